@@ -1,0 +1,1 @@
+"""The crawler, and the HTTP client that other tasks share."""

@@ -21,6 +21,7 @@ class Migration(migrations.Migration):
                 ('folder', models.TextField()),
                 ('site_url', models.TextField()),
                 ('media_url', models.TextField()),
+                ('notices', models.JSONField(default=list)),
                 ('published_at', models.DateTimeField(null=True)),
             ],
         ),

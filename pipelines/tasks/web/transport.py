@@ -253,7 +253,7 @@ class _Line:
             ip, port = address.addr[:2]
             if not self._allows(host, port, ip):
                 self._refusal = _out_of_reach(host, port, ip)
-                return pycurl.SOCKET_BAD
+                return int(pycurl.SOCKET_BAD)
         return socket.socket(address.family, address.socktype, address.protocol)
 
 

@@ -40,7 +40,7 @@ def resolve(base: str, reference: str, encoding: str | None = None) -> str | Non
 
     `encoding` is the page's, in which a browser sends the query.
     """
-    if encoding and not reference.isascii() and not encoding.lower().startswith("utf"):
+    if encoding and not reference.isascii():
         path, mark, query = reference.partition("#")[0].partition("?")
         reference = path + mark + re.sub(r"[^\x00-\x7f]+", lambda run: _escape(run[0], encoding), query)
     try:
@@ -55,9 +55,14 @@ def resolve(base: str, reference: str, encoding: str | None = None) -> str | Non
     return url
 
 
+def codec_for(encoding: str | None) -> str:
+    """The codec in which a page of this encoding sends queries and forms."""
+    label = (encoding or "utf-8").lower()
+    return "utf-8" if label.startswith(("utf", "replacement")) else CODECS.get(label, label)
+
+
 def _escape(text: str, encoding: str) -> str:
-    codec = CODECS.get(encoding.lower(), encoding)
-    data = re.sub(rb"&#(\d+);", rb"%26%23\1%3B", text.encode(codec, "xmlcharrefreplace"))
+    data = re.sub(rb"&#(\d+);", rb"%26%23\1%3B", text.encode(codec_for(encoding), "xmlcharrefreplace"))
     return quote_from_bytes(data, PRINTABLE)
 
 

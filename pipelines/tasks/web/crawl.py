@@ -1,0 +1,136 @@
+"""One worker's view of a crawl: the parts that its visits share, built from the step's options."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from tempfile import NamedTemporaryFile
+from typing import Any, Self, TypedDict
+from zlib import crc32
+
+from pipelines.sdk import JobContext, JobError
+from pipelines.sdk.context import Shared
+from pipelines.tasks.web.client import MOST_REDIRECTS, Client, destination
+from pipelines.tasks.web.credentials import Credentials
+from pipelines.tasks.web.login_form import LOGOUT_URL
+from pipelines.tasks.web.messages import Request, Response
+from pipelines.tasks.web.pace import Pace
+from pipelines.tasks.web.robots import DISALLOWED, Robots
+from pipelines.tasks.web.scope import Scope
+from pipelines.tasks.web.session import Session
+from pipelines.tasks.web.symptoms import Likeness
+from pipelines.tasks.web.transport import MEGABYTE, USER_AGENT, Settings, Transport
+from pipelines.tasks.web.traps import malformed
+from pipelines.tasks.web.urls import Cleaner, absolute, origin_of
+
+LOGOUT = "A link that logs out"
+TRANSFER_IN_TIMEOUTS = 20
+
+
+class Findings(TypedDict, total=False):
+    """What the survey learnt of the site, for every worker."""
+
+    landing: str  # Where the start URL's redirects end.
+    start: dict[str, Any]  # The start URL's origin, for its row if it redirected or failed.
+    failure: str  # Why the start URL could not be had.
+    missing: list[Likeness]  # What the site shows, with status 200, for an address that does not exist.
+    catch_all: bool  # It shows its start page there.
+    recrawl: bool  # The project had documents before.
+
+
+class CrawlShared(Shared):
+    """The job's shared values, under names that another crawl in the same job does not use."""
+
+    def __init__(self, shared: Shared, start: str) -> None:
+        self._shared, self._prefix = shared, f"web-{crc32(start.encode()):x}"
+
+    def get(self, name: str) -> Any:
+        return self._shared.get(f"{self._prefix} {name}")
+
+    def update(self, name: str, change: Callable[[Any], Any]) -> Any:
+        return self._shared.update(f"{self._prefix} {name}", change)
+
+
+class Crawl:
+    def __init__(self, options: Mapping[str, Any], job: JobContext, log: logging.Logger) -> None:
+        self.options, self.job, self.log = options, job, log
+        self.clean = Cleaner(options["ignore_parameters"], options["keep_parameters"])
+        if (start := absolute(options["start_url"])) is None:
+            raise JobError(f"The start URL {options['start_url']} is not a valid address.")
+        self.scope = Scope(
+            self.clean(start), **{name: options[name] for name in ("include", "exclude", "aliases", "asset_hosts")}
+        )
+        self.credentials = Credentials(options, self.scope)
+        self.shared = CrawlShared(job.shared, start)
+        self._resources = ExitStack()
+        self._settings = Settings(
+            timeout=options["timeout"] * TRANSFER_IN_TIMEOUTS,
+            patience=options["timeout"],
+            max_bytes=int(options["max_megabytes"] * MEGABYTE),
+            user_agent=options["user_agent"] or USER_AGENT,
+            ca_file=self._authority_file(),
+            proxy=options["proxy"],
+        )
+        self.transport: Transport[Any] = Transport(job.reach.allows, self._settings)
+        self._resources.callback(self.transport.close)
+        self.pace = Pace(self.shared, options["delay"] or 0)
+        self.session = Session(options, self.credentials, self.shared, self.transport, self._client)
+        self.robots = Robots(self.shared, self._settings.user_agent, self._fetch_robots)
+        self.findings = Findings()
+        # URLs that this worker has had whole. A redirect to one of them needs no second fetch.
+        self.arrived: set[str] = set()
+        self.has_witness = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    def settle(self, findings: Findings) -> None:
+        self.findings = findings
+        if "landing" in findings:
+            self.scope.land(findings["landing"])
+        self.heed_crawl_delay(self.scope.landing)
+
+    def heed_crawl_delay(self, url: str) -> None:
+        if self.options["robots"] == "obey":
+            self.pace.delay = max(self.pace.delay, self.robots.rules(url).delay)
+
+    def objection(self, url: str, *, anywhere: bool) -> str | None:
+        """Why a URL must not be fetched, if there is a reason."""
+        return (
+            self.scope.objection(url, anywhere=anywhere)
+            or (malformed(url) if self.options["detect_traps"] else None)
+            or (LOGOUT if self.credentials.given and LOGOUT_URL.search(url, len(origin_of(url))) else None)
+            or (None if self.robots_allow(self.scope.at_home(url)) else DISALLOWED)
+        )
+
+    def robots_allow(self, url: str) -> bool:
+        return self.options["robots"] == "ignore" or self.robots.rules(url).allow(url)
+
+    def request(self, url: str, headers: Mapping[str, str] | None = None) -> Request:
+        """A request as the job's user. Other hosts than the site's get no cookie and no credential."""
+        ours = self.credentials.headers(url)
+        return Request(url, {**ours, **headers} if headers else ours, cookies=origin_of(url) in self.scope.origins)
+
+    def _client(self) -> Client:
+        return Client(self.job.reach.allows, self._settings)
+
+    def _fetch_robots(self, url: str) -> Response:
+        with self._client() as client:
+            for _ in range(MOST_REDIRECTS):
+                response = client.send(self.request(url), self.options["retries"])
+                if response.location is None or self.scope.is_foreign(url := destination(response)):
+                    break
+        return response
+
+    def _authority_file(self) -> str:
+        """The certificate is a resource, so that every machine has it; curl wants a file."""
+        if not self.options["ca_file"]:
+            return ""
+        file = self._resources.enter_context(NamedTemporaryFile(suffix=".pem"))  # noqa: SIM115
+        file.write(self.job.project.resource(self.options["ca_file"]))
+        file.flush()
+        return file.name

@@ -1,0 +1,135 @@
+"""From the addresses that a crawl meets to the items that it has yet to fetch, and the omissions that it reports."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from pipelines.sdk import Item
+from pipelines.sdk.markup import parse_html
+from pipelines.tasks.web import links, traps
+from pipelines.tasks.web.crawl import LOGOUT, Crawl
+from pipelines.tasks.web.login_form import logout_links
+from pipelines.tasks.web.scope import names_a_file
+from pipelines.tasks.web.symptoms import is_javascript_shell, visible_text
+from pipelines.tasks.web.urls import folder_of, resolve
+
+TOO_DEEP = "Deeper than max_depth"
+MOST_FOLDERS_REMEMBERED = 2000
+FEW_LINKS = 3
+
+
+@lru_cache(maxsize=8)
+def _series_of(job: int, start: str) -> traps.Series:
+    """A worker takes a job up many times, and a slow site would never show it a whole series in one of them."""
+    return traps.Series()
+
+
+class Frontier:
+    """The engine drops repeated URIs, but most links repeat, so this worker's own are dropped here for far less."""
+
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl, self._series = crawl, _series_of(crawl.job.id, crawl.scope.start)
+        self._offered: set[str] = set()
+        # References as they are written, linked and embedded, that need no second look when met in the same folder.
+        self._settled: dict[str, tuple[set[str], set[str]]] = {}
+
+    def admit(self, url: str, origin: dict[str, Any]) -> Item | None:
+        """An item for an address from a list, unless it is known or left out."""
+        url = self._crawl.clean(url)
+        if url in self._offered or self._refuses(url, origin.get("referrer", ""), anywhere="listed" in origin):
+            return None
+        self._offered.add(url)
+        return Item(url, origin=origin)
+
+    def expand(self, item: Item) -> list[Item]:
+        """The new items that a loaded one leads to."""
+        self._offered.add(item.uri)
+        if (found := self._references(item)) is None:
+            return []
+        encoding = item.html.encoding if item.is_page else None
+        base = (found.base and resolve(item.uri, found.base, encoding)) or item.uri
+        if found.refresh and (url := resolve(base, found.refresh, encoding)):
+            item.origin["refresh"] = {"seconds": found.refresh_seconds, "url": self._crawl.clean(url)}
+        if self._crawl.credentials.given and item.is_page:
+            for reference in logout_links(item.html) & found.linked:
+                found.linked.remove(reference)
+                if url := resolve(base, reference, encoding):
+                    self._offered.add(url := self._crawl.clean(url))
+                    self._crawl.job.omit(url, LOGOUT, item.uri)
+
+        if len(self._settled) > MOST_FOLDERS_REMEMBERED:
+            self._settled.clear()
+        linked, embedded = self._settled.setdefault(folder_of(base), (set(), set()))
+        assets = dict.fromkeys(self._new(found.embedded, embedded, base, encoding, item.uri, embedded=True))
+        onward = assets | dict.fromkeys(self._new(found.linked, linked, base, encoding, item.uri, embedded=False))
+        origin = {"referrer": item.uri, "depth": item.origin.get("depth", 0) + 1}
+        for url, reason in self._dead_ends(item, found, onward, assets, origin).items():
+            self._crawl.job.omit(url, reason, item.uri)
+            del onward[url]
+            self._settled.pop(folder_of(base), None)  # Another page of the folder may rightly lead there.
+        self._offered.update(onward)
+        return [Item(url, origin=origin | {"embedded": True} if url in assets else origin.copy()) for url in onward]
+
+    def _references(self, item: Item) -> links.References | None:
+        if item.is_page:
+            found = links.in_page(item.html)
+            if refresh := item.origin.get("headers", {}).get("refresh"):
+                found.add_refresh(refresh)
+            bare = len(found.linked) <= FEW_LINKS and not found.refresh
+            if bare and "javascript_shell" not in item.metadata and is_javascript_shell(item.html):
+                item.metadata["javascript_shell"] = True
+                self._crawl.log.warning("%s is an empty shell: JavaScript, which is not run, fills it.", item.uri)
+            return found
+        if item.media_type == "text/css" or (item.media_type == "text/plain" and item.uri.endswith(".css")):
+            return links.in_stylesheet(item.text)
+        return links.in_page(parse_html(item.content)) if item.media_type == "image/svg+xml" else None
+
+    def _new(
+        self, written: set[str], settled: set[str], base: str, encoding: str | None, referrer: str, *, embedded: bool
+    ) -> Iterator[str]:
+        """In a fixed order, so that a budget buys the same pages each time."""
+        for reference in sorted(written - settled):
+            if not reference and base == referrer:
+                continue
+            # Only these two kinds depend on more than the folder.
+            if reference and reference[0] != "?" and (reference.isascii() or "?" not in reference):
+                settled.add(reference)
+            if (url := resolve(base, reference, encoding)) is None or url in self._offered:
+                continue
+            url = self._crawl.clean(url)
+            if url not in self._offered and not self._refuses(url, referrer, anywhere=embedded):
+                yield url
+
+    def _refuses(self, url: str, referrer: str, *, anywhere: bool) -> bool:
+        if reason := self._crawl.objection(url, anywhere=anywhere or names_a_file(url)):
+            self._crawl.job.omit(url, reason, referrer)
+        return reason is not None
+
+    def _dead_ends(
+        self,
+        item: Item,
+        found: links.References,
+        onward: dict[str, None],
+        assets: dict[str, None],
+        origin: dict[str, Any],
+    ) -> dict[str, str]:
+        """The URLs not to follow from this page, with reasons. What its links must know of it goes into `origin`."""
+        options = self._crawl.options
+        ends: dict[str, str] = {}
+        if options["detect_traps"] and item.is_page:
+            referrer = item.origin.get("referrer") or item.uri
+            run, ends = self._series.judge(
+                item.uri, referrer, item.origin.get("empty_run", 0), lambda: visible_text(item.html), onward
+            )
+            if run:
+                origin["empty_run"] = run
+            if referrer != item.uri and traps.echoes(item.uri, referrer, found.linked):
+                origin["echoes"] = item.origin.get("echoes", 0) + 1
+                if origin["echoes"] >= traps.MOST_ECHOES:
+                    folder = folder_of(item.uri)
+                    ends |= {url: traps.REPEATING_PATH for url in onward if url.startswith(folder)}
+        if options["max_depth"] is not None and origin["depth"] > options["max_depth"]:
+            ends |= {url: TOO_DEEP for url in onward if url not in assets and not names_a_file(url)}
+        return ends

@@ -1,0 +1,108 @@
+"""The loader that the engine feeds: it visits a worker's references, many at once."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Sequence
+from itertools import islice
+
+from pipelines.sdk import Item, ItemError, Loader, Postpone, Skip
+from pipelines.sdk.tasks import Loaded
+from pipelines.tasks.web.client import back_off
+from pipelines.tasks.web.crawl import Crawl
+from pipelines.tasks.web.fetcher import Exchange, Fetcher
+from pipelines.tasks.web.frontier import Frontier
+from pipelines.tasks.web.messages import FetchError
+from pipelines.tasks.web.pace import LONGEST_PAUSE
+from pipelines.tasks.web.survey import Survey
+from pipelines.tasks.web.visit import FOUND_BY, Visit
+
+# Stored documents are read a few at a time: one at a time is slow, and all at once could be gigabytes.
+STORED_AT_ONCE = 8
+LONGEST_HELD_PAUSE = 1
+
+
+class CrawlLoader(Loader):
+    """It joins the crawl when it is first given items, since by then the survey has usually been made."""
+
+    def __init__(self, crawl: Crawl, slots: int) -> None:
+        self._crawl, self._frontier = crawl, Frontier(crawl)
+        self._queue: deque[Item] = deque()
+        self._fetcher: Fetcher[Item] = Fetcher(crawl.transport, crawl.pace, slots, self._next)
+        self._stored: dict[str, Item | None] = {}
+
+    def add(self, items: Sequence[Item]) -> None:
+        crawl = self._crawl
+        if crawl.findings:
+            crawl.session.pull()
+        elif findings := crawl.shared.get("findings"):
+            crawl.settle(findings)
+            crawl.session.begin()
+        else:  # A retry or a preview has items without having selected them.
+            Survey(crawl).make()
+        self._queue.extend(items)
+
+    def take(self) -> Loaded | None:
+        if self._queue and (pause := self._crawl.pace.pause()) > LONGEST_HELD_PAUSE:
+            return self._queue.pop(), Postpone(pause, "The server asked us to wait")
+        if (ended := self._fetcher.take()) and isinstance(error := ended[1], FetchError):
+            return ended[0], self._retry_or_fail(ended[0], error)
+        return ended
+
+    def _next(self) -> tuple[Item, Exchange[None]] | None:
+        if not self._queue:
+            return None
+        item = self._queue.popleft()
+        return item, self._load(item)
+
+    def _load(self, item: Item) -> Exchange[None]:
+        """The start page and the end of a redirect come with their content."""
+        if item.is_reference:
+            if item.uri == self._crawl.scope.start:
+                self._repeat_survey(item)
+            # A retried item still carries what its last visit learnt.
+            item.origin = {name: item.origin[name] for name in FOUND_BY if name in item.origin}
+            visit = Visit(self._crawl, item, self._find_stored)
+            yield from visit.run()
+            if visit.arrival is not item:
+                item.found.extend([visit.arrival] if visit.arrival else [])
+                raise _redirected(visit.trip.url)
+        item.found.extend(self._frontier.expand(item))
+
+    def _repeat_survey(self, start: Item) -> None:
+        """If the start URL gave the survey no content of its own, its row says why without a second fetch."""
+        findings = self._crawl.findings
+        start.origin = dict(findings["start"])
+        if "failure" in findings:
+            raise ItemError(findings["failure"])
+        if findings["landing"] != start.uri:
+            raise _redirected(findings["landing"])
+
+    def _find_stored(self, url: str) -> Item | None:
+        if not (self._crawl.findings["recrawl"] and self._crawl.options["conditional"]):
+            return None
+        if url not in self._stored:
+            ahead = (item.uri for item in islice(self._queue, STORED_AT_ONCE - 1))
+            wanted = dict.fromkeys([url, *(uri for uri in ahead if uri not in self._stored)])
+            found = {document.uri: document for document in self._crawl.job.project.load(wanted, hidden=True)}
+            if len(self._stored) > 2 * STORED_AT_ONCE:
+                self._stored.clear()
+            self._stored |= wanted | found
+        return self._stored.pop(url)
+
+    def _retry_or_fail(self, item: Item, error: FetchError) -> Exception:
+        if not error.transient:
+            return ItemError(str(error))
+        # Not `item.attempts`, since waiting out a pause that another URL met is no failure.
+        failures = self._crawl.shared.update(f"failures {item.uri}", lambda count: (count or 0) + 1)
+        told_to_slow_down = error.response is not None and error.response.status == 429
+        wait = back_off(error, failures)
+        if failures > self._crawl.options["retries"] + told_to_slow_down:
+            return ItemError(str(error))
+        if wait > LONGEST_PAUSE:
+            return ItemError(f"{error}, and the server asks for a longer wait than {LONGEST_PAUSE} s")
+        return Postpone(wait, str(error))
+
+
+def _redirected(location: str) -> Skip:
+    return Skip(f"Redirects to {location}", bin="redirected")

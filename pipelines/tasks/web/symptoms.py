@@ -1,0 +1,82 @@
+"""Pages that answer 200 and yet are not content: a site's "not found" page, and an empty JavaScript shell."""
+
+from __future__ import annotations
+
+import re
+from typing import TypedDict
+from urllib.parse import unquote
+
+from turbohtml import Document, Text
+
+WORD = re.compile(r"[^\W\d_]+")
+SAYS_NOT_FOUND = re.compile(
+    r"(?i)\b404\b|not (?:be )?found|not exist|nicht gefunden|introuvable|no encontrad|non trovat|niet gevonden"
+)
+FEWEST_WORDS = 8
+
+
+class Likeness(TypedDict):
+    """What a page says, apart from numbers and its own address. It is JSON, so that workers can share it."""
+
+    url: str
+    title: str
+    heading: str
+    words: list[str]
+    images: list[str]
+
+
+def likeness(page: Document, url: str) -> Likeness:
+    images = sorted({(image.attr("src") or "").partition("?")[0] for image in page.iter_elements(("img", "frame"))})
+    words = sorted(_words(visible_text(page)))
+    return Likeness(url=url, title=_text_of(page, "title"), heading=_text_of(page, "h1"), words=words, images=images)
+
+
+def resembles(page: Document, url: str, missing: Likeness) -> bool:
+    """Whether this is the page that the site gives for an address that does not exist.
+
+    Either it says the same, but for numbers and the address asked for; or both are headed "not found" in the same
+    words, whatever they go on to suggest.
+    """
+    addresses = _words(f"{unquote(url)} {unquote(missing['url'])}")
+
+    def same(ours: str, theirs: str) -> bool:
+        return _words(ours) ^ _words(theirs) <= addresses
+
+    title, heading = _text_of(page, "title"), _text_of(page, "h1")
+    if not (same(title, missing["title"]) and same(heading, missing["heading"])):
+        return False
+    if SAYS_NOT_FOUND.search(f"{title} {heading}") and SAYS_NOT_FOUND.search(
+        f"{missing['title']} {missing['heading']}"
+    ):
+        return True
+    ours = likeness(page, url)
+    return ours["images"] == missing["images"] and set(ours["words"]) ^ set(missing["words"]) <= addresses
+
+
+def is_javascript_shell(page: Document) -> bool:
+    """Whether the page has scripts, and next to nothing to show without them."""
+    if not page.select_one("script") or page.select_one("frame, iframe, object, embed, video, audio, form, a[href]"):
+        return False
+    words = len(visible_text(page).split())
+    mount = page.select_one("body > :is(div, main)[id]:empty, app-root, [ng-app], [data-reactroot]")
+    return words < (FEWEST_WORDS if mount else 2) and not (page.select_one("img") and not mount)
+
+
+def visible_text(page: Document) -> str:
+    hidden = {node for part in page.select("head, script, style, noscript, template") for node in part.descendants}
+    return " ".join(node.data for node in page.descendants if isinstance(node, Text) and node not in hidden)
+
+
+def share_shown(page: Document, other: Document) -> float:
+    """The part of a page's words that another page also has."""
+    words = _words(visible_text(page))
+    return len(words & _words(visible_text(other))) / len(words) if words else 1
+
+
+def _text_of(page: Document, selector: str) -> str:
+    element = page.select_one(selector)
+    return element.text if element else ""
+
+
+def _words(text: str) -> set[str]:
+    return set(WORD.findall(text.casefold()))

@@ -1,0 +1,79 @@
+"""The way from a URL to the answer at the end of its redirects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from zlib import crc32
+
+from pipelines.sdk import Item, Source
+from pipelines.tasks.web.client import MOST_REDIRECTS, destination
+from pipelines.tasks.web.crawl import Crawl
+from pipelines.tasks.web.fetcher import Exchange
+from pipelines.tasks.web.messages import FetchError, Response
+
+VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+
+
+class Trip:
+    """After `make`, `url` is where the trip ended, `hops` the URLs that led on, and `statuses` their answers.
+
+    A trip that `stop` ends at a hop has no `response`. One that ends in 304 has the `stored` document that is current.
+    """
+
+    def __init__(self, crawl: Crawl, uri: str, stored: Callable[[str], Item | None] = lambda _: None) -> None:
+        self.crawl, self.uri, self._find_stored = crawl, uri, stored
+        self.url = uri
+        self.hops: list[str] = []
+        self.statuses: list[int] = []
+        self.response: Response | None = None
+        self.stored: Item | None = None
+        self.sets_cookies = False
+
+    def make(self, stop: Callable[[str], object]) -> Exchange[None]:
+        """An alias is asked for on the site's own origin first, so that each page is stored once."""
+        at_home = self.crawl.scope.at_home(self.uri)
+        if at_home != self.uri:
+            self.hops.append(self.uri)
+            self.url = at_home
+            if not stop(at_home):
+                yield from self._follow(at_home, stop)
+            if self.statuses or not self.response or self.response.status not in (404, 410):
+                return
+            self.hops.clear()
+        self.url = self.uri
+        yield from self._follow(self.uri, stop)
+
+    def _follow(self, target: str, stop: Callable[[str], object]) -> Exchange[None]:
+        """A redirect's target is asked for as it is written, session id and all, but is named without."""
+        crawl = self.crawl
+        while True:
+            if crawl.options["robots"] != "ignore" and (fault := crawl.robots.rules(target).fault):
+                raise FetchError(fault)
+            self.response = None
+            stored = self._find_stored(self.url)
+            response = yield crawl.request(target, _conditions(stored) if stored else None)
+            self.sets_cookies |= "set-cookie" in response.headers
+            if response.location is None:
+                self.response, self.stored = response, stored if response.status == 304 else None
+                return
+            self.hops.append(self.url)
+            self.statuses.append(response.status)
+            target = destination(response)
+            self.url = crawl.clean(target)
+            # A site may send us away for a cookie and back again, so only a third visit shows a loop.
+            if self.hops.count(self.url) > 2 or len(self.hops) > MOST_REDIRECTS:
+                raise FetchError(f"Redirect loop: {' -> '.join(list(dict.fromkeys(self.hops))[:5])} -> ...")
+            if stop(self.url):
+                return
+
+
+def source_of(stored: Item) -> Source:
+    return stored.source or Source(stored.content, stored.content_type)
+
+
+def _conditions(stored: Item) -> dict[str, str]:
+    """The headers that ask "has this changed?", unless someone has since replaced the source that they describe."""
+    if stored.origin.get("checksum") != crc32(source_of(stored).content):
+        return {}
+    headers = stored.origin.get("headers", {})
+    return {asked: headers[name] for name, asked in VALIDATORS.items() if name in headers}

@@ -1,1 +1,3 @@
 """The crawler, and the HTTP client that other tasks share."""
+
+TASKS = {"web-selector": "selector.WebSelector"}

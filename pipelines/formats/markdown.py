@@ -13,9 +13,10 @@ import turbohtml
 from turbohtml import Element, Markdown, Node, Text
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_ANY_HEADING = ", ".join(_HEADINGS)
 _BLOCKS = (
     "address, article, aside, blockquote, center, details, div, dl, fieldset, figure, footer, form, header, hr, iframe,"
-    f" nav, ol, p, pre, section, table, ul, {', '.join(_HEADINGS)}"
+    f" nav, ol, p, pre, section, table, ul, {_ANY_HEADING}"
 )
 _EMBEDS = "audio, embed, iframe, img:not([src]), img[srcset], img[usemap], map, math, object, picture, svg, video"
 _RAW_PHRASES = "abbr[title], bdo, ins, kbd, mark, rp, rt, ruby, sub, sup, u, code:has(a, img, sub, sup, x-literal)"
@@ -30,8 +31,6 @@ _PLAIN_ID = re.compile(r"[A-Za-z0-9][\w.:-]*", re.ASCII)
 
 _OPTIONS = Markdown(
     tables=Markdown.Tables(header="detect"),
-    # A lone tag before trailing spaces would open a block of raw HTML.
-    document=Markdown.Document(line_break="backslash"),
     inline=Markdown.Inline(quote_open="“", quote_close="”"),
     converters={
         "x-literal": lambda element, _: element.attr("text") or "",
@@ -56,6 +55,12 @@ def to_markdown(html: str, *, extended: bool = False) -> str:
         markup = _TAG_OR_SYNTAX.sub(lambda found: found[1] or f"&#{ord(found[0])};", element.html)
         literal = _literal(_one_line(markup).replace("|", "&#124;"))
         element.replace_with(Element("p", None, [literal]) if element.tag == "iframe" else literal)
+    # Markdown breaks a line only between two pieces of text. Above all, a tag alone on a line would open raw HTML.
+    for line_break in body.select("br:not(pre br, code br)"):
+        if line_break.closest(_ANY_HEADING) or not (
+            _has_text(line_break.previous_sibling) and _has_text(line_break.next_sibling)
+        ):
+            line_break.replace_with(_literal("<br>"))
     heading_ids = _keep_anchors(body, extended)
     for element in body.select(_RAW_PHRASES):
         if not element.select_one(_BLOCKS) and not element.closest("pre"):
@@ -70,6 +75,10 @@ def to_markdown(html: str, *, extended: bool = False) -> str:
 
 def _literal(text: str) -> Element:
     return Element("x-literal", {"text": text})
+
+
+def _has_text(node: Node | None) -> bool:
+    return node is not None and bool(node.text.strip())
 
 
 def _one_line(markup: str) -> str:
@@ -197,7 +206,7 @@ def _extend(body: Element, heading_ids: dict[Element, str]) -> None:
                 if not before or (isinstance(before, Element) and before.matches(f"{_BLOCKS}, br")):
                     space, _, rest = text.data.partition(":")
                     text.replace_with(Text(space), _literal("\\:"), Text(rest))
-    for heading in body.select(", ".join(_HEADINGS)):
+    for heading in body.select(_ANY_HEADING):
         if heading in heading_ids:
             heading.append(_literal(f" {{#{heading_ids[heading]}}}"))
         elif heading.text.rstrip().endswith("}"):

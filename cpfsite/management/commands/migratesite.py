@@ -1,0 +1,81 @@
+import sys
+from argparse import ArgumentParser
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from cpfsite.following import free_abandoned_lock, this_command
+from cpfsite.management.base import JobCommand
+from cpfsite.management.commands.run import Command as Run
+from pipelines import migrating
+from pipelines.grants import COMMAND_LINE
+from pipelines.models import Job
+from pipelines.tasks.site.folder import ExportFolder
+from pipelines.tasks.site.ledger import REPORT
+from pipelines.tasks.site.mapping import decisions_in
+from pipelines.tasks.site.targets import TARGETS
+from projects.errors import CpfError
+from projects.models import Project
+from projects.models.address import Address, Migration
+
+
+class Command(JobCommand):
+    help = "Move a site to static HTML, Hugo or WordPress. Exits 0 if all went well, and 3 if some URLs failed."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("url", help="where to begin; the pages under its folder are migrated")
+        parser.add_argument("--to", required=True, choices=TARGETS)
+        parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="empty, or an earlier export")
+        parser.add_argument("--project", help="by default the one that DIR records, or one named after the URL")
+        parser.add_argument("--decisions", type=Path, metavar="FILE", help="the edited manifest, as CSV or Excel")
+        parser.add_argument("--offline", action="store_true", help="start from the stored sources, with no crawl")
+        parser.add_argument("--site-url", metavar="URL", help="where the new site will be")
+        parser.add_argument("--media-url", metavar="URL", help="for WordPress: where media/ will be hosted")
+        parser.add_argument("--include-private", action="store_true", help="also export what a stranger cannot fetch")
+        parser.add_argument("--pipeline", help="your copy of the stock pipeline: a file, or a saved pipeline's name")
+        super().add_arguments(parser)
+
+    def handle(self, **options: Any) -> None:
+        start_url = migrating.start_url_of(options["url"])
+        folder, decisions = (path and path.expanduser().absolute() for path in (options["out"], options["decisions"]))
+        record = ExportFolder(folder).check(start_url, options["to"])
+        if decisions:
+            decisions_in(decisions)  # A mistake in the file should not have to wait for the crawl.
+        pipeline = Run().find(options["pipeline"]) if options["pipeline"] else migrating.stock_migration()
+        planning = {"target": options["to"], "folder": folder, "decisions_file": decisions}
+        planning |= {name: options[name] for name in ("site_url", "media_url", "include_private")}
+        named = migrating.options_for(
+            pipeline,
+            {
+                "web-selector": {"start_url": options["url"]},
+                "plan-addresses": {name: value for name, value in planning.items() if value},
+            },
+        )
+        overrides = self.overrides(options)
+        if repeated := sorted(named.keys() & overrides.keys()):
+            raise CpfError(f"{repeated[0]} is already given by another argument. Leave out its --set.")
+        name = options["project"] or (record.project if record else migrating.project_name_for(start_url))
+        project = Project.named(name, create=not options["offline"])
+        free_abandoned_lock(project)
+        job = migrating.start_migration(
+            project,
+            pipeline,
+            COMMAND_LINE,
+            start_url,
+            named | overrides,
+            offline=options["offline"],
+            command=this_command(),
+        )
+        self.see_through(job, options, lambda job: self.sum_up(job, sys.stderr if options["json"] else self.stdout))
+
+    def sum_up(self, job: Job, output: Any) -> None:
+        if migration := Migration.objects.filter(job_id=job.pk, published_at__isnull=False).first():
+            rows = list(migration.addresses.exclude(source_url="").values_list("status", "change"))
+            counts = Counter(word for row in rows for word in row)
+            statuses, changes = (
+                ", ".join(f"{counts[word]:,} {word}" for word in words.values if counts[word])
+                for words in (Address.Status, Address.Change)
+            )
+            lines = [f"{len(rows):,} URLs: {statuses}.", changes and f"Since the last export: {changes}."]
+            lines += [*migration.notices, f"Read {Path(migration.folder, REPORT)}"]
+            output.write("".join(f"{line}\n" for line in lines if line))

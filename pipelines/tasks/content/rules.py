@@ -1,0 +1,65 @@
+"""A template's rules, and the selectors that they are written in."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from turbohtml import Element, Node, parse
+
+
+class SelectorError(ValueError):
+    """A rule is neither a CSS selector nor an XPath that selects elements."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How to take a page apart. A selector is CSS or, when it starts with `/` or `(`, XPath."""
+
+    content: list[str] = field(default_factory=list)
+    """Everything that these match is kept. With no match, the content is found as on a page with no siblings."""
+    remove: list[str] = field(default_factory=list)
+    fields: dict[str, list[str]] = field(default_factory=dict)
+    """For each field, the selectors to try in turn."""
+    site_names: list[str] = field(default_factory=list)
+    """What the site writes before or after a page's name in `<title>`."""
+
+    @classmethod
+    def load(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**data)
+
+    def recognises(self, page: Node) -> bool:
+        """Whether the page has the content's wrapper, and half of the furniture that is known by more than its tag."""
+        telling = [bool(select(page, selector)) for selector in self.remove if not selector.isalnum()]
+        return any(telling) and 2 * sum(telling) >= len(telling) and bool(select_all(page, self.content))
+
+
+def select(page: Node, selector: str) -> list[Element]:
+    if not selector.startswith(("/", "(")):
+        return page.select(selector)
+    found = page.xpath(selector)
+    if not isinstance(found, list):
+        raise ValueError("it gives a value, not elements")
+    return [each for each in found if isinstance(each, Element)]
+
+
+def select_all(page: Node, selectors: Iterable[str]) -> list[Element]:
+    return [element for selector in selectors for element in select(page, selector)]
+
+
+def select_first(page: Node, selectors: Iterable[str]) -> Element | None:
+    """The first match that says anything, trying the selectors in turn."""
+    matches = (element for selector in selectors for element in select(page, selector))
+    return next((element for element in matches if element.text.strip() or element.attr("content")), None)
+
+
+def outermost(elements: Iterable[Element]) -> list[Element]:
+    """The elements, once each, less those that lie inside another."""
+    found = dict.fromkeys(elements)
+    return [element for element in found if not any(ancestor in found for ancestor in element.ancestors)]
+
+
+def check_selector(selector: str) -> None:
+    try:
+        select(parse("<p>"), selector)
+    except (ValueError, TypeError) as error:
+        raise SelectorError(f"“{selector}” is not a CSS selector or an XPath for elements: {error}") from error

@@ -1,0 +1,131 @@
+"""Finding the element that names a page, and telling the page's name from the site's in `<title>`."""
+
+import copy
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
+
+from turbohtml import Document, Element
+
+from pipelines.tasks.content.cleaning import drop_permalinks
+from pipelines.tasks.content.furniture import LANDMARKS
+from pipelines.tasks.content.page import ANY_HEADING, HEADINGS, head_title, length_before, line_of, squeeze, words
+
+_SEPARATOR = re.compile(r"\s+[-|–—·•»«:/]+\s+|:\s+|\s+(?=\(.*\)$)")
+_CANDIDATES = "h1, h2, h3, h4, [class*=title i], [id*=title i], [class*=heading i], [itemprop~=headline]"
+_RANK = {"h1": 0.5, "h2": 0.2, "h3": 0.15, "h4": 0.1}
+_HOME_LINK = "a[href='/'], a[rel~=home]"
+_LONGEST = 250
+
+
+def site_names(titles: Collection[str]) -> list[str]:
+    """The beginnings and endings, separator included, that half of these titles share. Longest first."""
+    counts: Counter[str] = Counter()
+    for title in titles:
+        cuts = list(_SEPARATOR.finditer(title))
+        counts.update({title, *(title[: cut.end()] for cut in cuts), *(title[cut.start() :] for cut in cuts)})
+    shared = (name for name, count in counts.items() if name and count > max(1, len(titles) / 2))
+    return sorted(shared, key=lambda name: (-len(name), name))
+
+
+def without_site_name(title: str, names: Iterable[str]) -> str:
+    for name in names:
+        if title == name:
+            return ""
+        if _SEPARATOR.match(name):
+            title = title.removesuffix(name)
+        elif name.endswith(" "):
+            title = title.removeprefix(name)
+    return title
+
+
+def stated_titles(page: Document, names: Iterable[str] | None) -> list[str]:
+    """What the head calls the page, less the site's name. With no `names` from its siblings, that name is guessed."""
+    if names is not None:
+        return [title] if (title := without_site_name(head_title(page), names)) else []
+
+    def meta(name: str) -> str:
+        element = page.select_one(f"meta[property='og:{name}']")
+        return squeeze(element.attr("content") or "") if element else ""
+
+    titles = (_without_guessed_name(title, meta("site_name")) for title in (head_title(page), meta("title")))
+    return [title for title in dict.fromkeys(titles) if title]
+
+
+def _without_guessed_name(title: str, site_name: str) -> str:
+    """A site's name is the part that it declares, or else a short last part."""
+    cuts = [cut for cut in _SEPARATOR.finditer(title) if cut[0].strip() not in (":", "")]
+    if not cuts:
+        return title
+    if site_name and words(title[: cuts[0].start()]) == words(site_name):
+        return title[cuts[0].end() :]
+    bar = next((cut for cut in cuts if "|" in cut[0]), None)
+    return title[: (bar or cuts[-1]).start()] if bar or len(words(title[cuts[-1].end() :])) <= 5 else title
+
+
+def title_text(element: Element) -> str:
+    """What the element says, less its permalink and buttons."""
+    if element.select_one("a, button, svg"):
+        element = copy.deepcopy(element)
+        drop_permalinks(element)
+        if len(element.text.strip()) > 2 * sum(len(each.text.strip()) for each in element.select("button, svg")):
+            element.remove("button, svg")
+    return line_of(element) or squeeze(element.attr("content") or "")
+
+
+def candidates(root: Element) -> Iterator[tuple[Element, str]]:
+    """The first elements that might be a title, with what they say."""
+    said = ((each, title_text(each)) for each in root.select(_CANDIDATES)[:60] if _could_be_title(each))
+    return islice(((element, text) for element, text in said if words(text)), 16)
+
+
+def find_title(root: Element, stated: Collection[str], is_furniture: Callable[[Element, str], bool]) -> Element | None:
+    """The element that shows one of the `stated` titles, or else one that stands alone above the text."""
+    spellings = [set(words(part)) for title in stated for part in (title, *_SEPARATOR.split(title)) if words(part)]
+    longest = max(map(len, spellings), default=0)
+    best, to_beat, seen = None, 0.7, list[Element]()
+    for element, text in candidates(root):
+        if is_furniture(element, text):
+            continue
+        said = set(words(text))
+        likeness = max((_likeness(said, each, longest) for each in spellings), default=0)
+        score = likeness + _RANK.get(element.tag, 0.05)
+        if score - 0.02 * len(seen) > to_beat and (not seen or _is_near_the_top(element, root)):
+            # Only a plainly better one displaces it, and an exact match gives way only to an exact `h1`.
+            best, to_beat = element, max(score + 0.15, 1.25 * (likeness == 1))
+            if to_beat > 1 + _RANK["h1"]:
+                break
+        seen.append(element)
+    if best or not seen:
+        return best
+    if not spellings:
+        return seen[0] if _is_near_the_top(seen[0], root) else None
+    first, *others = [each for each in seen if each.tag in HEADINGS] or [None]
+    stands_alone = first is not None and all(other and other.tag > first.tag for other in others)
+    return first if first and stands_alone and _is_near_the_top(first, root) else None
+
+
+def _could_be_title(element: Element) -> bool:
+    if len(element.text.strip()) > 4 * _LONGEST or len(squeeze(element.text)) > _LONGEST:
+        return False
+    if element.tag == "h1":
+        return not element.select_one(_HOME_LINK) and not element.closest(_HOME_LINK)
+    is_wrapper = element.tag not in HEADINGS and (element.select_one(_CANDIDATES) or element.closest(ANY_HEADING))
+    return not is_wrapper and element.closest(f"{LANDMARKS}, li, a[href]") is None
+
+
+def _likeness(said: set[str], stated: set[str], longest: int) -> float:
+    """The overlap of two sets of words. A short part of the title is more likely the site's name, and counts less."""
+    return 2 * len(said & stated) / (len(said) + len(stated)) * (0.7 + 0.3 * len(stated) / longest)
+
+
+def _is_near_the_top(element: Element, root: Element) -> bool:
+    """Whether little prose comes first. Menus do not count, as they may be of any length."""
+    if element.tag == "h1" and len(root.select("h1")) <= 2:
+        return True
+    before = length_before(element, root)
+    if before < 300:
+        return True
+    earlier = (node for node in element.preceding if isinstance(node, Element) and node.tag in ("p", "pre"))
+    return sum(len(each.text) for each in earlier) < 300

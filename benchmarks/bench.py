@@ -1,0 +1,63 @@
+"""What the benchmarks share: an empty installation, a stopwatch, and the table of results."""
+
+import atexit
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+QUICK = "--quick" in sys.argv
+
+
+def install():
+    """Set Django up on an empty data folder and database, and return the `cpf` command for them."""
+    folder = Path(tempfile.mkdtemp(prefix="cpf-benchmark-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    os.environ |= {"CPF_HOME": str(folder / "home"), "DJANGO_SETTINGS_MODULE": "cpfsite.settings.console"}
+    if url := os.environ.get("DATABASE_URL"):
+        os.environ["DATABASE_URL"] = _new_database(url)
+
+    import django
+
+    django.setup()
+
+    from cpfsite.schema import ensure_schema
+    from tests.support import Cpf
+
+    ensure_schema()
+    command = Cpf(folder)
+    atexit.register(command.close)
+    return command
+
+
+def _new_database(url):
+    import psycopg
+
+    name = f"cpf_benchmark_{os.getpid()}"
+
+    def execute(sql):
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(sql)
+
+    execute(f"CREATE DATABASE {name}")
+    atexit.register(execute, f"DROP DATABASE {name} WITH (FORCE)")
+    return f"{url.rpartition('/')[0]}/{name}"
+
+
+def seconds(work, rounds=1):
+    """The median wall time of `work()`."""
+    times = []
+    for _ in range(rounds):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
+def report(what, figure, beside=""):
+    """A row of a Markdown table. `beside` is the peer's figure, or the target."""
+    database = "PostgreSQL" if os.environ.get("DATABASE_URL") else "SQLite"
+    print(f"| {what} | {database} | {figure} | {beside} |", flush=True)

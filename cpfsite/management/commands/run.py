@@ -1,0 +1,52 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from cpfsite.following import free_abandoned_lock, resume_latest, this_command
+from cpfsite.management.base import JobCommand, count, naming, read_file
+from pipelines.engine import jobs
+from pipelines.formats import pipeline_file
+from pipelines.grants import COMMAND_LINE
+from pipelines.models import Pipeline
+from pipelines.models.job import LOG_LEVELS
+from pipelines.revisions import as_text
+from pipelines.sdk.definition import Definition
+from projects.errors import CpfError
+from projects.models import Project
+
+
+class Command(JobCommand):
+    help = "Run a pipeline to its end. Exits 0 if all went well, 3 if items failed, and 1 if the job failed or stopped."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("pipeline", help="a pipeline file, or the name of a saved pipeline")
+        parser.add_argument("--project", required=True, help="made if it does not exist")
+        super().add_arguments(parser)
+        parser.add_argument("--dry-run", action="store_true", help="store nothing, and skip outside effects")
+        parser.add_argument("--resume", action="store_true", help="continue the project's stopped or interrupted job")
+        parser.add_argument("--limit", type=count, help="try only this many items a stage")
+        parser.add_argument("--max-workers", type=count, help="use at most this many workers of all that are running")
+        parser.add_argument("--log-level", choices=LOG_LEVELS)
+
+    def handle(self, **options: Any) -> None:
+        given, fields = options["pipeline"], ("dry_run", "limit", "max_workers", "log_level")
+        if options["resume"]:
+            if options["set"] or any(options[name] for name in fields):
+                raise CpfError("A resumed job keeps the options that it started with. Give only --workers and --json.")
+            name = self.find(given).name if Path(given).is_file() else given
+            return self.see_through(resume_latest(Project.named(options["project"]), name), options)
+        pipeline, overrides = self.find(given), self.overrides(options)
+        project = Project.named(options["project"], create=True)
+        free_abandoned_lock(project)
+        with naming(given):
+            settings = {name: options[name] for name in fields}
+            job = jobs.start(project, pipeline, COMMAND_LINE, overrides, command=this_command(), **settings)
+        return self.see_through(job, options)
+
+    def find(self, given: str) -> Pipeline | Definition:
+        if len(given) < 250 and Path(given).is_file():
+            with naming(given):
+                return pipeline_file.parse(as_text(read_file(given)))
+        if not (saved := Pipeline.objects.filter(name=given).first()):
+            raise CpfError(f"{given!r} is neither a file nor a saved pipeline.")
+        return saved

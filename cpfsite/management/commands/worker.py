@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from cpfsite.management import base
+from cpfsite.supervisor import Supervisor, default_workers
+
+
+class Command(base.Command):
+    help = "Start more workers. On another machine, set DATABASE_URL and CPF_SECRET_KEY."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--workers", type=base.count, default=default_workers())
+
+    def handle(self, **options: Any) -> None:
+        self.stdout.write(f"Starting {options['workers']} workers. Ctrl-C stops them.")
+        with base.interruptions() as interrupted, Supervisor(options["workers"]) as supervisor:
+            supervisor.tend()
+            while not interrupted.wait(0.1):
+                supervisor.tend()

@@ -1,0 +1,63 @@
+"""A job as a terminal shows it."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db.models import Count, Min
+
+from pipelines.models import Job
+
+
+def _state(job: Job) -> str:
+    stage = job.plan["stages"][job.stage]["head"] if job.status == "running" else job.status
+    return f"{stage}: {job.ended:,} of {job.total:,}" + (f", {job.failed:,} failed" if job.failed else "")
+
+
+@contextmanager
+def progress_bar(job: Job) -> Iterator[Callable[[Job], None]]:
+    """A bar on a terminal, and elsewhere a line every ten seconds."""
+    shown = time.monotonic()
+
+    def line(job: Job) -> None:
+        nonlocal shown
+        if time.monotonic() - shown > 10:
+            shown = time.monotonic()
+            print(_state(job), file=sys.stderr)
+
+    if not sys.stderr.isatty():
+        yield line
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+
+    columns = BarColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn(), TimeRemainingColumn()
+    # With no thread to refresh it, the workers can be forked.
+    with Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bar:
+        task = bar.add_task(_state(job))
+        yield lambda job: bar.update(
+            task, description=_state(job), completed=job.ended, total=job.total or None, refresh=True
+        )
+
+
+def summary(job: Job) -> str:
+    seconds = job.duration.total_seconds() if job.duration else 0
+    written = (
+        "nothing stored in a dry run" if job.plan["dry_run"] else f"{job.stored:,} stored, {job.unchanged:,} unchanged"
+    )
+    lines = [f"Job {job.pk} {job.status} in {seconds:.1f} s: {job.done:,} done, {job.failed:,} failed; {written}."]
+    failures = job.items.filter(status="failed").values_list("cause").annotate(count=Count("pk"), example=Min("uri"))
+    for cause, count, example in failures.order_by("-count")[:5]:
+        lines.append(f"  {count:,} failed in {cause} (such as {example})")
+    for reason, count in job.omissions.standing().values_list("reason").annotate(count=Count("pk")).order_by("-count"):
+        lines.append(f"  {count:,} left out: {reason}")
+    if job.failed:
+        lines.append(f"List the failures with: cpf report --project {job.project.slug} --failed")
+    if job.status == "stopped":
+        lines.append(
+            f"{job.waiting:,} are waiting. Continue with: cpf run {job.name!r} --project {job.project.slug} --resume"
+        )
+    # URIs and errors come from outside, and must not drive the terminal.
+    return "\n".join("".join(char if char.isprintable() else " " for char in line) for line in lines)

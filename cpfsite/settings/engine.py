@@ -1,0 +1,96 @@
+"""Settings for workers and most commands. They leave out the web apps, which would double the time to start."""
+
+import os
+from typing import Any
+
+from cpfsite.home import prepare_home, secret_key
+
+
+def listed(name: str) -> list[str]:
+    return os.environ.get(name, "").replace(",", " ").split()
+
+
+def switched_on(name: str) -> bool:
+    return os.environ.get(name, "").lower() in ("1", "on", "true", "yes")
+
+
+CPF_HOME = prepare_home()
+CPF_ALLOWED_NETWORKS = listed("CPF_ALLOWED_NETWORKS")
+CPF_SCRIPTED_TASKS = switched_on("CPF_SCRIPTED_TASKS")
+CPF_DEMO_HOSTS = listed("CPF_DEMO_HOSTS")  # `serve --demo` tells its workers where the demo site listens.
+CPF_MAX_DOCUMENT_BYTES = int(os.environ.get("CPF_MAX_DOCUMENT_MB", 64)) * 2**20
+CPF_MAX_WORKER_BYTES = int(os.environ.get("CPF_MAX_WORKER_MB", 2048)) * 2**20
+CPF_MAX_ITEMS = int(os.environ.get("CPF_MAX_ITEMS", 10_000_000))
+CPF_ITEM_SECONDS = float(os.environ.get("CPF_ITEM_SECONDS", 300))
+CPF_LEASE_SECONDS = float(os.environ.get("CPF_LEASE_SECONDS", 20))
+CPF_RETENTION_DAYS = float(os.environ.get("CPF_RETENTION_DAYS", 30))
+CPF_TASK_PACKAGES = [
+    *(
+        f"pipelines.tasks.{subject}"
+        for subject in (
+            "core", "web", "sources", "content", "markup", "metadata", "routing", "text", "site", "flows", "export"
+        )
+    ),
+    "schedules.tasks",
+]  # fmt: skip
+
+SECRET_KEY = os.environ.get("CPF_SECRET_KEY") or secret_key(CPF_HOME)
+DEBUG = False
+USE_I18N = False
+TIME_ZONE = os.environ.get("CPF_TIME_ZONE", "UTC")
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+INSTALLED_APPS = ["cpfsite", "schedules", "logs", "pipelines", "projects", "django_q"]
+
+database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": CPF_HOME / "cpf.sqlite3"}
+if url := os.environ.get("DATABASE_URL"):
+    import dj_database_url
+
+    database = dict(dj_database_url.parse(url))
+if database["ENGINE"].endswith("sqlite3"):
+    database["OPTIONS"] = {
+        "timeout": 30,
+        "transaction_mode": "IMMEDIATE",  # A deferred transaction fails at once, rather than wait, when it must write.
+        "init_command": "PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=8000; PRAGMA cache_size=-8000",
+    }
+else:
+    database["OPTIONS"] = {
+        "connect_timeout": 10,
+        # A paused or cut-off process must not keep a project's row locked.
+        "options": "-c idle_in_transaction_session_timeout=25s",
+        **database.get("OPTIONS", {}),
+    }
+DATABASES = {"default": database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+
+Q_CLUSTER = {
+    "name": "cpf",
+    "orm": "default",
+    "broker_class": "pipelines.engine.cluster.WorkBroker",
+    "workers": max(2, os.cpu_count() or 2),
+    "queue_limit": 1,
+    "poll": 0.03,
+    "guard_cycle": 0.25,
+    "save_limit": -1,
+    "ack_failures": True,
+    "scheduler": False,
+    "daemonize_workers": False,
+    "recycle": 5000,
+    # Leases hold the real deadlines. A time limit here only makes the sentinel tell busy workers from idle ones.
+    "timeout": 30 * 86400,
+    "retry": 31 * 86400,
+}
+
+LOGGING: dict[str, Any] = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {message}", "style": "{"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "plain"},
+        "job": {"class": "logs.handler.JobLogHandler"},
+    },
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "cpf.job": {"handlers": ["job"], "propagate": False},
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,131 @@
+"""Every task by its name: from libraries in the database, built in, or from installed packages."""
+
+import linecache
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
+from hashlib import sha256
+from importlib import import_module
+from types import ModuleType
+from typing import Self
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.module_loading import import_string
+
+from pipelines.models import LibraryVersion, TaskLibrary
+from pipelines.sdk.endings import describe
+from pipelines.sdk.tasks import Task
+from projects.errors import CpfError
+
+ENTRY_POINT_GROUP = "cpf.tasks"
+
+
+class LibraryError(CpfError):
+    def __init__(self, message: str, line: int = 0) -> None:
+        super().__init__(f"line {line}: {message}" if line else message)
+        self.line = line
+
+
+class Catalogue(Mapping[str, type[Task]]):
+    """Imports a task only when asked for it. `libraries` has the digest of the source of each user's task."""
+
+    def __init__(self, libraries: Mapping[str, str]) -> None:
+        self.libraries = libraries
+
+    @classmethod
+    def current(cls) -> Self:
+        saved = TaskLibrary.objects.values_list("tasks", "version")
+        return cls({name: digest for names, digest in saved for name in names})
+
+    def __getitem__(self, name: str) -> type[Task]:
+        if name in self.libraries:
+            return _library(self.libraries[name])[name]
+        if name in built_in():
+            task: type[Task] = import_string(built_in()[name])
+            return task
+        return installed()[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys([*built_in(), *installed(), *self.libraries]))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def subject(self, name: str) -> str:
+        """The folder of a built-in task, else `installed` or `library`."""
+        if name in self.libraries:
+            return "library"
+        return built_in()[name].split(".")[-3].replace("tasks", "core") if name in built_in() else "installed"
+
+
+@cache
+def built_in() -> dict[str, str]:
+    """Each package's `TASKS` maps a name to `module.Class`."""
+    return {
+        name: f"{package}.{place}"
+        for package in settings.CPF_TASK_PACKAGES
+        for name, place in import_module(package).TASKS.items()
+    }
+
+
+@cache
+def installed() -> dict[str, type[Task]]:
+    """An entry point names a module of tasks."""
+    from importlib.metadata import entry_points
+
+    modules = [point.load() for point in entry_points(group=ENTRY_POINT_GROUP)]
+    return {name: task for module in modules for name, task in _tasks_in(module).items()}
+
+
+def _tasks_in(module: ModuleType) -> dict[str, type[Task]]:
+    tasks: dict[str, type[Task]] = {}
+    for task in vars(module).values():
+        own = isinstance(task, type) and issubclass(task, Task) and task.__module__.startswith(module.__name__)
+        if own and vars(task).get("name") and tasks.setdefault(task.name, task) is not task:
+            raise LibraryError(f"Two tasks are named {task.name!r}.")
+    return tasks
+
+
+@lru_cache(maxsize=64)
+def _library(digest: str) -> dict[str, type[Task]]:
+    return _execute(LibraryVersion.objects.get(digest=digest).source, digest)
+
+
+def _execute(source: str, digest: str) -> dict[str, type[Task]]:
+    module = ModuleType(f"cpf_library_{digest[:12]}")
+    filename = f"<task library {digest[:12]}>.py"
+    # Tracebacks then show the library's lines, and dataclasses find their module.
+    linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
+    sys.modules[module.__name__] = module
+    try:
+        exec(compile(source, filename, "exec"), vars(module))
+    except SyntaxError as error:
+        raise LibraryError(f"SyntaxError: {error.msg}", error.lineno or 0) from None
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == filename]
+        raise LibraryError(describe(error), (lines[-1] or 0) if lines else 0) from None
+    return _tasks_in(module)
+
+
+def save_library(name: str, source: str, author: str) -> TaskLibrary:
+    """Runs the source. A library with an error is refused, and the one saved before stays."""
+    digest = sha256(source.encode(errors="replace")).hexdigest()
+    if not (tasks := _execute(source, digest)):
+        raise LibraryError("It defines no task. Subclass one of the kinds in cpfsite.sdk, and give it a name.")
+    with transaction.atomic():
+        others = {task: library.name for library in TaskLibrary.objects.exclude(name=name) for task in library.tasks}
+        for task_name, task in tasks.items():
+            if task_name in others or task_name in built_in():
+                owner = f"the library {others[task_name]!r}" if task_name in others else "a built-in task"
+                raise LibraryError(f"The name {task_name!r} belongs to {owner}.", _line_of(task, source))
+            if not hasattr(task, "kind"):
+                raise LibraryError(f"{task.__name__} must subclass one of the kinds of task.", _line_of(task, source))
+        version = LibraryVersion.objects.get_or_create(digest=digest, defaults={"source": source})[0]
+        fields = {"version": version, "tasks": list(tasks), "author": author}
+        return TaskLibrary.objects.update_or_create(name=name[:200], defaults=fields)[0]
+
+
+def _line_of(task: type[Task], source: str) -> int:
+    return source.partition(f"class {task.__name__}(")[0].count("\n") + 1

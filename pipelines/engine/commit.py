@@ -1,0 +1,135 @@
+"""Finished walks into the database: versions, report rows and counters."""
+
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import orjson
+
+from pipelines.engine.log import JobLog
+from pipelines.engine.rows import Row
+from pipelines.models import BinValue, Job, WorkItem
+from pipelines.models.worker import clock
+from pipelines.sdk.walker import Walk
+from projects import bulk
+from projects.errors import CpfError
+from projects.repository import CONFLICT, Effect, Write
+from projects.storable import storable_json, storable_text
+
+PROGRESS_POINTS = 120
+
+
+@dataclass(slots=True)
+class Ending:
+    """A row whose walk is over."""
+
+    row: Row
+    walk: Walk
+    result: dict[str, Any] = field(default_factory=dict)  # Kept on the row.
+
+
+def record(job: Job, endings: Sequence[Ending], log: JobLog) -> None:
+    """After their writes have been applied. The caller holds the project and saves the job."""
+    ended = [ending for ending in endings if ending.walk.postponed is None]
+    now, rows, values = bulk.timestamp(), [], []
+    for ending in ended:
+        row, walk = ending.row, ending.walk
+        _fail_on_conflict(ending, log)
+        effects = [] if job.plan["dry_run"] else [effect for write in walk.writes if (effect := _effect(write))]
+        _count(job, ending, effects)
+        error, effect = log.clean(walk.error), "".join(effects[-1:])
+        cause = f"{walk.failed_step}: {error.replace(row.uri, '…')}"[:300] if error else ""
+        trail = [(*visit, round(seconds * 1000, 2), count) for visit, (seconds, count) in walk.trail.items()]
+        rows.append(
+            (
+                row.id, "failed" if walk.failed else "done", None, storable_text(walk.bin), effect, error, cause,
+                log.clean(walk.note), orjson.dumps(trail).decode(), _origin(ending, log),
+                _json(ending.result, log) if ending.result else None, now,
+            )
+        )  # fmt: skip
+        values += [(job.pk, row.id, *map(storable_text, key), count) for key, count in walk.values.items()]
+    bulk.update(WorkItem, "status lease bin effect error cause note trail origin result finished_at", rows)
+    bulk.insert(BinValue, "job_id item_id bin level value count", values)
+    # A failed item keeps what its selector gave, for a retry.
+    spent = [ending.row.id for ending in ended if ending.row.has_payload and not ending.walk.failed]
+    bulk.query_in("UPDATE pipelines_workitem SET payload = NULL WHERE id IN ({})", [], spent)
+    if len(ended) < len(endings):
+        _postpone(endings, log)
+    if ended:
+        job.false_starts = 0
+        _note_progress(job)
+
+
+def _effect(write: Write) -> str:
+    """What the report says of a write. A cleared document that comes back as it was is unchanged."""
+    if write.effect in (Effect.CONFLICT, Effect.DELETED):
+        return "deleted" if write.effect == Effect.DELETED else ""
+    return "unchanged" if not write.is_new_version else "created" if write.version == 1 else "updated"
+
+
+def _fail_on_conflict(ending: Ending, log: JobLog) -> None:
+    walk = ending.walk
+    if walk.writes and walk.writes[0].effect == Effect.CONFLICT and not walk.failed:
+        (step, _), visit = walk.trail.popitem()
+        walk.trail[step, "failed"] = visit
+        walk.bin, walk.error, walk.failed_step = "", CONFLICT, step
+        log.turn_to(ending.row.id, ending.row.uri)
+        log.logger(step).log(logging.ERROR, CONFLICT)
+
+
+def _count(job: Job, ending: Ending, effects: list[str]) -> None:
+    walk, tallies = ending.walk, job.tallies
+    unchanged = effects.count("unchanged")
+    job.stored += len(effects) - unchanged
+    job.unchanged += unchanged
+    if walk.failed:
+        job.failed += 1
+    else:
+        job.done += 1
+        bins = tallies.setdefault("bins", {})
+        bins[walk.bin] = bins.get(walk.bin, 0) + 1
+    steps = tallies.setdefault("steps", {})
+    for (step, outcome), (seconds, count) in walk.trail.items():
+        tally = steps.setdefault(step, {}).setdefault(outcome, [0, 0])
+        tally[0] += count
+        tally[1] += seconds * 1000
+    for (bin, level), count in walk.children.items():
+        ending.result.setdefault("children", {}).setdefault(bin, {})[level] = count
+        levels = tallies.setdefault("children", {}).setdefault(bin, {})
+        levels[level] = levels.get(level, 0) + count
+
+
+def _origin(ending: Ending, log: JobLog) -> str:
+    """Headers are kept with the document, and would double the size of the report."""
+    return _json({name: value for name, value in ending.row.item.origin.items() if name != "headers"}, log)
+
+
+def _json(value: dict[str, Any], log: JobLog) -> str:
+    try:
+        text = storable_json(value)
+    except CpfError as error:
+        return storable_json({"unstorable": str(error)})
+    return storable_json(log.mask_json(orjson.loads(text))) if log.masked else text
+
+
+def _postpone(endings: Sequence[Ending], log: JobLog) -> None:
+    now, rows = clock(), []
+    for ending in endings:
+        row, walk = ending.row, ending.walk
+        if walk.postponed is not None:
+            later = now + walk.postponed, row.item.attempts + 1
+            rows.append((row.id, "waiting", None, *later, log.clean(walk.note), _json(row.item.origin, log)))
+    bulk.update(WorkItem, "status lease not_before attempts note origin", rows)
+
+
+def _note_progress(job: Job) -> None:
+    """The last point is always the present, and the others are thinned to keep them few."""
+    points = job.tallies.setdefault("progress", [])
+    now = round(time.time(), 2)
+    if len(points) > 1 and points[-1][0] - points[-2][0] < (now - points[0][0]) / PROGRESS_POINTS:
+        points.pop()
+    points.append([now, job.ended])
+    if len(points) > 2 * PROGRESS_POINTS:
+        del points[1:-1:2]

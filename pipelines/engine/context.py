@@ -1,0 +1,102 @@
+"""The SDK's `JobContext`, on the database."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from typing import Any
+
+import orjson
+from django.conf import settings
+from django.db import transaction
+
+from pipelines.engine.log import JobLog
+from pipelines.engine.plan import Plan
+from pipelines.engine.project import StoredProject, write_of
+from pipelines.grants import Grants
+from pipelines.models import Job, Omission, SharedValue, WorkItem
+from pipelines.sdk.context import JobContext, Reach, ReportRow, Shared
+from pipelines.sdk.fields import Secret
+from pipelines.sdk.item import Item
+from projects import bulk
+from projects.models.project import hold
+from projects.sealing import seal, unseal
+from projects.storable import storable_json, uri_key
+
+
+class _StoredShared(Shared):
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+    def get(self, name: str) -> Any:
+        sql = "SELECT sealed FROM pipelines_sharedvalue v WHERE job_id = %s AND v.key = %s"
+        found = bulk.query(sql, [self.job.pk, uri_key(name)])
+        return orjson.loads(unseal(found[0][0], "What this job's workers share")) if found else None
+
+    def update(self, name: str, change: Callable[[Any], Any]) -> Any:
+        with transaction.atomic():
+            hold(self.job.project_id)
+            value = change(self.get(name))
+            row = self.job.pk, uri_key(name), seal(storable_json(value))
+            replace = 'ON CONFLICT (job_id, "key") DO UPDATE SET sealed = excluded.sealed'
+            bulk.insert(SharedValue, "job_id key sealed", [row], replace)
+        return value
+
+
+class StoredContext(JobContext):
+    project: StoredProject
+
+    def __init__(
+        self,
+        job: Job,
+        plan: Plan,
+        fenced: Callable[[], AbstractContextManager[Any]] = transaction.atomic,
+        checkpoint: Callable[[], None] = lambda: None,
+    ) -> None:
+        grants, frozen = Grants(**plan.grants), (plan.properties, plan.resources)
+        super().__init__(
+            StoredProject(job.project, job_id=job.pk, dry_run=plan.dry_run, frozen=frozen, fenced=fenced),
+            id=job.pk,
+            dry_run=plan.dry_run,
+            partial=bool(plan.limit or plan.earlier_jobs),
+            parameters=plan.parameters,
+            reach=Reach({*grants.hosts, *settings.CPF_DEMO_HOSTS}, settings.CPF_ALLOWED_NETWORKS),
+            home=settings.CPF_HOME,
+            granted_paths=grants.paths,
+            shared=_StoredShared(job),
+        )
+        self.plan, self.log, self._checkpoint = plan, JobLog.of(job), checkpoint
+
+    def store(self, item: Item) -> None:
+        self.writes.append(write_of(item, self.project.id))
+
+    def delete(self, item: Item) -> None:
+        self.writes.append(write_of(item, self.project.id, delete=True))
+
+    def checkpoint(self) -> None:
+        self._checkpoint()
+
+    def secret(self, name: str) -> Secret:
+        if not (saved := self.project.record.secrets.filter(name=name).first()):
+            return super().secret(name)
+        secret = Secret(name, saved.host, saved.unseal())
+        self.log.hide(secret.value)
+        return secret
+
+    def report(self) -> Iterator[ReportRow]:
+        jobs, seen = [self.id, *self.plan.earlier_jobs], set()
+        heads = [stage["head"] for stage in self.plan.stages]
+        for job_id in jobs:
+            items = WorkItem.objects.filter(job=job_id).report()
+            fields = "key", "stage", "uri", "status", "bin", "error", "note", "origin"
+            for key, stage, *row in bulk.pages(items, *fields):
+                if key not in seen:
+                    yield ReportRow._make([*row, "".join(heads[stage : stage + 1])])
+                if len(jobs) > 1:
+                    seen.add(key)
+        for job_id in jobs:
+            omissions = Omission.objects.filter(job=job_id).standing()
+            for key, stage, uri, reason, referrer in bulk.pages(omissions, "key", "stage", "uri", "reason", "referrer"):
+                if key not in seen:
+                    step = "".join(heads[stage : stage + 1])
+                    yield ReportRow(uri, "omitted", "", "", reason, {"referrer": referrer}, step)
+                if len(jobs) > 1:
+                    seen.add(key)

@@ -1,0 +1,68 @@
+"""A thread beside the work. It renews the lease, writes the log, and ends a worker that has run away."""
+
+import os
+import resource
+import sys
+import time
+from contextlib import suppress
+from threading import Event, Thread
+from typing import Self
+
+from django.conf import settings
+from django.db import connection
+
+from pipelines.engine import leases, log
+from pipelines.models import Lease
+from pipelines.sdk.endings import OUTAGES
+
+BEAT_SECONDS = 0.25
+
+
+def peak_memory() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+class Heartbeat(Thread):
+    """A step that hangs without letting other threads run stops this one too. Then the lease runs out instead."""
+
+    def __init__(self, lease: Lease) -> None:
+        super().__init__(daemon=True)
+        self.lease, self.over = lease, Event()
+        self.allow(settings.CPF_ITEM_SECONDS)
+
+    def allow(self, seconds: float) -> None:
+        """Give what is about to start this long."""
+        self.limit = seconds, time.monotonic() + seconds
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.over.set()
+
+    def run(self) -> None:
+        flushed = renewed = time.monotonic()
+        while not self.over.wait(BEAT_SECONDS):
+            (seconds, deadline), now = self.limit, time.monotonic()
+            if now > deadline:
+                self._end_worker(f"ran past the time limit of {seconds:g} s")
+            if peak_memory() > settings.CPF_MAX_WORKER_BYTES:
+                self._end_worker(f"used more than the limit of {settings.CPF_MAX_WORKER_BYTES >> 20} MB")
+            try:
+                if now - flushed >= 1:
+                    flushed = now
+                    log.flush()
+                if now - renewed >= settings.CPF_LEASE_SECONDS / 5:
+                    leases.renew(self.lease)
+                    renewed = now
+            except OUTAGES:
+                connection.close()
+        connection.close()
+
+    def _end_worker(self, how: str) -> None:
+        try:
+            with suppress(*OUTAGES):
+                leases.release(Lease.objects.get(pk=self.lease.pk), blame=how)
+        finally:
+            os._exit(1)

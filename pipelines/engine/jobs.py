@@ -1,0 +1,205 @@
+"""Starting, stopping, resuming, retrying and undoing jobs. Pages, the API, schedules and commands all call these."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import transaction
+
+from pipelines.catalogue import Catalogue
+from pipelines.engine import leases, rows, stages
+from pipelines.engine.context import StoredContext
+from pipelines.engine.log import announce
+from pipelines.engine.plan import Plan
+from pipelines.grants import Actor, Grants
+from pipelines.models import Attachment, Cluster, Job, Pipeline
+from pipelines.models.worker import clock
+from pipelines.sdk.definition import Definition
+from projects import bulk, history
+from projects.errors import ConflictError, CpfError, LockedError
+from projects.models import Project
+from projects.models.project import hold
+
+
+def lock_holder(project: Project | int) -> Job | None:
+    return Job.objects.filter(project=project).played().active().first()
+
+
+@contextmanager
+def locking(project: Project) -> Iterator[None]:
+    """A transaction in which the project's lock is free to take."""
+    with transaction.atomic():
+        hold(project.pk)
+        if holder := lock_holder(project):
+            raise LockedError(f"The project {project.name!r} is locked by job {holder.pk} ({holder.name}).")
+        yield
+
+
+def plan_for(
+    project: Project, pipeline: Pipeline | Definition, actor: Actor, options: Mapping[str, object] = {}, **fields: Any
+) -> Plan:
+    """A saved pipeline runs with the options on the project's panel, and `options` over them.
+
+    An unsaved definition counts as written by the actor. `fields` are those of `Plan`.
+    """
+    if isinstance(pipeline, Definition):
+        granted = Grants.named_in(pipeline.steps, Catalogue.current()).by(actor)
+        return Plan.make(project, pipeline, actor, options, granted, **fields)
+    if pipeline.kind != Pipeline.Kind.TASK:
+        raise CpfError(f"{pipeline.name!r} is a state pipeline. Add it to a domain instead of playing it.")
+    revision = pipeline.current
+    panel = Attachment.objects.filter(project=project, pipeline=pipeline).first() or Attachment()
+    return Plan.make(
+        project,
+        revision.definition,
+        actor,
+        options,
+        Grants(**revision.grants) | Grants(**panel.grants),
+        remembered=panel.options,
+        **{"revision": revision.number, "log_level": panel.log_level} | fields,
+    )
+
+
+def start(
+    project: Project,
+    pipeline: Pipeline | Definition,
+    actor: Actor,
+    options: Mapping[str, object] = {},
+    *,
+    schedule_id: int | None = None,
+    command: str = "",
+    first_stage: int = 0,
+    **fields: Any,
+) -> Job:
+    """Queue a job, which takes the project's lock. `fields` are such as `log_level`, `dry_run` and `limit`."""
+    plan = plan_for(project, pipeline, actor, options, **{name: value for name, value in fields.items() if value})
+    job = _played(project, pipeline, plan, actor)
+    job.schedule_id, job.command = schedule_id, command
+    with locking(project):
+        job.save()
+        announce(job, f"Started by {actor.name}{', as a dry run' if plan.dry_run else ''}.")
+        stages.enter(job, first_stage)
+        job.save()
+    return job
+
+
+def _played(project: Project, pipeline: Pipeline | Definition, plan: Plan, actor: Actor) -> Job:
+    saved = pipeline if isinstance(pipeline, Pipeline) else None
+    job = Job(project=project, pipeline=saved, name=pipeline.name, started_by=actor.name, plan=plan.as_json())
+    plan.verify(StoredContext(job, plan))
+    if plan.graph.needs_trigger:
+        raise CpfError(f"Nothing feeds the step {plan.stages[0]['head']!r}. To play {job.name!r}, add a selector.")
+    job.plan, job.machine = plan.as_json(), plan.grants["machine"]
+    return job
+
+
+def stop(job: Job, actor: Actor) -> Job:
+    """Workers finish the item in hand and leave. A job that has ended stays as it is."""
+    with leases.held_job(job):
+        if job.status in (Job.Status.QUEUED, Job.Status.RUNNING):
+            job.status = Job.Status.STOPPING
+            announce(job, f"{actor.name} asked it to stop.")
+            stages.settle(job)
+    return job
+
+
+def why_not_resumable(job: Job) -> str:
+    if job.kind != Job.Kind.PLAYED:
+        return "" if job.status in ("stopped", "failed") else f"Job {job.pk} is {job.status}, not stopped."
+    if job.status != Job.Status.STOPPED:
+        return f"Job {job.pk} is {job.status}. Only a stopped job can be resumed."
+    if later := Job.objects.played().filter(project=job.project_id, pk__gt=job.pk).first():
+        return f"Job {later.pk} has had the project since. Start the pipeline again instead."
+    return "It has been undone. Start the pipeline again instead." if job.tallies.get("undone") else ""
+
+
+def resume(job: Job, actor: Actor, command: str = "") -> Job:
+    """Continue a stopped job on the plan that it froze."""
+    with leases.held_job(job):
+        if reason := why_not_resumable(job):
+            raise ConflictError(reason)
+        job.status, job.finished_at, job.error, job.command = Job.Status.QUEUED, None, "", command
+        job.false_starts = 0
+        announce(job, f"Resumed by {actor.name}.")
+        stages.settle(job)
+    return job
+
+
+def retry(job: Job, actor: Actor, cause: str | None = None) -> Job:
+    """A new job on the current revision: the failed items, or those with one cause, and then the later stages.
+
+    After a job that failed as a whole, the stage that failed starts again. A standing job retries its items in place.
+    """
+    failed = job.items.filter(status="failed", **({"cause": cause} if cause else {})).order_by("id")
+    if job.kind != Job.Kind.PLAYED:
+        return requeue(job, failed)
+    if job.is_active or job.status == Job.Status.STOPPED:
+        raise ConflictError(f"Job {job.pk} is {job.status}. Let it finish, and then retry what has failed.")
+    first = failed.first()
+    if not first and job.status != Job.Status.FAILED:
+        raise ConflictError(f"Job {job.pk} has no failed items.")
+    whole = not first or (job.status == Job.Status.FAILED and first.stage == job.stage)
+    old, number = Plan(**job.plan), first.stage if first else job.stage
+    pipeline = job.pipeline or Definition.from_json(old.definition)
+    revision = job.pipeline.current if job.pipeline else None
+    plan = Plan.make(
+        job.project,
+        revision.definition if revision else Definition.from_json(old.definition),
+        actor,
+        granted=Grants(**old.grants) | Grants(**revision.grants if revision else {}),
+        remembered=old.options,
+        revision=revision.number if revision else None,
+        earlier_jobs=[job.pk, *old.earlier_jobs] if number or not whole else [],
+        **{name: job.plan[name] for name in ("log_level", "dry_run", "limit", "max_workers", "parameters")},
+    )
+    again = _played(job.project, pipeline, plan, actor)
+    if [stage["head"] for stage in plan.stages[: number + 1]] != [stage["head"] for stage in old.stages[: number + 1]]:
+        raise ConflictError("The pipeline's stages have changed since that job. Play it from the start instead.")
+    again.plan["retried_stage"] = None if whole else number
+    with locking(job.project):
+        again.save()
+        announce(again, f"Started by {actor.name}, to retry job {job.pk}.")
+        stages.enter(again, number, select=whole)
+        for chunk in bulk.chunks(() if whole else failed.filter(stage=number).values_list("pk", flat=True), 100):
+            sql = "SELECT i.key, uri, origin, payload FROM pipelines_workitem i WHERE id IN ({}) ORDER BY id"
+            rows.add(again, [rows.Entry(*values) for values in bulk.query_in(sql, [], chunk)])
+        again.save()
+    return again
+
+
+def requeue(job: Job, failed: Any) -> Job:
+    """Let failed items of a standing job wait again."""
+    with leases.held_job(job):
+        blank = dict.fromkeys(("error", "cause", "note"), "")
+        count = failed.filter(status="failed").update(status="waiting", attempts=0, losses=0, not_before=0, **blank)
+        if not count:
+            raise ConflictError(f"Job {job.pk} has no failed items.")
+        job.failed -= count
+        if not job.is_active:
+            job.status, job.finished_at, job.error = Job.Status.QUEUED, None, ""
+    return job
+
+
+def undo(job: Job, actor: Actor) -> int:
+    """Put back the documents that the job was the last to change, and say how many. History is kept."""
+    if job.is_active:
+        raise ConflictError(f"Job {job.pk} is {job.status}. Stop it first.")
+    count = history.undo(job.project_id, job.pk, lambda: locking(job.project))
+    with leases.held_job(job):
+        job.tallies["undone"] = True
+        announce(job, f"{actor.name} undid its changes to {count:,} documents.")
+    return count
+
+
+def why_waiting(job: Job) -> str:
+    """Why no worker is on an active job, or nothing if one is."""
+    if not job.is_active or job.leases.exists():
+        return ""
+    if job.kind not in (Job.Kind.PLAYED, Job.Kind.PREVIEW) and (holder := lock_holder(job.project_id)):
+        return f"The project is locked by job {holder.pk}."
+    if not any(job.machine in ("", cluster.machine) for cluster in Cluster.alive()):
+        return f"No worker is running{f' on {job.machine}' if job.machine else ''}. Start one with `cpf worker`."
+    first = job.items.filter(status="waiting").order_by("not_before", "id").values_list("not_before", "note").first()
+    if first and (seconds := first[0] - clock()) > 0:
+        return f"Backing off for {seconds:.0f} s. {first[1]}".strip()
+    return "Waiting for a free worker."

@@ -1,0 +1,146 @@
+"""Which job a worker takes up, and how its rows come back when it leaves or dies."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import ceil
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from pipelines.engine import stages
+from pipelines.engine.log import JobLog, announce, flush
+from pipelines.models import Cluster, Job, Lease, WorkItem
+from pipelines.models.worker import MACHINE, clock, has_died
+from projects import bulk
+from projects.models.project import hold
+
+DEATHS_ALONE = 3
+FALSE_STARTS = 8
+
+# Triggered work waits while a played job holds the project's lock.
+_UNBLOCKED = """(j.kind IN ('played', 'preview') OR NOT EXISTS (
+    SELECT 1 FROM pipelines_job other WHERE other.project_id = j.project_id
+    AND other.kind = 'played' AND other.status IN ('queued', 'running', 'stopping')))"""
+_CLAIMABLE = f"""
+    SELECT j.id, j.project_id, j.slots, j.seats, COUNT(l.id), COALESCE(SUM(l.share), 0)
+    FROM pipelines_job j LEFT JOIN pipelines_lease l ON l.job_id = j.id
+    WHERE j.status IN ('queued', 'running') AND j.machine IN ('', %s) AND {_UNBLOCKED} AND (
+        SELECT MIN(not_before) FROM pipelines_workitem i WHERE i.job_id = j.id AND i.status = 'waiting') <= %s
+    GROUP BY j.id ORDER BY COUNT(l.id), j.served_at"""
+
+
+class Opening(NamedTuple):
+    job_id: int
+    project_id: int
+    slots: int | None
+    seats: int | None
+    workers: int
+    shared_out: int
+
+
+def openings() -> list[Opening]:
+    """The jobs that have room and work for a worker of this machine, the least served first.
+
+    The broker offers work by this test and workers take it by this test. Were they to differ, the cluster would spin.
+    """
+    found = map(Opening._make, bulk.query(_CLAIMABLE, [MACHINE, clock()]))
+    return [job for job in found if job.workers < (job.seats or 2**31) and job.shared_out < (job.slots or 2**31)]
+
+
+def may_go_on(job: Job) -> bool:
+    if job.status != Job.Status.RUNNING:
+        return False
+    sql = f"SELECT 1 FROM pipelines_job j WHERE j.id = %s AND {_UNBLOCKED}"
+    return job.kind == Job.Kind.PLAYED or bool(bulk.query(sql, [job.pk]))
+
+
+def live_workers() -> int:
+    return sum(cluster.workers for cluster in Cluster.alive())
+
+
+@contextmanager
+def held_job(job: Job) -> Iterator[Job]:
+    """The job as it is now, in a transaction that holds its project and then saves it."""
+    with transaction.atomic():
+        hold(job.project_id)
+        job.refresh_from_db()
+        yield job
+        job.save()
+
+
+def take() -> Lease | None:
+    for candidate in openings():
+        with transaction.atomic():
+            hold(candidate.project_id)
+            if not (opening := next((each for each in openings() if each.job_id == candidate.job_id), None)):
+                continue
+            share = 1
+            if opening.slots and opening.seats:
+                fair = ceil(opening.slots / min(opening.seats, live_workers() or 1))
+                share = min(fair, opening.slots - opening.shared_out)
+            job = Job.objects.select_related("project").get(pk=opening.job_id)
+            job.status, job.started_at, job.served_at = Job.Status.RUNNING, job.started_at or timezone.now(), clock()
+            job.save(update_fields=["status", "started_at", "served_at"])
+            expires_at = job.served_at + settings.CPF_LEASE_SECONDS
+            return job.leases.create(
+                machine=MACHINE, cluster=os.getppid(), pid=os.getpid(), share=share, expires_at=expires_at
+            )
+    return None
+
+
+def renew(lease: Lease) -> bool:
+    """False means that the lease has been taken back, and that nothing done under it may be committed."""
+    sql = "UPDATE pipelines_lease SET expires_at = %s WHERE id = %s RETURNING id"
+    return bool(bulk.query(sql, [clock() + settings.CPF_LEASE_SECONDS, lease.pk]))
+
+
+def release(lease: Lease, *, blame: str = "", job_error: str = "") -> None:
+    """End a lease, and let its unfinished rows wait again. `blame` says how its worker died, if they may be why."""
+    with held_job(lease.job) as job:
+        if not Lease.objects.filter(pk=lease.pk).delete()[0]:
+            return
+        if blame:
+            _blame(job, lease, blame)
+        WorkItem.objects.filter(lease=lease.pk).update(status="waiting", lease=None)
+        if job_error:
+            stages.fail(job, job_error)
+        stages.settle(job)
+
+
+def _blame(job: Job, lease: Lease, how: str) -> None:
+    rows = WorkItem.objects.filter(lease=lease.pk)
+    count = rows.count()
+    announce(job, f"The worker {lease} {how}, with {count:,} unfinished.", logging.WARNING)
+    if count > 1:
+        rows.filter(losses=0).update(losses=1)
+    elif not count:
+        job.false_starts += 1
+        if job.false_starts >= FALSE_STARTS:
+            stages.fail(job, f"{FALSE_STARTS} workers in a row were lost before they began. The last {how}.")
+    elif (row := rows.defer("payload").get()).losses < DEATHS_ALONE:
+        rows.update(losses=F("losses") + (1 if row.losses else 2))
+    elif row.control:
+        stages.fail(job, f"The step {row.uri!r} was tried {DEATHS_ALONE} times, and each time its worker {how}.")
+    else:
+        error = f"It was tried alone {DEATHS_ALONE} times, and each time its worker {how}."
+        rows.update(status="failed", lease=None, error=error, cause=error, finished_at=timezone.now())
+        job.failed += 1
+        JobLog(job.pk, item_id=row.pk, uri=row.uri).logger().error("%s", error)
+        flush()
+
+
+def lost() -> list[tuple[Lease, str]]:
+    """The leases whose workers are gone or no longer renew them, each with what to blame."""
+    now, found = clock(), []
+    for lease in Lease.objects.all():
+        if has_died(lease.machine, lease.pid):
+            # Where the whole cluster went, no one item was the cause.
+            found.append((lease, "" if has_died(lease.machine, lease.cluster) else "died"))
+        elif lease.expires_at < now:
+            found.append((lease, "stopped responding"))
+    return found

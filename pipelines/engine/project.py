@@ -1,0 +1,139 @@
+"""The SDK's `Project`, on the database."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from datetime import datetime
+from typing import Any
+
+import orjson
+from django.db import transaction
+
+from pipelines.sdk.item import Item, Source
+from projects import blobs, bulk, repository, resources
+from projects.errors import NotFoundError
+from projects.models import Project
+from projects.repository import Write
+from projects.storable import storable_uri, uri_key
+
+BYTES_A_READ = 2**23
+_VERSIONS = """
+    SELECT d.id, d.uri, d.origin, v.number, v.media_type, v.charset, v.metadata, v.collections,
+           v.size, v.content, v.source, v.source_type
+    FROM projects_document d JOIN projects_version v ON v.document_id = d.id AND v.number = {}
+    WHERE d.project_id = %s"""
+_CURRENT = _VERSIONS.format("d.version")
+
+
+def write_of(item: Item, project_id: int, *, delete: bool = False) -> Write:
+    """If the item was read from the document that it is written to, nothing else may have been written between."""
+    write = Write(
+        item.uri,
+        None if delete else item.content,
+        item.media_type or "application/octet-stream",
+        item.charset,
+        metadata=item.metadata,
+        collections=item.collections,
+        source=item.source,
+        origin=item.origin,
+    )
+    if item.stored and item.stored[:2] == (project_id, write.uri):
+        write.expected = item.stored[2]
+    return write
+
+
+class StoredProject:
+    def __init__(
+        self,
+        record: Project,
+        *,
+        job_id: int | None = None,
+        dry_run: bool = False,
+        frozen: tuple[dict[str, str], Mapping[str, str]] | None = None,
+        fenced: Callable[[], AbstractContextManager[Any]] = transaction.atomic,
+    ) -> None:
+        """`frozen` is a plan's properties and resources. `fenced` opens the transaction for each write."""
+        self.record, self.id, self.name, self.slug = record, record.pk, record.name, record.slug
+        self.job_id, self.dry_run, self.fenced = job_id, dry_run, fenced
+        self.properties, self._resources = frozen or (record.properties, self._saved_resources())
+
+    def _saved_resources(self) -> dict[str, str]:
+        return dict(self.record.resources.values_list("name", "digest")) if self.id else {}
+
+    def resource(self, name: str) -> bytes:
+        if name not in self._resources:
+            raise NotFoundError(f"The project has no resource {name!r}.")
+        return blobs.read_one(self.id, self._resources[name])
+
+    def resource_names(self) -> Collection[str]:
+        return self._resources.keys()
+
+    def documents(self, *, changed_since: datetime | None = None) -> Iterator[Item]:
+        since = "AND v.created_at > %s" if changed_since else ""
+        values = [bulk.timestamp(changed_since)] if changed_since else []
+        sql = f"{_CURRENT} AND d.hidden = FALSE AND d.id > %s AND d.id <= %s {since} ORDER BY d.id LIMIT 1000"
+        # Documents that are stored meanwhile are left out, or a stage could feed itself for ever.
+        last, end = 0, bulk.query("SELECT MAX(id) FROM projects_document")[0][0] or 0
+        while rows := bulk.query(sql, [self.id, last, end, *values]):
+            yield from map(self._item, rows)
+            last = rows[-1][0]
+
+    def load(self, uris: Iterable[str], *, hidden: bool = False) -> Iterator[Item]:
+        # `hidden` is compared in a way that no index serves, so that the one on keys is chosen.
+        sql = f"{_CURRENT} {'' if hidden else 'AND NOT d.hidden'} AND d.key IN ({{}}) "
+        for keys in bulk.chunks(uri_key(storable_uri(uri)) for uri in uris):
+            yield from self._filled(sorted(bulk.query_in(sql, [self.id], keys)))
+
+    def load_version(self, uri: str, number: int) -> Item | None:
+        sql = f"{_VERSIONS.format('%s')} AND d.key = %s"
+        return next(self._filled(bulk.query(sql, [number, self.id, uri_key(storable_uri(uri))])), None)
+
+    def _item(self, row: Any) -> Item:
+        _, uri, origin, number, media_type, charset, metadata, collections, *_ = row
+        item = Item(uri, None, media_type, orjson.loads(metadata), orjson.loads(origin))
+        item.charset, item.collections, item.stored = charset, set(orjson.loads(collections)), (self.id, uri, number)
+        return item
+
+    def _filled(self, rows: list[Any]) -> Iterator[Item]:
+        """Content is read some megabytes at a time."""
+        while rows:
+            count, size = 0, 0
+            while count < len(rows) and size < BYTES_A_READ:
+                count, size = count + 1, size + rows[count][-4]
+            now, rows = rows[:count], rows[count:]
+            contents = blobs.read(self.id, (digest for row in now for digest in row[-3:-1]))
+            for row in now:
+                item = self._item(row)
+                item.content, item.source = contents[row[-3]], Source(contents[row[-2]], row[-1])
+                yield item
+
+    def store(self, items: Iterable[Item]) -> None:
+        self._commit(write_of(item, self.id) for item in items)
+
+    def delete(self, uris: Iterable[str]) -> None:
+        self._commit(Write(uri, None) for uri in uris)
+
+    def _commit(self, writes: Iterable[Write]) -> None:
+        for batch in repository.batches(self.id, writes, self.job_id):
+            if not self.dry_run:
+                with self.fenced():
+                    batch.commit()
+                batch.refuse_conflicts()
+
+    def set_property(self, name: str, value: str | None) -> None:
+        """Later jobs see the new value. This one keeps what it froze."""
+        if not self.dry_run:
+            resources.set_properties(self.record, {name: value})
+
+    def import_resource(self, name: str, content: bytes) -> None:
+        if not self.dry_run:
+            resources.save_resource(self.record, name, content)
+
+    def other(self, name: str) -> "StoredProject":
+        return StoredProject(Project.named(name), job_id=self.job_id, dry_run=self.dry_run)
+
+    def create(self, name: str) -> "StoredProject":
+        try:
+            record = Project.named(name, create=not self.dry_run)
+        except NotFoundError:
+            record = Project(name=name)
+        return StoredProject(record, job_id=self.job_id, dry_run=self.dry_run)

@@ -1,0 +1,109 @@
+"""What a worker does with the rows that it holds. Each way of working has a runner; this is a played job's."""
+
+import logging
+from collections import deque
+from collections.abc import Sequence
+from time import perf_counter
+from typing import Self
+
+from django.utils.module_loading import import_string
+
+from pipelines.engine.commit import Ending
+from pipelines.engine.context import StoredContext
+from pipelines.engine.rows import Entry, Row, entry_of
+from pipelines.models import Job
+from pipelines.sdk.graph import Node
+from pipelines.sdk.item import Item
+from pipelines.sdk.tasks import Loaded, Loader, Selector, Task
+from pipelines.sdk.walker import Observer, Walk, Walker
+
+RUNNERS: dict[str, str] = {
+    Job.Kind.PLAYED: "pipelines.engine.runner.Runner",
+    Job.Kind.DOMAIN: "pipelines.triggers.runners.DomainRunner",
+    Job.Kind.ANALYSIS: "pipelines.triggers.runners.AnalysisRunner",
+    Job.Kind.FLOW: "pipelines.triggers.runners.FlowRunner",
+    Job.Kind.PREVIEW: "pipelines.builder.preview.PreviewRunner",
+}
+
+
+def runner_for(job: Job, context: StoredContext, share: int) -> "Runner":
+    runner: Runner = import_string(RUNNERS[job.kind])(job, context, share)
+    return runner
+
+
+class Runner:
+    """Loads rows' items through the stage's selector, and walks them. As a context manager, it opens the tasks."""
+
+    observe: Observer | None = None
+    item_seconds: float | None = None  # Instead of CPF_ITEM_SECONDS.
+    head: Task
+    loader: Loader
+
+    def __init__(self, job: Job, context: StoredContext, share: int) -> None:
+        self.job, self.context, self.share = job, context, share
+        self.log, self.logger = context.log, context.log.logger()
+        self.rows: dict[int, Row] = {}  # Those in hand, by the identity of their item.
+        self._refused: deque[Loaded] = deque()
+
+    def stage(self) -> list[Node]:
+        return self.context.plan.graph.stages[self.job.stage]
+
+    def __enter__(self) -> Self:
+        self.walker = Walker(self.stage(), self.context, self.log.logger, self.observe).__enter__()
+        self.head = self.walker.head
+        if isinstance(self.head, Selector):
+            self.loader = self.head.loader(self.share)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.log.turn_to()
+        self.walker.__exit__()
+
+    @property
+    def budget(self) -> int | None:
+        return self.head.budget if isinstance(self.head, Selector) else None
+
+    def entry(self, item: Item) -> Entry:
+        spends = self.budget is not None and isinstance(self.head, Selector) and self.head.spends(item)
+        return entry_of(item, self.job.stage, spends=spends)
+
+    def add(self, rows: Sequence[Row]) -> None:
+        self.rows |= {id(row.item): row for row in rows}
+        self._refused.extend((row.item, row.error) for row in rows if row.error)
+        self.loader.add([row.item for row in rows if not row.error])
+
+    def next(self) -> Ending | None:
+        """Take one row to its end, unless none has loaded yet."""
+        started = perf_counter()
+        if coming := getattr(self.loader, "waiting", None):
+            self.log.turn_to(self.rows[id(coming[0])].id, coming[0].uri)
+        else:
+            self.log.turn_to()
+        if not (loaded := self._refused.popleft() if self._refused else self.loader.take()):
+            return None
+        item, error = loaded
+        row = self.rows.pop(id(item))
+        self.log.turn_to(row.id, row.uri)
+        ending = self.walk(row, error, perf_counter() - started)
+        for write in ending.walk.writes:
+            write.hops = row.hops + 1
+        self._log_ending(ending.walk)
+        return ending
+
+    def walk(self, row: Row, load_error: Exception | None, load_seconds: float) -> Ending:
+        return Ending(row, self.walker.walk(row.item, load_error, load_seconds))
+
+    def _log_ending(self, walk: Walk) -> None:
+        if self.logger.isEnabledFor(logging.DEBUG):
+            steps = (f"{step} → {outcome} ({visit[0] * 1000:.1f} ms)" for (step, outcome), visit in walk.trail.items())
+            self.logger.debug("Steps: %s", ", ".join(steps))
+        if walk.postponed is not None:
+            self.logger.info("Postponed by %.1f s. %s", walk.postponed, walk.note)
+        elif walk.bin:
+            self.logger.info("Ended in %s%s", walk.bin, f": {walk.note}" if walk.note else ".")
+
+    def before_writes(self, endings: Sequence[Ending]) -> None:
+        """Runs in the commit, with the project held. It may still empty a walk's list of writes."""
+
+    def after_writes(self, endings: Sequence[Ending]) -> None:
+        """Runs in the commit, when each write knows its effect and before the rows are recorded."""

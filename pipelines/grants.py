@@ -1,0 +1,68 @@
+"""Who may open private hosts and outside paths to a job."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from pipelines.models.worker import MACHINE
+from pipelines.sdk.definition import Step
+from pipelines.sdk.fields import AddressField, PathField, endpoint
+from pipelines.sdk.options import PLACEHOLDER, member_field
+from pipelines.sdk.tasks import Task
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Whoever asks for something."""
+
+    name: str
+    grants_hosts: bool = False
+    grants_paths: bool = False
+
+    @classmethod
+    def of(cls, user: Any) -> Self:
+        return cls(user.get_username(), grants_hosts=user.is_superuser)
+
+
+COMMAND_LINE = Actor("command line", grants_hosts=True, grants_paths=True)
+
+
+@dataclass
+class Grants:
+    """Literal values only: what a property or a secret would put in an option grants nothing."""
+
+    hosts: list[str] = field(default_factory=list)  # As `host:port`.
+    paths: dict[str, str] = field(default_factory=dict)  # From a path as written to the absolute one,
+    machine: str = ""  # on this machine.
+
+    @classmethod
+    def named_in(cls, steps: Iterable[Step], tasks: Mapping[str, type[Task]]) -> Self:
+        grants = cls()
+        for step in steps:
+            fields = tasks[step.task].Options.base_fields if step.task in tasks else {}
+            for name in step.options.keys() & fields.keys():
+                kind = member_field(fields[name])
+                for text in map(str.strip, step.options[name]):
+                    if not text or PLACEHOLDER.search(text):
+                        continue
+                    if isinstance(kind, AddressField) and endpoint(text):
+                        grants.hosts.append(endpoint(text))
+                    elif isinstance(kind, PathField) and "\0" not in text:
+                        grants.paths[text], grants.machine = str(Path(text).expanduser().absolute()), MACHINE
+        return grants
+
+    def by(self, actor: Actor, earlier: "Grants | None" = None) -> "Grants":
+        """Of these wishes, what the actor may grant, and what had been granted before."""
+        earlier = earlier or Grants()
+        hosts = sorted({host for host in self.hosts if actor.grants_hosts or host in earlier.hosts})
+        if actor.grants_paths:
+            return Grants(hosts, self.paths, self.machine)
+        paths = {text: path for text, path in earlier.paths.items() if text in self.paths}
+        return Grants(hosts, paths, earlier.machine if paths else "")
+
+    def __or__(self, other: "Grants") -> "Grants":
+        return Grants(sorted({*self.hosts, *other.hosts}), self.paths | other.paths, other.machine or self.machine)
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)

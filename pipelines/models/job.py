@@ -1,0 +1,257 @@
+from datetime import timedelta
+from typing import Any, Self
+
+import orjson
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from pipelines.models.pipeline import Pipeline
+from projects.models import Project
+
+LOG_LEVELS = {"debug": 10, "info": 20, "warning": 30, "error": 40, "fatal": 50}
+ACTIVE = ("queued", "running", "stopping")
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def active(self) -> Self:
+        return self.filter(status__in=ACTIVE)
+
+    def played(self) -> Self:
+        """Played and scheduled jobs. While active, such a job holds its project's lock."""
+        return self.filter(kind="played")
+
+    def listed(self) -> Self:
+        return self.exclude(kind="preview")
+
+
+class Job(models.Model):
+    """One execution of a frozen plan, or a standing job that triggered items join."""
+
+    class Kind(models.TextChoices):
+        PLAYED = "played"
+        DOMAIN = "domain"
+        ANALYSIS = "analysis"
+        FLOW = "flow"
+        PREVIEW = "preview"
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        STOPPING = "stopping"
+        STOPPED = "stopped"
+        FINISHED = "finished"
+        FAILED = "failed"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    pipeline = models.ForeignKey(Pipeline, models.SET_NULL, null=True, related_name="jobs")
+    name = models.CharField(max_length=400)  # The pipeline's, which may be a file, or deleted by now.
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.PLAYED)
+    key = models.CharField(max_length=200, blank=True)  # Tells a project's standing jobs of one kind apart.
+    plan = models.JSONField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    error = models.TextField(blank=True)
+    started_by = models.CharField(max_length=200, blank=True)
+    schedule_id = models.BigIntegerField(null=True, db_index=True)
+    command = models.CharField(max_length=300, blank=True)  # `machine:pid` of the command that waits for it.
+    machine = models.CharField(max_length=255, blank=True)  # The only one that may work on it.
+    created_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    stage = models.PositiveIntegerField(default=0)
+    finishing = models.BooleanField(default=False)  # The stage's items have ended, and its selector finishes.
+    slots = models.PositiveIntegerField(null=True)  # The stage's overlapping loads, shared among its workers.
+    seats = models.PositiveIntegerField(null=True)  # How many workers may take part.
+    taken = models.BigIntegerField(default=0)  # The stage's items,
+    spent = models.BigIntegerField(default=0)  # and those that count against its budget.
+    served_at = models.FloatField(default=0)
+    false_starts = models.PositiveIntegerField(default=0)  # Workers in a row that died on it with no item to blame.
+
+    total = models.BigIntegerField(default=0)
+    done = models.BigIntegerField(default=0)
+    failed = models.BigIntegerField(default=0)
+    stored = models.BigIntegerField(default=0)
+    unchanged = models.BigIntegerField(default=0)
+    # "steps": [count, ms] by step and outcome. "bins": items by bin. "children": the same, by bin and level.
+    # "progress": [time, items ended], thinned as it grows.
+    tallies = models.JSONField(default=dict)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project"], condition=Q(kind="played", status__in=ACTIVE), name="project_lock"
+            ),
+            models.UniqueConstraint(fields=["project", "kind", "key"], condition=~Q(key=""), name="standing_job"),
+        ]
+        indexes = [models.Index(fields=["status"], name="job_status")]
+
+    def __str__(self) -> str:
+        return f"Job {self.pk}: {self.name}"
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ACTIVE
+
+    @property
+    def ended(self) -> int:
+        return self.done + self.failed
+
+    @property
+    def waiting(self) -> int:
+        return self.total - self.ended
+
+    @property
+    def duration(self) -> timedelta | None:
+        return (self.finished_at or timezone.now()) - self.started_at if self.started_at else None
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.pk,
+            "project": self.project.slug,
+            "pipeline": self.name,
+            "revision": self.plan.get("revision"),
+            "kind": self.kind,
+            "status": self.status,
+            "error": self.error,
+            "dry_run": self.plan.get("dry_run", False),
+            "started_by": self.started_by,
+            "started_at": self.started_at,
+            "finished_at": self.finished_at,
+            "counts": {
+                name: getattr(self, name) for name in ("total", "done", "failed", "waiting", "stored", "unchanged")
+            },
+        }
+
+
+class WorkItemQuerySet(models.QuerySet["WorkItem"]):
+    def report(self) -> Self:
+        """Content items, oldest first, without the engine's own rows."""
+        return self.filter(control=False).defer("payload").order_by("id")
+
+    def through(self, step: str, outcome: str | None = None) -> Self:
+        visit = orjson.dumps([step] if outcome is None else [step, outcome]).decode()
+        # On SQLite, `contains` would ignore case.
+        place = models.functions.StrIndex("trail", models.Value(visit[:-1] + ","))
+        return self.alias(place=place).filter(place__gt=0)
+
+
+class WorkItem(models.Model):
+    """A unit of work, and then its row in the report."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="items", db_index=False)
+    stage = models.PositiveIntegerField(db_default=0)
+    # It stands for a per-project step or a selector's own run, and is deleted when that is done.
+    control = models.BooleanField(db_default=False)
+    uri = models.TextField()
+    # A second row with the same key is not added. Triggered items give theirs up once they run.
+    key = models.CharField(max_length=32, null=True)
+    origin = models.JSONField(default=dict)
+    payload = models.BinaryField(null=True)  # What the selector gave besides the URI, until the item is done.
+
+    status = models.CharField(max_length=10, choices=Status, db_default="waiting")
+    lease = models.BigIntegerField(null=True)
+    not_before = models.FloatField(db_default=0)
+    attempts = models.PositiveIntegerField(db_default=0)  # Times postponed.
+    losses = models.PositiveIntegerField(db_default=0)  # Above 0 it is done alone, since a worker died with it.
+    hops = models.PositiveIntegerField(db_default=0)  # Writes that led to it, one causing the next.
+
+    bin = models.TextField(db_default="")
+    effect = models.CharField(max_length=20, db_default="")  # What its last write did.
+    error = models.TextField(db_default="")
+    cause = models.TextField(db_default="")  # The step and its error, less what is particular to the item.
+    note = models.TextField(db_default="")
+    trail = models.TextField(db_default="[]")  # JSON: [step, outcome, ms, count], as text so that it can be searched.
+    result = models.JSONField(null=True)  # "children" by bin and level, and whatever a way of working adds.
+    finished_at = models.DateTimeField(null=True)
+
+    objects = WorkItemQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "key"], name="item_key")]
+        indexes = [
+            models.Index(fields=["job", "id"], name="item_order"),
+            models.Index(fields=["job", "not_before", "id"], condition=Q(status="waiting"), name="item_waiting"),
+            models.Index(fields=["job", "id"], condition=Q(status="failed"), name="item_failed"),
+            models.Index(fields=["lease"], condition=Q(lease__isnull=False), name="item_leased"),
+        ]
+
+    def __str__(self) -> str:
+        return self.uri
+
+    @property
+    def steps(self) -> list[dict[str, Any]]:
+        names = ("step", "outcome", "ms", "count")
+        return [dict(zip(names, visit, strict=True)) for visit in orjson.loads(self.trail)]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.pk,
+            "job": self.job_id,
+            "uri": self.uri,
+            "status": self.status,
+            "bin": self.bin or None,
+            "effect": self.effect or None,
+            "error": self.error or None,
+            "note": self.note or None,
+            "origin": self.origin,
+            "steps": self.steps,
+            **(self.result or {}),
+        }
+
+
+class OmissionQuerySet(models.QuerySet["Omission"]):
+    def standing(self) -> Self:
+        """Without those that joined the job after all, by another reference."""
+        joined = WorkItem.objects.filter(job=models.OuterRef("job"), key=models.OuterRef("key"))
+        return self.filter(~models.Exists(joined))
+
+
+class Omission(models.Model):
+    """A URI that a selector met and left out, and why."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="omissions", db_index=False)
+    stage = models.PositiveIntegerField()
+    key = models.CharField(max_length=32)
+    uri = models.TextField()
+    reason = models.TextField()
+    referrer = models.TextField(blank=True)
+
+    objects = OmissionQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "key"], name="omission_key")]
+
+
+class BinValue(models.Model):
+    """How often an item's children with one text ended in a named bin."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="bin_values", db_index=False)
+    item_id = models.BigIntegerField()
+    bin = models.TextField()
+    level = models.TextField()
+    value = models.TextField()
+    count = models.PositiveIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["job", "bin"], name="bin_values")]
+
+
+class SharedValue(models.Model):
+    """Something that a job's workers share. It is deleted when the job ends."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="shared_values", db_index=False)
+    key = models.CharField(max_length=32)
+    sealed = models.TextField()  # Encrypted JSON, since cookies and tokens are among these.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "key"], name="shared_key")]

@@ -1,0 +1,2 @@
+def expire() -> None:
+    pass

@@ -1,0 +1,217 @@
+"""What a task sees."""
+
+from copy import copy, deepcopy
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from django.utils.http import parse_header_parameters
+
+from pipelines.sdk.endings import ItemError
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
+    from turbohtml import Document
+
+HTML, XHTML = "text/html", "application/xhtml+xml"
+
+
+class Source(NamedTuple):
+    """An item as it was fetched, before any step changed it."""
+
+    content: bytes
+    content_type: str
+
+
+@lru_cache(maxsize=256)
+def split_content_type(content_type: str) -> tuple[str, str]:
+    """The media type and the charset, in lower case."""
+    try:
+        media_type, parameters = parse_header_parameters(content_type)
+    except (ValueError, LookupError):
+        media_type, parameters = content_type.partition(";")[0].strip().lower(), {}
+    return media_type, parameters.get("charset", "").strip("'\" ").lower()
+
+
+def is_xml(media_type: str) -> bool:
+    return media_type.endswith(("/xml", "+xml"))
+
+
+def is_text(media_type: str) -> bool:
+    textual = ("/json", "+json", "/javascript", "/x-javascript", "/x-ndjson")
+    return media_type.startswith("text/") or is_xml(media_type) or media_type.endswith(textual)
+
+
+class Item:
+    """A piece of content on its way through a pipeline. One with no content is a reference, for a selector to load.
+
+    `content`, `text` and `tree` are three views of the same thing: assign to any, or change `tree` in place.
+    """
+
+    parent: "Item | None" = None
+    level = "page"  # Splitters give their children another, by which bins count them.
+    source: Source | None = None
+    # The stored document that this was read from: its project's id, its URI and its version.
+    stored: tuple[int, str, int] | None = None
+    attempts = 0  # How often it has been postponed.
+
+    _text: str | None = None
+    _html: "Document | None" = None
+    _tree: "_Element | None" = None
+    _tree_markup = b""  # The tree when `_content` last matched it.
+
+    def __init__(
+        self,
+        uri: str,
+        content: bytes | str | None = None,
+        media_type: str = "",
+        metadata: dict[str, Any] | None = None,
+        origin: dict[str, Any] | None = None,
+    ) -> None:
+        self.uri = uri
+        self.media_type, self.charset = split_content_type(media_type)
+        self.metadata = metadata or {}
+        if origin:
+            self.origin = origin
+        if isinstance(content, str):
+            self._content, self._text, self.charset = None, content, "utf-8"
+        else:
+            self._content = content
+
+    def __repr__(self) -> str:
+        return f"<Item {self.uri}>"
+
+    @cached_property
+    def origin(self) -> dict[str, Any]:
+        """How the item was reached. It is kept with the report and the document, and is no part of a version."""
+        return {}
+
+    @cached_property
+    def collections(self) -> set[str]:
+        return set()
+
+    @cached_property
+    def found(self) -> list["Item"]:
+        """Further items that loading this one revealed. They join the job even if this one fails."""
+        return []
+
+    @property
+    def is_reference(self) -> bool:
+        return self._content is None and self._text is None and self._tree is None
+
+    @property
+    def is_page(self) -> bool:
+        return self.media_type in (HTML, XHTML)
+
+    @property
+    def is_markup(self) -> bool:
+        return self.media_type == HTML or is_xml(self.media_type)
+
+    @property
+    def content_type(self) -> str:
+        return f"{self.media_type}; charset={self.charset}" if self.charset else self.media_type
+
+    @property
+    def content(self) -> bytes:
+        self._catch_up()
+        if self._content is None and self._text is not None:
+            self._content = self._text.encode(errors="replace")
+        return self._content or b""
+
+    @content.setter
+    def content(self, content: bytes) -> None:
+        self._content, self._text, self._html, self._tree = content, None, None, None
+
+    def replace(self, content: bytes | str, media_type: str) -> None:
+        """Give the item new content of another type. A charset may follow the type."""
+        self.media_type, self.charset = split_content_type(media_type)
+        if isinstance(content, str):
+            self.text = content
+        else:
+            self.content = content
+
+    @property
+    def text(self) -> str:
+        """The content decoded, markup and all."""
+        if self._tree is not None:
+            self._catch_up()
+        if self._text is None:
+            from pipelines.sdk.decoding import decode
+
+            self._text = decode(self.content, self.media_type, self.charset)
+        return self._text
+
+    @text.setter
+    def text(self, text: str) -> None:
+        self._content, self._text, self._html, self._tree, self.charset = None, text, None, None, "utf-8"
+
+    @property
+    def html(self) -> "Document":
+        """A page as a browser parses it. It costs far less than `tree`, and is only for reading."""
+        self._catch_up()
+        if self._html is None:
+            from pipelines.sdk import markup
+
+            if self.media_type == XHTML:
+                # An HTML parser would let `<title/>` swallow the page.
+                self._html = markup.parse_html(markup.serialise(self.tree, HTML), "utf-8")
+            else:
+                self._html = markup.parse_html(self.content, self.charset)
+        return self._html
+
+    @property
+    def tree(self) -> "_Element":
+        """The root of a page or an XML document. A page's elements have no namespace here."""
+        if self._tree is None:
+            from pipelines.sdk import markup
+
+            if self.media_type == HTML:
+                tree = markup.parse_xhtml(markup.to_xhtml(self.html))
+            elif self.media_type == XHTML:
+                try:
+                    tree = markup.parse_xhtml(self.content, self.charset)
+                except ItemError:
+                    # Many pages that call themselves XHTML use HTML's entities, or are not well-formed at all.
+                    tree = markup.parse_xhtml(markup.to_xhtml(markup.parse_html(self.content, self.charset)))
+            elif is_xml(self.media_type):
+                tree = markup.parse_xml(self.content, self.charset)
+            else:
+                raise ItemError(f"An item of type {self.media_type or 'unknown'} has no tree.")
+            self._tree, self._tree_markup = tree, markup.serialise(tree, self.media_type)
+        return self._tree
+
+    @tree.setter
+    def tree(self, root: "_Element") -> None:
+        self._tree, self._tree_markup = root, b""
+
+    def tidy(self) -> None:
+        """Make a page well-formed XHTML in UTF-8."""
+        from pipelines.sdk import markup
+
+        if self.media_type == HTML and self._tree is None:
+            self._content, self._text = markup.to_xhtml(self.html), None
+        else:
+            self.tree = self.tree
+        self.media_type, self.charset = XHTML, "utf-8"
+
+    def copy(self) -> Self:
+        """An item that later changes to this one do not reach."""
+        self._catch_up()
+        twin = copy(self)
+        twin._tree = twin._html = None
+        for name, value in vars(self).items():
+            if isinstance(value, dict | set):
+                setattr(twin, name, deepcopy(value))
+        return twin
+
+    def become(self, other: "Item") -> None:
+        """Take over all that another item is. A loader fills in a reference with this."""
+        vars(self).update(vars(other), attempts=self.attempts)
+
+    def _catch_up(self) -> None:
+        """Bring the bytes in line with the tree. A tree that was only read leaves them exactly as they were."""
+        if self._tree is not None:
+            from pipelines.sdk import markup
+
+            if (now := markup.serialise(self._tree, self.media_type)) != self._tree_markup:
+                self._content = self._tree_markup = now
+                self._text, self._html, self.charset = None, None, "utf-8"

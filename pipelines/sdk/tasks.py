@@ -1,0 +1,148 @@
+"""The five kinds of task."""
+
+import logging
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar
+
+from django import forms
+
+from pipelines.sdk.context import JobContext, Project
+from pipelines.sdk.item import Item
+
+Loaded = tuple[Item, Exception | None]
+
+
+class Task:
+    """The first line of a task's docstring describes it to users."""
+
+    name: ClassVar[str] = ""
+    kind: ClassVar[str]
+    # Its exits, besides `failed`. The first is where a dry run goes when it skips the task.
+    outcomes: ClassVar[tuple[str, ...]] = ("next",)
+    # It changes something outside the repository, so dry runs and previews skip it. It may run twice for an item.
+    outside_effects: ClassVar[bool] = False
+    # For warnings: it changes its item; it keeps what came before; it empties the project.
+    changes: ClassVar[bool] = False
+    saves: ClassVar[bool] = False
+    clears: ClassVar[bool] = False
+
+    class Options(forms.Form):
+        pass
+
+    def __init__(self, options: dict[str, Any], job: JobContext, log: logging.Logger) -> None:
+        self.options, self.job, self.project, self.log = options, job, job.project, log
+
+    @classmethod
+    def outcomes_for(cls, options: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+        """Override this if the exits depend on the options, which come as they were written."""
+        return cls.outcomes
+
+    def open(self) -> None:
+        """Runs in each worker when it takes up the stage, which may be many times a job. A failure fails the job."""
+
+    def close(self) -> None:
+        """Runs when the worker leaves the stage."""
+
+
+class Loader:
+    """Loads references for one worker. This one calls `load` on each in turn; others overlap or load in bulk."""
+
+    def __init__(self, selector: "Selector") -> None:
+        self.selector = selector
+        self.waiting: deque[Item] = deque()
+
+    def add(self, items: Sequence[Item]) -> None:
+        self.waiting.extend(items)
+
+    def take(self) -> Loaded | None:
+        """One of the very items that were added, with what went wrong, or None if none is ready within about 20 ms."""
+        item = self.waiting.popleft()
+        try:
+            self.selector.load(item)
+        except Exception as error:
+            return item, error
+        return item, None
+
+
+class Selector(Task):
+    """Says which items a stage works on."""
+
+    kind = "selector"
+
+    def select(self) -> Iterable[Item]:
+        """Yield items, or bare references for `load`. Runs once, or again after a stop; a repeated URI is ignored."""
+        raise NotImplementedError
+
+    def load(self, item: Item) -> None:
+        """Fill in a reference, and perhaps append to `item.found`. Runs in parallel."""
+
+    def loader(self, share: int) -> Loader:
+        """`share` is this worker's part of `slots`."""
+        return Loader(self)
+
+    def finish(self) -> None:
+        """Runs once, alone, after the stage's last item."""
+
+    @property
+    def slots(self) -> int | None:
+        """How many loads may overlap in the whole job. It is read before `open`, so only from the options."""
+        return None
+
+    @property
+    def budget(self) -> int | None:
+        """How many of the items that `spends` counts may join the job. The rest are omitted."""
+        return None
+
+    def spends(self, item: Item) -> bool:
+        return True
+
+
+class ObjectTask(Task):
+    """Does something to each item."""
+
+    kind = "object"
+    changes = True
+
+    def process(self, item: Item) -> str | None:
+        """Return nothing for `next`, or another of `outcomes`."""
+        raise NotImplementedError
+
+
+class Condition(Task):
+    """Sends each item one of two ways."""
+
+    kind = "condition"
+    outcomes = ("yes", "no")
+
+    def holds(self, item: Item) -> bool:
+        raise NotImplementedError
+
+    def route(self, item: Item) -> str:
+        return "yes" if self.holds(item) else "no"
+
+
+class Router(Condition):
+    """A condition that names its own outcomes. In a state machine it holds when it gives the first."""
+
+    def route(self, item: Item) -> str:
+        raise NotImplementedError
+
+
+class Splitter(Task):
+    """Gives each item children, which walk on from `next`. The item itself then leaves by `parent`."""
+
+    kind = "splitter"
+    outcomes = ("next", "parent")
+
+    def split(self, item: Item) -> Iterable[Item]:
+        raise NotImplementedError
+
+
+class ProjectTask(Task):
+    """Does something once, while nothing else of the job runs. After a stop or a crash it runs again."""
+
+    kind = "project"
+
+    def run(self, project: Project) -> None:
+        raise NotImplementedError

@@ -1,0 +1,199 @@
+"""One item's walk through a stage."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Any, Self
+
+from pipelines.sdk.context import JobContext
+from pipelines.sdk.definition import refuse_errors
+from pipelines.sdk.endings import OUTAGES, ItemError, JobError, Postpone, Skip, describe
+from pipelines.sdk.graph import Node
+from pipelines.sdk.item import Item, Source
+from pipelines.sdk.options import clean_options
+from pipelines.sdk.tasks import Condition, ObjectTask, Selector, Splitter, Task
+from projects.errors import CpfError
+
+HOPS = 100  # Beyond one for each step.
+MAX_DEPTH = 20
+MAX_CHILDREN = 2_000_000
+
+# Called after each step with its id, the item, the outcome and the seconds taken.
+Observer = Callable[[str, Item, str, float], None]
+
+
+@dataclass
+class Walk:
+    item: Item
+    # Step, outcome, seconds and how often: children's visits to a step are added up.
+    trail: dict[tuple[str, str], list[Any]] = field(default_factory=dict)
+    bin: str = ""  # None is reached by an item that failed or was postponed.
+    error: str = ""
+    failed_step: str = ""
+    note: str = ""
+    postponed: float | None = None
+    writes: list[Any] = field(default_factory=list)
+    children: Counter[tuple[str, str]] = field(default_factory=Counter)  # By bin and level.
+    values: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # By bin, level and text.
+    born: int = 0
+
+    @property
+    def failed(self) -> bool:
+        return not self.bin and self.postponed is None
+
+
+class _Failed(BaseException):
+    """Ends the walk from any depth, past the handlers of the splitters above."""
+
+
+@dataclass(slots=True)
+class _Station:
+    id: str
+    task: Task
+    act: Callable[[Item], Any] | None  # None for a splitter.
+    exits: "dict[str, _Station | str]" = field(default_factory=dict)  # To a station, or to a bin.
+    guarded: bool = False
+
+
+class Walker:
+    """A stage's tasks, ready to work. As a context manager, it opens and closes them."""
+
+    def __init__(
+        self,
+        stage: list[Node],
+        job: JobContext,
+        log_for: Callable[[str], logging.Logger],
+        observe: Observer | None = None,
+    ) -> None:
+        self.job, self.observe, self.hops = job, observe, HOPS + len(stage)
+        self._closing = ExitStack()
+        self._stations: dict[str, _Station] = {}
+        for node in stage:
+            options, problems = clean_options(node.task, node.step, job)
+            refuse_errors(problems)
+            task = node.task(options, job, log_for(node.step.id))
+            self._stations[node.step.id] = _Station(node.step.id, task, self._action(task, node))
+        for node in stage:
+            station = self._stations[node.step.id]
+            station.exits = {
+                outcome: self._stations[target] if kind == "step" else target
+                for outcome, (kind, target) in node.exits.items()
+            }
+            station.guarded = "failed" in station.exits
+        self._first = self._stations[stage[0].step.id]
+        self.head = self._first.task
+
+    def skips(self, task: Task) -> bool:
+        return self.job.dry_run and task.outside_effects
+
+    def _action(self, task: Task, node: Node) -> Callable[[Item], Any] | None:
+        if isinstance(task, Selector):
+            return self._arrive
+        if self.skips(task):
+            return lambda _: node.outcomes[0]
+        if isinstance(task, Condition):
+            return task.route
+        return task.process if isinstance(task, ObjectTask) else None
+
+    def __enter__(self) -> Self:
+        with ExitStack() as opened:
+            for station in self._stations.values():
+                if not self.skips(station.task):
+                    try:
+                        station.task.open()
+                    except OUTAGES:
+                        raise
+                    except Exception as error:
+                        raise JobError(f"The step {station.id!r} could not start. {describe(error)}") from error
+                    opened.callback(station.task.close)
+            self._closing = opened.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.close()
+
+    def walk(self, item: Item, load_error: Exception | None = None, load_seconds: float = 0) -> Walk:
+        """Take a loaded item to its end. Only what concerns the whole job is raised."""
+        walk, self._load_error = Walk(item), load_error
+        self.job.writes = walk.writes
+        try:
+            walk.item, walk.bin = self._travel(self._first, item, walk, 0, perf_counter() - load_seconds)
+        except _Failed:
+            pass
+        except Postpone as later:
+            walk.postponed, walk.note, walk.writes = later.seconds, str(later), []
+        return walk
+
+    def _arrive(self, item: Item) -> None:
+        """The selector's part of the walk is the loading that went before."""
+        if self._load_error:
+            raise self._load_error
+        item.source = item.source or Source(item.content, item.content_type)
+
+    def _travel(self, at: _Station | str, item: Item, walk: Walk, depth: int, started: float) -> tuple[Item, str]:
+        trail, observe, hops = walk.trail, self.observe, self.hops
+        while isinstance(at, _Station):
+            station = at
+            if station.guarded:
+                before, written = item.copy(), len(walk.writes)
+            try:
+                if (hops := hops - 1) < 0:
+                    raise ItemError(f"The item has passed {self.hops} steps. Is there a loop without an exit?")
+                if station.act:
+                    outcome = station.act(item) or "next"
+                else:
+                    outcome, started = "parent", self._split(station, item, walk, depth + 1, started)
+                if outcome == "failed" or outcome not in station.exits:
+                    raise ItemError(f"The task gave the outcome {outcome!r}, which it does not declare.")
+                at = station.exits[outcome]
+            except Skip as skip:
+                outcome = at = skip.bin
+                walk.note = str(skip)
+            except (Postpone, JobError, *OUTAGES):
+                raise
+            except (Exception, SystemExit) as error:
+                outcome, at = "failed", ""
+                walk.error, walk.failed_step = describe(error), station.id
+                where = f"{item.uri}: " if depth else ""
+                station.task.log.error("%s%s", where, walk.error, exc_info=not isinstance(error, CpfError))
+                if station.guarded and hops >= 0:
+                    item, at = before, station.exits["failed"]
+                    del walk.writes[written:]
+            now = perf_counter()
+            if visit := trail.get((station.id, outcome)):
+                visit[0] += now - started
+                visit[1] += 1
+            else:
+                trail[station.id, outcome] = [now - started, 1]
+            if observe:
+                observe(station.id, item, outcome, now - started)
+                now = perf_counter()
+            started = now
+        if not at:
+            raise _Failed
+        return item, at
+
+    def _split(self, station: _Station, item: Item, walk: Walk, depth: int, started: float) -> float:
+        """Walk the children, and return when the time that is still the splitter's own began."""
+        if depth > MAX_DEPTH:
+            raise ItemError(f"Splitters are nested more than {MAX_DEPTH} deep. Is there a loop without an exit?")
+        assert isinstance(station.task, Splitter)
+        children: Iterable[Item] = station.task.split(item)
+        onward, visit = station.exits["next"], walk.trail.setdefault((station.id, "next"), [0.0, 0])
+        for child in children:
+            walk.born += 1
+            if walk.born > MAX_CHILDREN:
+                raise ItemError(f"The item has more than {MAX_CHILDREN:,} children.")
+            child.parent = item
+            now = perf_counter()
+            visit[0] += now - started
+            visit[1] += 1
+            child, bin = self._travel(onward, child, walk, depth, now)
+            walk.children[bin, child.level] += 1
+            if bin not in ("output", "trash"):
+                walk.values[bin, child.level, child.text] += 1
+            started = perf_counter()
+        return started

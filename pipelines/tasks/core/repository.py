@@ -1,0 +1,120 @@
+"""Reading and writing the project's documents."""
+
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from django import forms
+
+from pipelines.models.triggers import uris_in_state
+from pipelines.sdk import Item, ListField, Loader, ObjectTask, PatternField, Project, ProjectTask, Selector
+from pipelines.sdk.endings import ItemError
+from pipelines.sdk.tasks import Loaded
+
+
+class ClearProject(ProjectTask):
+    """Hide all the project's documents. Their history stays, and storing one again brings it back."""
+
+    name = "clear-project"
+    clears = True
+
+    def run(self, project: Project) -> None:
+        project.delete(document.uri for document in project.documents())
+
+
+class Store(ObjectTask):
+    """Save the item as it is now. If that differs from its document, it becomes a new version."""
+
+    name = "store"
+    changes, saves = False, True
+
+    def process(self, item: Item) -> None:
+        self.job.store(item)
+
+
+class Delete(ObjectTask):
+    """Hide the item's document. Its history stays until the project is purged."""
+
+    name = "delete"
+    changes, saves = False, True
+
+    def process(self, item: Item) -> None:
+        self.job.delete(item)
+
+
+class RepositorySelector(Selector):
+    """Select stored documents, of this project or another."""
+
+    name = "repository-selector"
+
+    class Options(forms.Form):
+        project = forms.CharField(required=False, help_text="Another project to read, by name.")
+        uri = PatternField(label="URI", required=False, help_text="A regular expression to search URIs for.")
+        media_type = ListField(help_text="Any of these, such as text/html or image/*.")
+        collection = ListField(help_text="In any of these collections.")
+        metadata = ListField(help_text="All of these: NAME for a field that is set, or NAME=VALUE.")
+        state = forms.CharField(required=False, help_text="In this state in some domain: its URI, or its last word.")
+        changed_since = forms.DateTimeField(required=False, help_text="Such as 2026-03-31, or 2026-03-31T14:00Z.")
+        from_source = forms.BooleanField(
+            initial=False, help_text="Start from each document as it was fetched, rather than as it was stored."
+        )
+
+    def open(self) -> None:
+        self.source = self.project.other(name) if (name := self.options["project"]) else self.project
+
+    def select(self) -> Iterator[Item]:
+        in_state = set(uris_in_state(self.source.id, state)) if (state := self.options["state"]) else None
+        for document in self.source.documents(changed_since=self.options["changed_since"]):
+            if self.wants(document) and (in_state is None or document.uri in in_state):
+                yield Item(document.uri)
+
+    def wants(self, document: Item) -> bool:
+        uri, media_types, collections = (self.options[name] for name in ("uri", "media_type", "collection"))
+        return (
+            (not uri or uri.search(document.uri) is not None)
+            and (not media_types or any(fnmatchcase(document.media_type, each.lower()) for each in media_types))
+            and (not collections or not document.collections.isdisjoint(collections))
+            and all(_has(document, *wanted.split("=", 1)) for wanted in self.options["metadata"])
+        )
+
+    def loader(self, share: int) -> Loader:
+        return RepositoryLoader(self, self.source, from_source=self.options["from_source"])
+
+
+def _has(document: Item, name: str, wanted: str | None = None) -> bool:
+    value = document.metadata.get(name.strip())
+    if wanted is None:
+        return value not in (None, "", [], False)
+    members = value if isinstance(value, list) else [value]
+    return any((str(each).lower() if isinstance(each, bool) else str(each)) == wanted.strip() for each in members)
+
+
+class RepositoryLoader(Loader):
+    """Reads the current versions of many documents at once."""
+
+    def __init__(self, selector: Selector, project: Project, *, from_source: bool = False) -> None:
+        super().__init__(selector)
+        self.project, self.from_source = project, from_source
+        self.added: list[Item] = []
+        self.loading: Iterator[Loaded] = iter(())
+
+    def add(self, items: Sequence[Item]) -> None:
+        self.added += items
+
+    def take(self) -> Loaded | None:
+        if not (loaded := next(self.loading, None)):
+            self.loading, self.added = self._load(self.added), []
+        return loaded or next(self.loading, None)
+
+    def _load(self, items: list[Item]) -> Iterator[Loaded]:
+        by_uri: dict[str, list[Item]] = {}
+        for item in items:
+            by_uri.setdefault(item.uri, []).append(item)
+        for document in self.project.load(list(by_uri)):
+            if self.from_source and document.source:
+                document.replace(*document.source)
+            same = by_uri.pop(document.uri)
+            for item in same:
+                item.become(document if item is same[-1] else document.copy())
+                yield item, None
+        for missing in by_uri.values():
+            yield from ((item, ItemError(f"There is no document {item.uri}.")) for item in missing)

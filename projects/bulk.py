@@ -1,0 +1,70 @@
+"""Many rows in one statement, from plain tuples. The ORM's bulk methods spend ten times as long on each row.
+
+Values must be ready for the database: JSON as text, and times through `timestamp`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from django.db import connection, models
+
+T = TypeVar("T")
+Row = Sequence[Any]
+ROWS_A_STATEMENT = 500
+
+
+def chunks(members: Iterable[T], size: int = ROWS_A_STATEMENT) -> Iterator[list[T]]:
+    remaining = iter(members)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
+
+
+def pages(rows: "models.QuerySet[Any]", *fields: str) -> Iterator[tuple[Any, ...]]:
+    """The fields of every row by id, read in short queries, so that the caller may write between them."""
+    last = 0
+    while page := list(rows.filter(pk__gt=last).order_by("pk").values_list("pk", *fields)[:2000]):
+        yield from (row[1:] for row in page)
+        last = page[-1][0]
+
+
+def timestamp(moment: datetime | None = None) -> Any:
+    return connection.ops.adapt_datetimefield_value(moment or datetime.now(UTC))
+
+
+def query(sql: str, values: Row = ()) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return list(cursor.fetchall()) if cursor.description else []
+
+
+def query_in(sql: str, values: Row, members: Iterable[Any]) -> list[Any]:
+    """Run a statement whose `{}` stands for a list of any length, after all its other values."""
+    return [
+        row for chunk in chunks(members) for row in query(sql.format(", ".join(["%s"] * len(chunk))), [*values, *chunk])
+    ]
+
+
+def insert(model: type[models.Model], columns: str, rows: Iterable[Row], then: str = "") -> list[Any]:
+    """`columns` are separated by spaces, and `then` may hold ON CONFLICT and RETURNING clauses."""
+    names = ", ".join(f'"{name}"' for name in columns.split())
+    return _with_values(f"INSERT INTO {model._meta.db_table} ({names}) VALUES {{}} {then}", rows)
+
+
+def update(model: type[models.Model], columns: str, rows: Iterable[Row]) -> None:
+    """Each row is a primary key, and then the values for `columns`."""
+    table, types = model._meta.db_table, {field.column: field.cast_db_type(connection) for field in model._meta.fields}
+    settings = ", ".join(
+        f'"{name}" = given.column{place}' + (f"::{types[name]}" if connection.vendor == "postgresql" else "")
+        for place, name in enumerate(columns.split(), 2)
+    )
+    _with_values(f"UPDATE {table} SET {settings} FROM (VALUES {{}}) AS given WHERE {table}.id = given.column1", rows)
+
+
+def _with_values(sql: str, rows: Iterable[Row]) -> list[Any]:
+    returned = []
+    for chunk in chunks(rows):
+        marks = f"({', '.join(['%s'] * len(chunk[0]))})"
+        returned += query(sql.replace("{}", ", ".join([marks] * len(chunk)), 1), list(chain.from_iterable(chunk)))
+    return returned

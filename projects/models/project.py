@@ -1,0 +1,92 @@
+from itertools import count
+from typing import Any, Self
+
+from django.core.validators import RegexValidator
+from django.db import connection, models
+from django.utils.text import slugify
+
+from projects.bulk import query
+from projects.errors import CpfError, NotFoundError
+from projects.sealing import unseal
+
+valid_name = RegexValidator(r"^[\w.-]+\Z", "Use only letters, digits, dots, hyphens and underscores.")
+
+
+class Project(models.Model):
+    """A body of content."""
+
+    name = models.CharField(max_length=200, unique=True)
+    slug = models.SlugField(max_length=80, unique=True, editable=False)
+    description = models.TextField(blank=True)
+    properties = models.JSONField(default=dict, blank=True, help_text="Values that options use as ${project.NAME}.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self.slug:
+            stem = slugify(self.name)[:70] or "project"
+            slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+            self.slug = next(slug for slug in slugs if not Project.objects.filter(slug=slug).exists())
+        super().save(*args, **kwargs)
+
+    @classmethod
+    def named(cls, name: str, *, create: bool = False) -> Self:
+        """The project with this name, or else with this slug."""
+        if found := cls.objects.filter(name=name).first() or cls.objects.filter(slug=name).first():
+            return found
+        if not create:
+            raise NotFoundError(f"There is no project named {name!r}.")
+        if not 0 < len(name.strip()) <= 200:
+            raise CpfError("A project's name has 1 to 200 characters.")
+        return cls.objects.get_or_create(name=name)[0]
+
+
+def hold(project_id: int) -> None:
+    """Make other writers of the project wait for this transaction.
+
+    Whatever changes a project's documents, jobs or items calls this first. With one lock there is no deadlock.
+    SQLite's immediate transactions already exclude each other.
+    """
+    if connection.vendor == "postgresql":
+        query("SELECT 1 FROM projects_project WHERE id = %s FOR NO KEY UPDATE", [project_id])
+
+
+class Secret(models.Model):
+    """A credential, encrypted with the secret key, and the one host that it may be sent to."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="secrets")
+    name = models.CharField(max_length=100, validators=[valid_name])
+    host = models.CharField(max_length=260, help_text="Such as example.org, or example.org:8443 for another port.")
+    sealed = models.TextField(editable=False)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="secret_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def unseal(self) -> str:
+        return unseal(self.sealed, f"The secret {self.name!r}")
+
+
+class Resource(models.Model):
+    """A file that steps use, such as a stylesheet or a lookup table. Its bytes are the blob with its digest."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="resources")
+    name = models.CharField(max_length=255)
+    digest = models.CharField(max_length=64, editable=False)
+    size = models.BigIntegerField(editable=False)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="resource_name")]
+
+    def __str__(self) -> str:
+        return self.name

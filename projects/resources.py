@@ -1,0 +1,52 @@
+"""Saving a project's resources, properties and secrets."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+
+from projects import blobs
+from projects.errors import CpfError
+from projects.models import Project, Resource, Secret
+from projects.models.project import hold, valid_name
+from projects.sealing import seal
+from projects.storable import storable_text
+
+
+@transaction.atomic
+def save_resource(project: Project, name: str, content: bytes) -> Resource:
+    if not 0 < len(name) <= 255:
+        raise CpfError("A resource's name has 1 to 255 characters.")
+    hold(project.pk)
+    digest = blobs.digest_of(content)
+    blobs.save(project.pk, {digest: content})
+    fields = {"digest": digest, "size": len(content)}
+    return Resource.objects.update_or_create(project=project, name=storable_text(name), defaults=fields)[0]
+
+
+@transaction.atomic
+def set_properties(project: Project, values: Mapping[str, str | None]) -> None:
+    """Set some properties, and remove those given as None."""
+    for name in values:
+        _check_name("property", name)
+    hold(project.pk)
+    project.refresh_from_db(fields=["properties"])
+    merged = {**project.properties, **values}
+    project.properties = {name: storable_text(str(value)) for name, value in merged.items() if value is not None}
+    project.save(update_fields=["properties"])
+
+
+def save_secret(project: Project, name: str, host: str, value: str) -> Secret:
+    """The value must be given again with each host, so that nobody can send a secret that they do not know elsewhere."""
+    _check_name("secret", name)
+    host = host.strip().lower().rpartition("://")[2].partition("/")[0]
+    if not 0 < len(host) <= 260 or not value:
+        raise CpfError("A secret needs a value, and the host that it may be sent to.")
+    secret = Secret.objects.filter(project=project, name=name).first() or Secret(project=project, name=name)
+    secret.host, secret.sealed = storable_text(host), seal(value)
+    secret.save()
+    return secret
+
+
+def _check_name(what: str, name: str) -> None:
+    if len(name) > 100 or not valid_name.regex.match(name):
+        raise CpfError(f"{name[:100]!r} cannot name a {what}. {valid_name.message}")

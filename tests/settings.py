@@ -1,0 +1,19 @@
+"""The console's settings, in a scratch data folder. Set DATABASE_URL to test on PostgreSQL."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["CPF_HOME"] = tempfile.mkdtemp(prefix="cpf-test-")
+atexit.register(shutil.rmtree, os.environ["CPF_HOME"], ignore_errors=True)
+
+from cpfsite.settings.console import *  # noqa: F403
+from cpfsite.settings.console import CPF_HOME, DATABASES
+
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # A file, so that threads and real workers can open it too.
+    DATABASES["default"]["TEST"] = {"NAME": str(CPF_HOME / "test.sqlite3")}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
+DATABASES["default"]["CONN_MAX_AGE"] = 0
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

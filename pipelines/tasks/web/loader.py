@@ -61,7 +61,7 @@ class CrawlLoader(Loader):
             if item.uri == self._crawl.scope.start:
                 self._repeat_survey(item)
             # A retried item still carries what its last visit learnt.
-            item.origin = {name: item.origin[name] for name in FOUND_BY if name in item.origin}
+            item.origin = {name: item.origin[name] for name in (*FOUND_BY, "failures") if name in item.origin}
             visit = Visit(self._crawl, item, self._find_stored)
             yield from visit.run()
             if visit.arrival is not item:
@@ -91,16 +91,15 @@ class CrawlLoader(Loader):
         return self._stored.pop(url)
 
     def _retry_or_fail(self, item: Item, error: FetchError) -> Exception:
-        if not error.transient:
-            return ItemError(str(error))
         # Not `item.attempts`, since waiting out a pause that another URL met is no failure.
-        failures = self._crawl.shared.update(f"failures {item.uri}", lambda count: (count or 0) + 1)
+        failures = item.origin.pop("failures", 0) + 1
         told_to_slow_down = error.response is not None and error.response.status == 429
         wait = back_off(error, failures)
-        if failures > self._crawl.options["retries"] + told_to_slow_down:
+        if not error.transient or failures > self._crawl.options["retries"] + told_to_slow_down:
             return ItemError(str(error))
         if wait > LONGEST_PAUSE:
             return ItemError(f"{error}, and the server asks for a longer wait than {LONGEST_PAUSE} s")
+        item.origin["failures"] = failures
         return Postpone(wait, str(error))
 
 

@@ -1,2 +1,178 @@
+"""Erasing: what has expired, what a purge asks for, and whole projects. All in short transactions, so jobs go on."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.db import models, transaction
+from django.db.models import F, Max, Window
+from django.db.models.functions import RowNumber
+from django.utils import timezone
+
+from pipelines.models import Cluster, Job, Lease, Pipeline, WorkItem
+from pipelines.models.job import ACTIVE
+from pipelines.models.worker import clock
+from projects import bulk
+from projects.errors import ConflictError
+from projects.models import Blob, Document, Project, Version
+from projects.models.project import hold
+
+JOBS_ALWAYS_KEPT = 10
+Guard = Callable[[], AbstractContextManager[Any]]
+
+
+def _erase(rows: "models.QuerySet[Any]", guard: Guard = transaction.atomic, size: int = 1000) -> int:
+    """Each chunk must still match when its turn comes."""
+    count = 0
+    for chunk in bulk.chunks((pk for (pk,) in bulk.pages(rows, "pk")), size):
+        started = time.monotonic()
+        with guard():
+            count += rows.filter(pk__in=chunk).only("pk").delete()[1].get(rows.model._meta.label, 0)
+        time.sleep((time.monotonic() - started) / 2)  # SQLite's lock goes to whoever asks, not to who waited longest.
+    return count
+
+
+def _dependents(owner: models.Model, *on_delete: object) -> list["models.QuerySet[Any]"]:
+    return [
+        relation.related_model._base_manager.filter(**{relation.field.name: owner})
+        for relation in owner._meta.get_fields(include_hidden=True)
+        if isinstance(relation, models.ManyToOneRel) and relation.on_delete in on_delete
+    ]
+
+
+def _erase_job(job: Job, guard: Guard = transaction.atomic) -> None:
+    for rows in _dependents(job, models.CASCADE):
+        _erase(rows, guard)
+    with guard():
+        job.delete()
+
+
 def expire() -> None:
-    pass
+    """Erase the jobs, items and log lines that are past their time. Documents and versions never expire."""
+    now = timezone.now()
+    cutoff = now - timedelta(days=settings.CPF_RETENTION_DAYS)
+    newness = Window(RowNumber(), partition_by=["project", "name"], order_by="-id")
+    older = Job.objects.played().annotate(place=newness).filter(place__gt=JOBS_ALWAYS_KEPT).values("pk")
+    ended = Job.objects.exclude(status__in=ACTIVE).defer("plan", "tallies")
+    for job in [
+        *ended.filter(pk__in=older, finished_at__lt=cutoff),
+        *ended.filter(kind=Job.Kind.PREVIEW, created_at__lt=now - timedelta(hours=1)),
+        *ended.filter(kind=Job.Kind.FLOW, finished_at__lt=cutoff, failed=0),
+    ]:
+        _erase_job(job)
+    for job in Job.objects.listed().exclude(kind=Job.Kind.PLAYED).filter(created_at__lt=cutoff).only("pk"):
+        _erase(job.items.filter(status="done", finished_at__lt=cutoff))
+        _erase(job.bin_values.filter(~models.Exists(WorkItem.objects.filter(pk=models.OuterRef("item_id")))))
+        _erase(job.log.filter(timestamp__lt=cutoff))
+    Cluster.objects.filter(seen_at__lt=clock() - 3600).delete()
+
+
+class Purged(NamedTuple):
+    documents: int
+    versions: int
+    blobs: int
+
+
+def _holding(project: Project, *, idle: bool = False) -> Guard:
+    @contextmanager
+    def guard() -> Iterator[None]:
+        with transaction.atomic():
+            hold(project.pk)
+            if idle:
+                _refuse_while_running(project)
+            yield
+
+    return guard
+
+
+def purge(project: Project, keep_versions: int | None = None) -> Purged:
+    """Erase hidden documents, all but the newest versions of the others if a number is given, and unused content."""
+    guard = _holding(project)
+    # A job that has cleared the project is about to bring those documents back.
+    unfinished = project.jobs.filter(status__in=[*ACTIVE, Job.Status.STOPPED]).played()
+    latest = project.jobs.played().values("pk")[:1]
+    hidden = project.documents.filter(hidden=True).filter(
+        ~models.Exists(unfinished.filter(pk=models.OuterRef("job_id"), pk__in=latest))
+    )
+    documents, versions = _erase(hidden, guard, 200), 0
+    if keep_versions:
+        old = Version.objects.filter(document__project=project, number__lte=F("document__version") - keep_versions)
+        versions = _erase(old, guard)
+    return Purged(documents, versions, _erase_unused_blobs(project))
+
+
+def _erase_unused_blobs(project: Project) -> int:
+    """Versions are read once without the lock. Those written since are read under it, before each chunk goes."""
+    guard, versions = _holding(project), Version.objects.filter(document__project=project)
+    with guard():
+        newest = Version.objects.aggregate(id=Max("id"))["id"] or 0
+    unused = dict(bulk.pages(Blob.objects.filter(project=project), "digest", "pk"))  # type: ignore[arg-type]
+    for digests in bulk.pages(versions, "content", "source"):
+        for digest in digests:
+            unused.pop(digest, None)
+    count = 0
+    used: set[str] = set()
+    for chunk in bulk.chunks(unused, 100):
+        with guard():
+            for pk, *digests in versions.filter(pk__gt=newest).values_list("pk", "content", "source"):
+                newest = max(newest, pk)
+                used.update(digests)
+            used.update(project.resources.values_list("digest", flat=True))
+            may_run = project.jobs.exclude(kind=Job.Kind.PLAYED, status__in=["finished", "failed"])
+            used.update(
+                digest
+                for plan in may_run.values_list("plan", flat=True)
+                for digest in plan.get("resources", {}).values()
+            )
+            count += Blob.objects.filter(pk__in=[unused[digest] for digest in chunk if digest not in used]).delete()[0]
+        time.sleep(0.005)
+    return count
+
+
+def what_goes_with(owner: Project | Pipeline) -> dict[str, int]:
+    """How many of each kind of thing deleting it would erase."""
+    kinds = _dependents(owner, models.CASCADE)
+    if isinstance(owner, Project):
+        kinds = [rows for rows in kinds if rows.model is not Blob]
+        kinds += [Version.objects.filter(document__project=owner), WorkItem.objects.filter(job__project=owner)]
+    counts: dict[str, int] = {}
+    for rows in kinds:
+        if count := rows.count():
+            label = str(rows.model._meta.verbose_name_plural)
+            counts[label] = counts.get(label, 0) + count
+    return counts
+
+
+def _refuse_while_running(owner: Project | Pipeline) -> None:
+    busy = owner.jobs.played().active().first() or owner.jobs.filter(pk__in=Lease.objects.values("job")).first()
+    if busy:
+        raise ConflictError(f"{owner} cannot be deleted while job {busy.pk} is running. Stop it first.")
+
+
+def _refuse_while_needed(owner: Project | Pipeline) -> None:
+    _refuse_while_running(owner)
+    for rows in _dependents(owner, models.PROTECT, models.RESTRICT):
+        if user := rows.first():
+            raise ConflictError(f"{owner} cannot be deleted while the {user._meta.verbose_name} {user} uses it.")
+
+
+def delete_project(project: Project) -> None:
+    """If this is cut short, what is left of the project is sound, and deleting it again finishes the work."""
+    _refuse_while_needed(project)
+    guard = _holding(project, idle=True)
+    for job in project.jobs.defer("plan", "tallies"):
+        _erase_job(job, guard)
+    _erase(Document.objects.filter(project=project), guard, 200)
+    _erase_unused_blobs(project)
+    with guard():
+        project.delete()
+
+
+@transaction.atomic
+def delete_pipeline(pipeline: Pipeline) -> None:
+    """Its jobs stay, with their reports and the steps that they froze."""
+    _refuse_while_needed(pipeline)
+    pipeline.delete()

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from urllib.parse import quote
 
@@ -17,6 +18,8 @@ from projects import repository
 from projects.models import Project
 from projects.repository import Write
 from tests.support import SAMPLE_TASKS, Cpf, work
+
+DATABASE_URL = os.environ.get("DATABASE_URL", "")
 
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 hypothesis_settings.load_profile("seeded")
@@ -63,8 +66,7 @@ def database_url(transactional_db):
     given = connection.settings_dict
     if connection.vendor == "sqlite":
         return f"sqlite:///{quote(str(given['NAME']))}"
-    user, password, host = (quote(given[name] or "", safe="") for name in ("USER", "PASSWORD", "HOST"))
-    return f"postgresql://{user}:{password}@{host}:{given['PORT'] or 5432}/{given['NAME']}"
+    return re.sub(r"/[^/?]*(\?|$)(?!.*//)", rf"/{given['NAME']}\1", DATABASE_URL, count=1)
 
 
 @pytest.fixture

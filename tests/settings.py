@@ -8,8 +8,8 @@ import tempfile
 os.environ["CPF_HOME"] = tempfile.mkdtemp(prefix="cpf-test-")
 atexit.register(shutil.rmtree, os.environ["CPF_HOME"], ignore_errors=True)
 
-from cpfsite.settings.console import *  # noqa: F403
-from cpfsite.settings.console import CPF_HOME, DATABASES
+from cpfsite.settings.console import *  # noqa: E402, F403
+from cpfsite.settings.console import CPF_HOME, DATABASES  # noqa: E402
 
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, so that threads and real workers can open it too.

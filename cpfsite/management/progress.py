@@ -57,7 +57,7 @@ def summary(job: Job) -> str:
         lines.append(f"List the failures with: cpf report --project {job.project.slug} --failed")
     if job.status == "stopped":
         lines.append(
-            f"{job.waiting:,} are waiting. Continue with: cpf run {job.name!r} --project {job.project.slug} --resume"
+            f"{job.waiting:,} are waiting. To continue, give `cpf run` the pipeline, the project and --resume."
         )
     # URIs and errors come from outside, and must not drive the terminal.
     return "\n".join("".join(char if char.isprintable() else " " for char in line) for line in lines)

@@ -13,6 +13,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import connection
+from django.utils import timezone
 from django_q.brokers.orm import ORM
 from django_q.cluster import Sentinel
 from django_q.conf import Conf
@@ -20,7 +21,7 @@ from django_q.signing import SignedPackage
 
 from pipelines.engine import leases, shift
 from pipelines.engine.heartbeat import peak_memory
-from pipelines.models import Cluster, Job, Lease
+from pipelines.models import Cluster, Lease
 from pipelines.models.worker import MACHINE, clock
 from pipelines.sdk.endings import OUTAGES
 
@@ -83,7 +84,7 @@ class WorkBroker(ORM):  # type: ignore[misc]
             if leases.openings():
                 time.sleep(0.002)
                 name = uuid.uuid4().hex
-                task = {"id": name, "name": name, "func": work, "args": (), "kwargs": {}, "started": Job().created_at}
+                task = {"id": name, "name": name, "func": work, "args": (), "kwargs": {}, "started": timezone.now()}
                 return [(None, SignedPackage.dumps(task))]
             if time.monotonic() > self.stored_due:
                 self.stored_due = time.monotonic() + 1
@@ -105,11 +106,9 @@ def keep() -> None:
                 os.kill(lease.pid, signal.SIGKILL)
     for lease, blame in lost:
         leases.release(lease, blame=blame)
-    row = Cluster.objects.filter(machine=MACHINE, pid=sentinel)
-    if not (now := clock()) < (row.values_list("seen_at", flat=True).first() or 0) + settings.CPF_LEASE_SECONDS / 5:
-        if not row.update(seen_at=now, workers=Conf.WORKERS):
-            Cluster.objects.filter(seen_at__lt=now - 3600).delete()
-            Cluster.objects.create(machine=MACHINE, pid=sentinel, workers=Conf.WORKERS, seen_at=now)
+    now, ours = clock(), {"machine": MACHINE, "pid": sentinel}
+    if not Cluster.objects.filter(**ours, seen_at__gt=now - settings.CPF_LEASE_SECONDS / 5).exists():
+        Cluster.objects.update_or_create(**ours, defaults={"workers": Conf.WORKERS, "seen_at": now})
 
 
 def keep_for_ever() -> None:

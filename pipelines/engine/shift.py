@@ -182,7 +182,7 @@ class Shift:
         return bool(others) and (others[0] == 0 or others[0] + 1 < self.job.leases.count())
 
     def _linger(self) -> bool:
-        """With empty hands, wait while other workers may yet find items. That is cheaper than opening the stage anew."""
+        """With empty hands, wait while other workers may yet find items. That saves opening the stage anew."""
         busy = WorkItem.objects.filter(lease__in=Lease.objects.filter(job=self.job).values("pk"))
         waiting = self.job.items.filter(status="waiting")
         pause = 0.004

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
-from pipelines.tasks.content.page import ANY_BLOCK, ANY_HEADING, BLOCKS, children_of, lineage
+from pipelines.tasks.content.page import ANY_BLOCK, ANY_HEADING, BLOCKS, WRAPPERS, children_of, lineage
 
 _CONTROLS = "script, input, select, textarea, datalist, button, dialog, meta, label:has(input, select, textarea)"
 _MEDIA = "img, svg, math, video, audio, iframe, object, embed, canvas, hr, table"
@@ -14,10 +14,8 @@ _LAZY = {
     "srcset": ("data-srcset", "data-lazy-srcset"),
 }
 _ANY_LAZY = f":is(img, source, iframe, video):is({','.join(f'[{name}]' for each in _LAZY.values() for name in each)})"
-_RENAMED = {
-    "tt": "code", "strike": "s", "acronym": "abbr", "dir": "ul", "menu": "ul", "listing": "pre", "xmp": "pre",
-    **dict.fromkeys(["article", "aside", "center", "fieldset", "footer", "form", "header", "hgroup", "legend", "main", "nav", "section"], "div"),
-}  # fmt: skip
+_RENAMED = {"tt": "code", "strike": "s", "acronym": "abbr", "dir": "ul", "menu": "ul", "listing": "pre", "xmp": "pre"}
+_RENAMED |= dict.fromkeys(sorted(WRAPPERS - {"div"} | {"fieldset", "legend"}), "div")
 _LANGUAGE = re.compile(r"\b(?:language-|lang-|highlight-(?:source-)?|brush:\s*)(?!default|none|text\b)([\w+#]+)")
 _PERMALINK_SIGNS = frozenset(["", "#", "¶", "§", "🔗", "∞"])
 _BACK_TO_TOP = re.compile(r"\W*(?:(?:back|return|go) to (?:the )?)?(?:top(?: of (?:the )?page)?)?\W*", re.IGNORECASE)
@@ -114,7 +112,7 @@ def _name_anchors_by_id(content: Element) -> None:
 
 
 def _mark_code_languages(content: Element) -> None:
-    """Leave `language-x` on each block of code whose language is named on it, in it or around it, and no other class."""
+    """A block of code keeps one class, `language-x`, if its language is named on it, in it or around it."""
     languages = {}
     for block in content.select("pre"):
         near = [*children_of(block)[:1], *list(lineage(block))[:3]]

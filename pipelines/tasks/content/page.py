@@ -9,33 +9,14 @@ from turbohtml import Document, Element, Node, Text
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 ANY_HEADING = ",".join(HEADINGS)
-WRAPPERS = frozenset(
-    ["article", "aside", "body", "center", "div", "footer", "form", "header", "hgroup", "main", "nav", "section"]
-)
-BLOCKS = WRAPPERS.union(
-    HEADINGS,
-    [
-        "address",
-        "blockquote",
-        "caption",
-        "dd",
-        "details",
-        "dialog",
-        "dir",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "hr",
-        "legend",
-        "li",
-        "menu",
-        "ol",
-        "p",
-    ],
-    ["pre", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul"],
-)
+WRAPPERS = frozenset({
+    "article", "aside", "body", "center", "div", "footer", "form", "header", "hgroup", "main", "nav", "section",
+})  # fmt: skip
+BLOCKS = WRAPPERS | {
+    "address", "blockquote", "caption", "dd", "details", "dialog", "dir", "dl", "dt", "fieldset", "figcaption",
+    "figure", "hr", "legend", "li", "menu", "ol", "p", "pre", "summary", "table", "tbody", "td", "tfoot", "th",
+    "thead", "tr", "ul", *HEADINGS,
+}  # fmt: skip
 ANY_BLOCK = ",".join(sorted(BLOCKS))
 MAIN = "main, [role=main]"
 

@@ -1,8 +1,10 @@
 """Learning what to remove: blocks are pooled across pages by selector, and each pool is judged as a whole."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 from turbohtml import Element
@@ -15,6 +17,7 @@ from pipelines.tasks.content.specimen import CONTAINERS, Place, Specimen, phrase
 
 _AT_EACH_END = 10
 _LINKS_IN_A_PAGER = 12
+_COPYRIGHT = re.compile(r"\s*(?:©|\(c\)|copyright\b)", re.IGNORECASE)
 
 
 @dataclass
@@ -24,6 +27,25 @@ class Pool:
     blocks: list[tuple[Specimen, Element]]
     sample_size: int
 
+    def is_furniture(self) -> bool:
+        """The nearer to the text that blocks stand, the more it takes to remove them."""
+        if not self.is_dispensable:
+            return False
+        if self.share(lambda page, block: page.place(block) is Place.OUTSIDE) >= 0.85:
+            is_boilerplate = self.says_nothing and (self.has_links or self.is_verbatim)
+            if self.is_named or (is_boilerplate and self.support >= 0.2):
+                return True
+        if self.is_beside and self.says_nothing and self.support >= 0.1 and self.is_menu:
+            return True
+        if self.support < 0.4:
+            return False
+        at_an_end = self.placed(Place.OUTSIDE, Place.BESIDE, Place.EDGE) >= 0.85
+        if self.hint is Hint.EXTRA and self.blocks[0][1].tag in BLOCKS:
+            return self.says_nothing or at_an_end
+        if (self.is_named and self.is_beside) or self.is_copyright_line:
+            return True
+        return self.says_nothing and at_an_end and (self.is_navigation or self.is_fixed)
+
     def share(self, test: Callable[[Specimen, Element], object]) -> float:
         return fmean(bool(test(page, block)) for page, block in self.blocks)
 
@@ -31,72 +53,110 @@ class Pool:
         """The share of the pool's pages on which one of its blocks stands so."""
         return len({page for page, block in self.blocks if page.place(block) in places}) / self.pages
 
-    @property
+    @cached_property
     def pages(self) -> int:
         return len({page for page, _ in self.blocks})
 
-    def is_furniture(self) -> bool:
-        is_visible = self.share(lambda _, block: block.text.strip() or block.select_one("img, svg, form, a[href]"))
-        if is_visible < 0.2 or self.share(Specimen.is_vital) > 0.03:
-            return False
-        hint = min(hint_of(block) for _, block in self.blocks)
-        weight = sum(page.share(block) for page, block in self.blocks) / self.pages
-        says_nothing = self.share(lambda page, block: page.own[block] <= max(10, length(block) / 10)) >= 0.95
-        support = self.pages / self.sample_size
-        if weight > (0.6 if hint else 0.35):
-            return False
-        if self.share(lambda page, block: page.place(block) is Place.OUTSIDE) >= 0.85:
-            return bool(hint) or (says_nothing and support >= 0.2)
-        is_aside = self.placed(Place.OUTSIDE, Place.BESIDE) >= 0.85 and not self.is_declared_content()
-        if is_aside and says_nothing and support >= 0.1 and self.is_menu():
-            return True
-        if support < 0.4:
-            return False
-        at_an_end = self.placed(Place.OUTSIDE, Place.BESIDE, Place.EDGE) >= 0.85
-        if hint is Hint.EXTRA and self.blocks[0][1].tag in BLOCKS:
-            return says_nothing or at_an_end
-        if hint and is_aside:
-            return True
-        if not says_nothing or not at_an_end:
-            return False
-        return (hint is Hint.NAVIGATION and self.leads_away()) or self.is_fixed(hint)
+    @property
+    def support(self) -> float:
+        return self.pages / self.sample_size
 
-    def is_declared_content(self) -> bool:
-        return self.share(lambda _, block: block.closest(MAIN)) > 0.5
+    @cached_property
+    def hint(self) -> Hint:
+        return min(hint_of(block) for _, block in self.blocks)
 
-    def leads_away(self) -> bool:
-        """A list of the page's own sections is part of it."""
+    @cached_property
+    def phrases(self) -> list[frozenset[str]]:
+        return [frozenset(phrases_in(block)) for _, block in self.blocks]
+
+    @property
+    def is_dispensable(self) -> bool:
+        """Whether there is something to remove, and it is neither the title nor the bulk of its pages."""
         return (
-            self.share(lambda _, block: block.select_one('a[href]:not([href^="#"])') or not block.select_one("a")) > 0.5
+            self.share(lambda _, block: block.text.strip() or block.select_one("img, svg, form, a[href]")) >= 0.2
+            and self.share(lambda page, block: holds(block, page.title)) <= 0.08
+            and self.share(lambda page, block: holds(block, page.flow) and page.own[block]) <= 0.03
+            and sum(page.share(block) for page, block in self.blocks) / self.pages <= (0.6 if self.hint else 0.35)
         )
 
+    @cached_property
+    def says_nothing(self) -> bool:
+        """Whether its text is nearly all links, repeats and names of pages."""
+        return self.share(lambda page, block: page.own[block] <= max(10, length(block) / 10)) >= 0.95
+
+    @property
+    def is_named(self) -> bool:
+        """Whether its name gives it away. A sidebar or a header that has much to say about its page stays."""
+        if self.hint is not Hint.FRAME:
+            return bool(self.hint)
+        return self.share(lambda page, block: page.own[block] <= max(30, length(block) / 3)) >= 0.7
+
+    @cached_property
+    def is_in_main(self) -> bool:
+        return self.share(lambda _, block: block.closest(MAIN)) > 0.5
+
+    @cached_property
+    def is_beside(self) -> bool:
+        return self.placed(Place.OUTSIDE, Place.BESIDE) >= 0.85 and not self.is_in_main
+
+    @property
+    def has_links(self) -> bool:
+        """Whether links or pictures make up a good part of it."""
+        return self.share(lambda _, block: 4 * sum(map(length, _links(block))) >= length(block)) >= 0.7
+
+    @property
+    def is_verbatim(self) -> bool:
+        return max(Counter(self.phrases).values()) >= 0.5 * len(self.blocks)
+
+    @property
     def is_menu(self) -> bool:
         """Whether it is several links that other pages have too."""
-        return self.share(lambda page, block: len(block.select("a[href]")) > 3 and page.is_repeated(block)) >= 0.85
+        return self.share(lambda page, block: len(_links(block)) > 3 and page.is_repeated(block)) >= 0.85
 
-    def is_fixed(self, hint: Hint) -> bool:
-        """Whether it is a bar of links under the same label everywhere, or a line that every page has."""
-        among_text = self.placed(Place.OUTSIDE, Place.BESIDE) < 0.85 or self.is_declared_content()
-        if among_text and self.share(lambda _, block: _is_section(block)) > 0.5:
+    @property
+    def is_navigation(self) -> bool:
+        """A list of the page's own sections is part of it."""
+        stays = self.share(lambda _, block: _links(block) and not block.select_one('a[href]:not([href^="#"])'))
+        return self.hint is Hint.NAVIGATION and stays < 0.5
+
+    @property
+    def is_copyright_line(self) -> bool:
+        def fits(page: Specimen, block: Element) -> bool:
+            return bool(_COPYRIGHT.match(block.text)) and length(block) < 400 and page.own_after(block) == 0
+
+        return not self.is_in_main and self.share(fits) >= 0.9
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it is a bar of links with the same label everywhere, or a line that opens or closes every page."""
+        if not self.is_beside and self.share(lambda _, block: _is_section(block)) > 0.5:
             return False
-        if self.is_declared_content() and not hint:
+        if self.is_in_main and not self.hint:
             return False
-        said = [frozenset(phrases_in(block)) for _, block in self.blocks]
-        labels = Counter(phrase for phrases in said for phrase in phrases)
-        has_label = not labels or max(labels.values()) >= 0.7 * len(said)
-        if self.share(lambda _, block: len(block.select("a[href]")) > 1) > 0.7:
-            is_short = self.share(lambda _, block: len(block.select("a[href]")) <= _LINKS_IN_A_PAGER) >= 0.95
-            return has_label and (is_short or self.is_menu() or not among_text)
+        labels = Counter(phrase for phrases in self.phrases for phrase in phrases)
+        if self.share(lambda _, block: len(_links(block)) > 1) > 0.7:
+            is_pager = self.share(lambda _, block: len(_links(block)) <= _LINKS_IN_A_PAGER) >= 0.95
+            has_label = not labels or max(labels.values()) >= 0.7 * len(self.blocks)
+            return has_label and (is_pager or self.is_menu or self.is_beside)
+        is_everywhere = max(Counter(self.phrases).values()) >= 0.7 * max(len(self.blocks), self.sample_size)
         is_last = self.share(lambda page, block: page.own_after(block) == 0) >= 0.9
-        return is_last and bool(labels) and max(Counter(said).values()) >= 0.7 * max(len(said), self.sample_size)
+        return bool(labels) and is_everywhere and (is_last or self.has_links)
+
+
+def _links(block: Element) -> list[Element]:
+    return [block] if block.tag == "a" else block.select("a[href]")
 
 
 def _is_section(block: Element) -> bool:
-    """Whether it is a heading, has one, or is what a subheading introduces."""
-    previous = next((each for each in block.previous_siblings if isinstance(each, Element)), None)
-    is_last = not any(each.text.strip() for each in block.next_siblings)
-    is_introduced = previous is not None and previous.tag in HEADINGS[1:] and is_last
-    return block.tag in HEADINGS or is_introduced or block.select_one(ANY_HEADING) is not None
+    """Whether it is a heading, has one, or is all that a subheading introduces."""
+    if block.tag in HEADINGS or block.select_one(ANY_HEADING):
+        return True
+    for each in lineage(block):
+        if any(node.text.strip() for node in each.next_siblings):
+            return False
+        if previous := next((node for node in each.previous_siblings if node.text.strip()), None):
+            return isinstance(previous, Element) and previous.tag in HEADINGS[1:]
+    return False
 
 
 def learn_removal(sample: Sequence[Specimen]) -> tuple[list[str], set[Element]]:
@@ -132,5 +192,6 @@ def _suspects(page: Specimen, parent: Element, depth: int = 0, reach: int = 2) -
         is_near_an_end = min(index, len(children) - 1 - index) < _AT_EACH_END
         if hint_of(child) or (is_near_an_end and page.place(child) is not Place.INSIDE):
             yield child, depth
-            if reach and child.tag in CONTAINERS and page.place(child) in (Place.OUTSIDE, Place.BESIDE):
+            is_wrapper = child.tag in CONTAINERS and not (child.tag == "table" and child.select_one("th"))
+            if reach and is_wrapper and page.place(child) in (Place.OUTSIDE, Place.BESIDE):
                 yield from _suspects(page, child, depth + 1, reach - 1)

@@ -11,10 +11,10 @@ from pipelines.tasks.content.cleaning import anchor
 _SIZE = "width height"
 _CELL = "colspan rowspan headers scope abbr"
 _PLAYER = f"src controls loop muted poster preload {_SIZE}"
-_HTML = {
-    **dict.fromkeys(["abbr", "address", "b", "bdi", "bdo", "br", "caption", "cite", "code", "dd", "dfn", "div", "dl", "dt", "em", "figcaption", "figure"], ""),
-    **dict.fromkeys(["h1", "h2", "h3", "h4", "h5", "h6", "hr", "i", "kbd", "mark", "p", "picture", "rp", "rt", "ruby", "s", "samp", "small", "span", "strong", "sub"], ""),
-    **dict.fromkeys(["summary", "sup", "table", "tbody", "tfoot", "thead", "tr", "u", "ul", "var", "wbr"], ""),
+_PLAIN_TAGS = """abbr address b bdi bdo br caption cite code dd dfn div dl dt em figcaption figure h1 h2 h3 h4 h5 h6
+    hr i kbd mark p picture rp rt ruby s samp small span strong sub summary sup table tbody tfoot thead tr u ul var
+    wbr"""
+_HTML = dict.fromkeys(_PLAIN_TAGS.split(), "") | {
     "a": "href hreflang download", "area": "href alt shape coords", "audio": _PLAYER, "blockquote": "cite",
     "col": "span", "colgroup": "span", "del": "cite datetime", "details": "open", "embed": f"src type {_SIZE}",
     "iframe": f"src allow allowfullscreen {_SIZE}", "img": f"src srcset sizes alt usemap {_SIZE}",
@@ -22,15 +22,15 @@ _HTML = {
     "param": "name value", "pre": "class", "q": "cite", "source": "src srcset sizes type media", "td": _CELL,
     "th": _CELL, "time": "datetime", "track": "src kind srclang label default", "video": _PLAYER,
 }  # fmt: skip
-_SVG_TAGS = """svg g defs symbol use path rect circle ellipse line polyline polygon text tspan textPath title desc marker
-    linearGradient radialGradient stop clipPath mask pattern image"""
-_SVG_ATTRIBUTES = f"""{_SIZE} viewBox preserveAspectRatio x y dx dy x1 y1 x2 y2 cx cy r rx ry d points transform href style
-    fill fill-opacity fill-rule clip-path clip-rule mask opacity stroke stroke-width stroke-linecap stroke-linejoin
-    stroke-dasharray stroke-opacity text-anchor dominant-baseline font-family font-size font-style font-weight offset
-    stop-color stop-opacity gradientUnits gradientTransform patternUnits marker-start marker-mid marker-end
-    markerWidth markerHeight refX refY orient"""
-_MATH_TAGS = """math semantics annotation mrow mi mn mo ms mtext mspace mfrac msqrt mroot mstyle mpadded mphantom menclose
-    mfenced msub msup msubsup munder mover munderover mmultiscripts mprescripts none mtable mtr mtd"""
+_SVG_TAGS = """svg g defs symbol use path rect circle ellipse line polyline polygon text tspan textPath title desc
+    marker linearGradient radialGradient stop clipPath mask pattern image"""
+_SVG_ATTRIBUTES = f"""{_SIZE} viewBox preserveAspectRatio x y dx dy x1 y1 x2 y2 cx cy r rx ry d points transform href
+    style fill fill-opacity fill-rule clip-path clip-rule mask opacity stroke stroke-width stroke-linecap
+    stroke-linejoin stroke-dasharray stroke-opacity text-anchor dominant-baseline font-family font-size font-style
+    font-weight offset stop-color stop-opacity gradientUnits gradientTransform patternUnits marker-start marker-mid
+    marker-end markerWidth markerHeight refX refY orient"""
+_MATH_TAGS = """math semantics annotation mrow mi mn mo ms mtext mspace mfrac msqrt mroot mstyle mpadded mphantom
+    menclose mfenced msub msup msubsup munder mover munderover mmultiscripts mprescripts none mtable mtr mtd"""
 _MATH_ATTRIBUTES = "display mathvariant encoding stretchy fence accent linethickness columnalign open close notation"
 _ALLOWED = {
     tag: set(attributes.split())

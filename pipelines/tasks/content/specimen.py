@@ -88,9 +88,6 @@ class Specimen:
         """The innermost element that holds the title as well."""
         return next(each for each in lineage(self.flow) if self.title is None or holds(each, self.title))
 
-    def is_vital(self, element: Element) -> bool:
-        return holds(element, self.title) or (holds(element, self.flow) and self.own[element] > 0)
-
     def own_after(self, element: Element) -> int:
         return self.own[self.body] - self._own_before[element] - self.own[element]
 

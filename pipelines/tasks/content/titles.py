@@ -4,16 +4,28 @@ import copy
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from turbohtml import Document, Element
 
 from pipelines.tasks.content.cleaning import drop_permalinks
-from pipelines.tasks.content.furniture import LANDMARKS
-from pipelines.tasks.content.page import ANY_HEADING, HEADINGS, head_title, length_before, line_of, squeeze, words
+from pipelines.tasks.content.furniture import LANDMARKS, Hint, hint_of
+from pipelines.tasks.content.page import (
+    ANY_HEADING,
+    BLOCKS,
+    HEADINGS,
+    head_title,
+    length_before,
+    line_of,
+    lineage,
+    squeeze,
+    words,
+)
 
 _SEPARATOR = re.compile(r"\s+[-|–—·•»«:/]+\s+|:\s+|\s+(?=\(.*\)$)")
 _CANDIDATES = "h1, h2, h3, h4, [class*=title i], [id*=title i], [class*=heading i], [itemprop~=headline]"
+_LINES = "p, div, font, b, strong, big, span"
+_BREAKS = BLOCKS | {"br"}
 _RANK = {"h1": 0.5, "h2": 0.2, "h3": 0.15, "h4": 0.1}
 _HOME_LINK = "a[href='/'], a[rel~=home]"
 _LONGEST = 250
@@ -82,28 +94,57 @@ def candidates(root: Element) -> Iterator[tuple[Element, str]]:
 
 def find_title(root: Element, stated: Collection[str], is_furniture: Callable[[Element, str], bool]) -> Element | None:
     """The element that shows one of the `stated` titles, or else one that stands alone above the text."""
+    choices = [(element, text) for element, text in candidates(root) if not is_furniture(element, text)]
+    if not any(map(words, stated)):
+        return choices[0][0] if choices and _is_near_the_top(choices[0][0], root) else None
+    return (
+        _most_alike(choices, stated, root)
+        or _lone_heading([element for element, _ in choices if element.tag in HEADINGS], root)
+        or _plain_line(root, stated, is_furniture)
+    )
+
+
+def _most_alike(choices: list[tuple[Element, str]], stated: Collection[str], root: Element) -> Element | None:
+    wholes = [set(words(title)) for title in stated]
     spellings = [set(words(part)) for title in stated for part in (title, *_SEPARATOR.split(title)) if words(part)]
-    longest = max(map(len, spellings), default=0)
-    best, to_beat, seen = None, 0.7, list[Element]()
-    for element, text in candidates(root):
-        if is_furniture(element, text):
-            continue
+    longest = max(map(len, spellings))
+    best, to_beat = None, 0.7
+    for place, (element, text) in enumerate(choices):
         said = set(words(text))
-        likeness = max((_likeness(said, each, longest) for each in spellings), default=0)
+        likeness = max(_likeness(said, each, longest) for each in spellings)
+        if place == 0 and any(whole <= said and len(said) <= 4 * len(whole) + 4 for whole in wholes):
+            likeness = max(likeness, 0.9)
         score = likeness + _RANK.get(element.tag, 0.05)
-        if score - 0.02 * len(seen) > to_beat and (not seen or _is_near_the_top(element, root)):
-            # Only a plainly better one displaces it, and an exact match gives way only to an exact `h1`.
-            best, to_beat = element, max(score + 0.15, 1.25 * (likeness == 1))
-            if to_beat > 1 + _RANK["h1"]:
-                break
-        seen.append(element)
-    if best or not seen:
-        return best
-    if not spellings:
-        return seen[0] if _is_near_the_top(seen[0], root) else None
-    first, *others = [each for each in seen if each.tag in HEADINGS] or [None]
-    stands_alone = first is not None and all(other and other.tag > first.tag for other in others)
-    return first if first and stands_alone and _is_near_the_top(first, root) else None
+        if score - 0.02 * place > to_beat and (place == 0 or _is_near_the_top(element, root)):
+            # Only a plainly better one displaces it, and a close match gives way only to a close `h1`.
+            best, to_beat = element, max(score + 0.15, 1.35 * (likeness >= 0.9))
+    return best
+
+
+def _lone_heading(headings: list[Element], root: Element) -> Element | None:
+    outranks_the_rest = headings and all(other.tag > headings[0].tag for other in headings[1:])
+    return headings[0] if outranks_the_rest and _is_near_the_top(headings[0], root) else None
+
+
+def _plain_line(root: Element, stated: Collection[str], is_furniture: Callable[[Element, str], bool]) -> Element | None:
+    """Older pages set their title in a paragraph, in bold or in large type."""
+    lines = (each for each in root.select(_LINES)[:150] if squeeze(each.text) in stated and _could_be_title(each))
+    for line in lines:
+        in_a_trail = any(hint_of(each) is Hint.NAVIGATION for each in islice(lineage(line), 3))
+        stands_alone = line.tag in BLOCKS or not _has_text_beside(line)
+        if stands_alone and not in_a_trail and not line.select_one(f"{_LINES}, a[href], img"):
+            return line if _is_near_the_top(line, root) and not is_furniture(line, squeeze(line.text)) else None
+    return None
+
+
+def _has_text_beside(inline: Element) -> bool:
+    """Whether other words share its line."""
+    for each in takewhile(lambda each: each.tag not in BLOCKS, lineage(inline)):
+        for siblings in (each.previous_siblings, each.next_siblings):
+            on_the_line = takewhile(lambda node: not isinstance(node, Element) or node.tag not in _BREAKS, siblings)
+            if any(node.text.strip() for node in on_the_line):
+                return True
+    return False
 
 
 def _could_be_title(element: Element) -> bool:

@@ -6,16 +6,19 @@ from collections.abc import Callable
 
 from pipelines.sdk import Item, JobError, Skip
 from pipelines.sdk.markup import parse_html
+from pipelines.tasks.web.client import destination
 from pipelines.tasks.web.crawl import Crawl
 from pipelines.tasks.web.fetcher import Exchange
 from pipelines.tasks.web.login_form import LOGIN_URL, find_login_form
-from pipelines.tasks.web.messages import PASSING_STATUSES, FetchError, Request
+from pipelines.tasks.web.messages import PASSING_STATUSES, FetchError, Request, Response
 from pipelines.tasks.web.symptoms import share_shown
 from pipelines.tasks.web.trip import Trip
 from pipelines.tasks.web.urls import is_index, origin_of
 
 Fetch = Callable[[], Exchange[tuple[Trip, Item | None]]]
-MOST_RENEWALS_A_VISIT = 4
+MOST_TRIES = 4
+REFUSALS = (401, 403)
+NO_ACCESS = "The site asks for a login here although we are signed in: the user may lack access"
 # A stranger who sees less than this much of a page's words is being shown a refusal or a teaser.
 PUBLIC_SHARE = 0.9
 
@@ -30,75 +33,79 @@ def is_login_page(page: Item) -> bool:
 
 
 def is_sent_to_login(crawl: Crawl, trip: Trip) -> bool:
+    return bool(crawl.credentials.given and trip.statuses) and not names_login(trip.uri) and _is_login(crawl, trip.url)
+
+
+def _is_login(crawl: Crawl, url: str) -> bool:
     """A login form may be on the home page, to which sites redirect for other reasons too."""
-    if not (crawl.credentials.given and trip.statuses) or names_login(trip.uri):
-        return False
     if crawl.session.login_url:
-        return crawl.session.is_login_url(trip.url) and (names_login(trip.url) or not is_index(trip.url))
-    return names_login(trip.url)
+        return crawl.session.is_login_url(url) and (names_login(url) or not is_index(url))
+    return names_login(url)
+
+
+def _is_refusal(crawl: Crawl, response: Response) -> bool:
+    """Whether the site answers as it does to someone whom it does not know."""
+    if response.location is not None:
+        return _is_login(crawl, destination(response))
+    if response.ok and "html" in response.media_type:
+        return crawl.session.asks_for_login(parse_html(response.body, response.charset or ""))
+    return response.status in REFUSALS
 
 
 def signed_in(crawl: Crawl, fetch: Fetch) -> Exchange[None]:
     """Fetch as the job's user. If the site no longer knows us, log in again; if we cannot, fail the job."""
     session, renewed = crawl.session, 0
-    for _ in range(MOST_RENEWALS_A_VISIT):
+    for _ in range(MOST_TRIES):
         generation = session.generation
         trip, arrival = yield from fetch()
-        if not _is_refused(crawl, trip, arrival):
+        if not _was_refused(crawl, trip, arrival):
             return
         if session.is_login_url(trip.uri) or (arrival and trip.uri == arrival.uri and is_login_page(arrival)):
             raise Skip("The login page")
+        alive = yield from _is_alive(crawl)
         if not session.login_url:
-            yield from _without_renewal(crawl, trip, arrival)
+            _without_renewal(crawl, trip, arrival, alive)
             return
-        if generation == session.generation == renewed:
-            break
+        if generation == session.generation and (alive or (alive is None and generation == renewed)):
+            if trip.response and not trip.response.ok:
+                return
+            raise FetchError(NO_ACCESS)
         session.renew(generation)
         renewed = session.generation
-    if trip.response and not trip.response.ok:
-        trip.response.raise_for_status()
-    # Another worker's login may have ended ours, so this is worth a later try.
-    raise FetchError("The site asks for a login here even after a new one: the user may lack access", transient=True)
+    raise FetchError("The site ends each session before this page can be had", transient=True)
 
 
-def _is_refused(crawl: Crawl, trip: Trip, arrival: Item | None) -> bool:
+def _was_refused(crawl: Crawl, trip: Trip, arrival: Item | None) -> bool:
     if origin_of(trip.uri) not in crawl.scope.origins:
         return False
     if trip.response is None:
         return is_sent_to_login(crawl, trip)
     if arrival is None:
-        return trip.response.status in (401, 403)
+        return trip.response.status in REFUSALS
     return arrival.is_page and crawl.session.asks_for_login(arrival.html)
 
 
-def note_witness(crawl: Crawl, url: str) -> None:
-    """Remember one private page. While it can be fetched, the session is alive."""
-    if not crawl.has_witness:
-        crawl.shared.set("witness", url)
-        crawl.has_witness = True
+def _is_alive(crawl: Crawl) -> Exchange[bool | None]:
+    """Tell the end of the session from a page that is closed to this user, by one that was open; None if none was."""
+    if not (witness := crawl.shared.get("witness")):
+        return None
+    response = yield crawl.request(witness)
+    if response.status in PASSING_STATUSES:
+        response.raise_for_status()
+    return not _is_refusal(crawl, response)
 
 
-def _without_renewal(crawl: Crawl, trip: Trip, arrival: Item | None) -> Exchange[None]:
-    """Tell a page that this user may not see from the end of the session, by a page that the user could see."""
-    if url := crawl.shared.get("witness"):
-        witness = Trip(crawl, url)
-        yield from witness.make(lambda _: True)
-        response = witness.response
-        if response and response.status in PASSING_STATUSES:
-            response.raise_for_status()
-        alive = bool(response and response.ok)
-        if response and alive and "html" in response.media_type:
-            alive = not crawl.session.asks_for_login(parse_html(response.body, response.charset or ""))
-    else:
-        is_start = trip.uri == crawl.scope.start
-        alive = not (crawl.credentials.has_cookies and (is_start or trip.response is None))
+def _without_renewal(crawl: Crawl, trip: Trip, arrival: Item | None, alive: bool | None) -> None:
+    has_cookies = crawl.credentials.has_cookies
+    if alive is None:
+        alive = not (has_cookies and (trip.uri == crawl.scope.start or trip.response is None))
     if not alive:
         raise JobError(
             f"The site refuses {trip.uri}: the session has ended, or the credentials are no longer accepted. "
             "Give new ones, or set login_url so that the crawler can log in again by itself."
         )
-    if trip.response is None or (arrival and crawl.credentials.has_cookies):
-        raise FetchError("The site asks for a login here: the user may lack access")
+    if trip.response is None or (arrival and has_cookies):
+        raise FetchError(NO_ACCESS)
 
 
 def is_private(crawl: Crawl, item: Item) -> Exchange[bool]:
@@ -111,9 +118,16 @@ def is_private(crawl: Crawl, item: Item) -> Exchange[bool]:
         response = yield Request(item.uri, headers, cookies=False)
     if response.status in PASSING_STATUSES and response.status != 500:  # Old scripts crash without a user.
         response.raise_for_status()
-    if not response.ok or (response.media_type or item.media_type) != item.media_type:
+    private = _differs(item, response)
+    if private and not crawl.has_witness and _is_refusal(crawl, response):
+        crawl.shared.set("witness", item.uri)
+        crawl.has_witness = True
+    return private
+
+
+def _differs(item: Item, strangers: Response) -> bool:
+    if not strangers.ok or (strangers.media_type or item.media_type) != item.media_type:
         return True
-    if not item.is_page or response.body == item.content:
+    if not item.is_page or strangers.body == item.content:
         return False
-    theirs = Item(item.uri, response.body, item.content_type).html
-    return share_shown(item.html, theirs) < PUBLIC_SHARE
+    return share_shown(item.html, Item(item.uri, strangers.body, item.content_type).html) < PUBLIC_SHARE

@@ -123,11 +123,13 @@ class Frontier:
             run, ends = self._series.judge(
                 item.uri, referrer, item.origin.get("empty_run", 0), lambda: visible_text(item.html), onward
             )
+            origin["referrer_checksum"] = item.origin.get("checksum", 0)
             if run:
                 origin["empty_run"] = run
             if referrer != item.uri and traps.echoes(item.uri, referrer, found.linked):
                 origin["echoes"] = item.origin.get("echoes", 0) + 1
-                if origin["echoes"] >= traps.MOST_ECHOES:
+                is_copy = item.origin.get("referrer_checksum") == origin["referrer_checksum"]
+                if is_copy or origin["echoes"] >= traps.MOST_ECHOES:
                     folder = folder_of(item.uri)
                     ends |= {url: traps.REPEATING_PATH for url in onward if url.startswith(folder)}
         if options["max_depth"] is not None and origin["depth"] > options["max_depth"]:

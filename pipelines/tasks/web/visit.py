@@ -19,7 +19,7 @@ from pipelines.tasks.web.trip import Trip, source_of
 from pipelines.tasks.web.urls import folder_of, is_index
 
 # How an item was found, which the end of its redirects inherits.
-FOUND_BY = ("referrer", "depth", "embedded", "listed", "echoes", "empty_run")
+FOUND_BY = ("referrer", "depth", "embedded", "listed", "echoes", "referrer_checksum", "empty_run")
 UNKEPT_HEADERS = re.compile(
     r"cookie|auth|token|session|api-?key|^(?:date|connection|keep-alive|accept-ranges|content-length)$|-encoding$"
 )
@@ -60,7 +60,6 @@ class Visit:
             self._judge_page(self.arrival)
         if crawl.credentials.given and (yield from access.is_private(crawl, self.arrival)):
             self.arrival.metadata["private"] = True
-            access.note_witness(crawl, trip.url)
         if not (self.arrival.is_page and access.is_login_page(self.arrival)):
             crawl.arrived.add(trip.url)
         if self.arrival is not self.item:

@@ -1,0 +1,59 @@
+"""Real sites, unpacked from Debian's documentation packages, and nginx to serve any folder on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from tests.support import eventually, free_port
+
+CACHE = user_cache_path("cpf-benchmarks")
+SITES = {
+    "apache2-doc": "usr/share/doc/apache2-doc/manual",
+    "postgresql-doc-15": "usr/share/doc/postgresql-doc-15/html",
+}
+NGINX = """
+daemon off; master_process off; pid pid; error_log stderr crit;
+events {{}}
+http {{
+  include /etc/nginx/mime.types; default_type application/octet-stream; access_log off;
+  client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+  server {{ listen 127.0.0.1:{port}; root "{folder}"; sendfile on; keepalive_requests 1000000; }}
+}}
+"""
+
+
+def unpack(package):
+    """The folder of a site in `SITES`. Its package is downloaded once."""
+    if not (tree := CACHE / package).exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+            subprocess.run(["apt-get", "-qq", "download", package], cwd=scratch, check=True)
+            subprocess.run(["dpkg-deb", "--extract", *Path(scratch).glob("*.deb"), "tree"], cwd=scratch, check=True)
+            Path(scratch, "tree").rename(tree)
+    return tree / SITES[package]
+
+
+@contextmanager
+def serve(folder):
+    """Yields the URL of the folder's root."""
+    port = free_port()
+    nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin") or "nginx"
+
+    def listens():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "nginx.conf").write_text(NGINX.format(port=port, folder=folder))
+        with subprocess.Popen([nginx, "-p", scratch, "-c", "nginx.conf", "-e", "stderr"]) as server:
+            try:
+                eventually(listens)
+                yield f"http://127.0.0.1:{port}/"
+            finally:
+                server.terminate()

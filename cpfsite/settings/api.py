@@ -1,4 +1,30 @@
-"""Settings for the REST API, logins and e-mail."""
+"""Settings for the REST API and logins."""
 
-API_APPS: list[str] = []
-API_MIDDLEWARE: list[str] = []
+from datetime import timedelta
+
+API_APPS = ["rest_framework", "drf_spectacular", "drf_spectacular_sidecar", "axes", "cpfsite.api"]
+API_MIDDLEWARE = ["axes.middleware.AxesMiddleware"]
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "cpfsite.api.authentication.BearerToken",
+        "cpfsite.api.authentication.BasicToken",
+        "rest_framework.authentication.SessionAuthentication",  # For the API's browser, and links in the console.
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAdminUser"],  # Routes declare roles instead.
+    "DEFAULT_PARSER_CLASSES": ["projects.api_protocol.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["projects.api_protocol.JsonRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "projects.api_protocol.OneForm",
+    "DEFAULT_PAGINATION_CLASS": "projects.api_protocol.Paging",
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "projects.api_errors.reply_to",
+}
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+# By name and address together, so that a stranger cannot lock a user out, nor one user everybody behind a proxy.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=5)
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = AXES_ENABLE_RETRY_AFTER_HEADER = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = AXES_VERBOSE = False

@@ -1,0 +1,29 @@
+from argparse import ArgumentParser
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from cpfsite.api.models import Token
+from cpfsite.management import base
+from projects.errors import CpfError, NotFoundError
+from projects.storable import storable_text
+
+
+class Command(base.Command):
+    help = "Print a new API token. It has its user's role, and can be revoked in the console."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("username")
+        parser.add_argument("--name", default="Command line", help="what it is for")
+        parser.add_argument("--days", type=base.count, help="how long it lasts; by default, until it is revoked")
+
+    def handle(self, username: str, name: str, days: int | None, **options: Any) -> None:
+        if not (user := User.objects.filter(username=storable_text(username), is_active=True).first()):
+            hint = "" if User.objects.exists() else " `cpf serve` or `cpf createsuperuser` makes the first."
+            raise NotFoundError(f"There is no active user named {username!r}.{hint}")
+        if days is not None and not 0 < days <= 36_500:
+            raise CpfError("--days is a number from 1 to 36500.")
+        expires_at = timezone.now() + timedelta(days) if days else None
+        self.stdout.write(Token.issue(user, storable_text(name)[:100], expires_at=expires_at))

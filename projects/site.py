@@ -1,0 +1,58 @@
+"""The admin site, whose frame and navigation every page of the console shares."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.forms import AuthenticationForm
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import NoReverseMatch, reverse
+from unfold.forms import AuthenticationForm as StyledAuthenticationForm
+from unfold.sites import UnfoldAdminSite
+
+from projects.roles import Role, role_of
+
+
+class LoginForm(StyledAuthenticationForm):  # type: ignore[misc]
+    error_messages = AuthenticationForm.error_messages
+
+    def confirm_login_allowed(self, user: Any) -> None:
+        if not role_of(user):
+            raise ValidationError("This account has no role yet. Ask a superuser to give it one.")
+
+
+class ConsoleSite(UnfoldAdminSite):  # type: ignore[misc]
+    """A role lets a user in. Django's staff flag plays no part."""
+
+    login_form = LoginForm
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        return role_of(request.user) >= Role.VIEWER
+
+    def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return redirect("home")
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        role = role_of(request.user)
+        may = {"operate": role >= Role.OPERATOR, "design": role >= Role.DESIGNER, "administer": role >= Role.SUPERUSER}
+        return {**super().each_context(request), "may": may}
+
+    def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
+        """The links that the user's role may follow. The current one is that whose path begins the page's."""
+        groups = []
+        for heading, entries in settings.UNFOLD["NAVIGATION"].items():
+            links = []
+            for title, icon, name, role in entries:
+                try:
+                    path = reverse(name)
+                except NoReverseMatch:
+                    continue
+                if role_of(request.user) >= role:
+                    active = request.path == path or (path != "/" and request.path.startswith(path))
+                    links.append({"title": title, "icon": icon, "link": path, "active": active})
+            groups.append({"title": heading, "items": links})
+        return groups
+
+
+site = ConsoleSite()

@@ -10,8 +10,6 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from tests.support import eventually, free_port
-
 CACHE = user_cache_path("cpf-benchmarks")
 SITES = {
     "apache2-doc": "usr/share/doc/apache2-doc/manual",
@@ -42,6 +40,8 @@ def unpack(package):
 @contextmanager
 def serve(folder):
     """Yields the URL of the folder's root."""
+    from tests.support import eventually, free_port  # It needs Django to have been set up.
+
     port = free_port()
     nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin") or "nginx"
 

@@ -1,0 +1,146 @@
+"""Crawl, tidy and store: real sites beside Scrapy, generated sites of two sizes, and one very large file."""
+
+import json
+import random
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from threading import Event, Thread
+from typing import NamedTuple
+
+from benchmarks import sites
+from benchmarks.bench import QUICK, install, report
+
+CONCURRENCY = 16
+ROUNDS = 1 if QUICK else 5
+PAGES = (200, 2000) if QUICK else (10_000, 100_000)
+PEER = ["scrapy==2.20.0", "uvloop==0.24.0"]
+PROJECTS = (f"crawl-{number}" for number in count())
+
+
+class Run(NamedTuple):
+    output: str
+    seconds: float
+    megabytes: float  # The most that any one process held.
+
+
+def measure(start):
+    """Run the process that `start` makes, from its start to its end, and watch its descendants' memory."""
+    peaks, ended = [0], Event()
+
+    def watch(pid):
+        while not ended.wait(0.1):
+            family = [pid]
+            for member in family:
+                with suppress(OSError, TypeError):
+                    for children in Path(f"/proc/{member}/task").glob("*/children"):
+                        family += children.read_text().split()
+                    peaks.append(int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{member}/status").read_text())[1]))
+
+    started = time.perf_counter()
+    process = start()
+    Thread(target=watch, args=(process.pid,), daemon=True).start()
+    output = process.communicate()[0]
+    ended.set()
+    if process.returncode not in (0, 3):
+        raise SystemExit(f"{process.args} exited with {process.returncode}")
+    return Run(output, time.perf_counter() - started, max(peaks) * 1024 / 1e6)
+
+
+def crawl(cpf, url, project):
+    """The stock recrawl pipeline, with no process alive beforehand. Returns the run and the job's counts."""
+    pipeline = Path(__file__).parent.parent / "pipelines" / "stock" / "recrawl.xml"
+    options = "--set", f"web-selector.start_url={url}", "--set", f"web-selector.concurrency={CONCURRENCY}"
+    run = measure(lambda: cpf.start("run", pipeline, "--project", project, *options, "--json", stdout=subprocess.PIPE))
+    return run, json.loads(run.output)["counts"]
+
+
+def scrapy(url):
+    environment = sites.CACHE / "-".join(PEER).replace("==", "")
+    python = environment / "bin" / "python"
+    if not (environment / "bin" / "scrapy").exists():
+        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *PEER], check=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [python, "-P", Path(__file__).with_name("scrapy_peer.py"), url, str(CONCURRENCY), f"{scratch}/db"]
+        return measure(lambda: subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+
+
+def real_site(cpf, package):
+    with sites.serve(sites.unpack(package)) as root:
+        url, ours, theirs = f"{root}index.html", [], []
+        for _ in range(ROUNDS):
+            run, counts = crawl(cpf, url, project := next(PROJECTS))
+            ours.append(run.seconds)
+            theirs.append((peer := scrapy(url)).seconds)
+        again, recounts = crawl(cpf, url, project)
+    seconds, peer_seconds = statistics.median(ours), statistics.median(theirs)
+    report(
+        f"Crawl, tidy and store {package}",
+        f"{counts['stored']:,} documents in {seconds:.2f} s, {peer_seconds / seconds:.1f} times Scrapy's speed",
+        f"Scrapy: {int(peer.output):,} in {peer_seconds:.2f} s",
+    )
+    report(f"Recrawl {package}, unchanged", f"{again.seconds:.2f} s, {recounts['stored']} new versions", "0 versions")
+
+
+def generate(folder, pages):
+    """Pages of about 4 KB, each with a menu, five children, and links across the site."""
+    dice = random.Random(1)
+    words = ["".join(dice.choices("etaoinshrdlu", k=dice.randint(2, 9))) for _ in range(5000)]
+
+    def path(number):
+        return f"/{number // 500}/{number}.html" if number else "/index.html"
+
+    for number in range(pages):
+        targets = [*range(10), *range(5 * number + 1, min(5 * number + 6, pages)), *dice.sample(range(pages), 5)]
+        links = "".join(f'<li><a href="{path(target)}">{dice.choice(words)}</a>' for target in targets)
+        text = "".join(f"<p>{' '.join(dice.choices(words, k=80))}" for _ in range(6))
+        file = folder / path(number)[1:]
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(f"<!DOCTYPE html><title>Page {number}</title><ul>{links}</ul><h1>Page {number}</h1>{text}")
+
+
+def generated_sites(cpf):
+    rates = []
+    for pages in PAGES:
+        with tempfile.TemporaryDirectory() as scratch, sites.serve(scratch) as root:
+            generate(Path(scratch), pages)
+            run, counts = crawl(cpf, f"{root}index.html", next(PROJECTS))
+        if counts["stored"] != pages:
+            raise SystemExit(f"{counts['stored']} of {pages} pages were stored")
+        rates.append(pages / run.seconds)
+        change = f" ({rates[-1] / rates[0] - 1:+.0%})" if len(rates) > 1 else ""
+        report(
+            f"Crawl a generated site of {pages:,} pages",
+            f"{rates[-1]:,.0f} pages a second{change}; largest process {run.megabytes:.0f} MB",
+            f"Target: {'within 20% of the smaller site; ' if change else ''}300 MB",
+        )
+
+
+def large_file(cpf):
+    with tempfile.TemporaryDirectory() as scratch, sites.serve(scratch) as root:
+        Path(scratch, "index.html").write_text('<a href="film.mp4">The film</a>')
+        with Path(scratch, "film.mp4").open("wb") as film:
+            film.truncate(500_000_000)
+        run, _ = crawl(cpf, f"{root}index.html", project := next(PROJECTS))
+    [row] = [row for row in cpf.lines("report", "--project", project) if row["uri"].endswith(".mp4")]
+    outcome = f"refused ({row['error']})" if row["error"] else "stored"
+    report("Crawl a 500 MB file", f"{outcome}; largest process {run.megabytes:.0f} MB", "Target: under 500 MB")
+
+
+def main():
+    cpf = install()
+    for package in ["postgresql-doc-15"] if QUICK else sites.SITES:
+        real_site(cpf, package)
+    generated_sites(cpf)
+    large_file(cpf)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,5 +1,6 @@
-"""Settings for the REST API and logins."""
+"""Settings for the REST API, logins and e-mail."""
 
+import os
 from datetime import timedelta
 
 API_APPS = ["rest_framework", "drf_spectacular", "drf_spectacular_sidecar", "axes", "cpfsite.api"]
@@ -28,3 +29,15 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=5)
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = AXES_ENABLE_RETRY_AFTER_HEADER = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = AXES_VERBOSE = False
+
+CPF_URL = os.environ.get("CPF_URL", "").rstrip("/")  # The console's public address, for links in e-mail.
+EMAIL_HOST = os.environ.get("CPF_EMAIL_HOST", "")
+EMAIL_HOST_USER = os.environ.get("CPF_EMAIL_USER", "")
+EMAIL_HOST_PASSWORD = os.environ.get("CPF_EMAIL_PASSWORD", "")
+DEFAULT_FROM_EMAIL = os.environ.get("CPF_EMAIL_FROM", "cpf@localhost")
+_EMAIL_PORTS = {"starttls": 587, "tls": 465, "none": 25}
+if (_security := os.environ.get("CPF_EMAIL_SECURITY", "starttls").lower()) not in _EMAIL_PORTS:
+    raise SystemExit(f"CPF_EMAIL_SECURITY is one of {', '.join(_EMAIL_PORTS)}.")
+EMAIL_USE_TLS, EMAIL_USE_SSL = _security == "starttls", _security == "tls"
+EMAIL_PORT = int(os.environ.get("CPF_EMAIL_PORT", _EMAIL_PORTS[_security]))
+EMAIL_TIMEOUT = 20

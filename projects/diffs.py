@@ -1,7 +1,7 @@
 """The differences between two texts, as `console/diff.html` shows them."""
 
 from difflib import SequenceMatcher
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 MAX_LINES = 2000  # Of each text, from the first that differs. Matching takes time quadratic in this.
@@ -20,8 +20,8 @@ def text_diff(before: str, after: str, context: int = 3) -> list[Line]:
     old, new = _lines(before), _lines(after)
     if old == new:
         return []
-    start = max(len(commonprefix([old, new])) - context, 0)
-    tail = max(len(commonprefix([old[start:][::-1], new[start:][::-1]])) - context, 0)
+    start = max(_shared_start(old, new) - context, 0)
+    tail = max(_shared_start(old[start:][::-1], new[start:][::-1]) - context, 0)
     old, new = old[start : len(old) - tail], new[start : len(new) - tail]
     lines: list[Line] = []
     for group in SequenceMatcher(None, old[:MAX_LINES], new[:MAX_LINES]).get_grouped_opcodes(context):
@@ -41,3 +41,7 @@ def text_diff(before: str, after: str, context: int = 3) -> list[Line]:
 
 def _lines(text: str) -> list[str]:
     return [line[at : at + MAX_WIDTH] for line in text.splitlines() for at in range(0, len(line) or 1, MAX_WIDTH)]
+
+
+def _shared_start(old: list[str], new: list[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, old, new)))

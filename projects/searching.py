@@ -1,0 +1,111 @@
+"""Searches that give the same answer on SQLite and PostgreSQL, and the search for documents."""
+
+from functools import reduce
+from operator import or_
+from typing import Any, TypeVar
+
+import orjson
+from django.db.models import F, Lookup, Q, QuerySet
+from django.db.models.fields.json import KT
+
+from projects.errors import CpfError
+from projects.models import Project, Version
+from projects.patterns import compile_pattern
+from projects.storable import storable_text
+
+Rows = TypeVar("Rows", bound=QuerySet[Any])
+MAX_SEARCH = 2000
+
+
+class _Mentions(Lookup[Any]):
+    """Like `icontains`, which on SQLite knows the case of ASCII only, and on PostgreSQL is slow for ASCII too."""
+
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        column, values = self.process_lhs(compiler, connection)
+        text: str = self.rhs
+        pattern = f"%{connection.ops.prep_for_like_query(text)}%"
+        if connection.vendor == "postgresql":
+            test = 'COLLATE "C" ILIKE %s' if text.isascii() else "ILIKE %s"
+        elif text.isascii():
+            test = r"LIKE %s ESCAPE '\'"
+        else:
+            cases = (f"[{char}{char.swapcase()[0]}]" if char.isalpha() or char in "*?[" else char for char in text)
+            test, pattern = "GLOB %s", f"*{''.join(cases)}*"
+        return f"({column}) {test}", [*values, pattern]
+
+
+class _Among(Lookup[Any]):
+    """Like `in`, for any number of ids."""
+
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        column, values = self.process_lhs(compiler, connection)
+        ids = orjson.dumps(self.rhs).decode()
+        if connection.vendor == "postgresql":
+            return f"{column} = ANY(%s::bigint[])", [*values, f"{{{ids[1:-1]}}}"]
+        return f"{column} IN (SELECT value FROM json_each(%s))", [*values, ids]
+
+
+class _Lists(Lookup[Any]):
+    """A JSON list has this text as a member."""
+
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        column, values = self.process_lhs(compiler, connection)
+        if connection.vendor == "postgresql":
+            return f"jsonb_exists({column}, %s)", [*values, self.rhs]
+        return f"%s IN (SELECT value FROM json_each({column}))", [self.rhs, *values]
+
+
+def _checked(search: str) -> str:
+    if len(search) > MAX_SEARCH:
+        raise CpfError(f"A search has at most {MAX_SEARCH:,} characters.")
+    return storable_text(search)
+
+
+def mentioning(rows: Rows, text: str, *fields: Any) -> Rows:
+    """The rows that have the text, in any case, in one of the fields (names or expressions)."""
+    if not text:
+        return rows
+    columns = [F(field) if isinstance(field, str) else field for field in fields]
+    return rows.filter(reduce(or_, (Q(_Mentions(column, _checked(text))) for column in columns)))
+
+
+def matching(rows: Rows, pattern: str, field: str) -> Rows:
+    """The rows in whose field the regular expression is found. It is tried on them now, so narrow them first."""
+    if not pattern:
+        return rows
+    search = compile_pattern(_checked(pattern)).search
+    # On bytes, RE2 need not turn its offsets back into characters.
+    found = [pk for pk, text in rows.order_by().values_list("pk", field).iterator(5000) if search(text.encode())]
+    return rows.filter(_Among(F("pk"), found))
+
+
+def find_documents(
+    project: Project,
+    *,
+    search: str = "",
+    pattern: str = "",
+    media_type: str = "",
+    collection: str = "",
+    hidden: bool = False,
+) -> QuerySet[Version]:
+    """The current versions of the documents that pass every filter given, oldest document first.
+
+    `search` is a fragment of the URI or title, `pattern` a regular expression for the URI, and `media_type` the
+    start of one, such as `image/`. `hidden` gives deleted and cleared documents instead of the others.
+    """
+    # SQLite's index serves `IN`, and not the `NOT hidden` that Django writes for an equality.
+    versions = Version.objects.filter(
+        document__project=project, document__hidden__in=[hidden], number=F("document__version")
+    )
+    if media_type:
+        versions = versions.filter(media_type__startswith=_checked(media_type).lower())
+    if collection:
+        versions = versions.filter(_Lists(F("collections"), _checked(collection)))
+    versions = matching(mentioning(versions, search, "document__uri", KT("metadata__title")), pattern, "document__uri")
+    return versions.select_related("document").order_by("document__id")

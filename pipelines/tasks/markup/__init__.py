@@ -1,1 +1,6 @@
-TASKS: dict[str, str] = {}
+TASKS = {
+    "remove-elements": "elements.RemoveElements",
+    "unwrap-elements": "elements.UnwrapElements",
+    "rename-elements": "elements.RenameElements",
+    "insert-element": "elements.InsertElement",
+}

@@ -1,1 +1,1 @@
-TASKS: dict[str, str] = {}
+TASKS = {"folder-selector": "folders.FolderSelector"}

@@ -1,0 +1,64 @@
+"""Zip archives, and the formats built on them. Members are read into memory, within bounds, and never unpacked to disk."""
+
+import zlib
+from pathlib import Path
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from projects.errors import CpfError
+
+MAX_FILE_BYTES = 100_000_000
+# Text shrinks about tenfold, and a bomb a thousandfold. Small archives may do as they like.
+MAX_RATIO = 200
+MAX_MEMBERS = 500_000
+
+
+def open_archive(source: Path | IO[bytes], name: str, max_bytes: int | None = None) -> ZipFile:
+    """Refuses an archive that would unpack to more than `max_bytes`, or out of all proportion to its size."""
+    try:
+        archive = ZipFile(source)
+    except (BadZipFile, NotImplementedError, ValueError) as error:
+        raise CpfError(f"{name} is damaged, or is not a zip archive ({error}).") from None
+    members = archive.infolist()
+    # The file's real size counts, since members can be made to share their compressed bytes.
+    packed = source.stat().st_size if isinstance(source, Path) else source.seek(0, 2)
+    limit = max_bytes or max(MAX_FILE_BYTES, packed * MAX_RATIO)
+    if len(members) > MAX_MEMBERS:
+        fault = f"has {len(members):,} members, and the limit is {MAX_MEMBERS:,}"
+    elif (unpacked := sum(member.file_size for member in members)) > limit:
+        fault = f"would unpack to {unpacked:,} bytes, and its limit is {limit:,}"
+    elif any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
+        # Python cannot bound the output of the other methods.
+        fault = "uses another compression method than Deflate. Pack it again as an ordinary zip"
+    elif any(member.flag_bits & 1 for member in members):
+        fault = "is encrypted. Pack it again without a password"
+    else:
+        return archive
+    archive.close()
+    raise CpfError(f"{name} {fault}.")
+
+
+def read_member(archive: ZipFile, member: ZipInfo) -> bytes:
+    """Unpacks no more than the member declares, whatever it really holds."""
+    check_size(member.filename, member.file_size)
+    try:
+        with archive.open(member) as file:
+            return file.read(member.file_size + 1)
+    except (BadZipFile, zlib.error, EOFError) as error:
+        raise CpfError(f"{member.filename} is damaged in its archive ({error}).") from None
+
+
+def read_file(path: Path) -> bytes:
+    """A regular file within the size limit."""
+    try:
+        if not path.is_file():
+            raise CpfError(f"{path} is not a file." if path.exists() else f"There is no file {path}.")
+        check_size(path.name, path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise CpfError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def check_size(name: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise CpfError(f"{name} has {size:,} bytes, and the limit for a file is {MAX_FILE_BYTES:,}.")

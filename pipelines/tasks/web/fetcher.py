@@ -20,6 +20,7 @@ Key = TypeVar("Key")
 Result = TypeVar("Result")
 Exchange = Generator[Request, Response, Result]
 LONGEST_WAIT = 0.02
+TEND_EVERY = 0.003  # While answers wait to be read. Each look at the transfers costs, whether or not any has moved.
 
 
 class Fetcher(Generic[Key]):
@@ -32,11 +33,13 @@ class Fetcher(Generic[Key]):
         self._unsent: deque[tuple[tuple[Key, Exchange[None]], Request]] = deque()
         self._answered: deque[tuple[tuple[Key, Exchange[None]], Response | FetchError]] = deque()
         self._ended: deque[tuple[Key, Exception | None]] = deque()
+        self._tended_at = 0.0
 
     def take(self) -> tuple[Key, Exception | None] | None:
         """An exchange that has ended, with what it raised; or None, after a short wait."""
-        if not self._ended:
+        if not self._ended and (not self._answered or time.monotonic() - self._tended_at > TEND_EVERY):
             self._transfer()
+            self._tended_at = time.monotonic()
         while self._answered and not self._ended:
             self._resume(*self._answered.popleft())
         return self._ended.popleft() if self._ended else None

@@ -13,7 +13,7 @@ from pipelines.tasks.web.crawl import LOGOUT, Crawl
 from pipelines.tasks.web.login_form import logout_links
 from pipelines.tasks.web.scope import names_a_file
 from pipelines.tasks.web.symptoms import is_javascript_shell, visible_text
-from pipelines.tasks.web.urls import folder_of, resolve
+from pipelines.tasks.web.urls import folder_of, resolve, resolve_plain
 
 TOO_DEEP = "Deeper than max_depth"
 MOST_FOLDERS_REMEMBERED = 2000
@@ -90,13 +90,15 @@ class Frontier:
         self, written: set[str], settled: set[str], base: str, encoding: str | None, referrer: str, *, embedded: bool
     ) -> Iterator[str]:
         """In a fixed order, so that a budget buys the same pages each time."""
+        folder = folder_of(base)
         for reference in sorted(written - settled):
             if not reference and base == referrer:
                 continue
             # Only these two kinds depend on more than the folder.
             if reference and reference[0] != "?" and (reference.isascii() or "?" not in reference):
                 settled.add(reference)
-            if (url := resolve(base, reference, encoding)) is None or url in self._offered:
+            url = resolve_plain(folder, reference) or resolve(base, reference, encoding)
+            if url is None or url in self._offered:
                 continue
             url = self._crawl.clean(url)
             if url not in self._offered and not self._refuses(url, referrer, anywhere=embedded):

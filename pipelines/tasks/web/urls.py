@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from fnmatch import translate
+from functools import lru_cache
 from urllib.parse import quote_from_bytes, urlsplit
 
 from ada_url import join_url
@@ -32,6 +33,7 @@ IGNORED_PARAMETERS = (
 SESSION_TOKEN = re.compile(r"(?i)(?:s|sid|sess|sessid|session|session_?id)=(?=[a-z]*\d)[0-9a-z]{24,}")
 SESSION_IN_PATH = re.compile(r"(?i);(?:jsessionid|phpsessid|sessionid)=[^/;]*|/\((?:[a-z]\([\w-]{16,}\))+\)(?=/)")
 LISTING_ORDER = re.compile(r"C=[NMSD][;&]O=[AD]")
+PLAIN_PATH = re.compile(r"(/?(?:\.\.?/|[\w-]+/)*)([\w-][\w.-]*)", re.ASCII)
 INDEX_PAGE = re.compile(r"(?i)/(?:(?:index|default|home)\.\w+)?$")
 
 
@@ -53,6 +55,17 @@ def resolve(base: str, reference: str, encoding: str | None = None) -> str | Non
         scheme, _, authority, path = url.split("/", 3)
         return f"{scheme}//{authority.rpartition('@')[2]}/{path}"
     return url
+
+
+def resolve_plain(folder: str, reference: str) -> str | None:
+    """What `resolve` gives for a plain relative path, several times faster; None for any other reference."""
+    plain = PLAIN_PATH.fullmatch(reference)
+    return plain and _subfolder(folder, plain[1]) + plain[2]
+
+
+@lru_cache(maxsize=4096)
+def _subfolder(folder: str, steps: str) -> str:
+    return join_url(folder, steps)
 
 
 def codec_for(encoding: str | None) -> str:

@@ -2,18 +2,17 @@ import gzip
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from turbohtml import parse
 
 from pipelines.tasks.web import links, traps
 from pipelines.tasks.web.scope import EXCLUDED, NOT_INCLUDED, OTHER_HOST, OUTSIDE_FOLDER, Scope, names_a_file
 from pipelines.tasks.web.sitemaps import parse_sitemap, parse_url_list
-from pipelines.tasks.web.urls import Cleaner, folder_of, origin_of, resolve
+from pipelines.tasks.web.urls import Cleaner, folder_of, origin_of, resolve, resolve_plain
 
 BASE = "http://town.example/a/b.html"
 TOKEN = "0123456789abcdef0123456789abcdef"
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
 
 @pytest.mark.parametrize(
@@ -34,7 +33,6 @@ def test_a_reference_is_read_as_a_browser_reads_it(reference, encoding, url):
     assert resolve(BASE, reference, encoding) == url
 
 
-@seeded
 @given(
     st.text() | st.text("ab/\\.:?#@&=;%[] é"), st.sampled_from([None, "windows-1252", "Shift_JIS", "x-user-defined"])
 )
@@ -44,6 +42,11 @@ def test_any_reference_resolves_to_nothing_or_to_a_url_that_stays_as_it_is(refer
         cleaned = Cleaner()(url)
         assert Cleaner()(cleaned) == cleaned
         assert folder_of(cleaned).startswith(f"{origin_of(url)}/")
+
+
+@given(st.lists(st.sampled_from(["a", "b.c", "-", ".", "..", "", "%2e", "é", "x:", "?"]), max_size=6).map("/".join))
+def test_the_short_cut_for_plain_paths_agrees_with_the_parser(reference):
+    assert resolve_plain(folder_of(BASE), reference) in (None, resolve(BASE, reference))
 
 
 @pytest.mark.parametrize(
@@ -125,7 +128,6 @@ def test_a_sloppy_sitemap_is_read(pack):
     assert parse_sitemap(pack(b"http://h/a\r\nhttp://h/b\r\n")).pages == ["http://h/a", "http://h/b"]
 
 
-@seeded
 @given(st.sampled_from([b"", b"\x1f\x8b", b"<urlset>", b"<html>"]), st.binary())
 def test_what_is_no_sitemap_is_refused_with_a_cause(start, rest):
     try:

@@ -17,6 +17,7 @@ _ANY_LAZY = f":is(img, source, iframe, video):is({','.join(f'[{name}]' for each 
 _RENAMED = {"tt": "code", "strike": "s", "acronym": "abbr", "dir": "ul", "menu": "ul", "listing": "pre", "xmp": "pre"}
 _RENAMED |= dict.fromkeys(sorted(WRAPPERS - {"div"} | {"fieldset", "legend"}), "div")
 _LANGUAGE = re.compile(r"\b(?:language-|lang-|highlight-(?:source-)?|brush:\s*)(?!default|none|text\b)([\w+#]+)")
+_EMPHASIS = {"strong": re.compile(r"font-weight:\s*(?:bold|[6-9]00)"), "em": re.compile(r"font-style:\s*italic")}
 _PERMALINK_SIGNS = frozenset(["", "#", "¶", "§", "🔗", "∞"])
 _BACK_TO_TOP = re.compile(r"\W*(?:(?:back|return|go) to (?:the )?)?(?:top(?: of (?:the )?page)?)?\W*", re.IGNORECASE)
 
@@ -62,15 +63,13 @@ def left_behind(content: Element) -> dict[str, int]:
 
 def clean(content: Element) -> None:
     """Simplify what the element holds, in place. `sanitise` then sees to the attributes."""
-    for button in content.select(f":is({ANY_HEADING}, dt, summary) button, button:has({ANY_BLOCK}, img)"):
-        button.tag = "span"
-    for control in content.select(_CONTROLS):
-        drop(control) if control.attr("id") and control.tag != "script" else control.extract()
+    _drop_controls(content)
     drop_permalinks(content)
     _drop_links_to_the_top(content)
     _load_lazy_media(content)
     _name_anchors_by_id(content)
     _mark_code_languages(content)
+    _name_emphasis(content)
     for table in reversed(content.select("table")):
         _flatten_if_layout(table)
     for element in content.select(",".join(_RENAMED)):
@@ -81,15 +80,31 @@ def clean(content: Element) -> None:
 
 
 def _drop_links_to_the_top(content: Element) -> None:
-    for link in content.select('a[href^="#"]:not(svg *, pre *)'):
-        if len(text := link.text) < 30 and _BACK_TO_TOP.fullmatch(text):
-            name = unquote(link.attr("href") or "")[1:]
-            if (
-                name
-                and (text.strip() or link.select_one("img"))
-                and not content.xpath(".//*[@id=$n or @name=$n]", n=name)
-            ):
-                drop(link)
+    """Arrows and "Back to top" links whose target went with the furniture."""
+    links = content.select('a[href^="#"]:not([href="#"], svg *, pre *)')
+    suspects = [link for link in links if len(link.text) < 30 and _BACK_TO_TOP.fullmatch(link.text)]
+    targets = set(anchors_in(content)) if suspects else set()
+    for link in suspects:
+        if unquote(link.attr("href") or "")[1:] not in targets:
+            drop(link)
+
+
+def _drop_controls(content: Element) -> None:
+    """A control goes, unless it only presents content: an accordion's heading, or a listing in a text box."""
+    for button in content.select(f":is({ANY_HEADING}, dt, summary) button, button:has({ANY_BLOCK}, img)"):
+        button.tag = "span"
+    for box in content.select("textarea[readonly], textarea:not(form *)"):
+        box.tag = "pre" if box.text.strip() else box.tag
+    for control in content.select(_CONTROLS):
+        control.extract()
+
+
+def _name_emphasis(content: Element) -> None:
+    """Editors that paste from word processors write bold and italic type as styles."""
+    for span in content.select("span[style]:not(pre *)"):
+        for tag, style in _EMPHASIS.items():
+            if style.search(span.attr("style") or ""):
+                span.wrap_children(Element(tag))
 
 
 def _load_lazy_media(content: Element) -> None:
@@ -137,14 +152,12 @@ def _flatten_if_layout(table: Element) -> None:
 
 
 def _unwrap_if_idle(block: Element) -> None:
-    """Remove the tags of an empty paragraph, or of a `div` that only holds other blocks."""
+    """Remove an empty paragraph, and the tags of a `div` that only holds other blocks."""
     if block.tag == "p":
-        is_idle = not block.text.strip() and not block.select_one(_MEDIA)
-    else:
-        is_idle = not block.attr("lang") and not block.attr("dir") and not any(map(_needs_a_block, block.children))
-    if is_idle:
-        if name := block.attr("id"):
-            block.insert_before(anchor(name))
+        if not block.text.strip() and not block.select_one(_MEDIA):
+            drop(block)
+    elif not block.attr("lang") and not block.attr("dir") and not any(map(_needs_a_block, block.children)):
+        block.insert_before(*map(anchor, _names_on(block)))
         block.insert_after(Text("\n"))
         block.unwrap()
 

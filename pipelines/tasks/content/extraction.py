@@ -26,13 +26,15 @@ from pipelines.tasks.content.titles import find_title, stated_titles, title_text
 STANDARD_FIELDS = ("title", "date", "modified", "author", "breadcrumb")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Regions:
     """Where things are on a page: its content is what lies in `kept` and not in `removed`."""
 
     kept: list[Element]
     removed: list[Element]
     fields: dict[str, Element]
+    title: Element | None
+    stated_titles: list[str]
 
 
 @dataclass(frozen=True)
@@ -55,14 +57,13 @@ def locate(page: Document, rules: Rules) -> Regions:
     def is_furniture(element: Element, _: str) -> bool:
         return not gone.isdisjoint(lineage(element))
 
-    if kept:
-        title = fields.get("title") or find_title(kept[0], stated_titles(page, rules.site_names), is_furniture)
-    else:
-        title = fields.get("title") or find_title(body, stated_titles(page, None), is_furniture)
+    stated = stated_titles(page, rules.site_names if kept else None)
+    title = fields.pop("title", None) or find_title(kept[0] if kept else body, stated, is_furniture)
+    if not kept:
         fields = {name: found for name, find in FINDERS.items() if (found := find(body))} | fields
         kept, furniture = find_content(body, title)
         removed += furniture
-    return Regions(kept, removed, (fields | {"title": title}) if title else fields)
+    return Regions(kept, removed, fields, title, stated)
 
 
 def extract(source: Document, rules: Rules, declared: Mapping[str, Any] = {}) -> Extract:
@@ -72,37 +73,28 @@ def extract(source: Document, rules: Rules, declared: Mapping[str, Any] = {}) ->
     """
     page = working_copy(source)
     regions = locate(page, rules)
-    title_element = regions.fields.pop("title", None)
-    stated = stated_titles(page, rules.site_names if rules.content else None) or [
-        declared.get("title") or head_title(page)
-    ]
-    title = (title_element and title_text(title_element)) or stated[0]
-    values = {name: value for name, element in regions.fields.items() if (value := read_field(name, element))}
-    values = {name: value for name, value in values.items() if name in rules.fields or name not in declared}
-    whole = _letters(body_of(page).text) - _letters(title if title_element else "")
+    shown = title_text(regions.title) if regions.title else ""
+    title = shown or next(iter(regions.stated_titles), None) or declared.get("title") or head_title(page)
+    metadata = {**declared, "title": title, "fields": {}}
+    for name, element in regions.fields.items():
+        if (name in rules.fields or name not in declared) and (value := read_field(name, element)):
+            (metadata if name in STANDARD_FIELDS else metadata["fields"])[name] = value
+    whole = _letters(body_of(page).text) - _letters(shown)
 
-    content = _cut_out(regions, title_element)
+    content = _cut_out(regions)
     _drop_repeated_title(content, title)
-    counts = left_behind(content)
+    metadata["left_behind"] = left_behind(content)
     clean(content)
-    metadata = {
-        **declared,
-        "title": title,
-        **{name: value for name, value in values.items() if name in STANDARD_FIELDS},
-        "fields": {name: value for name, value in values.items() if name not in STANDARD_FIELDS},
-        "left_behind": counts,
-    }
-    kept_share = round(min(1, _letters(content.text) / whole), 3) if whole > 0 else 1.0
-    return Extract(
-        sanitise(content), {name: each for name, each in metadata.items() if each} | {"kept_share": kept_share}
-    )
+    metadata = {name: value for name, value in metadata.items() if value}
+    metadata["kept_share"] = round(min(1.0, _letters(content.text) / whole), 3) if whole > 0 else 1.0
+    return Extract(sanitise(content), metadata)
 
 
-def _cut_out(regions: Regions, title: Element | None) -> Element:
+def _cut_out(regions: Regions) -> Element:
     """Move the kept regions, less the title and the furniture, into an element of their own."""
     wrappers = dict.fromkeys(each for root in regions.kept for each in list(lineage(root))[1:])
     names = [name for wrapper in wrappers if (name := wrapper.attr("id"))]
-    if title:
+    if title := regions.title:
         names += [] if any(holds(root, title) for root in regions.kept) else anchors_in(title)
         drop(title)
     for element in regions.removed:
@@ -110,7 +102,7 @@ def _cut_out(regions: Regions, title: Element | None) -> Element:
             element.replace_with(Text(" "))
     content = Element("div", None, map(anchor, names))
     for root in regions.kept:
-        if root is not title and root not in regions.removed:
+        if root is not regions.title and root not in regions.removed:
             if root.tag in ("body", "td", "th", "li", "dd"):
                 root.tag = "div"
             content.append(root)

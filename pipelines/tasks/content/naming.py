@@ -4,13 +4,13 @@ import re
 
 from turbohtml import Element
 
-from pipelines.tasks.content.page import HEADINGS, lineage
+from pipelines.tasks.content.page import HEADINGS, lineage, squeeze
 
 _PLAIN_NAME = re.compile(r"[^\W\d][\w-]*")
 _SPEAKING_TAGS = frozenset(
     ["address", "article", "aside", "body", "footer", "header", "main", "nav", "time", *HEADINGS]
 )
-_OPENING = re.compile(r"""[^\s\d"]+(?: [^\s\d"]+){0,3}""")
+_OPENING = re.compile(r'[^\d"\xa0:©]{0,30}[:©]|[^\s\d"]+(?: [^\s\d"]+){0,3}')
 
 
 def names_of(element: Element) -> list[str]:
@@ -40,8 +40,8 @@ def by_opening(element: Element) -> list[str]:
         return []
     path = "/html/" + "/".join(reversed(tags))
     if first := next(iter(element.stripped_strings), None):
-        opening = _OPENING.match(first)
-        return [f'{path}[starts-with(normalize-space(), "{opening[0]}")]'] if opening else []
+        opening = _OPENING.match(first.partition("\n")[0])
+        return [f'{path}[starts-with(normalize-space(), "{squeeze(opening[0])}")]'] if opening else []
     image = element.select_one("img[src]")
     name = (image.attr("src") or "").rpartition("/")[2] if image else ""
     return [f'{path}[not(normalize-space())][.//img[contains(@src, "{name}")]]'] if name and '"' not in name else []

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from pipelines.tasks.content.furniture import Hint, hint_of
 from pipelines.tasks.content.naming import by_opening, selectors_for
@@ -44,7 +44,7 @@ class Pool:
             return self.says_nothing or at_an_end
         if (self.is_named and self.is_beside) or self.is_copyright_line:
             return True
-        return self.says_nothing and at_an_end and (self.is_navigation or self.is_fixed)
+        return self.says_nothing and (self.is_navigation or (at_an_end and self.is_fixed))
 
     def share(self, test: Callable[[Specimen, Element], object]) -> float:
         return fmean(bool(test(page, block)) for page, block in self.blocks)
@@ -101,8 +101,11 @@ class Pool:
 
     @property
     def has_links(self) -> bool:
-        """Whether links or pictures make up a good part of it."""
-        return self.share(lambda _, block: 4 * sum(map(length, _links(block))) >= length(block)) >= 0.7
+        """Whether it has several links, or little but a link or a picture."""
+        bars = self.share(
+            lambda _, block: len(links := _links(block)) > 1 or 4 * sum(map(length, links)) >= length(block)
+        )
+        return bars >= 0.7
 
     @property
     def is_verbatim(self) -> bool:
@@ -117,7 +120,8 @@ class Pool:
     def is_navigation(self) -> bool:
         """A list of the page's own sections is part of it."""
         stays = self.share(lambda _, block: _links(block) and not block.select_one('a[href]:not([href^="#"])'))
-        return self.hint is Hint.NAVIGATION and stays < 0.5
+        is_placed = self.has_links or self.placed(Place.INSIDE) < 0.15
+        return self.hint is Hint.NAVIGATION and stays < 0.5 and is_placed
 
     @property
     def is_copyright_line(self) -> bool:
@@ -184,6 +188,9 @@ def learn_removal(sample: Sequence[Specimen]) -> tuple[list[str], set[Element]]:
 def _suspects(page: Specimen, parent: Element, depth: int = 0, reach: int = 2) -> Iterator[tuple[Element, int]]:
     """The blocks around the way from the body to the title and the text, and `reach` levels into them."""
     children = [child for child in children_of(parent) if child.tag not in ("script", "br", "hr", "meta")]
+    if any(isinstance(node, Text) and node.data.strip() for node in parent.children):
+        # A link in a line of text cannot go without the line.
+        children = [child for child in children if child.tag != "a" or hint_of(child)]
     for index, child in enumerate(children):
         if holds(child, page.flow) or holds(child, page.title):
             if child is not page.title:

@@ -12,6 +12,7 @@ from pipelines.tasks.content.furniture import LANDMARKS
 from pipelines.tasks.content.page import MAIN, WRAPPERS, body_of, children_of, holds, length, lineage, squeeze
 
 CONTAINERS = WRAPPERS | {"table", "tbody", "tr", "td", "font", "span"}
+_SEPARATORS = " >»›→|/·:-"
 _DIGITS = re.compile(r"\d+")
 
 
@@ -32,7 +33,7 @@ def phrases_in(element: Element) -> set[str]:
 
 
 class Specimen:
-    """`own` counts the characters that are not links, repeats or names of pages; `mass` also counts new links a little."""
+    """`own` counts characters that are not links, repeats or names of pages. `mass` counts those a little too."""
 
     def __init__(self, page: Document, title: Element | None, repeats: Collection[str], names: Collection[str]) -> None:
         self.page, self.body, self.title = page, body_of(page), title
@@ -50,6 +51,7 @@ class Specimen:
         for element in filter(None, [self.title, *landmarks]):
             signposts.update(element.iter_elements(include_self=True))
         tooltips = {squeeze(each.attr("title") or "") for each in self.page.select("a[title], link[title]")}
+        tooltips.add(squeeze(self.title.text) if self.title else "")
         own, mass, total = self.own, self.mass, 0
         mass[self.body] = self._own_before[self.body] = self._order[self.body] = 0
         for order, node in enumerate(self.body.descendants, 1):
@@ -58,7 +60,7 @@ class Specimen:
             elif isinstance(node, Text) and (text := squeeze(node.data)) and isinstance(parent := node.parent, Element):
                 if parent in signposts or _DIGITS.sub("0", text) in repeats:
                     mass[parent] += len(text) / 200
-                elif parent in links or text in names or text in tooltips:
+                elif parent in links or (bare := text.strip(_SEPARATORS)) in names or bare in tooltips:
                     mass[parent] += len(text) / 5
                 else:
                     mass[parent] += len(text)

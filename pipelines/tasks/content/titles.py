@@ -97,11 +97,12 @@ def find_title(root: Element, stated: Collection[str], is_furniture: Callable[[E
     choices = [(element, text) for element, text in candidates(root) if not is_furniture(element, text)]
     if not any(map(words, stated)):
         return choices[0][0] if choices and _is_near_the_top(choices[0][0], root) else None
-    return (
-        _most_alike(choices, stated, root)
-        or _lone_heading([element for element, _ in choices if element.tag in HEADINGS], root)
-        or _plain_line(root, stated, is_furniture)
-    )
+    headings = [element for element, _ in choices if element.tag in HEADINGS]
+    best = _most_alike(choices, stated, root) or _lone_heading(headings, root)
+    if best and (best.tag == "h1" or title_text(best) in stated):
+        return best
+    line = _plain_line(root, stated, is_furniture)
+    return min(filter(None, [best, line]), key=lambda each: length_before(each, root), default=None)
 
 
 def _most_alike(choices: list[tuple[Element, str]], stated: Collection[str], root: Element) -> Element | None:
@@ -123,7 +124,7 @@ def _most_alike(choices: list[tuple[Element, str]], stated: Collection[str], roo
 
 def _lone_heading(headings: list[Element], root: Element) -> Element | None:
     outranks_the_rest = headings and all(other.tag > headings[0].tag for other in headings[1:])
-    return headings[0] if outranks_the_rest and _is_near_the_top(headings[0], root) else None
+    return headings[0] if outranks_the_rest and _is_near_the_top(headings[0], root, leeway=100) else None
 
 
 def _plain_line(root: Element, stated: Collection[str], is_furniture: Callable[[Element, str], bool]) -> Element | None:
@@ -161,12 +162,11 @@ def _likeness(said: set[str], stated: set[str], longest: int) -> float:
     return 2 * len(said & stated) / (len(said) + len(stated)) * (0.7 + 0.3 * len(stated) / longest)
 
 
-def _is_near_the_top(element: Element, root: Element) -> bool:
+def _is_near_the_top(element: Element, root: Element, leeway: int = 300) -> bool:
     """Whether little prose comes first. Menus do not count, as they may be of any length."""
     if element.tag == "h1" and len(root.select("h1")) <= 2:
         return True
-    before = length_before(element, root)
-    if before < 300:
+    if length_before(element, root) < leeway:
         return True
     earlier = (node for node in element.preceding if isinstance(node, Element) and node.tag in ("p", "pre"))
-    return sum(len(each.text) for each in earlier) < 300
+    return sum(len(each.text) for each in earlier) < leeway

@@ -1,3 +1,8 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from schedules import api
+
+urlpatterns = [
+    path("api/v1/schedules/", api.Schedules.as_view()),
+    path("api/v1/schedules/<int:pk>/", api.OneSchedule.as_view()),
+]

@@ -1,5 +1,40 @@
-from django.urls import path
+from django.urls import include, path
 
-from cpfsite.api import health
+from cpfsite.api import belongings, documents, health, jobs, projects, reports
 
-urlpatterns = [path("healthz", health.healthz, name="healthz")]
+of_project = [
+    path("", projects.OneProject.as_view()),
+    path("properties/", belongings.Properties.as_view()),
+    path("properties/<str:name>/", belongings.OneProperty.as_view()),
+    path("secrets/", belongings.Secrets.as_view()),
+    path("secrets/<str:name>/", belongings.OneSecret.as_view()),
+    path("resources/", belongings.Resources.as_view()),
+    path("resources/<path:name>/", belongings.OneResource.as_view()),
+    path("attachments/", belongings.Attachments.as_view()),
+    path("attachments/<path:name>/", belongings.OneAttachment.as_view()),
+    path("jobs/", jobs.ProjectJobs.as_view()),
+    path("content/", documents.Content.as_view()),
+    path("documents/", documents.Documents.as_view()),
+    path("versions/", documents.Versions.as_view()),
+    path("restore/", documents.Restore.as_view()),
+]
+of_job = [
+    path("", jobs.OneJob.as_view()),
+    path("stop/", jobs.Stop.as_view()),
+    path("resume/", jobs.Resume.as_view()),
+    path("retry/", jobs.Retry.as_view()),
+    path("undo/", jobs.Undo.as_view()),
+    path("log/", reports.Log.as_view()),
+    path("report/", reports.Report.as_view()),
+    path("omissions/", reports.Omissions.as_view()),
+]
+routes = [
+    path("projects/", projects.Projects.as_view()),
+    path("projects/<slug:slug>/", include(of_project)),
+    path("jobs/", jobs.Jobs.as_view()),
+    path("jobs/<int:pk>/", include(of_job)),
+]
+urlpatterns = [
+    path("healthz", health.healthz, name="healthz"),
+    path("api/v1/", include(routes)),
+]

@@ -12,6 +12,7 @@ COMMANDS = {
     "migratesite": ("Move a site to static HTML, Hugo or WordPress", False),
     "verifysite": ("Check a deployed site against its manifest", False),
     "runflow": ("Run a harmonize flow", False),
+    "project": ("Make a project, and set its properties, resources and secrets", False),
     "documents": ("List a project's documents, as JSON lines", False),
     "report": ("List a job's items, as JSON lines", False),
     "bins": ("List or count the values in a job's bins", False),
@@ -35,7 +36,7 @@ def main() -> None:
 
         print(version("content-processing-framework"))
         return
-    light = name == "qcluster" or not COMMANDS.get(name, ("", True))[1]
+    light = name in ("qcluster", "taskreference") or not COMMANDS.get(name, ("", True))[1]
     os.environ["DJANGO_SETTINGS_MODULE"] = f"cpfsite.settings.{'engine' if light else 'console'}"
     gc.set_threshold(50_000)  # Starting up makes many objects and little garbage.
 

@@ -1,8 +1,65 @@
 """All that outside code needs: the kinds of task, and the few calls that reach the database."""
 
 import os
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from pipelines.sdk import *  # noqa: F403
+from pipelines.sdk.building import pipeline as pipeline
+from pipelines.sdk.building import step as step
+from pipelines.sdk.definition import Definition
+from pipelines.sdk.testing import Trial as Trial
+from pipelines.sdk.testing import try_task as try_task
+from projects.errors import CpfError as CpfError
+
+if TYPE_CHECKING:
+    from pipelines.models import Job
 
 # Options are Django forms, which need settings even in a unit test or a script.
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cpfsite.settings.engine")
 
-from pipelines.sdk import *  # noqa: F403
+
+@cache
+def _connect() -> None:
+    """Models can be imported only after this."""
+    import django
+    from django.apps import apps
+
+    from cpfsite.schema import ensure_schema
+
+    if not apps.ready:
+        django.setup()
+        ensure_schema()
+
+
+def run(
+    pipeline: Definition | str,
+    project: str,
+    options: Mapping[str, object] = {},
+    *,
+    workers: int | None = None,
+    max_workers: int | None = None,
+    dry_run: bool = False,
+    limit: int | None = None,
+    log_level: str | None = None,
+) -> "Job":
+    """Do what `cpf run` does, with a pipeline built by `pipeline()` or the name of a saved one, and return the job."""
+    _connect()
+    from cpfsite.following import follow, free_abandoned_lock, this_command
+    from pipelines.engine import jobs
+    from pipelines.grants import COMMAND_LINE
+    from pipelines.models import Pipeline
+    from projects.models import Project
+
+    found = Pipeline.named(pipeline) if isinstance(pipeline, str) else pipeline
+    free_abandoned_lock(target := Project.named(project, create=True))
+    fields: dict[str, Any] = {"max_workers": max_workers, "dry_run": dry_run, "limit": limit, "log_level": log_level}
+    return follow(jobs.start(target, found, COMMAND_LINE, options, command=this_command(), **fields), workers)
+
+
+def bin_values(job: "Job", bin: str) -> dict[str, int]:
+    """How often each value reached one of the job's named bins, the commonest first."""
+    from pipelines.bins import counted
+
+    return {row["value"]: row["total"] for row in counted(job, bin)}

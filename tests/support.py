@@ -14,24 +14,15 @@ from pipelines.engine import shift
 from pipelines.engine.project import StoredProject
 from pipelines.formats import pipeline_file
 from pipelines.models import Job
-from pipelines.sdk.definition import Definition, Step, Wire
-from pipelines.sdk.options import as_texts
+from pipelines.sdk.building import pipeline
+from pipelines.sdk.building import step as step
 
 ROOT = Path(__file__).parent.parent
 SAMPLE_TASKS = ROOT / "tests" / "fixtures" / "sample_tasks.py"
 
 
-def step(task, id="", on=None, **options):
-    """`on` maps an outcome to a step's id, or to `bin:NAME`."""
-    wires = {
-        outcome: Wire("bin", target[4:]) if target.startswith("bin:") else Wire("step", target)
-        for outcome, target in (on or {}).items()
-    }
-    return Step(task, id, {name: as_texts(value) for name, value in options.items()}, wires)
-
-
 def pipeline_xml(name, *steps):
-    return pipeline_file.write(Definition(name, list(steps)))
+    return pipeline_file.write(pipeline(name, *steps))
 
 
 def work(seconds=30):

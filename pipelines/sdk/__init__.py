@@ -4,10 +4,11 @@ from pipelines.sdk.context import JobContext, Project, Reach, ReportRow
 from pipelines.sdk.endings import ItemError, JobError, Postpone, Skip
 from pipelines.sdk.fields import AddressField, ListField, PathField, PatternField, ResourceField, Secret, SecretField
 from pipelines.sdk.item import Item, Source
+from pipelines.sdk.subject import Subject
 from pipelines.sdk.tasks import Condition, Loader, ObjectTask, ProjectTask, Router, Selector, Splitter, Task
 
 __all__ = [
     "AddressField", "Condition", "Item", "ItemError", "JobContext", "JobError", "ListField", "Loader", "ObjectTask",
     "PathField", "PatternField", "Postpone", "Project", "ProjectTask", "Reach", "ReportRow", "ResourceField", "Router",
-    "Secret", "SecretField", "Selector", "Skip", "Source", "Splitter", "Task",
+    "Secret", "SecretField", "Selector", "Skip", "Source", "Splitter", "Subject", "Task",
 ]  # fmt: skip

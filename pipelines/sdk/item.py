@@ -203,6 +203,13 @@ class Item:
                 setattr(twin, name, deepcopy(value))
         return twin
 
+    def ancestor(self, level: str) -> "Item | None":
+        """Itself, or the nearest item above it, with this level."""
+        item: Item | None = self
+        while item and item.level != level:
+            item = item.parent
+        return item
+
     def become(self, other: "Item") -> None:
         """Take over all that another item is. A loader fills in a reference with this."""
         vars(self).update(vars(other), attempts=self.attempts)

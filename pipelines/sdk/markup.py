@@ -57,7 +57,7 @@ def to_xhtml(document: turbohtml.Document) -> bytes:
     if _MAY_BE_PREFIXED.search(markup):
         _drop_prefixes(root)
         markup = root.encode(options=_AS_XML)
-    if document.select_one("svg, math"):
+    if document.select_one("svg, math") and b' xmlns=""' in markup:
         markup = re.sub(rb'(<[^\s<>]+) xmlns=""', rb"\1" + _DECLARATION, markup)
     return b"".join((b"<html", _DECLARATION, memoryview(markup)[len(b"<html") :]))
 

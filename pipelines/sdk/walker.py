@@ -191,6 +191,9 @@ class Walker:
             now = perf_counter()
             visit[0] += now - started
             visit[1] += 1
+            if self.observe:
+                self.observe(station.id, child, "next", now - started)
+                now = perf_counter()
             child, bin = self._travel(onward, child, walk, depth, now)
             walk.children[bin, child.level] += 1
             if bin not in ("output", "trash"):

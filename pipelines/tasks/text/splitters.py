@@ -1,0 +1,111 @@
+"""From a page down to its tokens."""
+
+from collections.abc import Iterable, Iterator
+from urllib.parse import urlsplit
+
+from pipelines.sdk import Item, Splitter, Subject
+from pipelines.sdk.item import is_text
+from pipelines.tasks.text import segments
+
+
+class _TextSplitter(Splitter):
+    def text_of(self, item: Item) -> str:
+        """Nothing for an item that is not text. An item from a selector gains its site and repository as ancestors."""
+        if isinstance(item, Subject):
+            return item.text
+        if not item.parent:
+            try:
+                site = urlsplit(item.uri)._replace(path="/", query="", fragment="").geturl()
+            except ValueError:
+                site = "/"
+            item.parent, repository = Item(site), Item(self.project.name)
+            item.parent.level, item.parent.parent, repository.level = "site", repository, "repository"
+        if item.is_page:
+            return "\n".join("".join(block.pieces).rstrip() for block in self.blocks_of(item))
+        return item.text if is_text(item.media_type) else ""
+
+    def blocks_of(self, page: Item) -> list[segments.Block]:
+        self.blocks = segments.blocks(page.html)
+        return self.blocks
+
+
+def subjects(level: str, whole: str, spans: Iterable[tuple[int, int]], above: Item) -> list[Subject]:
+    """Subjects that inherit from the one above whether they are in a heading or a link."""
+    made = [Subject(level, whole, start, end) for start, end in spans]
+    if isinstance(above, Subject):
+        if "in-heading" in above.flags:
+            for subject in made:
+                subject.flags.add("in-heading")
+        if above.links and whole == above.first:
+            _share_links(list(above.links), made)
+    return made
+
+
+def _share_links(links: list[tuple[int, int, str]], made: list[Subject]) -> None:
+    """Both lists are in the order of the text."""
+    place = 0
+    for subject in made:
+        while place < len(links) and links[place][1] <= subject.start:
+            place += 1
+        last = place
+        while last < len(links) and links[last][0] < subject.end:
+            last += 1
+        if last > place:
+            subject.links = [(start - subject.start, end - subject.start, to) for start, end, to in links[place:last]]
+            if subject.link is not None:
+                subject.flags.add("in-link")
+
+
+class SplitBlocks(_TextSplitter):
+    """Split a page or plain text into blocks: paragraphs, headings, list items and cells.
+
+    A page's block has its element's name as a flag, and knows its heading and its links.
+    """
+
+    name = "split-blocks"
+
+    def split(self, item: Item) -> Iterator[Subject]:
+        whole = self.text_of(item)
+        if not item.is_page:
+            for block in subjects("block", whole, segments.paragraphs(whole), item):
+                block.flags.add("wrapped")
+                yield block
+            return
+        start, heading = 0, None
+        for found in self.blocks:
+            block = Subject("block", whole, start, start + len("".join(found.pieces).rstrip()))
+            start = block.end + 1
+            if found.tag in segments.HEADINGS:
+                heading = block.text
+                block.flags.add("in-heading")
+            block.heading_text, block.links = heading, found.links
+            block.flags.update([found.tag] if not found.links or block.link is None else [found.tag, "in-link"])
+            if block.text:
+                yield block
+
+
+class SplitStreams(_TextSplitter):
+    """Split text into token streams, a sentence each."""
+
+    name = "split-streams"
+
+    def split(self, item: Item) -> list[Subject]:
+        whole = self.text_of(item)
+        wrapped = "wrapped" in item.flags if isinstance(item, Subject) else not item.is_page
+        return subjects("stream", whole, segments.sentences(whole, wrapped=wrapped), item)
+
+
+class SplitTokens(_TextSplitter):
+    """Split text into tokens: words, numbers, addresses and marks.
+
+    To group them afterwards, wire `parent` to `chunk-tokens`.
+    """
+
+    name = "split-tokens"
+
+    def split(self, item: Item) -> list[Subject]:
+        whole = self.text_of(item)
+        tokens = subjects("token", whole, [found.span() for found in segments.TOKEN.finditer(whole)], item)
+        if isinstance(item, Subject):
+            item.children = tokens
+        return tokens

@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'verbose_name_plural': 'log entries',
-                'indexes': [models.Index(fields=['job', 'timestamp', 'id', 'level'], name='log_order')],
+                'indexes': [models.Index(fields=['job', 'timestamp', 'id', 'level'], name='log_order'), models.Index(fields=['job', 'item_id', 'timestamp'], name='log_item')],
             },
         ),
     ]

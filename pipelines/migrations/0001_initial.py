@@ -20,6 +20,19 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='ModuleMapping',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('module', models.CharField(max_length=501, unique=True)),
+                ('target', models.CharField(max_length=210)),
+                ('options', models.JSONField(blank=True, default=dict)),
+                ('grants', models.JSONField(default=dict, editable=False)),
+            ],
+            options={
+                'ordering': ['module'],
+            },
+        ),
+        migrations.CreateModel(
             name='Pipeline',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -43,6 +56,37 @@ class Migration(migrations.Migration):
             options={
                 'constraints': [models.UniqueConstraint(fields=('machine', 'pid'), name='cluster_process')],
             },
+        ),
+        migrations.CreateModel(
+            name='Domain',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=200)),
+                ('description', models.TextField(blank=True)),
+                ('scope', models.CharField(choices=[('directory', 'Directory'), ('collection', 'Collection'), ('document', 'Document')], default='directory', max_length=10)),
+                ('uri', models.TextField(help_text="A directory such as /books/, a collection's name, or a document's URI.", verbose_name='URI')),
+                ('depth', models.CharField(blank=True, default='infinity', help_text='Of a directory: 1 for its own documents, or infinity for all below it.', max_length=10)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='domains', to='projects.project')),
+            ],
+            options={
+                'ordering': ['name', 'id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='DocumentState',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('state', models.TextField()),
+                ('status', models.CharField(max_length=20)),
+                ('due', models.BooleanField()),
+                ('error', models.TextField()),
+                ('turn', models.BigIntegerField()),
+                ('hops', models.PositiveIntegerField()),
+                ('made', models.JSONField()),
+                ('updated_at', models.DateTimeField()),
+                ('document', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='states', to='projects.document')),
+                ('domain', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='states', to='pipelines.domain')),
+            ],
         ),
         migrations.CreateModel(
             name='Job',
@@ -83,6 +127,18 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='BinValue',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('item_id', models.BigIntegerField()),
+                ('bin', models.TextField()),
+                ('level', models.TextField()),
+                ('value', models.TextField()),
+                ('count', models.PositiveIntegerField()),
+                ('job', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='bin_values', to='pipelines.job')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Lease',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -93,6 +149,60 @@ class Migration(migrations.Migration):
                 ('expires_at', models.FloatField()),
                 ('job', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='leases', to='pipelines.job')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Listener',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('task', models.CharField(help_text='A per-object task or a task pipeline.', max_length=200)),
+                ('on_created', models.BooleanField(default=True, verbose_name='when a document is created')),
+                ('on_updated', models.BooleanField(default=True, verbose_name='when a document is updated')),
+                ('on_deleted', models.BooleanField(default=False, verbose_name='when a document is deleted')),
+                ('uri', models.TextField(blank=True, help_text='Only URIs in which this regular expression is found.', verbose_name='URI')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='listeners', to='projects.project')),
+            ],
+            options={
+                'ordering': ['project__name', 'task', 'id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Omission',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('stage', models.PositiveIntegerField()),
+                ('key', models.CharField(max_length=32)),
+                ('uri', models.TextField()),
+                ('reason', models.TextField()),
+                ('referrer', models.TextField(blank=True)),
+                ('job', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='omissions', to='pipelines.job')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Flow',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('entity', models.CharField(help_text='Such as Order. What the flow stores joins this collection.', max_length=150)),
+                ('name', models.CharField(max_length=150)),
+                ('source', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='flows_out', to='projects.project')),
+                ('target', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='flows_in', to='projects.project')),
+                ('pipeline', models.ForeignKey(help_text='Its selector is the collector.', on_delete=django.db.models.deletion.CASCADE, related_name='flows', to='pipelines.pipeline')),
+            ],
+            options={
+                'ordering': ['entity', 'name'],
+            },
+        ),
+        migrations.CreateModel(
+            name='DomainPipeline',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('domain', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='links', to='pipelines.domain')),
+                ('pipeline', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='domain_links', to='pipelines.pipeline')),
+            ],
+            options={
+                'verbose_name': 'use in a domain',
+                'verbose_name_plural': 'uses in domains',
+                'ordering': ['id'],
+            },
         ),
         migrations.CreateModel(
             name='Attachment',
@@ -174,35 +284,25 @@ class Migration(migrations.Migration):
                 ('job', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='pipelines.job')),
             ],
         ),
-        migrations.CreateModel(
-            name='BinValue',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('item_id', models.BigIntegerField()),
-                ('bin', models.TextField()),
-                ('level', models.TextField()),
-                ('value', models.TextField()),
-                ('count', models.PositiveIntegerField()),
-                ('job', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='bin_values', to='pipelines.job')),
-            ],
-            options={
-                'indexes': [models.Index(fields=['job', 'bin'], name='bin_values')],
-            },
+        migrations.AddConstraint(
+            model_name='domain',
+            constraint=models.UniqueConstraint(fields=('project', 'name'), name='domain_name'),
         ),
-        migrations.CreateModel(
-            name='Omission',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('stage', models.PositiveIntegerField()),
-                ('key', models.CharField(max_length=32)),
-                ('uri', models.TextField()),
-                ('reason', models.TextField()),
-                ('referrer', models.TextField(blank=True)),
-                ('job', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='omissions', to='pipelines.job')),
-            ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('job', 'key'), name='omission_key')],
-            },
+        migrations.AddIndex(
+            model_name='documentstate',
+            index=models.Index(fields=['domain', 'id'], name='state_domain'),
+        ),
+        migrations.AddConstraint(
+            model_name='documentstate',
+            constraint=models.UniqueConstraint(fields=('document', 'domain'), name='state_document'),
+        ),
+        migrations.AddIndex(
+            model_name='binvalue',
+            index=models.Index(fields=['job', 'bin'], name='bin_values'),
+        ),
+        migrations.AddConstraint(
+            model_name='omission',
+            constraint=models.UniqueConstraint(fields=('job', 'key'), name='omission_key'),
         ),
         migrations.AddIndex(
             model_name='job',
@@ -215,6 +315,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='job',
             constraint=models.UniqueConstraint(condition=models.Q(('key', ''), _negated=True), fields=('project', 'kind', 'key'), name='standing_job'),
+        ),
+        migrations.AddConstraint(
+            model_name='flow',
+            constraint=models.UniqueConstraint(fields=('entity', 'name'), name='flow_name'),
         ),
         migrations.AddConstraint(
             model_name='attachment',

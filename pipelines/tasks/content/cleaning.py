@@ -74,6 +74,9 @@ def clean(content: Element) -> None:
         _flatten_if_layout(table)
     for element in content.select(",".join(_RENAMED)):
         element.tag = _RENAMED[element.tag]
+    # Only in the old quirks mode can a paragraph hold a table.
+    for paragraph in content.select("p:has(table)"):
+        paragraph.tag = "div"
     content.strip_tags("span:not([id], [lang], [dir]), font:not([id]), a:not([id], [href])")
     for block in reversed(content.select("div, p")):
         _unwrap_if_idle(block)

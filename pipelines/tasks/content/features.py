@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TypeVar
 
 from turbohtml import Document
@@ -44,27 +44,37 @@ def best_fit(features: Collection[str], signatures: Mapping[Key, frozenset[str]]
 
 
 def layouts(pages: Mapping[str, frozenset[str]]) -> dict[frozenset[str], list[str]]:
-    """Group pages by their features. Gives each signature that two or more pages fit, with those pages, largest first.
-
-    A feature weighs as much as it is common, so that pages are grouped by their frame and not by their content.
-    """
-    weights = Counter(feature for features in pages.values() for feature in features)
-
-    def weight(features: Iterable[str]) -> int:
-        return sum((weights[feature] - 1) ** 2 for feature in features)
-
-    groups: dict[frozenset[str], list[frozenset[str]]] = {}
-    for features, count in Counter(pages.values()).most_common():
-        likeness = {first: weight(first & features) / (weight(first | features) or 1) for first in groups}
-        nearest = max(likeness, key=likeness.__getitem__, default=features)
-        groups.setdefault(nearest if likeness.get(nearest, 0) >= 0.55 else features, []).extend([features] * count)
-
-    signatures = {each: each for each in (_signature(group) for group in groups.values() if len(group) > 1)}
+    """Each signature that two or more pages fit, with those pages, largest first."""
+    counts = Counter(feature for features in pages.values() for feature in features)
+    # The commoner a feature, the more it weighs, so that pages are grouped by their frame and not by their content.
+    families = _groups(pages.values(), lambda feature: (counts[feature] - 1) ** 2)
+    signatures = {each: each for family in families for each in _signatures(family)}
     members: dict[frozenset[str], list[str]] = {}
     for uri, features in pages.items():
         if signature := best_fit(features, signatures):
             members.setdefault(signature, []).append(uri)
     return {key: uris for key, uris in sorted(members.items(), key=lambda pair: -len(pair[1])) if len(uris) > 1}
+
+
+def _groups(pages: Iterable[frozenset[str]], weigh: Callable[[str], int]) -> list[list[frozenset[str]]]:
+    """Each page joins the group whose first page it is most like, or starts one. Groups of one are left out."""
+    groups: dict[frozenset[str], list[frozenset[str]]] = {}
+    for features, count in Counter(pages).most_common():
+        likeness = {
+            first: sum(map(weigh, first & features)) / (sum(map(weigh, first | features)) or 1) for first in groups
+        }
+        nearest = max(likeness, key=likeness.__getitem__, default=features)
+        groups.setdefault(nearest if likeness.get(nearest, 0) >= 0.55 else features, []).extend([features] * count)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _signatures(family: list[frozenset[str]]) -> list[frozenset[str]]:
+    """One for the family, unless it falls into large groups that share little, such as a stylesheet and a footer."""
+    shared = _signature(family)
+    groups = [group for group in _groups(family, lambda _: 1) if len(group) >= max(3, len(family) / 10)]
+    apart = [_signature(group) for group in groups]
+    is_divided = sum(map(len, groups)) >= 0.9 * len(family) and all(len(each) > 2 * len(shared) for each in apart)
+    return apart if is_divided else [shared]
 
 
 def _signature(group: list[frozenset[str]]) -> frozenset[str]:

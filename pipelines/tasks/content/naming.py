@@ -29,8 +29,9 @@ def names_of(element: Element) -> list[str]:
 def selectors_for(element: Element) -> list[str]:
     """Its names, then those that also say where it stands."""
     names = names_of(element)
-    parents = names_of(element.parent) if isinstance(element.parent, Element) else []
-    return names + [f"{parent} > {name}" for parent in parents[:3] for name in names]
+    parent = element.parent
+    parents = (names_of(parent) or _PLAIN_NAME.findall(parent.tag)[-1:]) if isinstance(parent, Element) else []
+    return names + [f"{outer} > {name}" for outer in parents[:3] for name in names]
 
 
 def by_opening(element: Element) -> list[str]:

@@ -10,7 +10,7 @@ from statistics import fmean
 from turbohtml import Element, Text
 
 from pipelines.tasks.content.furniture import Hint, hint_of
-from pipelines.tasks.content.naming import by_opening, selectors_for
+from pipelines.tasks.content.naming import by_opening, names_of, selectors_for
 from pipelines.tasks.content.page import ANY_HEADING, BLOCKS, HEADINGS, MAIN, children_of, holds, length, lineage
 from pipelines.tasks.content.rules import select
 from pipelines.tasks.content.specimen import CONTAINERS, Place, Specimen, phrases_in
@@ -133,9 +133,8 @@ class Pool:
     @property
     def is_fixed(self) -> bool:
         """Whether it is a bar of links with the same label everywhere, or a line that opens or closes every page."""
-        if not self.is_beside and self.share(lambda _, block: _is_section(block)) > 0.5:
-            return False
-        if self.is_in_main and not self.hint:
+        is_section = self.share(lambda _, block: _is_section(block)) > 0.5
+        if (is_section and not self.is_beside) or (self.is_in_main and not self.hint):
             return False
         labels = Counter(phrase for phrases in self.phrases for phrase in phrases)
         if self.share(lambda _, block: len(_links(block)) > 1) > 0.7:
@@ -144,7 +143,7 @@ class Pool:
             return has_label and (is_pager or self.is_menu or self.is_beside)
         is_everywhere = max(Counter(self.phrases).values()) >= 0.7 * max(len(self.blocks), self.sample_size)
         is_last = self.share(lambda page, block: page.own_after(block) == 0) >= 0.9
-        return bool(labels) and is_everywhere and (is_last or self.has_links)
+        return bool(labels) and is_everywhere and not is_section and (is_last or self.has_links)
 
 
 def _links(block: Element) -> list[Element]:
@@ -185,6 +184,13 @@ def learn_removal(sample: Sequence[Specimen]) -> tuple[list[str], set[Element]]:
     return rules, removed
 
 
+def _named_inside(block: Element) -> Element:
+    """A nameless row with one cell is better known by its cell's name."""
+    inner = children_of(block)
+    is_a_shell = not names_of(block) and len(inner) == 1 and length(inner[0]) == length(block)
+    return inner[0] if is_a_shell and inner[0].tag in CONTAINERS and names_of(inner[0]) else block
+
+
 def _suspects(page: Specimen, parent: Element, depth: int = 0, reach: int = 2) -> Iterator[tuple[Element, int]]:
     """The blocks around the way from the body to the title and the text, and `reach` levels into them."""
     children = [child for child in children_of(parent) if child.tag not in ("script", "br", "hr", "meta")]
@@ -198,7 +204,7 @@ def _suspects(page: Specimen, parent: Element, depth: int = 0, reach: int = 2) -
             continue
         is_near_an_end = min(index, len(children) - 1 - index) < _AT_EACH_END
         if hint_of(child) or (is_near_an_end and page.place(child) is not Place.INSIDE):
-            yield child, depth
+            yield _named_inside(child), depth
             is_wrapper = child.tag in CONTAINERS and not (child.tag == "table" and child.select_one("th"))
             if reach and is_wrapper and page.place(child) in (Place.OUTSIDE, Place.BESIDE):
                 yield from _suspects(page, child, depth + 1, reach - 1)

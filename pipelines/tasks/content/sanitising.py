@@ -66,4 +66,4 @@ def sanitise(content: Element) -> str:
     markup = content.inner_html
     # Links may open any program, as `man:` and `irc:` do, unless they run in the page.
     schemes = {scheme.lower() for scheme in _SCHEME.findall(markup)} - _SCRIPTS - nh3.ALLOWED_URL_SCHEMES
-    return _cleaner(frozenset(schemes)).clean(markup)
+    return _cleaner(frozenset(schemes)).clean(markup).strip()

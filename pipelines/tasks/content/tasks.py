@@ -7,7 +7,7 @@ from turbohtml import Document
 
 from pipelines.sdk import Item, ObjectTask, Project, ProjectTask
 from pipelines.sdk.item import HTML
-from pipelines.tasks.content.extraction import extract
+from pipelines.tasks.content.extraction import STANDARD_FIELDS, extract
 from pipelines.tasks.content.features import features_of
 from pipelines.tasks.content.learning import PAGES_SURVEYED, learn, survey
 from pipelines.tasks.content.metadata import read_metadata
@@ -79,13 +79,14 @@ class ExtractContent(ObjectTask):
     def process(self, item: Item) -> None:
         if not item.is_page or _is_extracted(item):
             return
-        page, features = item.html, item.metadata.pop("features", None)
-        template = item.metadata.get("template")
+        if item.metadata.pop("kept_share", None) is not None:
+            # The source of a page that was extracted before, perhaps by other rules.
+            for stale in (*STANDARD_FIELDS, "fields", "left_behind", "template"):
+                item.metadata.pop(stale, None)
+        page, features, template = item.html, item.metadata.pop("features", None), item.metadata.get("template")
         if not isinstance(template, str) or template not in self.classifier.templates:
             template = self.classifier.classify(item.uri, page, features)
         result = extract(page, self.classifier.rules(template), read_metadata(page, item.uri))
-        for stale in ("fields", "left_behind", "breadcrumb"):
-            item.metadata.pop(stale, None)
         item.metadata.update(result.metadata, template=template)
         item.replace(_document(page, result.metadata.get("title", ""), result.html), HTML)
         item.tidy()

@@ -131,6 +131,16 @@ def test_each_layout_becomes_a_template_and_a_stranger_fits_none():
     assert best_fit(features_of(stranger), dict(enumerate(each.signature for each in templates))) is None
 
 
+def test_layouts_that_share_only_a_stylesheet_and_a_footer_are_two_templates():
+    def layout(kind):
+        parts = "".join(f'<div class="{kind}-{part}">{{}}</div>' for part in ("top", "side", "text"))
+        page = f'<link rel="stylesheet" href="town.css">{parts}<div class="foot">Ottermouth</div>'
+        return lambda name, *_: page.format("Town", "Menu", text_of(kind + name))
+
+    news, guide = site(layout("news"), folder="news"), site(layout("guide"), NAMES[:9], "guide")
+    assert [template.uris for template in learnt(news | guide)] == [list(news), list(guide)]
+
+
 def test_pages_with_nothing_in_common_make_no_template():
     assert learnt({uri_of(name): f'<div class="{name}"><p>{prose(name)}</div>' for name in NAMES}) == []
 

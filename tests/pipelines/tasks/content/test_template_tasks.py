@@ -74,7 +74,7 @@ def test_templates_whose_pages_are_gone_go_too_unless_they_were_corrected(town, 
 
 
 def test_a_template_defined_by_hand_comes_before_the_learnt_ones(town, run, project):
-    run(step("learn-templates"))
+    run(step("learn-templates"), *EXTRACT)
     rules = {"content": ["#copy p"], "fields": {"section": [".trail a + a"]}}
     PageTemplate.objects.create(project=project, name="Mine", uri_pattern="/harbour", marker="#copy", own_rules=rules)
     run(step("learn-templates"), *EXTRACT)

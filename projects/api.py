@@ -100,3 +100,10 @@ class NameField(serializers.SlugRelatedField[Any]):
 class ProjectField(NameField):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__("slug", **{"queryset": Project.objects.all()} | kwargs)
+
+
+class Wanted(serializers.CharField):
+    """An optional filter's text, as it was given."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(required=False, trim_whitespace=False, **kwargs)

@@ -76,6 +76,9 @@ class Paging(pagination.BasePagination):
         ordering: list[Any] = []
         if isinstance(queryset, QuerySet):
             ordering = list(queryset.query.order_by or queryset.model._meta.ordering or ["pk"])
+            if not queryset.query.standard_ordering:
+                queryset = queryset.reverse()
+                ordering = [field[1:] if field.startswith("-") else f"-{field}" for field in ordering]
         # The signature ties a cursor to its list and order, so that its values need no checking.
         signer = signing.Signer(salt=f"{request.path} {ordering}")
         try:

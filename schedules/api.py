@@ -31,17 +31,13 @@ class ScheduleSerializer(Strict, serializers.ModelSerializer[Schedule]):
     starts_at = MomentField(required=False, help_text="By default, now. With no offset, it is in `timezone`.")
     ends_at = MomentField(required=False, allow_null=True, help_text="No job starts from then on.")
     next_times = serializers.ListField(child=serializers.DateTimeField(), read_only=True)
-    warnings = serializers.SerializerMethodField()
 
     class Meta:
         model = Schedule
         fields = [
             "id", "name", "project", "pipeline", "starts_at", "ends_at", "interval_seconds", "timezone", "enabled",
-            "notify", "next_times", "started", "skipped", "failure", "warnings",
+            "notify", "next_times", "started", "skipped", "failure",
         ]  # fmt: skip
-
-    def get_warnings(self, schedule: Schedule) -> list[str]:
-        return cautions(schedule)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         schedule = copy(self.instance) or Schedule()
@@ -56,6 +52,16 @@ class ScheduleSerializer(Strict, serializers.ModelSerializer[Schedule]):
         return attrs
 
 
+class ScheduleDetailSerializer(ScheduleSerializer):
+    warnings = serializers.SerializerMethodField()
+
+    class Meta(ScheduleSerializer.Meta):
+        fields = [*ScheduleSerializer.Meta.fields, "warnings"]
+
+    def get_warnings(self, schedule: Schedule) -> list[str]:
+        return cautions(schedule)
+
+
 class ScheduleFilter(serializers.Serializer[Any]):
     project = ProjectField(required=False)
     pipeline = NameField(queryset=Pipeline.objects.all(), required=False)
@@ -63,13 +69,16 @@ class ScheduleFilter(serializers.Serializer[Any]):
 
 class ScheduleRoute(Route):
     writes = Role.OPERATOR
-    serializer_class = ScheduleSerializer
-    queryset = Schedule.objects.select_related("project").prefetch_related("pipeline")
+    serializer_class = ScheduleDetailSerializer
+    queryset = Schedule.objects.select_related("project", "pipeline")
 
 
 @extend_schema_view(get=extend_schema(parameters=[ScheduleFilter]))
 class Schedules(ScheduleRoute, generics.ListCreateAPIView[Schedule]):
     """When pipelines are played. A schedule uses the options on its project's panel."""
+
+    def get_serializer_class(self) -> type[ScheduleSerializer]:
+        return ScheduleDetailSerializer if self.request.method == "POST" else ScheduleSerializer
 
     def filter_queryset(self, queryset: QuerySet[Schedule]) -> QuerySet[Schedule]:  # type: ignore[override]
         return queryset.filter(**self.query(ScheduleFilter))

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -69,6 +69,10 @@ class Member(Collection, generics.RetrieveDestroyAPIView[Any]):
         return self.saved(name, {field: value for field, value in form.validated_data.items() if field != self.key})
 
 
+def _puts(serializer: type[serializers.Serializer[Any]]) -> Any:
+    return extend_schema_view(put=extend_schema(responses={200: serializer, 201: serializer}))
+
+
 class PropertySerializer(Strict):
     name = serializers.CharField(max_length=100)
     value = serializers.CharField(allow_blank=True, trim_whitespace=False)
@@ -92,6 +96,7 @@ class Properties(PropertyRoute, Listing):
     """Values that options use as `${project.NAME}`."""
 
 
+@_puts(PropertySerializer)
 class OneProperty(PropertyRoute, Member):
     """A property. PUT sets it, whether or not it exists."""
 
@@ -119,6 +124,7 @@ class Secrets(SecretRoute, Listing):
     """Credentials that options use as `${secret.NAME}`. Their values are never given back."""
 
 
+@_puts(SecretSerializer)
 class OneSecret(SecretRoute, Member):
     """A secret. PUT needs the value again with each host."""
 
@@ -143,6 +149,7 @@ class Resources(ResourceRoute, generics.ListAPIView[Resource]):
     """Files that steps use, such as stylesheets and lookup tables."""
 
 
+@_puts(ResourceSerializer)
 class OneResource(ResourceRoute, Member):
     """A resource. GET gives its bytes, and PUT takes them as the body."""
 
@@ -178,5 +185,6 @@ class Attachments(AttachmentRoute, Listing):
     """The pipelines on a project's panel, with the options that jobs and schedules start from."""
 
 
+@_puts(AttachmentSerializer)
 class OneAttachment(AttachmentRoute, Member):
     """An attached pipeline. PUT attaches it if need be; the `options` that it gives replace those remembered."""

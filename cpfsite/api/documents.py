@@ -14,12 +14,13 @@ from rest_framework.response import Response
 from pipelines.documents import describe_versions
 from pipelines.sdk.item import split_content_type
 from projects import blobs, history, repository
-from projects.api import Route, Strict
+from projects.api import Route, Strict, Wanted
 from projects.errors import NotFoundError
 from projects.models import Project, Version
 from projects.pages import sandboxed
 from projects.repository import Effect, Write
 from projects.roles import Role
+from projects.searching import find_documents
 from projects.storable import MAX_URI
 
 IF_MATCH = OpenApiParameter("If-Match", str, "header", description="The ETag of the version that this is to replace.")
@@ -47,7 +48,12 @@ class PutQuery(UriQuery):
 
 
 class DocumentFilter(serializers.Serializer[Any]):
-    uri = serializers.CharField(required=False, trim_whitespace=False, help_text="Exact.")
+    uri = Wanted(help_text="Exact.")
+    search = Wanted(help_text="A fragment of the URI or title, in any case.")
+    pattern = Wanted(help_text="A regular expression, searched for in the URI.")
+    media_type = Wanted(help_text="The start of one, such as `image/`.")
+    collection = Wanted()
+    hidden = serializers.BooleanField(default=False, help_text="Deleted and cleared documents instead of the others.")
 
 
 class DocumentSerializer(serializers.Serializer[Any]):
@@ -159,8 +165,9 @@ class Documents(DocumentRoute):
     @extend_schema(parameters=[DocumentFilter], responses=DocumentSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """Documents, oldest first."""
-        found, wanted = Version.objects.current(self.project()), self.query(DocumentFilter)
-        return self.paged(found.at(wanted["uri"]) if "uri" in wanted else found, describe_versions)
+        wanted = self.query(DocumentFilter)
+        uri, found = wanted.pop("uri", None), find_documents(self.project(), **wanted)
+        return self.paged(found.at(uri) if uri else found, describe_versions)  # type: ignore[attr-defined]
 
     @extend_schema(parameters=[UriQuery, IF_MATCH], request=RelabelSerializer, responses=WrittenSerializer)
     def patch(self, request: Request, slug: str) -> Response:

@@ -8,17 +8,20 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from cpfsite.api.jobs import JobRoute
+from logs import comparison, queries
 from logs.models import LogEntry
 from pipelines.api_shapes import ItemSerializer
 from pipelines.models import WorkItem
 from pipelines.models.job import LOG_LEVELS
-from projects import bulk
-from projects.patterns import compile_pattern
+from projects.api import MAX_ID, Wanted
+from projects.errors import NotFoundError
 
 
 class LogFilter(serializers.Serializer[Any]):
-    level = serializers.ChoiceField(list(LOG_LEVELS), default="debug", help_text="At or above.")
+    level = serializers.ChoiceField(list(LOG_LEVELS), required=False, help_text="At or above.")
     ordering = serializers.ChoiceField(["timestamp", "-timestamp"], default="timestamp")
+    search = Wanted(help_text="A fragment of the message, URI, step or traceback, in any case.")
+    item = serializers.IntegerField(required=False, min_value=1, max_value=MAX_ID)
 
 
 class EntrySerializer(serializers.ModelSerializer[LogEntry]):
@@ -35,31 +38,53 @@ class Log(JobRoute):
     def get(self, request: Request, pk: int) -> Response:
         """The job's log, which can be read while it runs."""
         wanted = self.query(LogFilter)
-        order = wanted["ordering"]
-        entries = (
-            self.job()
-            .log.filter(level__gte=LOG_LEVELS[wanted["level"]])
-            .order_by(order, order.replace("timestamp", "id"))
-        )
+        newest_first = wanted.pop("ordering") == "-timestamp"
+        entries = queries.log_entries(self.job(), newest_first=newest_first, **wanted)
         return self.paged(entries, lambda rows: EntrySerializer(rows, many=True).data)
 
 
 class ReportFilter(serializers.Serializer[Any]):
     status = serializers.ChoiceField(WorkItem.Status.values, required=False)
-    uri = serializers.CharField(required=False, trim_whitespace=False, help_text="A regular expression, searched for.")
+    uri = Wanted(source="pattern", help_text="A regular expression, searched for.")
+    search = Wanted(help_text="A fragment of the URI, in any case.")
+    bin = Wanted()
+    cause = Wanted(help_text="One of those in `failures/`.")
+    step = Wanted(help_text="Items that passed this step.")
+    outcome = Wanted(help_text="With `step`: those that left it so.")
 
 
 class Report(JobRoute):
     @extend_schema(parameters=[ReportFilter], responses=ItemSerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:
         """The job's items, oldest first, each with the steps that it passed."""
-        wanted = self.query(ReportFilter)
-        pattern = wanted.pop("uri", "")
-        items = self.job().items.report().filter(**wanted)
-        if pattern:
-            search = compile_pattern(pattern).search
-            items = items.filter(pk__in=[pk for pk, uri in bulk.pages(items, "pk", "uri") if search(uri)])
+        items = queries.report_items(self.job(), **self.query(ReportFilter))
         return self.paged(items, lambda rows: map(WorkItem.as_json, rows))
+
+
+class FailureSerializer(serializers.Serializer[Any]):
+    cause = serializers.CharField()
+    count = serializers.IntegerField()
+
+
+class Failures(JobRoute):
+    @extend_schema(responses=FailureSerializer(many=True))
+    def get(self, request: Request, pk: int) -> Response:
+        """The failed items, counted by cause, the commonest first."""
+        return self.paged([{"cause": cause, "count": count} for cause, count in queries.failures_by_cause(self.job())])
+
+
+class ChangeFilter(serializers.Serializer[Any]):
+    change = serializers.ChoiceField(list(comparison.CHANGES.items()))
+
+
+class Changes(JobRoute):
+    @extend_schema(parameters=[ChangeFilter], responses=ItemSerializer(many=True))
+    def get(self, request: Request, pk: int) -> Response:
+        """The items that differ from those of the last whole job of the same pipeline and project."""
+        job, wanted = self.job(), self.query(ChangeFilter)
+        if not (previous := comparison.previous_job(job)):
+            raise NotFoundError(f"There is no earlier job to compare job {pk} with.")
+        return self.paged(comparison.changed_items(job, previous, **wanted), lambda rows: map(WorkItem.as_json, rows))
 
 
 class OmissionSerializer(serializers.Serializer[Any]):
@@ -69,12 +94,13 @@ class OmissionSerializer(serializers.Serializer[Any]):
 
 
 class OmissionFilter(serializers.Serializer[Any]):
-    reason = serializers.CharField(required=False, help_text="Exact.")
+    reason = Wanted(help_text="Exact.")
+    search = Wanted(help_text="A fragment of the URI, in any case.")
 
 
 class Omissions(JobRoute):
     @extend_schema(parameters=[OmissionFilter], responses=OmissionSerializer(many=True))
     def get(self, request: Request, pk: int) -> Response:
         """The URIs that a selector met and left out, and why."""
-        omissions = self.job().omissions.standing().filter(**self.query(OmissionFilter)).order_by("id")
+        omissions = queries.left_out(self.job(), **self.query(OmissionFilter))
         return self.paged(omissions, lambda rows: OmissionSerializer(rows, many=True).data)

@@ -1,6 +1,18 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 
-from cpfsite.api import belongings, documents, health, jobs, projects, reports
+from cpfsite.api import (
+    belongings,
+    documents,
+    health,
+    jobs,
+    metrics,
+    pipelines,
+    projects,
+    reference,
+    reports,
+    tasks,
+    tokens,
+)
 
 of_project = [
     path("", projects.OneProject.as_view()),
@@ -26,6 +38,8 @@ of_job = [
     path("undo/", jobs.Undo.as_view()),
     path("log/", reports.Log.as_view()),
     path("report/", reports.Report.as_view()),
+    path("failures/", reports.Failures.as_view()),
+    path("changes/", reports.Changes.as_view()),
     path("omissions/", reports.Omissions.as_view()),
 ]
 routes = [
@@ -33,8 +47,19 @@ routes = [
     path("projects/<slug:slug>/", include(of_project)),
     path("jobs/", jobs.Jobs.as_view()),
     path("jobs/<int:pk>/", include(of_job)),
+    path("pipelines/", pipelines.Pipelines.as_view()),
+    path("pipelines/<path:name>/", pipelines.OnePipeline.as_view()),
+    path("revisions/", pipelines.Revisions.as_view()),
+    path("tasks/", tasks.Tasks.as_view()),
+    path("tasks/<path:name>/", tasks.OneTask.as_view()),
+    path("schema/", reference.Schema.as_view(), name="api-schema"),
+    path("docs/", reference.Browser.as_view(), name="api-browser"),
 ]
 urlpatterns = [
     path("healthz", health.healthz, name="healthz"),
+    path("metrics", metrics.Metrics.as_view()),
+    path("tokens/", tokens.tokens, name="tokens"),
+    path("tokens/<int:pk>/revoke/", tokens.revoke, name="token-revoke"),
     path("api/v1/", include(routes)),
+    re_path("^api/", reference.NoRoute.as_view()),
 ]

@@ -18,13 +18,22 @@ REST_FRAMEWORK = {
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "projects.api_protocol.OneForm",
     "DEFAULT_PAGINATION_CLASS": "projects.api_protocol.Paging",
     "DEFAULT_METADATA_CLASS": None,
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "cpfsite.api.openapi.RouteSchema",
     "EXCEPTION_HANDLER": "projects.api_errors.reply_to",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "CPF",
+    "DESCRIPTION": "Projects are named by slug and pipelines by name. Lists are paged: follow `next` until it is null.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],  # Choices stay with their fields, and need no names of their own.
 }
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 # By name and address together, so that a stranger cannot lock a user out, nor one user everybody behind a proxy.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_LOCKOUT_TEMPLATE = "api/locked_out.html"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=5)
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = AXES_ENABLE_RETRY_AFTER_HEADER = True

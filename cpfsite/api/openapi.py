@@ -1,0 +1,36 @@
+"""What the OpenAPI schema says of every route: its roles, its errors and how to authenticate."""
+
+from typing import Any
+
+from drf_spectacular import openapi
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.utils import OpenApiResponse
+
+from projects.api_errors import ErrorSerializer
+
+
+class RouteSchema(openapi.AutoSchema):
+    def get_description(self) -> str:
+        role = self.view.reads if self.method == "GET" else self.view.writes
+        return f"{super().get_description()}\n\nRole: {role.name.title()}.".strip()
+
+    def get_tags(self) -> list[str]:
+        return [self.view.__module__.removesuffix(".api").rpartition(".")[2]]
+
+    def _get_response_bodies(self, direction: Any = "response") -> Any:
+        error = OpenApiResponse(ErrorSerializer, "The request was refused, or the server failed.")
+        return super()._get_response_bodies(direction) | {"default": self._get_response_for_code(error, "default")}
+
+
+class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class, name = "cpfsite.api.authentication.BearerToken", "token"
+
+    def get_security_definition(self, auto_schema: openapi.AutoSchema) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
+class BasicScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class, name = "cpfsite.api.authentication.BasicToken", "nameAndToken"
+
+    def get_security_definition(self, auto_schema: openapi.AutoSchema) -> dict[str, str]:
+        return {"type": "http", "scheme": "basic", "description": "The user's name, with a token as the password."}

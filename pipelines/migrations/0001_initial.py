@@ -185,7 +185,7 @@ class Migration(migrations.Migration):
                 ('name', models.CharField(max_length=150)),
                 ('source', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='flows_out', to='projects.project')),
                 ('target', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='flows_in', to='projects.project')),
-                ('pipeline', models.ForeignKey(help_text='Its selector is the collector.', on_delete=django.db.models.deletion.CASCADE, related_name='flows', to='pipelines.pipeline')),
+                ('pipeline', models.ForeignKey(help_text='Its selector is the collector.', on_delete=django.db.models.deletion.PROTECT, related_name='flows', to='pipelines.pipeline')),
             ],
             options={
                 'ordering': ['entity', 'name'],
@@ -196,11 +196,10 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('domain', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='links', to='pipelines.domain')),
-                ('pipeline', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='domain_links', to='pipelines.pipeline')),
+                ('pipeline', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='domain_links', to='pipelines.pipeline')),
             ],
             options={
-                'verbose_name': 'use in a domain',
-                'verbose_name_plural': 'uses in domains',
+                'verbose_name': 'domain',
                 'ordering': ['id'],
             },
         ),

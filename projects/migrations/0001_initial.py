@@ -55,6 +55,7 @@ class Migration(migrations.Migration):
                 ('anchors', models.TextField(blank=True)),
                 ('digest', models.CharField(blank=True, max_length=64)),
                 ('change', models.CharField(blank=True, choices=[('added', 'Added'), ('changed', 'Changed'), ('removed', 'Removed')], max_length=10)),
+                ('review', models.TextField(blank=True)),
                 ('position', models.PositiveIntegerField(default=0)),
                 ('facts', models.JSONField(default=dict)),
                 ('migration', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='addresses', to='projects.migration')),

@@ -1,4 +1,4 @@
-"""Zip archives, and the formats built on them. Members are read into memory, within bounds, and never unpacked to disk."""
+"""Files and zip archives, read within bounds. Members are read into memory, and never unpacked to disk."""
 
 import zlib
 from pathlib import Path

@@ -53,7 +53,7 @@ def read_table(content: bytes, name: str, required: Collection[str] = (), *, she
     """Read CSV with any usual separator, or an Excel workbook. `name` is the file's, for messages.
 
     The header is the first row that has the `required` columns, or else the first that is as wide as the table. What
-    is above it, empty rows and repeats of it are passed over. Faults raise `CpfError`, some only when their row is read.
+    is above it, empty rows and repeats of it are passed over. Faults raise `CpfError`, some only at their row.
     """
     check_size(name, len(content))
     wanted = {column_name(heading) for heading in required}

@@ -1,1 +1,1 @@
-TASKS: dict[str, str] = {}
+TASKS = {"set-up-projects": "projects.SetUpProjects"}

@@ -1,1 +1,5 @@
-TASKS: dict[str, str] = {}
+TASKS = {
+    "export-file": "files.ExportFile",
+    "export-folder": "folders.ExportFolder",
+    "export-database": "databases.ExportDatabase",
+}

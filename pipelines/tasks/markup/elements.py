@@ -6,8 +6,8 @@ from django import forms
 from lxml import etree
 from lxml.etree import _Element
 
-from pipelines.sdk import Item, ItemError, ObjectTask
-from pipelines.tasks.markup.queries import QUERY_HELP, QueryField
+from pipelines.sdk import Item, ObjectTask
+from pipelines.tasks.markup.queries import QUERY_HELP, QueryField, owner_of
 from pipelines.tasks.markup.trees import FragmentField, filled, graft, local_name, remove
 from pipelines.tasks.metadata.values import PLACEHOLDERS_HELP, facts_of
 
@@ -39,8 +39,7 @@ class RemoveElements(ObjectTask):
                 holder.tail = found.tail
             holder.append(found)
             return holder
-        if (owner := getattr(found, "getparent", lambda: None)()) is None:
-            raise ItemError(f"{self.options['select'].text} gives a value, and not a part of the document.")
+        owner = owner_of(found)
         if found.is_attribute:
             del owner.attrib[found.attrname]
         else:

@@ -76,6 +76,14 @@ class Query:
         return found
 
 
+def owner_of(found: Any) -> _Element:
+    """The element that has a text or an attribute that XPath found."""
+    owner: _Element | None = found.getparent() if hasattr(found, "getparent") else None
+    if owner is None:
+        raise ItemError("The XPath gives a value, and not a part of the document.")
+    return owner
+
+
 class QueryField(forms.CharField):
     """A CSS selector or XPath, which the task gets as a `Query` (or None)."""
 

@@ -15,7 +15,12 @@ from pipelines.sdk.markup import parse_xml
 from pipelines.tasks.metadata.values import fill
 
 Slot = tuple[_Element, Literal["text", "tail"]]
-CODE = frozenset({"script", "style"})
+# Elements whose text HTML does not escape.
+CODE = frozenset({"script", "style", "iframe", "noembed", "noframes", "plaintext", "xmp"})
+_INLINE = frozenset({
+    "a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "ins",
+    "kbd", "mark", "q", "s", "samp", "small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr",
+})  # fmt: skip
 _MARK = "cpf-marked-for-removal"
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _RUNS_IN_PAGE = re.compile(r"javascript:|vbscript:|data:(?!image/(?!svg))", re.IGNORECASE)
@@ -113,3 +118,22 @@ class FragmentField(forms.CharField):
             return parse_xml(f"<fragment>{markup}</fragment>".encode(errors="replace"))
         except ItemError as error:
             raise forms.ValidationError(f"{error}. Close every tag, as in <br/>.") from None
+
+
+def readable_text(element: _Element) -> str:
+    """Its text on one line, without scripts. Blocks are set apart, so that the words of two cells do not join."""
+    if not len(element):
+        return " ".join((element.text or "").split())
+    pieces: list[str] = []
+    walk = etree.iterwalk(element, events=("start", "end", "comment", "pi"))
+    for event, node in walk:
+        name = local_name(node)
+        if name and name not in _INLINE:
+            pieces.append(" ")
+        if event != "start":
+            pieces.append("" if node is element else node.tail or "")
+        elif name in CODE:
+            walk.skip_subtree()
+        else:
+            pieces.append(node.text or "")
+    return " ".join("".join(pieces).split())

@@ -23,7 +23,7 @@ MEDIA_TYPES = MimeTypes().types_map[True] | {
     ".js": "text/javascript", ".jsonl": "application/x-ndjson", ".webp": "image/webp", ".woff": "font/woff",
     ".woff2": "font/woff2", ".gz": "application/gzip", ".docx": DOCX, ".xlsx": XLSX,
 }  # fmt: skip
-_LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
+LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 def media_type_of(name: str) -> str:
@@ -98,7 +98,7 @@ def open_files(path: Path) -> Folder | Zip:
 
 
 def is_hidden(name: str) -> bool:
-    return any(part.startswith(".") or part in _LITTER for part in name.split("/"))
+    return any(part.startswith(".") or part in LITTER for part in name.split("/"))
 
 
 class FilesOptions(forms.Form):

@@ -1,0 +1,103 @@
+"""A row for each document, in another database."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from django import forms
+from django.core.validators import RegexValidator
+
+from pipelines.formats.tables import column_name
+from pipelines.sdk import Item, JobError, ListField, PathField, Project
+from pipelines.tasks.export.base import Export, ExportOptions, text_of, version_of
+from pipelines.tasks.metadata.values import as_text, value_at
+from pipelines.tasks.sources.databases import DatabaseOptions, connected
+from projects.storable import storable_json
+
+if TYPE_CHECKING:
+    from sqlalchemy import Table
+
+OWNER = "cpf_project"
+_TEXT_COLUMNS = (OWNER, "uri", "media_type", "collections", "metadata", "content")
+BYTES_A_STATEMENT = 2**22
+
+
+class ExportDatabase(Export):
+    """Export documents as the rows of a table in another database.
+
+    One transaction creates the table if need be, and replaces the rows that this project put there before. The columns
+    are `cpf_project`, `uri`, `media_type`, `version`, `collections` and `metadata` (as JSON), `content` for text and
+    `content_bytes` for the rest.
+    """
+
+    name = "export-database"
+
+    class Options(DatabaseOptions, ExportOptions):
+        file = PathField("exports", required=False, help_text="Or else an SQLite file, under exports/.")
+        table = forms.CharField(
+            initial="documents",
+            validators=[RegexValidator(r"^(\w+\.)?\w+\Z", "Write TABLE or SCHEMA.TABLE, in letters, digits and _.")],
+            help_text="The table's name.",
+        )
+        field = ListField(help_text="Metadata fields that also get a text column of their own.")
+        field_order = ["database", "password", "file", "table", "field"]
+
+        def clean_field(self) -> list[str]:
+            fields: list[str] = self.cleaned_data["field"]
+            columns = [*_TEXT_COLUMNS, "version", "content_bytes", *map(column_name, fields)]
+            if repeated := [column for column in columns if columns.count(column) > 1]:
+                raise forms.ValidationError(f"There would be two columns named {repeated[0]}.")
+            return fields
+
+    def run(self, project: Project) -> None:
+        from sqlalchemy import inspect
+
+        table = self._table()
+        with connected(self, writing=True) as connection:
+            table.create(connection, checkfirst=True)
+            present = {column["name"].lower() for column in inspect(connection).get_columns(table.name, table.schema)}
+            if missing := [column.name for column in table.columns if column.name not in present]:
+                raise JobError(
+                    f"The table {table.name} has no column {', '.join(missing)}. Add those, or name another."
+                )
+            connection.execute(table.delete().where(table.c[OWNER] == self.selector.source.slug))
+            for rows in self._batches():
+                connection.execute(table.insert(), rows)
+        self.log.info("Exported %d documents to the table %s.", self.count, table.name)
+
+    def _table(self) -> "Table":
+        from sqlalchemy import Column, Integer, LargeBinary, MetaData, Table, Text, Unicode
+        from sqlalchemy.dialects.mysql import LONGBLOB, LONGTEXT
+
+        text = Text().with_variant(LONGTEXT(charset="utf8mb4"), "mysql", "mariadb").with_variant(Unicode(), "mssql")
+        schema, _, name = self.options["table"].rpartition(".")
+        return Table(
+            name,
+            MetaData(schema or None),
+            *(Column(column, text) for column in (*_TEXT_COLUMNS, *map(column_name, self.options["field"]))),
+            Column("content_bytes", LargeBinary().with_variant(LONGBLOB(), "mysql", "mariadb")),
+            Column("version", Integer),
+        )
+
+    def _batches(self) -> Iterator[list[dict[str, Any]]]:
+        rows, size = [], 0
+        for document in self.documents():
+            rows.append(self._row(document))
+            if (size := size + len(document.content) + 1000) > BYTES_A_STATEMENT:
+                yield rows
+                rows, size = [], 0
+        if rows:
+            yield rows
+
+    def _row(self, document: Item) -> dict[str, Any]:
+        text = text_of(document)
+        is_binary = text is None or "\0" in text
+        return {
+            OWNER: self.selector.source.slug,
+            "uri": document.uri,
+            "media_type": document.media_type,
+            "version": version_of(document),
+            "collections": storable_json(document.collections),
+            "metadata": storable_json(document.metadata),
+            "content": None if is_binary else text,
+            "content_bytes": document.content if is_binary else None,
+        } | {column_name(name): as_text(value_at(document.metadata, name)) or None for name in self.options["field"]}

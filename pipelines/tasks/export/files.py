@@ -1,0 +1,131 @@
+"""All of a project's documents in one file."""
+
+import os
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import suppress
+from io import TextIOWrapper
+from pathlib import PurePath
+from typing import IO, Any
+
+from django import forms
+from lxml import etree
+from lxml.etree import _Element
+
+from pipelines.formats.tables import column_name, write_csv
+from pipelines.sdk import Item, ItemError, ListField, PathField, Project
+from pipelines.sdk.item import is_xml
+from pipelines.sdk.markup import parse_xml
+from pipelines.tasks.export.base import Export, ExportOptions, text_of, version_of
+from pipelines.tasks.markup.trees import xml_text
+from pipelines.tasks.metadata.values import as_text, value_at
+from projects.storable import storable_json
+
+FORMATS = (".xml", ".jsonl", ".ndjson", ".csv")
+_OWN_COLUMNS = ("uri", "media_type", "version", "collections")
+
+
+class ExportFile(Export):
+    """Export documents to one XML, JSON Lines or CSV file.
+
+    The file appears, or replaces an earlier one, only once it is complete. In CSV, each metadata field is a column,
+    binary content is left out, and text that a spreadsheet would run as a formula gets an apostrophe.
+    """
+
+    name = "export-file"
+
+    class Options(ExportOptions):
+        path = PathField("exports", help_text="The file, under exports/. Its extension is .xml, .jsonl or .csv.")
+        content = forms.BooleanField(initial=True, help_text="Include the content. Without it, the file is a listing.")
+        field = ListField(help_text="Include only these metadata fields, in this order. By default, all.")
+        field_order = ["path", "content", "field"]
+
+        def clean_path(self) -> str:
+            path: str = self.cleaned_data["path"]
+            if PurePath(path).suffix.lower() not in FORMATS:
+                raise forms.ValidationError("End the name with .xml, .jsonl or .csv, which says what to write.")
+            return path
+
+    def run(self, project: Project) -> None:
+        target = self.options["path"]
+        write = {".xml": self._xml, ".csv": self._csv}.get(target.suffix.lower(), self._json_lines)
+        with self.drafting(target) as folder:
+            with (draft := folder / "file").open("wb") as file:
+                write(file)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+
+    def _metadata(self, document: Item) -> dict[str, Any]:
+        chosen = {name: value_at(document.metadata, name) for name in self.options["field"]}
+        return {name: value for name, value in chosen.items() if value is not None} if chosen else document.metadata
+
+    def _json_lines(self, file: IO[bytes]) -> None:
+        for document in self.documents():
+            line = _own_facts(document) | {"metadata": self._metadata(document)}
+            if self.options["content"] and (text := text_of(document)) is not None and "\0" not in text:
+                line["content"] = text
+            elif self.options["content"]:
+                line["content_base64"] = b64encode(document.content).decode()
+            file.write(f"{storable_json(line)}\n".encode())
+
+    def _csv(self, file: IO[bytes]) -> None:
+        wanted = filter(self.selector.wants, self.selector.source.documents())
+        fields = self.options["field"] or sorted({name for document in wanted for name in document.metadata})
+        last = ["content"] if self.options["content"] else []
+
+        def rows() -> Iterator[list[Any]]:
+            clashes = {*_OWN_COLUMNS, *last}
+            headings = (f"metadata.{name}" if column_name(name) in clashes else name for name in fields)
+            yield [*_OWN_COLUMNS, *headings, *last]
+            for document in self.documents():
+                values = [*_own_facts(document).values(), *(value_at(document.metadata, name) for name in fields)]
+                yield [*map(as_text, values), *(text_of(document) for _ in last)]
+
+        text = TextIOWrapper(file, "utf-8-sig", newline="")  # Excel needs the mark to read UTF-8.
+        write_csv(text, rows())
+        text.detach()
+
+    def _xml(self, file: IO[bytes]) -> None:
+        with etree.xmlfile(file, encoding="utf-8") as output:
+            output.write_declaration()
+            with output.element("documents", project=xml_text(self.selector.source.name)):
+                for document in self.documents():
+                    output.write("\n", self._element(document))
+                output.write("\n")
+
+    def _element(self, document: Item) -> _Element:
+        facts = {name: xml_text(str(value)) for name, value in _own_facts(document).items() if name != "collections"}
+        element = etree.Element("document", facts)
+        for collection in sorted(document.collections):
+            etree.SubElement(element, "collection").text = xml_text(collection)
+        for name, value in self._metadata(document).items():
+            field = etree.SubElement(element, "field", name=xml_text(name))
+            if isinstance(value, str) and xml_text(value) == value:
+                field.text = value
+            else:
+                field.set("type", "json")
+                field.text = xml_text(storable_json(value))
+        if self.options["content"]:
+            _fill(etree.SubElement(element, "content"), document)
+        return element
+
+
+def _own_facts(document: Item) -> dict[str, Any]:
+    values = document.uri, document.media_type, version_of(document), sorted(document.collections)
+    return dict(zip(_OWN_COLUMNS, values, strict=True))
+
+
+def _fill(content: _Element, document: Item) -> None:
+    """As elements if it is well-formed XML, else as text if XML can hold that, else in Base64."""
+    if is_xml(document.media_type):
+        with suppress(ItemError):
+            content.append(parse_xml(document.content, document.charset))
+            content.set("type", "xml")
+            return
+    if (text := text_of(document)) is not None and xml_text(text) == text:
+        content.set("type", "text")
+        content.text = text
+    else:
+        content.set("type", "base64")
+        content.text = b64encode(document.content).decode()

@@ -1,0 +1,78 @@
+"""Giving a project its resources and properties."""
+
+from contextlib import closing
+from typing import Any
+
+from django import forms
+from django.core.validators import RegexValidator
+
+from pipelines.formats.tables import read_table
+from pipelines.sdk import JobError, ListField, PathField, Project, ProjectTask, ResourceField
+from pipelines.tasks.sources.folders import FilesOptions, is_hidden, is_wanted, open_files
+from pipelines.tasks.sources.given import given_file
+from projects.models.project import valid_name
+
+
+class ImportResources(ProjectTask):
+    """Save files as the project's resources, each named by its relative path.
+
+    A job keeps the resources that it started with, so these serve later jobs.
+    """
+
+    name = "import-resources"
+
+    class Options(FilesOptions):
+        prefix = forms.CharField(required=False, help_text="What comes before each name, such as styles/.")
+
+    def run(self, project: Project) -> None:
+        with closing(open_files(self.options["path"])) as files:
+            names = []
+            for name, objection in files.names():
+                if objection:
+                    self.log.warning("%s was left out: %s.", name, objection)
+                elif is_wanted(name, self.options) and not is_hidden(name):
+                    names.append(name)
+            for name in names:
+                self.job.checkpoint()
+                project.import_resource(self.options["prefix"] + name, files.read(name))
+        self.log.info("Imported %d resources.", len(names))
+
+
+class SetProperties(ProjectTask):
+    """Set or remove the project's properties, which options use as `${project.NAME}`.
+
+    A job keeps the properties that it started with, so these serve later jobs.
+    """
+
+    name = "set-properties"
+
+    class Options(forms.Form):
+        set = ListField(
+            forms.CharField(validators=[RegexValidator(r"^[\w.-]{1,100}\s*=", "Write NAME=VALUE.")]),
+            help_text="Properties to set, as NAME=VALUE.",
+        )
+        remove = ListField(forms.CharField(validators=[valid_name]), help_text="The names of properties to remove.")
+        path = PathField(
+            "imports", required=False, help_text="A table with the columns name and value, under imports/."
+        )
+        resource = ResourceField(required=False, help_text="Or such a table among the project's resources.")
+
+        def clean(self) -> dict[str, Any]:
+            if not any(self.data.values()):
+                raise forms.ValidationError("Give properties to set or remove, or a table of them.")
+            return self.cleaned_data
+
+    def run(self, project: Project) -> None:
+        values: dict[str, str | None] = {}
+        if self.options["path"] or self.options["resource"]:
+            content, source = given_file(self)
+            for row in read_table(content, source, ("name", "value")):
+                name, where = row["name"], f"{source}, row {row.number}"
+                if len(name) > 100 or not valid_name.regex.match(name):
+                    raise JobError(f"{where}: {name[:100]!r} cannot name a property. {valid_name.message}")
+                if values.setdefault(name, row["value"]) != row["value"]:
+                    raise JobError(f"{where}: an earlier row gives {name} another value.")
+        for name, _, value in (line.partition("=") for line in self.options["set"]):
+            values[name.strip()] = value.strip()
+        for name, setting in (values | dict.fromkeys(self.options["remove"])).items():
+            project.set_property(name, setting)

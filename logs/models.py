@@ -19,7 +19,11 @@ class LogEntry(models.Model):
 
     class Meta:
         verbose_name_plural = "log entries"
-        indexes = [models.Index(fields=["job", "timestamp", "id", "level"], name="log_order")]
+        indexes = [
+            # With the level in it, a page of any filter by level is found and counted in the index alone.
+            models.Index(fields=["job", "timestamp", "id", "level"], name="log_order"),
+            models.Index(fields=["job", "item_id", "timestamp"], name="log_item"),
+        ]
 
     def __str__(self) -> str:
         return self.message

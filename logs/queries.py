@@ -1,6 +1,6 @@
 """Filters on a job's log and report. Pages and the API both call these."""
 
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, QuerySet
 
 from logs.models import LogEntry
 from pipelines.models import Job, Omission, WorkItem
@@ -49,7 +49,7 @@ def report_items(
 def failures_by_cause(job: Job) -> list[tuple[str, int]]:
     """Each cause with its count, the commonest first."""
     causes = job.items.filter(status="failed").values_list("cause").annotate(count=Count("pk"))
-    return list(causes.order_by("-count", Min("pk")))
+    return list(causes.order_by("-count", "cause"))
 
 
 def left_out(job: Job, *, reason: str = "", search: str = "") -> QuerySet[Omission]:

@@ -85,6 +85,13 @@ def back(request: HttpRequest) -> HttpResponse:
     return HttpResponseRedirect(origin) if ours else shortcuts.redirect("home")
 
 
+def leave_dialog(request: HttpRequest, otherwise: str, *args: object) -> HttpResponse:
+    """Go to `?next=` if it is ours, or to the page beneath the dialog. With neither, go to the URL of that name."""
+    if url_has_allowed_host_and_scheme(wanted := request.GET.get("next", ""), request.get_host()):
+        return HttpResponseRedirect(wanted)
+    return back(request) if "HX-Request" in request.headers else shortcuts.redirect(otherwise, *args)
+
+
 @contextmanager
 def errors_on(form: forms.BaseForm) -> Iterator[None]:
     """Show a use case's refusal on the form, so that nothing typed is lost."""
@@ -97,8 +104,12 @@ def errors_on(form: forms.BaseForm) -> Iterator[None]:
 def paged(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> Page[Any]:
     """The page of a queryset or sequence that `?page=` names: a number, or `last`. Any other is the nearest."""
     paginator, wanted = Paginator(rows, size), request.GET.get("page", "")
-    number = paginator.num_pages if wanted == "last" else int(wanted) if wanted.isdecimal() and len(wanted) < 20 else 1
-    return paginator.get_page(max(number, 1))
+    return paginator.get_page(paginator.num_pages if wanted == "last" else number_in(wanted) or 1)
+
+
+def number_in(text: str) -> int | None:
+    """The whole number that a parameter holds, if a database could hold it too."""
+    return int(text) if text.isdecimal() and len(text) < 19 else None
 
 
 def sandboxed(content: bytes | str, content_type: str, download_as: str = "") -> HttpResponse:

@@ -17,10 +17,12 @@ Rows = TypeVar("Rows", bound=QuerySet[Any])
 MAX_SEARCH = 2000
 
 
-class _Mentions(Lookup[Any]):
-    """Like `icontains`, which on SQLite knows the case of ASCII only, and on PostgreSQL is slow for ASCII too."""
-
+class _Lookup(Lookup):  # type: ignore[type-arg]
     prepare_rhs = False
+
+
+class _Mentions(_Lookup):
+    """Like `icontains`, which on SQLite knows the case of ASCII only, and on PostgreSQL is slow for ASCII too."""
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         column, values = self.process_lhs(compiler, connection)
@@ -36,10 +38,8 @@ class _Mentions(Lookup[Any]):
         return f"({column}) {test}", [*values, pattern]
 
 
-class _Among(Lookup[Any]):
+class _Among(_Lookup):
     """Like `in`, for any number of ids."""
-
-    prepare_rhs = False
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         column, values = self.process_lhs(compiler, connection)
@@ -49,10 +49,8 @@ class _Among(Lookup[Any]):
         return f"{column} IN (SELECT value FROM json_each(%s))", [*values, ids]
 
 
-class _Lists(Lookup[Any]):
+class _Lists(_Lookup):
     """A JSON list has this text as a member."""
-
-    prepare_rhs = False
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         column, values = self.process_lhs(compiler, connection)

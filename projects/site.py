@@ -4,19 +4,17 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.views import LogoutView
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.urls import NoReverseMatch, reverse
-from unfold.forms import AuthenticationForm as StyledAuthenticationForm
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, URLPattern, path, reverse
+from django.views.generic import RedirectView
 from unfold.sites import UnfoldAdminSite
 
 from projects.roles import Role, role_of
 
 
-class LoginForm(StyledAuthenticationForm):  # type: ignore[misc]
-    error_messages = AuthenticationForm.error_messages
-
+class LoginForm(AuthenticationForm):
     def confirm_login_allowed(self, user: Any) -> None:
         if not role_of(user):
             raise ValidationError("This account has no role yet. Ask a superuser to give it one.")
@@ -30,8 +28,13 @@ class ConsoleSite(UnfoldAdminSite):  # type: ignore[misc]
     def has_permission(self, request: HttpRequest) -> bool:
         return role_of(request.user) >= Role.VIEWER
 
-    def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return redirect("home")
+    def get_urls(self) -> list[URLPattern]:
+        """No model is registered, so the admin's own pages are those for logging in and out."""
+        return [
+            path("", RedirectView.as_view(pattern_name="home"), name="index"),
+            path("login/", self.login, name="login"),
+            path("logout/", LogoutView.as_view(next_page="admin:login"), name="logout"),
+        ]
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         role = role_of(request.user)
@@ -45,12 +48,12 @@ class ConsoleSite(UnfoldAdminSite):  # type: ignore[misc]
             links = []
             for title, icon, name, role in entries:
                 try:
-                    path = reverse(name)
+                    link = reverse(name)
                 except NoReverseMatch:
                     continue
                 if role_of(request.user) >= role:
-                    active = request.path == path or (path != "/" and request.path.startswith(path))
-                    links.append({"title": title, "icon": icon, "link": path, "active": active})
+                    active = request.path == link or (link != "/" and request.path.startswith(link))
+                    links.append({"title": title, "icon": icon, "link": link, "active": active})
             groups.append({"title": heading, "items": links})
         return groups
 

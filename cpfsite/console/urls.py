@@ -1,19 +1,36 @@
-from django.urls import path
+from django.urls import include, path
 
-from projects.pages import page, render
+from cpfsite.console import belongings, documents, panels, play, projects, users
 from projects.site import site
 
-home = page()(lambda request, **_: render(request, "console/base.html", {"title": "Home"}))
+of_a_project = [
+    path("", projects.overview, name="project"),
+    path("edit/", projects.edit, name="project-edit"),
+    path("purge/", projects.purge, name="project-purge"),
+    path("delete/", projects.delete, name="project-delete"),
+    path("pipelines/attach/", belongings.attach_pipeline, name="attach"),
+    path("pipelines/<int:pk>/detach/", belongings.detach_pipeline, name="detach"),
+    path("pipelines/<int:pk>/play/", play.play, name="play"),
+    path("property/", belongings.edit_property, name="project-property"),
+    path("secret/", belongings.edit_secret, name="project-secret"),
+    path("resource/", belongings.upload_resource, name="project-resource"),
+    path("resource/<int:pk>/", belongings.download_resource, name="resource-download"),
+    path("remove/", belongings.remove, name="project-remove"),
+    path("documents/", documents.document_list, name="documents"),
+    path("document/", documents.document, name="document"),
+    path("document/content/", documents.content, name="document-content"),
+    path("document/restore/", documents.restore, name="document-restore"),
+    path("document/delete/", documents.delete, name="document-delete"),
+]
 urlpatterns = [
-    path("", home, name="home"),
-    path("projects/", home, name="projects"),
-    path("projects/<slug:slug>/", home, name="project"),
-    path("projects/<slug:slug>/documents/", home, name="documents"),
-    path("projects/<slug:slug>/document/", home, name="document"),
-    path("projects/<slug:slug>/pipelines/<int:pk>/play/", home, name="play"),
-    path("jobs/", home, name="jobs"),
-    path("jobs/<int:pk>/log/", home, name="job-log"),
-    path("jobs/<int:pk>/report/", home, name="job-report"),
-    path("jobs/<int:pk>/stop/", home, name="job-stop"),
+    path("", panels.home, name="home"),
+    path("projects/", projects.project_list, name="projects"),
+    path("new-project/", projects.edit, name="project-new"),  # Under projects/, it could be a project's slug.
+    path("projects/<slug:slug>/", include(of_a_project)),
+    path("users/", users.user_list, name="users"),
+    path("users/new/", users.edit, name="user-new"),
+    path("users/<int:pk>/", users.edit, name="user"),
+    path("users/<int:pk>/delete/", users.delete, name="user-delete"),
+    path("password/", users.change_password, name="password"),
     path("admin/", site.urls),
 ]

@@ -36,7 +36,7 @@ UNFOLD: dict[str, Any] = {
             ("Flows", "sync_alt", "flows", Role.VIEWER),
         ],
         "Access": [
-            ("Users", "group", "admin:auth_user_changelist", Role.SUPERUSER),
+            ("Users", "group", "users", Role.SUPERUSER),
             ("API tokens", "key", "tokens", Role.VIEWER),
         ],
     },

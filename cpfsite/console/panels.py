@@ -1,0 +1,49 @@
+"""Home, and the panel that a project has there and on its own page."""
+
+from collections import Counter
+from typing import Any
+
+from django.db.models import Count, OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.http import HttpRequest, HttpResponse
+
+from pipelines.models import Attachment, Cluster, Job, Lease
+from projects.models import Document, Project
+from projects.pages import page, paged, render
+
+PANELS_A_PAGE = 20
+RECENT_JOBS = 3
+RUNNING_SHOWN = 10
+
+
+def counted_projects() -> QuerySet[Project]:
+    """Each has `document_count`, and as `locked_by` the id of the job that holds its lock."""
+    shown = Document.objects.filter(project=OuterRef("pk"), hidden__in=[False]).values("project")
+    holder = Job.objects.filter(project=OuterRef("pk")).played().active().order_by()
+    count = Coalesce(Subquery(shown.annotate(count=Count("pk")).values("count")), 0)
+    return Project.objects.annotate(document_count=count, locked_by=Subquery(holder.values("pk")))
+
+
+def panels() -> QuerySet[Project]:
+    """Projects with all that `console/panel.html` shows. The job that holds the lock is the first of `recent`."""
+    recent = Job.objects.played().defer("tallies")[:RECENT_JOBS]
+    return counted_projects().prefetch_related(
+        Prefetch("attachments", Attachment.objects.select_related("pipeline")), Prefetch("jobs", recent, "recent")
+    )
+
+
+def activity(jobs: QuerySet[Job]) -> dict[str, Any]:
+    """What `console/activity.html` shows: these running jobs, and the workers."""
+    running = list(jobs.select_related("project").order_by("id")[: RUNNING_SHOWN + 1])
+    busy = Counter(Lease.objects.values_list("machine", "cluster"))
+    return {
+        "running": running[:RUNNING_SHOWN],
+        "more_running": len(running) > RUNNING_SHOWN,
+        "clusters": [(cluster, busy[cluster.machine, cluster.pid]) for cluster in Cluster.alive()],
+    }
+
+
+@page()
+def home(request: HttpRequest) -> HttpResponse:
+    context = {"title": "Home", "page": paged(request, panels(), PANELS_A_PAGE)}
+    return render(request, "console/home.html", context | activity(Job.objects.listed().active()))

@@ -1,0 +1,63 @@
+"""A log as a text file and a report as CSV, of any length."""
+
+import io
+from collections.abc import Iterable, Iterator
+
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+
+from logs.models import LogEntry
+from pipelines.formats.tables import write_csv
+from pipelines.models import Omission, WorkItem
+from pipelines.models.job import LOG_LEVELS
+from projects import bulk
+
+LEVEL_NAMES = {number: name.upper() for name, number in LOG_LEVELS.items()}
+
+
+def log_text(name: str, lines: QuerySet[LogEntry]) -> StreamingHttpResponse:
+    """An entry starts at the margin, and its further lines are indented."""
+    zone = timezone.get_current_timezone()
+
+    def entries() -> Iterator[str]:
+        fields = "timestamp", "level", "step", "uri", "message", "traceback"
+        for moment, level, step, uri, message, traceback in lines.values_list(*fields).iterator():
+            stamp = moment.astimezone(zone).isoformat(timespec="milliseconds")
+            head = " ".join(filter(None, (stamp, LEVEL_NAMES[level], step and f"[{step}]", uri, message)))
+            yield "\n    ".join([*head.splitlines(), *traceback.splitlines()]) + "\n"
+
+    return _download(name, "text/plain", map("".join, bulk.chunks(entries())))
+
+
+def items_csv(name: str, items: QuerySet[WorkItem]) -> StreamingHttpResponse:
+    rows = (
+        (
+            item.uri, item.status, item.bin, item.effect,
+            " > ".join(f"{visit['step']} ({visit['outcome']})" for visit in item.steps),
+            round(sum(visit["ms"] for visit in item.steps), 2), item.error, item.note, item.origin.get("referrer"),
+        )
+        for item in items.iterator()
+    )  # fmt: skip
+    return _csv(name, "uri status bin effect steps ms error note referrer".split(), rows)  # noqa: SIM905
+
+
+def omissions_csv(name: str, omissions: QuerySet[Omission]) -> StreamingHttpResponse:
+    columns = ["uri", "reason", "referrer"]
+    return _csv(name, columns, omissions.values_list(*columns).iterator())
+
+
+def _csv(name: str, header: list[str], rows: Iterable[Iterable[object]]) -> StreamingHttpResponse:
+    def parts() -> Iterator[str]:
+        yield f"\ufeff{','.join(header)}\r\n"  # Without the mark, Excel would not take it for UTF-8.
+        for chunk in bulk.chunks(rows):
+            write_csv(text := io.StringIO(newline=""), chunk)
+            yield text.getvalue()
+
+    return _download(name, "text/csv", parts())
+
+
+def _download(name: str, media_type: str, parts: Iterable[str]) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return StreamingHttpResponse(parts, content_type=f"{media_type}; charset=utf-8", headers=headers)

@@ -2,15 +2,59 @@
 
 from typing import NamedTuple
 
+from pipelines.formats import marklogic, marklogic_domain
+from pipelines.formats.marklogic_domain import DomainFile
+from pipelines.formats.marklogic_source import is_json, tree_of
 from pipelines.grants import Actor
-from pipelines.revisions import problems_of, save_pipeline
+from pipelines.models import Pipeline, Revision
+from pipelines.models.triggers import Domain
+from pipelines.revisions import as_text, problems_of, save_pipeline
+from pipelines.triggers.states import domains, modules
+from projects.errors import CpfError
+from projects.models import Project
+
+STATUS_CHANGE_HANDLING = "Status Change Handling"
 
 
 class Imported(NamedTuple):
-    saved: object  # A revision, or whatever else the file described.
+    saved: Revision | Domain
     warnings: list[str]
 
 
-def import_file(content: bytes | str, actor: Actor) -> Imported:
-    revision = save_pipeline(content, actor)
-    return Imported(revision, [str(problem) for problem in problems_of(revision.definition)])
+def import_file(content: bytes | str, actor: Actor, project: Project | None = None) -> Imported:
+    """A pipeline file, or MarkLogic's pipeline or domain. Only a domain needs the project."""
+    source = content if is_json(content) else as_text(content)
+    root = tree_of(source)
+    if marklogic_domain.is_domain(root):
+        return _import_domain(marklogic_domain.parse(root), project)
+    if not (is_json(source) or marklogic.is_pipeline(root)):
+        revision = save_pipeline(source, actor)
+        return Imported(revision, [str(problem) for problem in problems_of(revision.definition)])
+    revision = modules.save_state_pipeline(source, actor)
+    unmapped = [
+        f"The {module.role} {module.path} cannot run here. Map it to a task or a task pipeline."
+        for module in modules.foreign_modules([revision.pipeline])
+        if not module.mapping
+    ]
+    return Imported(revision, [*map(str, marklogic.parse(source).warnings), *unmapped])
+
+
+def is_domain_file(content: bytes | str) -> bool:
+    """Domains name their pipelines, so among several files they are imported last."""
+    try:
+        return marklogic_domain.is_domain(tree_of(content))
+    except CpfError:
+        return False
+
+
+def _import_domain(file: DomainFile, project: Project | None) -> Imported:
+    if not project:
+        raise CpfError("This is a domain, which belongs to a project. Say which (on the command line, with --project).")
+    # What that pipeline does is built in, so it need not have been imported.
+    built_in = not Pipeline.objects.filter(name=STATUS_CHANGE_HANDLING).exists()
+    names = [name for name in file.pipelines if not (built_in and name == STATUS_CHANGE_HANDLING)]
+    domain = project.domains.filter(name=file.name).first() or Domain(project=project, name=file.name)
+    domain.description, domain.scope, domain.uri, domain.depth = file.description, file.scope, file.uri, file.depth
+    pipelines = domains.state_pipelines(names) if file.pipelines or not domain.pk else domain.pipelines
+    domains.save_domain(domain, pipelines)
+    return Imported(domain, [] if pipelines else ["The domain has no pipelines yet. Add them in the console."])

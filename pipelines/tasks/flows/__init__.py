@@ -1,1 +1,6 @@
-TASKS: dict[str, str] = {}
+TASKS = {
+    "map-fields": "tasks.MapFields",
+    "set-headers": "tasks.SetHeaders",
+    "add-triples": "tasks.AddTriples",
+    "envelope": "tasks.Envelope",
+}

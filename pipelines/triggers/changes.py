@@ -1,0 +1,33 @@
+"""From a commit of documents to the work that it sets off, in the same transaction."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from projects import bulk
+
+if TYPE_CHECKING:
+    from pipelines.models import Job, WorkItem
+    from projects.repository import Write
+
+_WATCHERS = """SELECT EXISTS (SELECT 1 FROM pipelines_domain WHERE project_id = %s),
+                      EXISTS (SELECT 1 FROM pipelines_listener WHERE project_id = %s)"""
+
+
+def on_documents_changed(project_id: int, writes: Sequence["Write"], **_: Any) -> None:
+    """Every commit comes here, so a project that nothing watches pays one query and no import."""
+    has_domains, has_listeners = bulk.query(_WATCHERS, [project_id, project_id])[0]
+    if has_domains:
+        from pipelines.triggers.states import places
+
+        places.notice(project_id, writes)
+    if has_listeners:
+        from pipelines.triggers.analysis import listeners
+
+        listeners.notice(project_id, writes)
+
+
+def on_item_lost(job: "Job", item: "WorkItem", error: str, **_: Any) -> None:
+    if job.kind == "domain":
+        from pipelines.triggers.states import places
+
+        places.give_up(job, item, error)

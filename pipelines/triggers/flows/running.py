@@ -1,0 +1,199 @@
+"""Saving flows, and running them: whole, or on identifiers that a caller gives."""
+
+import logging
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple, NoReturn
+from uuid import uuid4
+
+import orjson
+from django.conf import settings
+from django.db import transaction
+from django.db.models import JSONField, Q, QuerySet, Value
+
+from pipelines.engine import jobs, leases, stages
+from pipelines.engine.context import StoredContext
+from pipelines.engine.plan import Plan
+from pipelines.engine.rows import Entry
+from pipelines.grants import Actor
+from pipelines.models import Cluster, Job, Pipeline, WorkItem
+from pipelines.models.triggers import Flow
+from pipelines.sdk.context import Shared
+from pipelines.sdk.graph import Node
+from pipelines.sdk.tasks import Selector
+from pipelines.sdk.walker import Walker
+from pipelines.triggers import routines, standing
+from pipelines.triggers.waiting import pauses
+from projects.errors import ConflictError, CpfError, LockedError, NotFoundError
+from projects.models import Project
+from projects.storable import checked_uri, storable_json, storable_text, uri_key
+
+MAX_IDENTIFIERS = 10_000
+MAX_OPTION_BYTES = 2**24  # Over all the rows of a call, since each keeps the options that it ran with.
+CALL_SECONDS = 600
+NO_WORKER_SECONDS = 10
+
+
+class UnavailableError(ConflictError):
+    """The call cannot be served now, and may be sent again."""
+
+
+class Outcome(NamedTuple):
+    identifier: str
+    error: str | None  # None if it has completed.
+
+
+def find(entity: str, name: str) -> Flow:
+    """The entity's name may be in any case."""
+    for flow in Flow.objects.filter(name=storable_text(name)).select_related("pipeline", "source", "target"):
+        if flow.entity.casefold() == entity.casefold():
+            return flow
+    raise NotFoundError(f"The entity {entity[:200]!r} has no flow named {name[:200]!r}.")
+
+
+@transaction.atomic
+def save_flow(flow: Flow) -> Flow:
+    if flow.pipeline.kind != Pipeline.Kind.TASK:
+        raise CpfError(f"{flow.pipeline.name!r} is a state pipeline. A flow needs a task pipeline.")
+    routines.stage_of(routines.plan_of(flow.target, flow.pipeline).graph)
+    namesakes = Flow.objects.filter(name=flow.name).exclude(pk=flow.pk).values_list("entity", flat=True)
+    if flow.entity.casefold() in map(str.casefold, namesakes):
+        raise ConflictError(f"The entity {flow.entity!r} has another flow named {flow.name!r}.")
+    flow.save()
+    return flow
+
+
+def options_in(text: str) -> dict[str, Any]:
+    """Options as callers write them: a JSON object, or nothing."""
+    try:
+        options = orjson.loads(text.strip() or "{}")
+    except orjson.JSONDecodeError as error:
+        raise CpfError(f"The options are not valid JSON: {error}.") from None
+    if not isinstance(options, dict):
+        raise CpfError('The options must be a JSON object, such as {"region": "north"}.')
+    return options
+
+
+def parameters(flow: Flow, options: Mapping[str, Any]) -> dict[str, Any]:
+    """What tasks find in `self.job.parameters`."""
+    return {**options, "entity": flow.entity, "flow": flow.name}
+
+
+def collector_of(plan: Plan) -> Node | None:
+    return next((head for head, *_ in plan.graph.stages if issubclass(head.task, Selector)), None)
+
+
+def _reading(flow: Flow, source: Project) -> dict[str, object]:
+    """The option that points the collector at the source, if it has one."""
+    if not (collector := collector_of(routines.plan_of(flow.target, flow.pipeline))):
+        raise CpfError(f"{flow.pipeline.name!r} has no selector to be the collector. Add one, or give identifiers.")
+    return {f"{collector.step.id}.project": source.name} if "project" in collector.task.Options.base_fields else {}
+
+
+def start(
+    flow: Flow,
+    actor: Actor,
+    options: Mapping[str, Any] = {},
+    *,
+    source: Project | None = None,
+    target: Project | None = None,
+    overrides: Mapping[str, object] = {},
+    **fields: Any,
+) -> Job:
+    """Run the whole flow, collector first, as a job that holds the target's lock. `fields` are for `jobs.start`."""
+    reading = _reading(flow, source or flow.source) | dict(overrides)
+    given = orjson.loads(storable_json(parameters(flow, options)))
+    return jobs.start(target or flow.target, flow.pipeline, actor, reading, parameters=given, **fields)
+
+
+def jobs_of(flow: Flow) -> QuerySet[Job]:
+    """Its whole runs and the standing jobs of its calls, newest first."""
+    whole = Q(kind="played", pipeline=flow.pipeline_id, plan__parameters__flow=Value(flow.name, JSONField()))
+    whole &= Q(plan__parameters__entity=Value(flow.entity, JSONField()))
+    return Job.objects.filter(whole | Q(kind="flow", key__startswith=f"{flow.pk} ")).select_related("project")
+
+
+def collect(flow: Flow, options: Mapping[str, Any], source: Project | None = None) -> list[str]:
+    """The identifiers that the collector gives, which runs here and now. It can change no document."""
+    reading = _reading(flow, source or flow.source)
+    given = parameters(flow, options)
+    plan = jobs.plan_for(flow.target, flow.pipeline, routines.NOBODY, reading, parameters=given, dry_run=True)
+    context, collector = StoredContext(Job(project=flow.target, plan=plan.as_json()), plan), collector_of(plan)
+    assert collector
+    # With no job, there is no log to write to and nobody to share with.
+    context.shared = Shared()
+    with Walker([replace(collector, exits={})], context, lambda _: logging.getLogger(__name__)) as walker:
+        assert isinstance(walker.head, Selector)
+        found = islice(walker.head.select(), settings.CPF_MAX_ITEMS)
+        return list(dict.fromkeys(item if isinstance(item, str) else item.uri for item in found))
+
+
+def call(
+    flow: Flow,
+    identifiers: Sequence[str],
+    options: Mapping[str, Any] = {},
+    *,
+    source: Project | None = None,
+    target: Project | None = None,
+    job_name: str = "",
+) -> list[Outcome]:
+    """Skip the collector, and wait until each identifier has ended. Calls with one `job_name` add to one job."""
+    rows = submit(flow, identifiers, options, source or flow.source, target or flow.target, job_name)
+    _wait(rows, target or flow.target)
+    found = rows.order_by("id").values_list("status", "error")
+    return [
+        Outcome(identifier, error if status == "failed" else None)
+        for identifier, (status, error) in zip(identifiers, found, strict=True)
+    ]
+
+
+def submit(
+    flow: Flow, identifiers: Sequence[str], options: Mapping[str, Any], source: Project, target: Project, job_name: str
+) -> QuerySet[WorkItem]:
+    """Add a row for each identifier to the standing job, and return those rows."""
+    if len(identifiers) > MAX_IDENTIFIERS:
+        raise CpfError(f"A call takes at most {MAX_IDENTIFIERS:,} identifiers. Send several with one job id.")
+    origin = storable_json({"source": source.slug} | ({"options": options} if options else {}))
+    if len(origin) * len(identifiers) > MAX_OPTION_BYTES:
+        raise CpfError("The options are too long for this many identifiers. Send fewer in each call.")
+    token = uuid4().hex[:20]
+    entries = [Entry(f"{token}{place}", checked_uri(uri), origin) for place, uri in enumerate(identifiers)]
+    if not entries:
+        return WorkItem.objects.none()
+    key, name = f"{flow.pk} {uri_key(job_name)}", storable_text(f"{flow} ({job_name[:80]})" if job_name else str(flow))
+    with jobs.locking(target):
+        job_id = standing.job_id(target.pk, Job.Kind.FLOW, key, name, pipeline=flow.pipeline)
+        # Stopping such a job turned its callers away. It is no reason to refuse the next.
+        Job.objects.filter(pk=job_id, status=Job.Status.STOPPED).update(status=Job.Status.FINISHED)
+        ids = standing.join(job_id, entries).values()
+    # The project was held, so no other row of the job lies between these.
+    return WorkItem.objects.filter(job=job_id, pk__range=(min(ids), max(ids)))
+
+
+def _wait(rows: QuerySet[WorkItem], target: Project) -> None:
+    unfinished = rows.filter(status__in=("waiting", "running"))
+    checked = served = time.monotonic()
+    for _ in pauses(CALL_SECONDS):
+        if not unfinished.exists():
+            return
+        if (now := time.monotonic()) - checked < 0.5:
+            continue
+        checked, served = now, now if Cluster.alive() else served
+        if holder := jobs.lock_holder(target):
+            _withdraw(rows, LockedError(f"The project {target.name!r} is locked by job {holder.pk}."))
+        elif now - served > NO_WORKER_SECONDS:
+            _withdraw(rows, UnavailableError("No worker is running. Start one with `cpf worker`."))
+        elif stopped := unfinished.filter(job__status__in=("stopped", "failed")).first():
+            _withdraw(rows, UnavailableError(f"Job {stopped.job_id} is {stopped.job.status}."))
+    _withdraw(rows, UnavailableError(f"The call was not done in {CALL_SECONDS} s. Send fewer identifiers."))
+
+
+def _withdraw(rows: QuerySet[WorkItem], reason: CpfError) -> NoReturn:
+    """The caller is told to come again, so what has not begun must not run behind its back."""
+    if first := rows.first():
+        with leases.held_job(first.job) as job:
+            job.total -= rows.filter(status="waiting").delete()[0]
+            stages.settle(job)
+    raise reason

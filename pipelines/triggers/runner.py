@@ -1,0 +1,94 @@
+"""What the runners of standing jobs share."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any, Self
+
+from pipelines.engine.commit import Ending
+from pipelines.engine.plan import Plan
+from pipelines.engine.project import StoredProject
+from pipelines.engine.rows import Row
+from pipelines.engine.runner import Runner
+from pipelines.models import Job
+from pipelines.sdk.item import Item
+from pipelines.sdk.tasks import Loaded, Loader
+from pipelines.sdk.walker import Walk
+from pipelines.triggers.routines import Routine, failure
+
+Reading = Iterator[tuple[Item, Item | None]]
+
+
+class _Reader(Loader):
+    """Hands out requests, and keeps the document of the last. Documents are read in bulk, as they are needed."""
+
+    document: Item | None = None
+
+    def __init__(self, read: Callable[[Sequence[Item]], Reading]) -> None:
+        self.read = read
+        self.readings: deque[Reading] = deque()
+
+    def add(self, items: Sequence[Item]) -> None:
+        self.readings.append(self.read(items))
+
+    def take(self) -> Loaded | None:
+        while self.readings:
+            if pair := next(self.readings[0], None):
+                request, self.document = pair
+                return request, None
+            self.readings.popleft()
+        return None
+
+
+def paired(requests: Sequence[Item], project: StoredProject, *, hidden: bool = False) -> Reading:
+    """Each request with the current version of its document, or with None."""
+    by_uri: dict[str, list[Item]] = {}
+    for request in requests:
+        by_uri.setdefault(request.uri, []).append(request)
+    for document in project.load(list(by_uri), hidden=hidden):
+        *others, last = by_uri.pop(document.uri)
+        yield from ((request, document.copy()) for request in others)
+        yield last, document
+    yield from ((request, None) for missing in by_uri.values() for request in missing)
+
+
+class TriggeredRunner(Runner):
+    """A row's own item is only the request, whose origin says what is wanted. Steps get the document."""
+
+    loader: _Reader
+
+    def __enter__(self) -> Self:
+        self.loader, self.opened = _Reader(self.read), ExitStack()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.log.turn_to()
+        self.opened.close()
+
+    @property
+    def budget(self) -> None:
+        return None
+
+    def read(self, requests: Sequence[Item]) -> Reading:
+        raise NotImplementedError
+
+    def serve(self, row: Row, document: Item | None) -> Ending:
+        raise NotImplementedError
+
+    def walk(self, row: Row, load_error: Exception | None, load_seconds: float) -> Ending:
+        return self.serve(row, self.loader.document)
+
+    def open(self, plan: Plan, parameters: dict[str, Any]) -> Routine:
+        routine = Routine(self.job, self.context, plan, parameters)
+        self.opened.callback(routine.close)
+        return routine
+
+    def show(self, plan: Plan) -> None:
+        """Put the plan on the job, so that its report shows the steps that last ran."""
+        shown = plan.as_json() | {"stages": self.job.plan["stages"]}
+        if shown != self.job.plan:
+            Job.objects.filter(pk=self.job.pk).update(plan=shown)
+
+    def fail(self, row: Row, step: str, error: str) -> Walk:
+        self.log.logger(step).error("%s", error)
+        return failure(row.item, step, error)

@@ -14,6 +14,8 @@ from pipelines.sdk.testing import try_task as try_task
 from projects.errors import CpfError as CpfError
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from pipelines.models import Job
 
 # Options are Django forms, which need settings even in a unit test or a script.
@@ -56,6 +58,22 @@ def run(
     free_abandoned_lock(target := Project.named(project, create=True))
     fields: dict[str, Any] = {"max_workers": max_workers, "dry_run": dry_run, "limit": limit, "log_level": log_level}
     return follow(jobs.start(target, found, COMMAND_LINE, options, command=this_command(), **fields), workers)
+
+
+def analyse(project: str, uri: str, task: str, version: int | None = None) -> "Future[dict[str, Any]]":
+    """Queue a task or task pipeline for a document. The future gives the metadata that it sets."""
+    _connect()
+    from pipelines.triggers.analysis import futures
+
+    return futures.analyse(project, uri, task, version)
+
+
+def queue_sizes(project: str | None = None) -> dict[str, Any]:
+    """How many analyses remain: `total`, `by_task` and `by_project`."""
+    _connect()
+    from pipelines.triggers.analysis import queue
+
+    return queue.queue_sizes(project)
 
 
 def bin_values(job: "Job", bin: str) -> dict[str, int]:

@@ -7,7 +7,6 @@ PARTS = (
     "pipelines.triggers",
     "pipelines.tasks.content",
     "pipelines.tasks.site",
-    "pipelines.tasks.text",
     "schedules",
     "logs",
     "cpfsite.api",

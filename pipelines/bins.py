@@ -1,6 +1,6 @@
 """What a job's splitters have left in named bins. The page, the API and `cpf bins` all read them here."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import Count, OuterRef, QuerySet, Subquery, Sum
@@ -39,9 +39,7 @@ def occurrences(job: Job, bin: str, value: str | None = None) -> "QuerySet[Any, 
     return values.annotate(uri=uri).values("id", "uri", "level", "value", "count").order_by("id")
 
 
-def as_table(rows: "QuerySet[Any, Any]") -> Iterator[Iterable[object]]:
-    """The rows of `counted` or `occurrences`, under a header."""
-    for place, row in enumerate(rows.iterator()):
-        if not place:
-            yield row.keys()
-        yield row.values()
+def as_table(rows: "QuerySet[Any, Any]") -> tuple[list[str], Iterator[list[object]]]:
+    """The header and the cells of `counted` or `occurrences`."""
+    header = list(rows.first() or ["value"])
+    return header, ([row[name] for name in header] for row in rows.iterator())

@@ -15,6 +15,7 @@ from django.utils import timezone
 from pipelines.engine import stages
 from pipelines.engine.log import JobLog, announce, flush
 from pipelines.models import Cluster, Job, Lease, WorkItem
+from pipelines.models.job import item_lost
 from pipelines.models.worker import MACHINE, clock, has_died
 from projects import bulk
 from projects.models.project import hold
@@ -130,6 +131,7 @@ def _blame(job: Job, lease: Lease, how: str) -> None:
         error = f"It was tried alone {DEATHS_ALONE} times, and each time its worker {how}."
         rows.update(status="failed", lease=None, error=error, cause=error, finished_at=timezone.now())
         job.failed += 1
+        item_lost.send(Job, job=job, item=row, error=error)
         JobLog(job.pk, item_id=row.pk, uri=row.uri).logger().error("%s", error)
         flush()
 

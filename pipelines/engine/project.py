@@ -42,6 +42,8 @@ def write_of(item: Item, project_id: int, *, delete: bool = False) -> Write:
 
 
 class StoredProject:
+    hops = 0  # Given to its writes, so that work which causes itself comes to an end.
+
     def __init__(
         self,
         record: Project,
@@ -114,6 +116,8 @@ class StoredProject:
 
     def _commit(self, writes: Iterable[Write]) -> None:
         for batch in repository.batches(self.id, writes, self.job_id):
+            for (write,) in batch.groups:
+                write.hops = self.hops
             if not self.dry_run:
                 with self.fenced():
                     batch.commit()
@@ -129,11 +133,16 @@ class StoredProject:
             resources.save_resource(self.record, name, content)
 
     def other(self, name: str) -> "StoredProject":
-        return StoredProject(Project.named(name), job_id=self.job_id, dry_run=self.dry_run)
+        return self._sibling(Project.named(name))
 
     def create(self, name: str) -> "StoredProject":
         try:
             record = Project.named(name, create=not self.dry_run)
         except NotFoundError:
             record = Project(name=name)
-        return StoredProject(record, job_id=self.job_id, dry_run=self.dry_run)
+        return self._sibling(record)
+
+    def _sibling(self, record: Project) -> "StoredProject":
+        sibling = StoredProject(record, job_id=self.job_id, dry_run=self.dry_run)
+        sibling.hops = self.hops
+        return sibling

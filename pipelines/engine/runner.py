@@ -19,9 +19,9 @@ from pipelines.sdk.walker import Observer, Walk, Walker
 
 RUNNERS: dict[str, str] = {
     Job.Kind.PLAYED: "pipelines.engine.runner.Runner",
-    Job.Kind.DOMAIN: "pipelines.triggers.runners.DomainRunner",
-    Job.Kind.ANALYSIS: "pipelines.triggers.runners.AnalysisRunner",
-    Job.Kind.FLOW: "pipelines.triggers.runners.FlowRunner",
+    Job.Kind.DOMAIN: "pipelines.triggers.states.runner.DomainRunner",
+    Job.Kind.ANALYSIS: "pipelines.triggers.analysis.runner.AnalysisRunner",
+    Job.Kind.FLOW: "pipelines.triggers.flows.runner.FlowRunner",
     Job.Kind.PREVIEW: "pipelines.builder.preview.PreviewRunner",
 }
 

@@ -4,6 +4,7 @@ from typing import Any, Self
 import orjson
 from django.db import models
 from django.db.models import Q
+from django.dispatch import Signal
 from django.utils import timezone
 
 from pipelines.models.pipeline import Pipeline
@@ -11,6 +12,9 @@ from projects.models import Project
 
 LOG_LEVELS = {"debug": 10, "info": 20, "warning": 30, "error": 40, "fatal": 50}
 ACTIVE = ("queued", "running", "stopping")
+
+# Sent with `job`, `item` and `error`, inside the transaction in which an item fails for ending its workers.
+item_lost = Signal()
 
 
 class JobQuerySet(models.QuerySet["Job"]):

@@ -1,5 +1,6 @@
 import sys
 from argparse import ArgumentParser
+from itertools import chain
 from typing import Any
 
 from cpfsite.management import base
@@ -24,7 +25,8 @@ class Command(base.Command):
         else:
             rows = (bins.occurrences if options["each"] else bins.counted)(job, options["bin"])
             if options["csv"]:
-                return write_csv(sys.stdout, bins.as_table(rows))
+                header, cells = bins.as_table(rows)
+                return write_csv(sys.stdout, chain([header], cells))
         for row in rows:
             self.print_json(row)
         return None

@@ -28,6 +28,8 @@ class Store(ObjectTask):
     changes, saves = False, True
 
     def process(self, item: Item) -> None:
+        if entity := self.job.parameters.get("entity"):  # A harmonize flow writes into its entity's collection.
+            item.collections.add(entity)
         self.job.store(item)
 
 

@@ -130,7 +130,7 @@ def test_an_included_pipeline_takes_its_steps_place(run, project):
 def test_properties_are_substituted_and_an_unknown_one_refuses_the_job(run, project):
     set_properties(project, {"last": "3"})
     assert run(step("counting", to="${project.last}")).total == 3
-    with pytest.raises(CpfError, match="no property 'lats'. Did you mean 'last'"):
+    with pytest.raises(CpfError, match=r"no property 'lats'\. Did you mean 'last'"):
         run(step("counting", to="${project.lats}"))
 
 

@@ -44,7 +44,11 @@ def test_xhtml_that_is_not_well_formed_is_read_as_html():
     assert "a\xa0b" in tidied(b"<html><p>a&nbsp;b<br></html>", "application/xhtml+xml").text
 
 
-PIECES = [*"<>&\"'=/: \n\0\x01é", "<p ", "<o:p", "<a:b:c ", "x:y", "xmlns", "xmlns:x", "xml:", "xml:id", "<svg ", "<math>", "<!--", "-->", "<?", "<?x:y ", "?>", "<![CDATA[", "]]>", "</", "<script>", "<table>", "<template>", "xlink:href", "<frameset>", "&#0;", "&#xFFFF;", "=1 "]  # fmt: skip
+PIECES = [
+    *"<>&\"'=/: \n\0\x01é", "<p ", "<o:p", "<a:b:c ", "x:y", "xmlns", "xmlns:x", "xml:", "xml:id", "<svg ", "<math>", "<!--",
+    "-->", "<?", "<?x:y ", "?>", "<![CDATA[", "]]>", "</", "<script>", "<table>", "<template>", "xlink:href",
+    "<frameset>", "&#0;", "&#xFFFF;", "=1 ",
+]  # fmt: skip
 
 
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), min_size=10, max_size=10))

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: run test lint benchmark constraints
+
+run: .venv/.installed
+	$(BIN)/cpf serve --demo
+
+test: .venv/.installed-test
+	$(BIN)/python -m pytest --numprocesses auto $(TESTS)
+
+lint: .venv/.installed-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	CPF_HOME=.mypy_cache/home $(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/.installed-test .venv/.installed-benchmark
+	$(BIN)/python -m benchmarks
+
+# Pins the newest versions that pyproject.toml allows. Use the oldest supported Python.
+constraints:
+	$(PYTHON) -m venv --clear .venv/newest
+	.venv/newest/bin/python -m pip install --quiet --editable '.[test,lint,benchmark]'
+	.venv/newest/bin/python -m pip freeze --exclude-editable > constraints.txt
+	rm -r .venv/newest
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing CPF into .venv"
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.installed-%: .venv/.installed
+	$(INSTALL) --editable '.[$*]'
+	@touch $@

@@ -128,7 +128,8 @@ class _Canvas:
 
     def caption(self, arrow: Arrow, place: Place) -> str:
         shape = _rectangle(arrow.width, CAPTION_HEIGHT, CAPTION_HEIGHT / 2)
-        told = f"{arrow.source} → {self.boxes[arrow.target].label}: {_with_count(arrow.label, arrow.count, whole=True)}"
+        ends = " → ".join(self.boxes[name].label for name in (arrow.source, arrow.target))
+        told = f"{ends}: {_with_count(arrow.label, arrow.count, whole=True)}"
         return self._group(f"caption {arrow.style}", place, arrow.url, told, shape + _text(arrow.caption))
 
     def box(self, box: Box) -> str:

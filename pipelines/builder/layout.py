@@ -39,7 +39,7 @@ def arrange(widths: Mapping[str, float], links: Sequence[Link]) -> Layout:
     for number, link in enumerate(links):
         start, end = row_of[link.source], row_of[link.target]
         way = 1 if end >= start else -1
-        lane = {(link.target, way, row): row for row in range(start + 2 * way, end, way)}
+        lane: dict[Hashable, int] = {(link.target, way, row): row for row in range(start + 2 * way, end, way)}
         row_of |= {number: start + way, **lane}
         width_of[number] = link.width
         routes.append([number, *lane])
@@ -83,7 +83,7 @@ def _sketch(row_of: dict[Hashable, int], pairs: list[tuple[Hashable, Hashable]])
     number = {key: index for index, key in enumerate(row_of, 1)}
     edges = [(0, number[key]) for key, row in row_of.items() if row == 0]
     edges += [(number[upper], number[lower]) for upper, lower in pairs]
-    positions = from_edges(edges, vertex_spacing=100, ranking_type="up", transpose=False).to_dict() if edges else {}
+    positions = dict(from_edges(edges, ranking_type="up", transpose=False)[0][0]) if edges else {}
     xs = {key: round(positions[index][0]) for key, index in number.items()}
     # The mirror image is as good, so take the one in which the first link of a fork is on the left.
     forks = defaultdict(list)

@@ -1,0 +1,167 @@
+"""A pipeline file that is being edited. Changes are made in its XML, so that comments and layout survive them."""
+
+import re
+from copy import deepcopy
+from itertools import count
+from typing import TYPE_CHECKING
+
+from lxml import etree
+
+from pipelines.formats import pipeline_file
+from pipelines.sdk.definition import Wire
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
+
+
+class Draft:
+    """Steps are named by their place, from 0, since their ids may clash until the user has mended that."""
+
+    def __init__(self, source: str) -> None:
+        self._source, self._opened = source, pipeline_file.parse(source)
+        parser = etree.XMLParser(encoding="utf-8", resolve_entities="internal", strip_cdata=False)
+        self._root = etree.fromstring(source.lstrip().encode(errors="replace"), parser)
+
+    @property
+    def source(self) -> str:
+        """The very text that it was opened with, unless its meaning has changed."""
+        root = self._root
+        nodes = [*reversed(list(root.itersiblings(preceding=True))), root, *root.itersiblings()]
+        declaration = re.findall(r"\A<\?xml\s[^>]*>", self._source.lstrip())
+        text = "\n".join([*declaration, *(etree.tostring(node, encoding="unicode") for node in nodes), ""])
+        if pipeline_file.parse(text) == self._opened:
+            return self._source
+        return text.replace("\n", "\r\n") if "\r\n" in self._source else text
+
+    @property
+    def _steps(self) -> list["_Element"]:
+        return self._root.findall("step")
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def id_at(self, place: int) -> str:
+        return _id(self._steps[place])
+
+    def free_id(self, stem: str) -> str:
+        taken = {_id(step) for step in self._steps}
+        ids = (stem if number == 1 else f"{stem[:190]}-{number}" for number in count(1))
+        return next(each for each in ids if each not in taken)
+
+    def set_name(self, name: str) -> None:
+        self._root.set("name", name)
+
+    def set_description(self, description: str) -> None:
+        for old in self._root.findall("description"):
+            _take_out(old)
+        if description:
+            element = etree.Element("description")
+            element.text = description
+            _put(self._root, 0, element)
+
+    def add(self, place: int, task: str) -> None:
+        self._insert(place, etree.Element("step", task=task))
+
+    def duplicate(self, place: int) -> None:
+        self._insert(place + 1, deepcopy(self._steps[place]))
+
+    def _insert(self, place: int, step: "_Element") -> None:
+        _set_id(step, self.free_id(re.sub(r"(?<=.)-\d+\Z", "", _id(step)) if step.get("id") else _id(step)))
+        _put(self._root, self._index_for(place), step)
+
+    def _index_for(self, place: int) -> int:
+        """A comment belongs to the step below it, so a newcomer goes above that."""
+        earlier = self._steps[:place] or self._root.findall("description")
+        return self._root.index(earlier[-1]) + 1 if earlier else 0
+
+    def move(self, place: int, to: int) -> None:
+        group = [self._steps[place]]
+        while (above := group[0].getprevious()) is not None and not isinstance(above.tag, str):
+            group.insert(0, above)
+        for node in group:
+            _take_out(node)
+        for index, node in enumerate(group, self._index_for(to)):
+            _put(self._root, index, node)
+
+    def remove(self, place: int, heir: Wire | None) -> None:
+        """Wires that led to the step lead to `heir`, or else take their defaults."""
+        wires = self._wires_to(place)
+        _take_out(self._steps[place])
+        for wire in wires:
+            _lead(wire, heir)
+
+    def rename(self, place: int, id: str) -> None:
+        for wire in self._wires_to(place):
+            wire.set("step", id)
+        _set_id(self._steps[place], id)
+
+    def _wires_to(self, place: int) -> list["_Element"]:
+        """Of steps that share an id, the first has the wires."""
+        if [_id(step) for step in self._steps].index(id := self.id_at(place)) != place:
+            return []
+        return _having(self._root, "step/on", "step", id)
+
+    def set_option(self, place: int, name: str, texts: list[str]) -> None:
+        """With no texts, the option is left out."""
+        step = self._steps[place]
+        olds = _having(step, "option", "name", name)
+        first_wire = step.find("on")
+        anchor = olds[0] if olds else first_wire
+        for index, text in enumerate(texts, len(step) if anchor is None else step.index(anchor)):
+            option = etree.Element("option", name=name)
+            option.text = etree.CDATA(text) if "<" in text and not re.search(r"\]\]>|\r", text) else text
+            _put(step, index, option)
+        for old in olds:
+            _take_out(old)
+
+    def set_wire(self, place: int, outcome: str, wire: Wire | None) -> None:
+        """With no wire, the outcome takes its default."""
+        step = self._steps[place]
+        if not _having(step, "on", "outcome", outcome):
+            _put(step, len(step), etree.Element("on", outcome=outcome))
+        _lead(_having(step, "on", "outcome", outcome)[0], wire)
+
+
+def _id(step: "_Element") -> str:
+    return (step.get("id") or step.get("task", "")).strip()
+
+
+def _set_id(step: "_Element", id: str) -> None:
+    if id == step.get("task"):
+        step.attrib.pop("id", "")
+    else:
+        step.set("id", id)
+
+
+def _having(parent: "_Element", path: str, attribute: str, value: str) -> list["_Element"]:
+    return [element for element in parent.iterfind(path) if element.get(attribute, "").strip() == value]
+
+
+def _lead(element: "_Element", wire: Wire | None) -> None:
+    if wire is None:
+        _take_out(element)
+    else:
+        element.attrib.pop("bin" if wire.kind == "step" else "step", "")
+        element.set(*wire)
+
+
+def _put(parent: "_Element", index: int, node: "_Element") -> None:
+    """Insert a node on a line of its own, indented as its siblings are."""
+    above = parent.getparent()
+    outer = "" if above is None else (above.text or "").rpartition("\n")[2]
+    line = "\n" + ((parent.text or "").rpartition("\n")[2] if len(parent) else outer + (outer or "  "))
+    parent.insert(index, node)
+    if (previous := node.getprevious()) is None:
+        node.tail, parent.text = parent.text if len(parent) > 1 else f"\n{outer}", line
+    else:
+        node.tail, previous.tail = previous.tail, line
+
+
+def _take_out(node: "_Element") -> None:
+    parent, previous = node.getparent(), node.getprevious()
+    assert parent is not None
+    if len(parent) == 1:
+        parent.text = None
+    elif previous is not None and (node.getnext() is None or len(node.tail or "") > len(previous.tail or "")):
+        previous.tail = node.tail  # The indent of the closing tag, or a blank line.
+    parent.remove(node)

@@ -1,0 +1,147 @@
+"""The list of pipelines, and their files: import, export, history and deletion."""
+
+from django import forms
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from pipelines import retention
+from pipelines.builder.usage import current_revisions, users_of
+from pipelines.formats import pipeline_file
+from pipelines.grants import Actor
+from pipelines.importing import Imported, import_file, is_domain_file
+from pipelines.models import Pipeline, Revision
+from pipelines.revisions import save_pipeline, stock_pipelines
+from pipelines.triggers.states.modules import save_state_pipeline
+from projects.diffs import text_diff
+from projects.errors import CpfError
+from projects.models import Project
+from projects.pages import errors_on, page, paged, render, sandboxed
+from projects.roles import Role
+from projects.storable import storable_text
+
+
+@page()
+def pipeline_list(request: HttpRequest) -> HttpResponse:
+    revisions = current_revisions().defer("source").prefetch_related("pipeline__attachments__project")
+    if words := storable_text(request.GET.get("q", "").strip()):
+        revisions = revisions.filter(Q(pipeline__name__icontains=words) | Q(pipeline__description__icontains=words))
+    if (kind := request.GET.get("kind")) in Pipeline.Kind.values:
+        revisions = revisions.filter(pipeline__kind=kind)
+    context = {"title": "Pipelines", "page": paged(request, revisions), "words": words, "kind": kind}
+    return render(request, "builder/list.html", context)
+
+
+@page(Role.DESIGNER)
+def choose_start(request: HttpRequest) -> HttpResponse:
+    stock = {stem: pipeline_file.parse(source) for stem, source in stock_pipelines().items()}
+    return render(request, "builder/new.html", {"title": "New pipeline", "stock": stock})
+
+
+class ManyFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class ImportForm(forms.Form):
+    files = forms.Field(
+        widget=ManyFiles,
+        help_text="Pipeline files, or MarkLogic's pipelines and domains. A name that exists gets a new revision.",
+    )
+    project = forms.ModelChoiceField(Project.objects.all(), required=False, help_text="Only a domain needs one.")
+
+    def clean_files(self) -> list[tuple[str, bytes]]:
+        """Names and contents, with domains after the pipelines that they name."""
+        for file in (files := self.cleaned_data["files"]):
+            if file.size > pipeline_file.MAX_BYTES:
+                raise forms.ValidationError(f"{file.name} is larger than {pipeline_file.MAX_BYTES >> 20} MB.")
+        return sorted(((file.name, file.read()) for file in files), key=lambda file: is_domain_file(file[1]))
+
+    @transaction.atomic
+    def save(self, actor: Actor) -> list[tuple[str, Imported]]:
+        """If any file is invalid, none is saved."""
+        imports, errors = [], []
+        for name, content in self.cleaned_data["files"]:
+            try:
+                imports.append((name, import_file(content, actor, self.cleaned_data["project"])))
+            except CpfError as error:
+                errors += [f"{name}: {line}" for line in str(error).splitlines()]
+        if errors:
+            raise CpfError("\n".join(["Nothing was saved.", *errors]))
+        return imports
+
+
+@page(Role.DESIGNER, Role.DESIGNER)
+def import_files(request: HttpRequest) -> HttpResponse:
+    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    if form.is_valid():
+        with errors_on(form):
+            imports = form.save(Actor.of(request.user))
+            for name, imported in imports:
+                messages.success(request, f"Saved {imported.saved}.")
+                for warning in imported.warnings:
+                    messages.warning(request, f"{name}: {warning}")
+            only = imports[0][1].saved if len(imports) == 1 else None
+            return redirect("pipeline", only.pipeline_id) if isinstance(only, Revision) else redirect("pipelines")
+    return render(request, "console/dialog.html", {"title": "Import pipelines", "form": form, "submit": "Import"})
+
+
+def _revision(pipeline: Pipeline, number: str | None) -> Revision:
+    """With no number, the current one."""
+    if number and not (number.isdecimal() and len(number) < 10):
+        raise Http404
+    return get_object_or_404(pipeline.revisions, number=int(number)) if number else pipeline.current
+
+
+@page()
+def export(request: HttpRequest, pk: int) -> HttpResponse:
+    pipeline = get_object_or_404(Pipeline, pk=pk)
+    source = _revision(pipeline, request.GET.get("revision")).source
+    return sandboxed(source, "application/xml; charset=utf-8", download_as=f"{pipeline.name.replace('/', '-')}.xml")
+
+
+@page(write=Role.DESIGNER)
+def history(request: HttpRequest, pk: int) -> HttpResponse:
+    """A revision beside the one before it, or beside `?against=`. Posting restores it, as a new revision."""
+    pipeline = get_object_or_404(Pipeline, pk=pk)
+    shown = _revision(pipeline, request.GET.get("revision"))
+    if request.method == "POST":
+        actor, seen = Actor.of(request.user), _revision(pipeline, request.POST.get("base"))
+        save = save_pipeline if pipeline.kind == Pipeline.Kind.TASK else save_state_pipeline
+        save(shown.source, actor, pipeline=pipeline, base=seen.number)
+        messages.success(request, f"Restored revision {shown.number}.")
+        return redirect("pipeline-history", pk)
+    against = request.GET.get("against")
+    other = _revision(pipeline, against) if against else pipeline.revisions.filter(number__lt=shown.number).first()
+    return render(
+        request,
+        "builder/history.html",
+        {
+            "title": pipeline.name,
+            "pipeline": pipeline,
+            "page": paged(request, pipeline.revisions.defer("source"), 25),
+            "shown": shown,
+            "other": other,
+            "diff": text_diff(other.source if other else "", shown.source),
+        },
+    )
+
+
+@page(Role.DESIGNER, Role.DESIGNER)
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    pipeline, refusal = get_object_or_404(Pipeline, pk=pk), ""
+    if request.method == "POST":
+        try:
+            retention.delete_pipeline(pipeline)
+        except CpfError as error:
+            refusal = str(error)
+        else:
+            messages.success(request, f"Deleted the pipeline {pipeline.name}.")
+            return redirect("pipelines")
+    context = {"title": f"Delete {pipeline.name}?", "submit": "Delete", "tone": "danger", "refusal": refusal}
+    return render(
+        request,
+        "builder/delete.html",
+        {**context, "losses": retention.what_goes_with(pipeline), "users": users_of(pipeline.name)},
+    )

@@ -1,0 +1,190 @@
+"""A preview: one item's walk through one stage of an unsaved pipeline. It is a dry run, in a job that no list shows."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from time import perf_counter
+from typing import NamedTuple, Self
+
+from django.db import transaction
+
+from pipelines.builder.visits import Recorder
+from pipelines.catalogue import Catalogue
+from pipelines.engine import jobs, leases, rows
+from pipelines.engine.commit import Ending
+from pipelines.engine.context import StoredContext
+from pipelines.engine.plan import Plan
+from pipelines.engine.runner import Runner
+from pipelines.grants import Actor, Grants
+from pipelines.models import Attachment, Job, Pipeline, WorkItem
+from pipelines.models.job import JobQuerySet
+from pipelines.sdk.definition import Definition, Step, refuse_errors
+from pipelines.sdk.endings import OUTAGES, ItemError, JobError
+from pipelines.sdk.graph import Node
+from pipelines.sdk.item import Item
+from pipelines.sdk.tasks import Loaded, Selector, Splitter
+from pipelines.sdk.testing import load_one
+from pipelines.sdk.walker import Walker
+from projects.errors import CpfError
+from projects.models import Project
+from projects.models.project import hold
+from projects.storable import checked_uri, storable_json, storable_text
+
+STARTS = {
+    "first": "The selector's first item",
+    "stored": "A stored document",
+    "source": "A stored document, as it was fetched",
+    "url": "A URL",
+}
+
+
+class Pin(NamedTuple):
+    """The item to walk. `start` is one of `STARTS`, or `row` to have the selector load a report's row again."""
+
+    start: str
+    uri: str = ""
+    row: WorkItem | None = None  # The preview then has its job's options.
+
+    @classmethod
+    def of(cls, row: WorkItem) -> Self:
+        """Triggered work had no selector, and was done on a stored document."""
+        return cls("row" if row.job.kind == Job.Kind.PLAYED else "stored", row.uri, row)
+
+
+def start_preview(
+    project: Project, definition: Definition, pin: Pin, actor: Actor, stage: str = "", saved: Pipeline | None = None
+) -> Job:
+    """Queue a preview of the stage that the step `stage` opens, or else of the first that has items.
+
+    It may reach what playing would, had the actor saved the definition over `saved`.
+    """
+    tasks = Catalogue.current()
+    panel = Attachment.objects.filter(project=project, pipeline=saved).first() or Attachment()
+    granted = Grants.named_in(definition.steps, tasks).by(actor) | Grants(**panel.grants)
+    granted |= Grants(**saved.current.grants) if saved else Grants()
+    granted |= Grants(**pin.row.job.plan["grants"]) if pin.row else Grants()
+    remembered = pin.row.job.plan["options"] if pin.row else panel.options
+    whole = Plan.make(project, definition, actor, granted=granted, remembered=remembered)
+    steps = _fed_by(pin, _stage(whole, stage))
+    granted = Grants(**whole.grants) | Grants.named_in(steps[:1] if pin.start == "url" else [], tasks).by(actor)
+    plan = Plan.make(
+        project, Definition(definition.name, steps), actor, granted=granted, dry_run=True, log_level="debug", limit=1
+    )
+    plan.options = {key: texts for key, texts in whole.options.items() if key.rpartition(".")[0] in plan.graph.nodes}
+    job = Job(project=project, kind=Job.Kind.PREVIEW, name=definition.name, started_by=actor.name, plan=plan.as_json())
+    plan.verify(StoredContext(job, plan))
+    job.plan, job.machine = plan.as_json(), plan.grants["machine"]
+    entry = _entry(pin)
+    for earlier in previews_by(actor).filter(status=Job.Status.QUEUED):
+        jobs.stop(earlier, actor)
+    with transaction.atomic():
+        hold(project.pk)
+        job.save()
+        rows.add(job, [entry])
+        job.items.update(losses=leases.DEATHS_ALONE)  # One that ends its worker gets no second try.
+        job.save()
+    return job
+
+
+def previews_by(actor: Actor) -> JobQuerySet:
+    return Job.objects.filter(kind=Job.Kind.PREVIEW, started_by=actor.name)
+
+
+def _stage(plan: Plan, head: str) -> list[Node]:
+    graph = plan.graph
+    if not graph.nodes or len(graph.nodes) < len(plan.definition["steps"]):
+        refuse_errors(graph.problems())
+    if not (streams := [stage for stage in graph.stages if stage[0].outcomes]):
+        raise CpfError("Per-project steps have no item to preview. Try them in a dry run.")
+    return next((stage for stage in streams if stage[0].step.id == head), streams[0])
+
+
+def _fed_by(pin: Pin, stage: list[Node]) -> list[Step]:
+    """The stage's steps, after a selector that can give the pinned item."""
+    steps = [node.step for node in stage]
+    if pin.start in ("first", "row"):
+        if not stage[0].opens_stage:
+            raise CpfError("This pipeline has no selector. Pin a stored document or a URL.")
+        if stage[0].task.outside_effects:
+            raise CpfError(f"The step {steps[0].id!r} has outside effects. Pin a stored document or a URL.")
+        return steps
+    if not pin.uri:
+        raise CpfError("Enter a URL." if pin.start == "url" else "Enter the URI of a stored document.")
+    own = steps.pop(0) if stage[0].opens_stage else Step("", "(pinned)")
+    task = "web-selector" if pin.start == "url" else "repository-selector"
+    options = own.options if own.task == task else {}
+    if pin.start == "url":
+        # A crawler of the pipeline's own lends its login, headers and proxy.
+        options = (options or {"detect_soft_404": ["false"]}) | {"start_url": [pin.uri], "conditional": ["false"]}
+    else:
+        options = {"project": options.get("project", []), "from_source": [str(pin.start == "source")]}
+    wires = {outcome: wire for outcome, wire in own.wires.items() if outcome in ("next", "failed")}
+    return [replace(own, task=task, options=options, wires=wires), *steps]
+
+
+def _entry(pin: Pin) -> rows.Entry:
+    """A row with no URI stands for whatever the selector gives first."""
+    if pin.row and pin.start == "row":
+        return rows.Entry(None, pin.row.uri, storable_json(pin.row.origin), bytes(pin.row.payload or b"") or None)
+    return rows.Entry(None, checked_uri(pin.uri) if pin.start in ("stored", "source") else "")
+
+
+class PreviewRunner(Runner):
+    """It opens the tasks only with the row in hand, so that the time limit covers everything that they do."""
+
+    item_seconds: float = 30
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.log.turn_to()
+
+    @property
+    def budget(self) -> None:
+        return None
+
+    def add(self, claimed: Sequence[rows.Row]) -> None:
+        self.rows |= {id(row.item): row for row in claimed}
+
+    def next(self) -> Ending:
+        row, recorder, stage = self.rows.popitem()[1], Recorder(self.log), self.stage()
+        splitters = {node.step.id for node in stage if issubclass(node.task, Splitter)}
+
+        def log_for(step: str) -> logging.Logger:
+            (logger := self.log.logger(step)).addHandler(recorder)
+            return logger
+
+        def observe(step: str, item: Item, outcome: str, seconds: float) -> None:
+            if recorder.observe(step, item, outcome, seconds, born=step in splitters and outcome == "next"):
+                # If the next step hangs, this is all that will be known.
+                WorkItem.objects.filter(pk=row.id).update(note=storable_text(step))
+
+        self.log.turn_to(row.id, row.uri)
+        with Walker(stage, self.context, log_for, observe) as walker:
+            assert isinstance(walker.head, Selector)
+            started = perf_counter()
+            item, error = self._load(walker.head, row)
+            walk = walker.walk(item, error, perf_counter() - started)
+        if walk.postponed is not None:
+            walk.error, walk.postponed = f"A job would try this item again later. {walk.note}", None
+        result = {"visits": recorder.visits, "unrecorded": recorder.unrecorded, "writes": len(walk.writes)}
+        result["skipped"] = [node.step.id for node in stage if node.task.outside_effects]
+        walk.values.clear()
+        vars(row.item).pop("found", None)
+        return Ending(row, walk, result)
+
+    def _load(self, selector: Selector, row: rows.Row) -> Loaded:
+        item = row.item
+        try:
+            if row.error:
+                raise row.error
+            if not row.uri:
+                if (first := next(iter(selector.select()), None)) is None:
+                    raise ItemError("The selector gave no items.")
+                item = Item(first) if isinstance(first, str) else first
+            return item, load_one(selector.loader(1), item)
+        except (JobError, *OUTAGES):
+            raise
+        except Exception as error:
+            return item, error

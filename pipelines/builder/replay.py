@@ -1,0 +1,44 @@
+"""A preview as the design screen steps through it."""
+
+from functools import cached_property
+from typing import Any
+
+from pipelines.builder.outline import Outline
+from pipelines.builder.preview import PreviewRunner
+from pipelines.engine import jobs
+from pipelines.models import Job
+
+
+class Replay:
+    """It shows the visit numbered `wanted`, from 0, or else the first that failed, or else the first."""
+
+    def __init__(self, job: Job, wanted: int | None, outline: Outline) -> None:
+        self.job, self.row = job, job.items.report().get()
+        self.result: dict[str, Any] = self.row.result or {}
+        self.visits: list[dict[str, Any]] = self.result.get("visits", [])
+        for number, visit in enumerate(self.visits):
+            owner = outline.owner(visit["step"])
+            visit.update(number=number, place=owner and owner.place, skipped=visit["step"] in self.result["skipped"])
+        failed = (visit["number"] for visit in self.visits if visit["outcome"] == "failed")
+        self.number = max(min(next(failed, 0) if wanted is None else wanted, len(self.visits) - 1), 0)
+
+    @property
+    def visit(self) -> dict[str, Any] | None:
+        return self.visits[self.number] if self.visits else None
+
+    @cached_property
+    def path(self) -> set[tuple[str, str]]:
+        return {(visit["step"], visit["outcome"]) for visit in self.row.steps}
+
+    @property
+    def waiting(self) -> str:
+        return jobs.why_waiting(self.job)
+
+    @property
+    def error(self) -> str:
+        """Why the walk did not reach a bin."""
+        if self.row.status == "failed" and not self.result:
+            when = f"After the step {self.row.note!r}" if self.row.note else "Before the item had loaded"
+            limit = f"the time limit of {PreviewRunner.item_seconds:g} s"
+            return f"{when}, the preview ran past {limit}, ran out of memory or crashed."
+        return self.job.error or (self.row.error if self.row.status == "failed" else "")

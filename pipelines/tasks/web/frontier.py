@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -13,7 +14,7 @@ from pipelines.tasks.web.crawl import LOGOUT, Crawl
 from pipelines.tasks.web.login_form import logout_links
 from pipelines.tasks.web.scope import names_a_file
 from pipelines.tasks.web.symptoms import is_javascript_shell, visible_text
-from pipelines.tasks.web.urls import folder_of, resolve, resolve_plain
+from pipelines.tasks.web.urls import folder_of, origin_of, resolve, resolve_plain
 
 TOO_DEEP = "Deeper than max_depth"
 MOST_FOLDERS_REMEMBERED = 2000
@@ -32,8 +33,8 @@ class Frontier:
     def __init__(self, crawl: Crawl) -> None:
         self._crawl, self._series = crawl, _series_of(crawl.job.id, crawl.scope.start)
         self._offered: set[str] = set()
-        # References as they are written, linked and embedded, that need no second look when met in the same folder.
-        self._settled: dict[str, tuple[set[str], set[str]]] = {}
+        # References as they are written that need no second look: by folder or origin, and whether they are embedded.
+        self._settled: defaultdict[tuple[str, bool], set[str]] = defaultdict(set)
 
     def admit(self, url: str, origin: dict[str, Any]) -> Item | None:
         """An item for an address from a list, unless it is known or left out."""
@@ -59,16 +60,13 @@ class Frontier:
                     self._offered.add(url := self._crawl.clean(url))
                     self._crawl.job.omit(url, LOGOUT, item.uri)
 
-        if len(self._settled) > MOST_FOLDERS_REMEMBERED:
-            self._settled.clear()
-        linked, embedded = self._settled.setdefault(folder_of(base), (set(), set()))
-        assets = dict.fromkeys(self._new(found.embedded, embedded, base, encoding, item.uri, embedded=True))
-        onward = assets | dict.fromkeys(self._new(found.linked, linked, base, encoding, item.uri, embedded=False))
+        assets = dict.fromkeys(self._new(found.embedded, base, encoding, item.uri, embedded=True))
+        onward = assets | dict.fromkeys(self._new(found.linked, base, encoding, item.uri, embedded=False))
         origin = {"referrer": item.uri, "depth": item.origin.get("depth", 0) + 1}
         for url, reason in self._dead_ends(item, found, onward, assets, origin).items():
             self._crawl.job.omit(url, reason, item.uri)
             del onward[url]
-            self._settled.pop(folder_of(base), None)  # Another page of the folder may rightly lead there.
+            self._settled.clear()  # Another page may rightly lead there.
         self._offered.update(onward)
         return [Item(url, origin=origin | {"embedded": True} if url in assets else origin.copy()) for url in onward]
 
@@ -87,16 +85,19 @@ class Frontier:
         return links.in_page(parse_html(item.content)) if item.media_type == "image/svg+xml" else None
 
     def _new(
-        self, written: set[str], settled: set[str], base: str, encoding: str | None, referrer: str, *, embedded: bool
+        self, written: set[str], base: str, encoding: str | None, referrer: str, *, embedded: bool
     ) -> Iterator[str]:
         """In a fixed order, so that a budget buys the same pages each time."""
+        if len(self._settled) > MOST_FOLDERS_REMEMBERED:
+            self._settled.clear()
         folder = folder_of(base)
-        for reference in sorted(written - settled):
+        in_folder, on_site = self._settled[folder, embedded], self._settled[origin_of(base), embedded]
+        for reference in sorted(written - in_folder - on_site):
             if not reference and base == referrer:
                 continue
-            # Only these two kinds depend on more than the folder.
+            # The page itself decides what a bare query means, and its encoding what other queries do.
             if reference and reference[0] != "?" and (reference.isascii() or "?" not in reference):
-                settled.add(reference)
+                (on_site if reference.startswith(("/", "http://", "https://")) else in_folder).add(reference)
             url = resolve_plain(folder, reference) or resolve(base, reference, encoding)
             if url is None or url in self._offered:
                 continue

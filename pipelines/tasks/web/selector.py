@@ -46,7 +46,8 @@ class WebSelector(Selector):
         from pipelines.tasks.web.survey import Survey
         from pipelines.tasks.web.urls import resolve
 
-        listed, crawl = self._listed(), self._new_crawl()
+        listed = self._listed() if self.options["url_list"] or self.options["url_file"] else []
+        crawl = self._new_crawl()
         frontier, survey = Frontier(crawl), Survey(crawl)
         survey.make()
         # The start page's links go before the sitemaps', so that a budget is spent near the start.
@@ -83,17 +84,15 @@ class WebSelector(Selector):
         return self._closing.enter_context(Crawl(self.options, self.job, self.log))
 
     def _listed(self) -> list[str]:
+        from pipelines.formats.archives import read_file
         from pipelines.tasks.web.sitemaps import parse_url_list
 
         lists = {name: self.project.resource(name)} if (name := self.options["url_list"]) else {}
         if path := self.options["url_file"]:
-            try:
-                lists[str(path)] = path.read_bytes()
-            except OSError as error:
-                raise JobError(f"The list of URLs {path} could not be read: {error.strerror}.") from None
+            lists[path.name] = read_file(path)
         addresses = []
         for name, content in lists.items():
-            if not (found := parse_url_list(content)):
-                raise JobError(f"{name} lists no address. Save it as text or CSV, with a URL or a /path in each row.")
+            if not (found := parse_url_list(content, name)):
+                raise JobError(f"{name} lists no address. Give it a URL or a /path in each row.")
             addresses += found
         return addresses

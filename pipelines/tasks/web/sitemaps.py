@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import csv
 import gzip
 import re
 import zlib
+from collections.abc import Iterable
 from io import BytesIO
+from itertools import chain
 from typing import NamedTuple
 
 from pipelines.sdk.decoding import decode
@@ -45,19 +46,20 @@ def parse_sitemap(content: bytes) -> Sitemap:
     return Sitemap(addresses, []) if kind == "urlset" else Sitemap([], addresses)
 
 
-def parse_url_list(content: bytes) -> list[str]:
-    """The addresses in a file that has one a line, or in a table saved as text: each row's first cell that is one."""
-    lines = [line.strip() for line in decode(content, "text/plain").splitlines()]
-    tabular = any(line[:1] not in "#" and not _is_bare_address(line) and re.search(r"[,;\t]", line) for line in lines)
-    delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
-    found = []
-    for line in lines:
-        cells = next(csv.reader([line], delimiter=delimiter), []) if tabular or line.startswith('"') else [line]
-        if address := next((cell.strip() for cell in cells if ADDRESS_CELL.match(cell.strip())), None):
-            found.append(address)
-    return found
+def parse_url_list(content: bytes, name: str) -> list[str]:
+    """The addresses in a file that has one a line, or in a table: of each row, the first cell that is one."""
+    lines = [line.strip() for line in decode(content).splitlines() if not line.startswith("#")]
+    rows: Iterable[Iterable[str]] = ([line] for line in lines)
+    if content.startswith(b"PK") or any(map(_is_a_row, lines)):
+        from pipelines.formats.tables import read_table
+
+        table = read_table(content, name)
+        rows = chain([table.headings.values()], (row.values() for row in table))  # It may have no header.
+    return [address for row in rows if (address := next(filter(ADDRESS_CELL.match, row), None))]
 
 
-def _is_bare_address(line: str) -> bool:
-    """An address may hold commas and semicolons, so only a row that cannot be one address shows a table."""
-    return bool(ADDRESS_CELL.match(line)) and not re.search(r"\t|[,;](?:\s|$|https?://)|[,;].*\s", line)
+def _is_a_row(line: str) -> bool:
+    """An address may hold commas and semicolons, so after one they separate cells only if no address could go on so."""
+    if ADDRESS_CELL.match(line):
+        return re.search(r"\t|[,;](?:$|https?://|.*\s)", line) is not None
+    return re.search(r'^"|[,;\t]', line) is not None

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from typing import TypedDict
+from typing import TypedDict, cast
 from urllib.parse import unquote
 
-from turbohtml import Document, Text
+from turbohtml import Document
 
 WORD = re.compile(r"[^\W\d_]+")
 SAYS_NOT_FOUND = re.compile(
     r"(?i)\b404\b|not (?:be )?found|not exist|nicht gefunden|introuvable|no encontrad|non trovat|niet gevonden"
 )
 FEWEST_WORDS = 8
+VISIBLE_TEXT = "//body//text()[not(parent::script or parent::style or ancestor::noscript)]"
 
 
 class Likeness(TypedDict):
@@ -63,8 +64,7 @@ def is_javascript_shell(page: Document) -> bool:
 
 
 def visible_text(page: Document) -> str:
-    hidden = {node for part in page.select("head, script, style, noscript, template") for node in part.descendants}
-    return " ".join(node.data for node in page.descendants if isinstance(node, Text) and node not in hidden)
+    return " ".join(cast("list[str]", page.xpath(VISIBLE_TEXT)))
 
 
 def share_shown(page: Document, other: Document) -> float:

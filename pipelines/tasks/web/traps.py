@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable
 
 from pipelines.tasks.web.urls import folder_of
@@ -18,6 +18,7 @@ MOST_REPEATS = 3
 MOST_ECHOES = 2
 EMPTY_DATES = 48
 EMPTY_RUN = 200
+UNREAD_RUN = 20  # Reading a page's words is dear, and most runs end sooner than this by themselves.
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 NUMBER = re.compile(rf"(?i)(?<![a-z]){MONTH}(?![a-z])|(?:(?<=[=/])-)?\d+")
@@ -65,7 +66,7 @@ class Series:
     def __init__(self) -> None:
         self._words: set[int] = set()
         self._dated_shapes: set[str] = set()
-        self._empty_dates: defaultdict[str, int] = defaultdict(int)
+        self._empty_dates: dict[str, int] = {}
 
     def judge(
         self, url: str, referrer: str, run: int, text: Callable[[], str], onward: Iterable[str]
@@ -78,10 +79,16 @@ class Series:
         dated = shape != url and DATED.search(url) is not None
         if not dated and (shape == url or shape != shape_of(referrer)):
             return 0, {}
+        if not dated and run < UNREAD_RUN:
+            return run + 1, {}
+        if dated and shape not in self._empty_dates:  # Such as a dated article, which is alone in its series.
+            self._empty_dates[shape] = 0
+            return 0, {}
         shapes = {target: shape_of(target) for target in onward}
         outside = [target for target, other in shapes.items() if other != shape]
         if self._learn(shape, text()) | self._leads_somewhere(outside, shapes, dated):
-            self._empty_dates.pop(shape, None)
+            if dated:
+                self._empty_dates[shape] = 0
             return 0, {}
         if run >= EMPTY_RUN:
             return run + 1, dict.fromkeys(shapes, CALENDAR if dated else SERIES)
@@ -94,7 +101,7 @@ class Series:
     def _learn(self, shape: str, text: str) -> bool:
         """Remember the text's words, and say whether any was new to its series."""
         words = {hash((shape, word)): word for word in set(WORD.findall(text))}
-        new = words.keys() - self._words
+        new = set(words) - self._words
         if len(self._words) > MOST_WORDS_REMEMBERED:
             self._words.clear()
         self._words |= new

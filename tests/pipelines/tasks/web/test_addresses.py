@@ -147,4 +147,4 @@ def test_what_is_no_sitemap_is_refused_with_a_cause(start, rest):
     ],
 )
 def test_a_list_of_urls_is_read_however_it_was_saved(saved):
-    assert parse_url_list(saved) == ["http://h/a,b", "/é"]
+    assert parse_url_list(saved, "urls") == ["http://h/a,b", "/é"]

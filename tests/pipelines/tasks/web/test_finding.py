@@ -232,14 +232,15 @@ def test_an_endless_calendar_ends_and_its_events_are_kept(serve, crawl):
 
 def test_a_numbered_series_goes_on_while_it_has_news_and_then_ends(serve, crawl, monkeypatch):
     monkeypatch.setattr(traps, "EMPTY_RUN", 5)
+    monkeypatch.setattr(traps, "UNREAD_RUN", 1)
 
     def listing(asked):
         number = int(re.search(r"\d+", asked.path)[0])
         return page(f"Page {number}", f"?p={number + 1}", body="z" * number if number <= 20 else "")
 
     got = crawl(serve({"/": page("Home", "/list?p=1"), "/list*": listing}))
-    assert "/list?p=26" in got.documents
-    assert got.omitted("/list?p=27") == traps.SERIES
+    assert "/list?p=25" in got.documents
+    assert got.omitted("/list?p=26") == traps.SERIES
 
 
 @pytest.mark.parametrize(

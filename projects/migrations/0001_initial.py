@@ -19,6 +19,7 @@ class Migration(migrations.Migration):
                 ('start_url', models.TextField()),
                 ('target', models.CharField(max_length=20)),
                 ('folder', models.TextField()),
+                ('site_name', models.TextField(blank=True)),
                 ('site_url', models.TextField()),
                 ('media_url', models.TextField()),
                 ('notices', models.JSONField(default=list)),

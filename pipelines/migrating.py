@@ -9,7 +9,7 @@ from pipelines.engine import jobs
 from pipelines.formats import pipeline_file
 from pipelines.grants import Actor
 from pipelines.models import Job, Pipeline
-from pipelines.revisions import expanded, stock_pipelines
+from pipelines.revisions import attach, expanded, save_pipeline, stock_pipelines
 from pipelines.sdk.definition import Definition
 from pipelines.tasks.web.urls import absolute, folder_of
 from projects.errors import CpfError
@@ -19,6 +19,12 @@ from projects.models.address import Crawl
 
 def stock_migration() -> Definition:
     return pipeline_file.parse(stock_pipelines()["migrate"])
+
+
+def saved_migration(actor: Actor) -> Pipeline:
+    """The stock pipeline as the console has it, where users may have changed it. It is saved on first use."""
+    saved = Pipeline.objects.filter(name=stock_migration().name).first()
+    return saved or save_pipeline(stock_pipelines()["migrate"], actor).pipeline
 
 
 def start_url_of(text: str) -> str:
@@ -61,3 +67,33 @@ def start_migration(
         stages = jobs.plan_for(project, pipeline, actor, options).graph.stages
         fields["first_stage"] = 1 + [head.step.task for head, *_ in stages].index("record-crawl")
     return jobs.start(project, pipeline, actor, options, **fields)
+
+
+def play_migration(
+    project: Project,
+    actor: Actor,
+    start_url: str,
+    planning: Mapping[str, object],
+    once: Mapping[str, object] = {},
+    *,
+    offline: bool = False,
+) -> Job:
+    """Put the migration on the project's panel, and start it with the options of the last one beneath these.
+
+    Both `planning` and `once` are options of `plan-addresses`, but the panel remembers only the first.
+    """
+    last = next(filter(is_migration, project.jobs.played()[:10]), None)
+    pipeline = (last and last.pipeline) or saved_migration(actor)
+    panel = project.attachments.filter(pipeline=pipeline).first()
+    earlier = panel.options if panel else last.plan["options"] if last else {}
+    # The console has one folder for each target, and a file of decisions is applied only once.
+    passing = options_for(pipeline, {"plan-addresses": dict.fromkeys(("folder", "decisions", "decisions_file"))})
+    options = {key: value for key, value in earlier.items() if key not in passing}
+    options |= options_for(pipeline, {"web-selector": {"start_url": start_url}, "plan-addresses": planning})
+    attach(project, pipeline, actor, options)
+    given = options_for(pipeline, {"plan-addresses": once})
+    return start_migration(project, pipeline, actor, start_url_of(start_url), given, offline=offline)
+
+
+def is_migration(job: Job) -> bool:
+    return any(step["task"] == "plan-addresses" for step in job.plan["definition"]["steps"])

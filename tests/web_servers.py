@@ -1,6 +1,5 @@
 """Real nginx and Apache on loopback, serving a folder with an export's redirects."""
 
-import os
 import shutil
 import socket
 import subprocess
@@ -8,8 +7,6 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-import pytest
 
 APACHE_MODULES = Path("/usr/lib/apache2/modules")
 NGINX = """
@@ -40,10 +37,9 @@ Include {run}/redirects/apache.conf
 
 
 @contextmanager
-def deployed(server, root, redirects):
-    """Gives the origin at which `nginx` or `apache2` serves a copy of the root."""
-    if not (program := shutil.which(server, path=f"{os.environ['PATH']}:/usr/sbin")):
-        pytest.skip(f"{server} is not installed")
+def deployed(program, root, redirects):
+    """Gives the origin at which the program, `nginx` or `apache2`, serves a copy of the root."""
+    server = Path(program).name
     with TemporaryDirectory() as run, socket.socket() as probe:
         Path(run).chmod(0o755)
         shutil.copytree(root, f"{run}/root")

@@ -109,6 +109,8 @@ def _keep_blocks(body: Element, extended: bool) -> None:
         element.replace_with(Element("div", None, nodes))
     for element in body.select("pre:has(a[href], img, svg, math)"):
         element.replace_with(Element("p", None, [_literal(element.html)]))
+    for stray in body.select("li:not(ul > li, ol > li)"):
+        stray.wrap(Element("ul"))
     for stray in body.select("dd:not(dl > dd), dt:not(dl > dt)"):
         stray.tag = "div"
 

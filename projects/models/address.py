@@ -24,6 +24,7 @@ class Migration(models.Model):
     start_url = models.TextField()
     target = models.CharField(max_length=20)
     folder = models.TextField()
+    site_name = models.TextField(blank=True)  # If empty, the home page's title serves.
     site_url = models.TextField()  # Where the new site will be. This and the next end with a slash.
     media_url = models.TextField()
     notices = models.JSONField(default=list)  # For the top of the report.
@@ -68,6 +69,7 @@ class Address(models.Model):
     anchors = models.TextField(blank=True)
     digest = models.CharField(max_length=64, blank=True)
     change = models.CharField(max_length=10, choices=Change, blank=True)
+    review = models.TextField(blank=True)  # What a person should look at.
     position = models.PositiveIntegerField(default=0)  # Among its parent's children.
     # For the writers and the sign-off, from the page's metadata.
     facts = models.JSONField(default=dict)

@@ -55,7 +55,7 @@ class Command(JobCommand):
         if repeated := sorted(named.keys() & overrides.keys()):
             raise CpfError(f"{repeated[0]} is already given by another argument. Leave out its --set.")
         name = options["project"] or (record.project if record else migrating.project_name_for(start_url))
-        project = Project.named(name, create=not options["offline"])
+        project = Project.named(name, create=True)
         free_abandoned_lock(project)
         job = migrating.start_migration(
             project,

@@ -7,7 +7,7 @@ import orjson
 
 from pipelines.models import Job
 from pipelines.sdk import Condition, Item, JobError, Project, ProjectTask, ReportRow
-from pipelines.sdk.definition import Definition
+from pipelines.sdk.definition import Definition, Step
 from pipelines.sdk.options import clean_options
 from pipelines.tasks.site.decisions import Reason
 from pipelines.tasks.web.scope import OTHER_HOST
@@ -47,17 +47,21 @@ class RecordCrawl(ProjectTask):
     outside_effects = True
 
     def run(self, project: Project) -> None:
-        steps = Definition.from_json(Job.objects.get(pk=self.job.id).plan["definition"]).steps
-        crawls = {step.id: step for step in steps if step.task == WebSelector.name}
-        if not crawls:
+        if not (crawls := steps_of(self.job.id, WebSelector.name)):
             raise JobError("record-crawl must follow a web-selector.")
         options = clean_options(WebSelector, next(iter(crawls.values())), self.job)[0]
-        stored = {document.uri: bool(document.metadata.get("gone")) for document in project.documents()}
+        stored = {each.uri: bool(each.metadata.get("gone")) for each in project.documents() if absolute(each.uri)}
         visits = visits_of((row for row in self.job.report() if row.step in crawls), stored)
         Crawl.objects.update_or_create(
             project_id=project.id,
             defaults={"options": {name: options[name] for name in _SPELLING_OPTIONS}, "visits": visits},
         )
+
+
+def steps_of(job_id: int, *tasks: str) -> dict[str, Step]:
+    """The job's steps that use one of these tasks, by id."""
+    steps = Definition.from_json(Job.objects.get(pk=job_id).plan["definition"]).steps
+    return {step.id: step for step in steps if step.task in tasks}
 
 
 def visits_of(rows: Iterable[ReportRow], stored: dict[str, bool]) -> dict[str, dict[str, Any]]:
@@ -66,16 +70,20 @@ def visits_of(rows: Iterable[ReportRow], stored: dict[str, bool]) -> dict[str, d
     A visit `stands` if the stored document is to be used all the same: an outage takes no page out of an export.
     """
     visits: dict[str, dict[str, Any]] = {}
-    hops: dict[str, dict[str, Any]] = {}
+    hops: dict[str, dict[str, Any]] = {}  # What a row tells of other URLs, which holds unless they have rows too.
     fetched = set()
     for row in rows:
         origin = row.origin
         visit: dict[str, Any] = {"status": Status.DROPPED, "note": row.note, "referrer": origin.get("referrer") or ""}
         redirect = visit | {"status": Status.REDIRECTED, "note": "", "location": origin.get("location", row.uri)}
         if row.error:
-            visit = redirect = visit | {"status": Status.FAILED, "note": row.error}
-            if stored.get(row.uri) is False and not _is_refusal(origin.get("status", 0)):
-                visit = visit | {"stands": True, "note": f"From an earlier crawl. This one failed: {row.error}"}
+            visit |= {"status": Status.FAILED, "note": row.error}
+            end, status = redirect["location"], origin.get("status", 0)
+            if stored.get(end) is not False or _is_refusal(status) or (end != row.uri and status == 200):
+                redirect = visit
+            else:
+                hops[end] = visit | {"stands": True, "note": f"From an earlier crawl. This one failed: {row.error}"}
+                visit = hops[end] if end == row.uri else redirect
         elif redirect["location"] != row.uri:
             visit = redirect
         elif row.status != "omitted" and row.bin == "output":

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
+from pipelines.formats.tables import read_table
 from pipelines.tasks.web.urls import absolute
 from projects.errors import CpfError
 
@@ -51,9 +52,17 @@ _NAMES_SURVIVOR = re.compile(f"({Reason.SAME}|{Reason.REDIRECTS}|{Reason.MERGED}
 _DROPPED_BY_PLAN = tuple(set(Reason) - {Reason.SAME, Reason.REDIRECTS, Reason.MERGED, Reason.DROPPED})
 
 
+def load_decisions(name: str, content: bytes) -> dict[str, Decision]:
+    """From a CSV or Excel file."""
+    table = read_table(content, name, ["source_url"])
+    if not table.headings.keys() & {"status", "decision", "action", "target_url", "new_url"}:
+        raise CpfError(f"{name} decides nothing. Beside source_url it needs a column status, or target_url, or both.")
+    return read_decisions((f"{name}, row {row.number}", row) for row in table)
+
+
 def read_decisions(rows: Iterable[tuple[str, Mapping[str, str]]]) -> dict[str, Decision]:
     """The decisions by source URL. Each row comes with words that say where it is, for messages."""
-    listed = list(rows)
+    listed = [(where, row) for where, row in rows if row["source_url"] or _word(row) in _WORDS]
     # The pages that a row can name as its survivor, by either URL.
     written = {
         row.get(column, ""): row["source_url"]
@@ -84,7 +93,7 @@ def _decision(where: str, row: Mapping[str, str], written: Mapping[str, str]) ->
 
     if word in ("", "failed") or (word == "dropped" and reason.startswith(_DROPPED_BY_PLAN)):
         # A URL beside a dead or dropped address says where its visitors should go.
-        action = Action.MERGE if word else Action.PLACE
+        action = Action.MERGE if word and not row.get("target_path") else Action.PLACE
         return Decision(action, url, where) if url else None
     if word not in _WORDS:
         raise CpfError(f"{where}: {word!r} is not a decision. Write keep, drop or merge.")
@@ -97,12 +106,3 @@ def _decision(where: str, row: Mapping[str, str], written: Mapping[str, str]) ->
     if _WORDS[word] == Action.MERGE and not url:
         raise CpfError(f"{where}: say in target_url which page {row['source_url']} is merged into.")
     return Decision(_WORDS[word], "" if _WORDS[word] == Action.DROP else url, where)
-
-
-def load_decisions(name, content):
-    import csv
-    import io
-
-    return read_decisions(
-        (f"{name}, row {n}", r) for n, r in enumerate(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))), 2)
-    )

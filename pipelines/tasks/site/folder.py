@@ -7,11 +7,13 @@ what it is about to move before it moves anything, so that whenever it is killed
 import hashlib
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import orjson
 
@@ -99,6 +101,21 @@ class Staging:
         record.write(self.record_path)
 
 
+class _Spool(BytesIO):
+    """A stream that hands on what was written to it. It cannot seek, so a zip archive is written straight through."""
+
+    def seek(self, *_: int) -> int:
+        raise OSError
+
+    def tell(self) -> int:
+        raise OSError
+
+    def drain(self) -> bytes:
+        written = self.getvalue()
+        self.truncate(super().seek(0))
+        return written
+
+
 class ExportFolder:
     def __init__(self, root: Path) -> None:
         self.root, self.record_path = root, root / OWN / RECORD
@@ -168,6 +185,16 @@ class ExportFolder:
             staging.record_path.replace(self.record_path)
         shutil.rmtree(staging.root, ignore_errors=True)
         return set_aside
+
+    def zipped(self) -> Iterator[bytes]:
+        """The files that the export wrote, with its record, as a zip archive in pieces."""
+        record, spool = self.record(), _Spool()
+        with ZipFile(spool, "w", ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as archive:
+            for name in [*(record.files if record else ()), f"{OWN}/{RECORD}"]:
+                if (path := self.root / name).is_file() and not path.is_symlink():
+                    archive.write(path, name)
+                    yield spool.drain()
+        yield spool.drain()
 
     def _remove(self, path: Path) -> None:
         """And the folders that this leaves empty."""

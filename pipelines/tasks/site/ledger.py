@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from io import StringIO
 from typing import NamedTuple
 
+from pipelines.formats.tables import write_csv
 from pipelines.tasks.site.targets.base import Target, render
 from projects.models.address import Address
 
@@ -74,8 +76,15 @@ def manifest_rows(addresses: Iterable[Address]) -> Iterator[Sequence[object]]:
             referrer = each.referrers.partition("\n")[0]
             yield (
                 each.source_url, each.status, each.target_path, each.target_url, each.reason, each.title, referrer,
-                each.change, each.facts.get("words", ""), doubts(each),
+                each.change, each.facts.get("words", ""), each.review,
             )  # fmt: skip
+
+
+def manifest(addresses: Iterable[Address]) -> str:
+    """With a byte order mark, without which Excel misreads the titles."""
+    text = StringIO()
+    write_csv(text, manifest_rows(addresses))
+    return "\ufeff" + text.getvalue()
 
 
 def report(target: Target, unserved: list[Address]) -> str:
@@ -90,7 +99,7 @@ def report(target: Target, unserved: list[Address]) -> str:
             [(each.source_url, each.change, each.target_url) for each in addresses if each.change],
         ),
         Table(
-            "dead", "Dead links and failures", "Links to these became plain text. To redirect one, give it a target_url.",
+            "dead", "Dead links and failures", "Links to these are now plain text. A target_url redirects one.",
             ("Old URL", "Cause", "Linked from"),
             [(each.source_url, each.reason, each.referrers) for each in failed],
         ),
@@ -99,7 +108,7 @@ def report(target: Target, unserved: list[Address]) -> str:
             ("Old URL", "Why"), [(each.source_url, each.reason) for each in stale],
         ),
         Table(
-            "thin", "Pages that kept little text", "Compare each with the old page, and correct its template if need be.",
+            "thin", "Pages that kept little text", "Compare each with the old page, and check its template.",
             ("Old URL", "Why", "New URL"),
             [(each.source_url, why, each.target_url) for each in addresses if (why := thinness(each))],
         ),
@@ -139,18 +148,3 @@ def report(target: Target, unserved: list[Address]) -> str:
         notices=target.migration.notices,
         tables=[table for table in tables if table.rows],
     )
-
-
-def manifest(addresses):
-    import csv
-    import io
-
-    o = io.StringIO()
-    csv.writer(o).writerows(manifest_rows(addresses))
-    return [o.getvalue()]
-
-
-def read_manifest(path):
-    import csv
-
-    return list(csv.DictReader(path.open(encoding="utf-8-sig")))

@@ -10,15 +10,18 @@ from django.db import transaction
 
 from pipelines.models import Job
 from pipelines.sdk import JobError, PathField, Project, ProjectTask, ResourceField
+from pipelines.tasks.site.crawl import steps_of
 from pipelines.tasks.site.decisions import Action, Decision, load_decisions
 from pipelines.tasks.site.findings import gather, source_links
 from pipelines.tasks.site.folder import ExportFolder, Record
+from pipelines.tasks.site.ledger import doubts
 from pipelines.tasks.site.planning import History, Plan
 from pipelines.tasks.site.targets import TARGETS, Target
 from pipelines.tasks.web.urls import absolute, origin_of
 from projects import bulk
 from projects.errors import CpfError
 from projects.models.address import Address, Crawl, Migration
+from projects.models.page_template import PageTemplate
 from projects.storable import storable_json
 
 _COLUMNS = [field.attname for field in Address._meta.fields if field.attname not in ("id", "migration_id", "facts")]
@@ -51,6 +54,9 @@ class PlanAddresses(ProjectTask):
             "exports",
             required=False,
             help_text="An empty folder, or an earlier export of the same site and target. By default, PROJECT-TARGET.",
+        )
+        site_name = forms.CharField(
+            required=False, help_text="For the new site's header. By default, the name that the old titles share."
         )
         site_url = FolderUrlField(
             label="Site URL",
@@ -87,7 +93,10 @@ class PlanAddresses(ProjectTask):
         record.site_url = options["site_url"] or record.site_url or f"{origin_of(start_url)}/"
         record.media_url = options["media_url"] or record.media_url or f"{record.site_url}media/"
 
-        mishaps = {row.uri: row for row in self.job.report() if row.error or row.bin != "output"}
+        # The crawl's failures are recorded, and a retry is about to write every page again.
+        others = steps_of(self.job.id, "web-selector", "address-selector")
+        rows = (row for row in self.job.report() if row.step not in others)
+        mishaps = {row.uri: row for row in rows if row.error or row.bin != "output"}
         findings = list(gather(project.id, crawl.visits, mishaps))
         self.job.checkpoint()
         start = crawl.visits.get(start_url, {}).get("location", start_url)
@@ -103,6 +112,8 @@ class PlanAddresses(ProjectTask):
         written = [each for each in plan.addresses if each.is_written and each.source_url]
         if not any(each.is_page for each in written):
             raise CpfError(_why_nothing(plan))
+        for address in written:
+            address.review = doubts(address)
         for notice in plan.unmatched:
             self.log.warning("%s", notice)
 
@@ -116,6 +127,7 @@ class PlanAddresses(ProjectTask):
             start_url=start_url,
             target=target,
             folder=str(folder.root),
+            site_name=options["site_name"] or _learnt_site_name(project.id),
             site_url=record.site_url,
             media_url=record.media_url,
             notices=plan.unmatched,
@@ -144,12 +156,18 @@ def recorded_crawl(project_id: int, name: str) -> Crawl:
 
 
 def _inherited(project: Project, start_url: str, target: str) -> Record:
-    """A new folder starts from the URLs and decisions of the project's last export, if that was alike and still exists."""
+    """A new folder starts from the URLs and decisions of the project's last export, if that was alike."""
     record = Record(project.name, start_url, target)
     last = Migration.objects.filter(project=project.id, start_url=start_url, target=target).first()
     if last and (earlier := ExportFolder(Path(last.folder)).record()):
         record.created, record.targets, record.decisions = earlier.created, earlier.targets, earlier.decisions
     return record
+
+
+def _learnt_site_name(project_id: int) -> str:
+    templates = PageTemplate.objects.filter(project=project_id)
+    names = [name for template in templates for name in template.rules.get("site_names") or ()]
+    return min((name.strip(" -–—|:·•»«/") for name in names), key=len, default="")
 
 
 def _why_nothing(plan: Plan) -> str:

@@ -38,7 +38,7 @@ class Finding:
 
 
 class Placing:
-    """Gives out URLs: first those that were decided, then those of earlier exports, then those that suggest themselves."""
+    """Gives out URLs: first those that were decided, then those of earlier exports, then new ones."""
 
     def __init__(
         self, target: type[Target], start_url: str, earlier: Mapping[str, str], decisions: Mapping[str, Decision]
@@ -140,10 +140,12 @@ class Placing:
         for folder in parents & self.taken.keys():
             parent = self.taken[folder]
             for position, link in enumerate([*parent.menu, *parent.links]):
-                if (url := placed.get(link, folder)) != folder and url.startswith(folder):
-                    name, slash, _ = url.removeprefix(folder).partition("/")
-                    child = pages[folder + name + slash]
-                    child.position = min(child.position, position)
+                url = placed.get(link, folder)
+                while url != folder and url.startswith(folder):
+                    # A section that is only now made has no links of its own, so it takes its order from above.
+                    if (above := slugs.parent_of(url)) == folder or above not in self.taken:
+                        pages[url].position = min(pages[url].position, position)
+                    url = above
         for address in [*(each.address for each in findings), *sections]:
             address.target_path = self.target.path(address, address.target_url in parents)
         return sections

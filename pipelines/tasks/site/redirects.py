@@ -12,6 +12,7 @@ from pipelines.tasks.site.targets.base import File, Target
 from pipelines.tasks.web.urls import origin_of
 from projects.models.address import Address
 
+PLAIN_RULES = "redirects/_redirects"
 LONGEST_PATTERN = 4000  # nginx refuses a longer word in its configuration.
 
 
@@ -67,7 +68,7 @@ class Redirects:
     def files(self) -> Iterator[File]:
         yield "redirects/nginx.conf", self._nginx()
         yield "redirects/apache.conf", self._apache()
-        yield "redirects/_redirects", self._plain()
+        yield PLAIN_RULES, self._plain()
 
     def _plain(self) -> Iterator[str]:
         for rule in self.rules:
@@ -98,7 +99,7 @@ class Redirects:
             yield " }\n"
 
     def _apache(self) -> Iterator[str]:
-        yield "# Include this file in the new site's virtual host, or put it at the top of its .htaccess.\nRewriteEngine On\n"
+        yield "# Include this file in the new site's virtual host, or begin its .htaccess with it.\nRewriteEngine On\n"
         for rule in self.rules:
             if rule.query:
                 yield f"RewriteCond %{{QUERY_STRING}} ^{_pattern(rule.query.encode())}$\n"

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from pipelines.formats.tables import read_table
 from pipelines.sdk.markup import parse_html
 from pipelines.tasks.site.folder import ExportFolder, Record, digest_of
-from pipelines.tasks.site.ledger import MANIFEST, read_manifest
+from pipelines.tasks.site.ledger import COLUMNS, MANIFEST
+from pipelines.tasks.site.redirects import PLAIN_RULES
 from pipelines.tasks.web.messages import FetchError, Request, Response
 from pipelines.tasks.web.transport import Settings, Transport
 from pipelines.tasks.web.urls import absolute, endpoint, origin_of, resolve
@@ -31,9 +33,9 @@ class Verdict:
 
 
 def verify(folder: Path, against: str) -> Verdict:
-    """Every page must answer with its title, every file with its bytes, and every old URL with one permanent redirect."""
+    """A page must answer with its title, a file with its bytes, and an old URL with one permanent redirect."""
     record, site = ExportFolder(folder).record(), absolute(against)
-    if not (record and record.files and (folder / MANIFEST).is_file()):
+    if not (record and record.files and (folder / MANIFEST).is_file() and (folder / PLAIN_RULES).is_file()):
         raise CpfError(f"{folder} is not a finished export. Name the folder that migratesite wrote.")
     if not site:
         raise CpfError(f"{against!r} is not an address. Write it whole, such as https://example.org/.")
@@ -58,7 +60,7 @@ def verify(folder: Path, against: str) -> Verdict:
 
 
 def _probes(folder: Path, record: Record, site: str) -> Iterator[Probe]:
-    for row in read_manifest(folder / MANIFEST):
+    for row in read_table((folder / MANIFEST).read_bytes(), MANIFEST, COLUMNS):
         path, url = row["target_path"], site + row["target_url"]
         if row["status"] != "migrated":
             continue
@@ -66,7 +68,7 @@ def _probes(folder: Path, record: Record, site: str) -> Iterator[Probe]:
             yield Probe("pages", url, partial(_judge_page, row["title"]))
         elif record.media_url in ("", f"{record.site_url}media/") or not path.startswith("media/"):
             yield Probe("files", url, partial(_judge_file, record.files.get(path, "")))
-    for line in (folder / "redirects" / "_redirects").read_text("utf-8").splitlines():
+    for line in (folder / PLAIN_RULES).read_text("utf-8").splitlines():
         old, new, _ = line.split()
         yield Probe("redirects", origin_of(f"{site}/") + old, partial(_judge_redirect, new))
 

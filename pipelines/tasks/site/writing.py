@@ -125,6 +125,6 @@ class PublishExport(ProjectTask):
         redirects = Redirects(site)
         for name, pieces in [*site.site_files(staging), *redirects.files()]:
             staging.write(name, pieces)
-        staging.write(ledger.MANIFEST, ledger.manifest(site.addresses))
+        staging.write(ledger.MANIFEST, [ledger.manifest(site.addresses)])
         staging.write(ledger.REPORT, [ledger.report(site, redirects.unserved)])
         staging.seal(record)

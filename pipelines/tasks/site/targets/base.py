@@ -40,6 +40,7 @@ class Target:
 
     def __init__(self, migration: Migration, addresses: list[Address]) -> None:
         self.migration, self.addresses, self.outline = migration, addresses, Outline(addresses)
+        self.name = migration.site_name or self.outline.home.title
         self.by_source = {each.source_url: each for each in addresses}
         self.by_target = {each.target_url: each for each in addresses if each.is_written}
 

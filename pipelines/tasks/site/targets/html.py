@@ -32,7 +32,7 @@ class Html(Target):
             facts=page.facts,
             language=page.facts.get("language") or outline.home.facts.get("language"),
             content=content,
-            site=outline.home.title,
+            site=self.name,
             root=relative(page.target_url, "/"),
             menu=links(outline.menu),
             ancestors=links(outline.ancestors(page)),

@@ -70,7 +70,7 @@ class Hugo(Target):
     def site_files(self, staging: Staging) -> Iterator[File]:
         yield from super().site_files(staging)
         home = self.outline.home
-        settings = {"baseURL": self.migration.site_url, "title": home.title, "languageCode": home.facts.get("language")}
+        settings = {"baseURL": self.migration.site_url, "title": self.name, "languageCode": home.facts.get("language")}
         yield "hugo.toml", [*(f"{name} = {_quoted(value)}\n" for name, value in settings.items() if value), _SETTINGS]
         for layout in sorted(path for path in (THEME / "hugo").rglob("*") if path.is_file()):
             yield layout.relative_to(THEME / "hugo").as_posix(), [layout.read_text("utf-8")]

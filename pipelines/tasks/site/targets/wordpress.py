@@ -88,7 +88,7 @@ class WordPress(Target):
         home, site_url = self.outline.home, self.migration.site_url.rstrip("/")
         yield _HEAD + _elements(
             {
-                "title": home.title,
+                "title": self.name,
                 "link": site_url,
                 "description": home.facts.get("description", ""),
                 "language": home.facts.get("language", ""),
@@ -161,10 +161,11 @@ class _Dates:
 
 
 def _item(address: Address, fields: dict[str, object], title: str) -> str:
-    carried = {name: address.facts.get(name) for name in ("description", "language", "author", "modified", "noindex")}
+    carried = {name: address.facts.get(name) for name in ("description", "language", "author", "modified")}
     custom = {**address.facts.get("fields", {}), **carried, "source_url": address.source_url}
+    custom["noindex"] = int("noindex" in address.facts)
     meta = "".join(
-        f"<wp:postmeta>\n{_elements({'wp:meta_key': name, 'wp:meta_value': 1 if value is True else value})}</wp:postmeta>\n"
+        f"<wp:postmeta>\n{_elements({'wp:meta_key': name, 'wp:meta_value': value})}</wp:postmeta>\n"
         for name, value in custom.items()
         if value
     )

@@ -29,12 +29,12 @@ def ask(origin, path):
 
 
 @pytest.mark.parametrize("server", ["nginx", "apache2"])
-def test_a_real_server_sends_every_old_url_to_its_new_page_in_one_hop(server, tmp_path):
+def test_a_real_server_sends_every_old_url_to_its_new_page_in_one_hop(server, program, tmp_path):
     pages = [page(path, f"Page {number}") for number, path in enumerate(MOVED)]
     others = page("/"), page("/help/index.html"), redirect("/shop", "https://shop.example/?ref=$1&a=%20")
     planned = site(*pages, *others)
     write(tmp_path, [*Redirects(planned).files(), *((each.target_path, "page") for each in planned.by_target.values())])
-    with deployed(server, tmp_path / "site", tmp_path / "redirects") as origin:
+    with deployed(program(server), tmp_path / "site", tmp_path / "redirects") as origin:
         for path in MOVED:
             new = planned.by_source[OLD + path].target_url
             assert (path, ask(origin, path), ask(origin, new)) == (path, (301, new), (200, ""))

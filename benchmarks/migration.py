@@ -1,0 +1,78 @@
+"""Whole migrations: a real site beside trafilatura's extraction alone, and generated sites of two sizes."""
+
+import json
+import statistics
+import subprocess
+import tempfile
+from itertools import count
+from pathlib import Path
+
+from benchmarks import sites
+from benchmarks.bench import QUICK, install, report, seconds
+from benchmarks.crawl import generate, measure
+
+PACKAGE = "postgresql-doc-15"
+ROUNDS = 1 if QUICK else 3
+PAGES = (200, 2000) if QUICK else (2000, 20_000)
+NAMES = (f"migration-{number}" for number in count())
+
+
+def migrate(cpf, url, target, name):
+    """From the command's start to its end, with no process alive beforehand. Returns the run and the job's counts."""
+    arguments = "migratesite", url, "--to", target, "--out", cpf.folder / name, "--project", name, "--json"
+    run = measure(lambda: cpf.start(*arguments, stdout=subprocess.PIPE))
+    return run, json.loads(run.output)["counts"]
+
+
+def peer_seconds(folder):
+    """Only the extraction, in this one process, of pages that are already in memory."""
+    import trafilatura
+
+    pages = [path.read_text("utf-8") for path in sorted(folder.glob("*.html"))]
+    return seconds(lambda: [trafilatura.extract(page) for page in pages], ROUNDS), len(pages)
+
+
+def real_site(cpf):
+    folder = sites.unpack(PACKAGE)
+    peer, pages = peer_seconds(folder)
+    with sites.serve(folder) as root:
+        for target in ("html", "hugo", "wordpress"):
+            names = [next(NAMES) for _ in range(ROUNDS)]
+            took = statistics.median(migrate(cpf, f"{root}index.html", target, name)[0].seconds for name in names)
+            report(
+                f"Migrate {PACKAGE} ({pages:,} pages) to {target}",
+                f"{took:.2f} s ({peer / took:.1f} times as fast)",
+                f"trafilatura's extraction alone: {peer:.2f} s",
+            )
+        again, counts = migrate(cpf, f"{root}index.html", "wordpress", names[-1])
+    report(
+        f"Migrate {PACKAGE} again, unchanged", f"{again.seconds:.2f} s, {counts['stored']} new versions", "0 versions"
+    )
+
+
+def generated_sites(cpf):
+    times = []
+    for pages in PAGES:
+        name = next(NAMES)
+        with tempfile.TemporaryDirectory() as scratch, sites.serve(scratch) as root:
+            generate(Path(scratch), pages)
+            run, _ = migrate(cpf, f"{root}index.html", "html", name)
+        if (written := sum(1 for _ in (cpf.folder / name).rglob("index.html"))) < pages:
+            raise SystemExit(f"{written} of {pages} pages were written")
+        times.append(run.seconds)
+        growth = f" ({times[-1] / times[0]:.1f} times as long)" if len(times) > 1 else ""
+        report(
+            f"Migrate a generated site of {pages:,} pages",
+            f"{run.seconds:.2f} s{growth}; largest process {run.megabytes:.0f} MB",
+            f"Target: {'at most 12 times as long; ' if growth else ''}500 MB",
+        )
+
+
+def main():
+    cpf = install()
+    real_site(cpf)
+    generated_sites(cpf)
+
+
+if __name__ == "__main__":
+    main()

@@ -4,9 +4,10 @@ import os
 import time
 from collections.abc import Callable
 
+from django.conf import settings
 from django.db import connection
 
-from cpfsite.supervisor import Supervisor, default_workers
+from cpfsite.supervisor import Supervisor
 from pipelines.engine import jobs, leases
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Cluster, Job
@@ -42,7 +43,7 @@ def resume_latest(project: Project, name: str) -> Job:
 def follow(job: Job, workers: int | None = None, watch: Callable[[Job], None] = lambda _: None) -> Job:
     """Wait for the job to end. Whenever no cluster that can serve it is alive, run one."""
     started, looked = time.monotonic(), 0.0
-    with Supervisor(default_workers() if workers is None else workers) as supervisor:
+    with Supervisor(settings.CPF_WORKERS if workers is None else workers) as supervisor:
         while job.is_active:
             try:
                 if supervisor.pid:

@@ -11,7 +11,6 @@ import traceback
 from contextlib import suppress
 from typing import Self
 
-from django.conf import settings
 from django.db import connection, connections
 
 from pipelines.engine import leases
@@ -32,10 +31,6 @@ from cpfsite.supervisor import be_sentinel
 be_sentinel(*map(int, sys.argv[1:]))
 """
 logger = logging.getLogger(__name__)
-
-
-def default_workers() -> int:
-    return int(settings.Q_CLUSTER["workers"])
 
 
 def be_sentinel(lifeline: int, workers: int) -> None:

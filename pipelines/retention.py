@@ -109,7 +109,7 @@ def _erase_unused_blobs(project: Project) -> int:
     guard, versions = _holding(project), Version.objects.filter(document__project=project)
     with guard():
         newest = Version.objects.aggregate(id=Max("id"))["id"] or 0
-    unused = dict(bulk.pages(Blob.objects.filter(project=project), "digest", "pk"))  # type: ignore[arg-type]
+    unused = dict(bulk.pages(Blob.objects.filter(project=project), "digest", "pk"))
     for digests in bulk.pages(versions, "content", "source"):
         for digest in digests:
             unused.pop(digest, None)
@@ -117,9 +117,9 @@ def _erase_unused_blobs(project: Project) -> int:
     used: set[str] = set()
     for chunk in bulk.chunks(unused, 100):
         with guard():
-            for pk, *digests in versions.filter(pk__gt=newest).values_list("pk", "content", "source"):
+            for pk, content, source in versions.filter(pk__gt=newest).values_list("pk", "content", "source"):
                 newest = max(newest, pk)
-                used.update(digests)
+                used.update((content, source))
             used.update(project.resources.values_list("digest", flat=True))
             may_run = project.jobs.exclude(kind=Job.Kind.PLAYED, status__in=["finished", "failed"])
             used.update(

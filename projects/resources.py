@@ -1,5 +1,6 @@
 """Saving a project's resources, properties and secrets."""
 
+import re
 from collections.abc import Mapping
 
 from django.db import transaction
@@ -48,5 +49,5 @@ def save_secret(project: Project, name: str, host: str, value: str) -> Secret:
 
 
 def _check_name(what: str, name: str) -> None:
-    if len(name) > 100 or not valid_name.regex.match(name):
+    if len(name) > 100 or not re.match(valid_name.regex, name):
         raise CpfError(f"{name[:100]!r} cannot name a {what}. {valid_name.message}")

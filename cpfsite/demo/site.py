@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from datetime import date
 from functools import cache
 from pathlib import Path
+from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.template.loader import render_to_string
@@ -37,13 +38,13 @@ def files(origin: str) -> dict[str, tuple[str, bytes]]:
     content = tomllib.loads(Path(__file__).with_name("content.toml").read_text(encoding="utf-8"))
     locks = [(f"/locks/lock{number}.htm", lock[0]) for number, lock in enumerate(content["locks"], 1)]
     stories = [(f"/news/story.asp?id={100 - place}", story[1]) for place, story in enumerate(content["news"])]
-    pages = [
+    pages: list[tuple[Any, ...]] = [
         *((*page, []) for page in content["pages"]),
         ("/locks/index.html", "The locks", "<p>Twelve locks lift the canal 86 feet. From the sea, they are:", locks),
         ("/news/index.asp", "News", "<p>What has happened along the line lately, with the newest first.", stories),
     ]
     menu = [(path, title) for path, title, *_ in pages[1:]]
-    site = {
+    site: dict[str, tuple[str, bytes]] = {
         path: _page("page", title=title, body=body, listing=listing, menu=menu) for path, title, body, listing in pages
     }
     for number, (name, rise, miles, description) in enumerate(content["locks"], 1):

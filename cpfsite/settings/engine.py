@@ -18,6 +18,7 @@ CPF_HOME = prepare_home()
 CPF_ALLOWED_NETWORKS = listed("CPF_ALLOWED_NETWORKS")
 CPF_SCRIPTED_TASKS = switched_on("CPF_SCRIPTED_TASKS")
 CPF_DEMO_HOSTS = listed("CPF_DEMO_HOSTS")  # `serve --demo` tells its workers where the demo site listens.
+CPF_WORKERS = max(2, os.cpu_count() or 2)
 CPF_MAX_DOCUMENT_BYTES = int(os.environ.get("CPF_MAX_DOCUMENT_MB", 64)) * 2**20
 CPF_MAX_WORKER_BYTES = int(os.environ.get("CPF_MAX_WORKER_MB", 2048)) * 2**20
 CPF_MAX_ITEMS = int(os.environ.get("CPF_MAX_ITEMS", 10_000_000))
@@ -65,7 +66,7 @@ Q_CLUSTER = {
     "name": "cpf",
     "orm": "default",
     "broker_class": "pipelines.engine.cluster.WorkBroker",
-    "workers": max(2, os.cpu_count() or 2),
+    "workers": CPF_WORKERS,
     "queue_limit": 1,
     "poll": 0.03,
     "guard_cycle": 0.25,

@@ -106,9 +106,9 @@ def keep() -> None:
                 os.kill(lease.pid, signal.SIGKILL)
     for lease, blame in lost:
         leases.release(lease, blame=blame)
-    now, ours = clock(), {"machine": MACHINE, "pid": sentinel}
-    if not Cluster.objects.filter(**ours, seen_at__gt=now - settings.CPF_LEASE_SECONDS / 5).exists():
-        Cluster.objects.update_or_create(**ours, defaults={"workers": Conf.WORKERS, "seen_at": now})
+    now, ours = clock(), Cluster.objects.filter(machine=MACHINE, pid=sentinel)
+    if not ours.filter(seen_at__gt=now - settings.CPF_LEASE_SECONDS / 5).exists():
+        ours.update_or_create(machine=MACHINE, pid=sentinel, defaults={"workers": Conf.WORKERS, "seen_at": now})
 
 
 def keep_for_ever() -> None:

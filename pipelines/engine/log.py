@@ -63,7 +63,7 @@ class _StepLogger(logging.Logger):
         super().__init__(_PARENT.name, log.level)
         self.parent, self._job_log, self._step = _PARENT, log, step
 
-    def findCaller(self, *_: Any) -> tuple[str, int, str, None]:  # type: ignore[override]
+    def findCaller(self, *_: Any) -> tuple[str, int, str, None]:
         return "", 0, "", None  # The step says where a line came from, for far less.
 
     def handle(self, record: logging.LogRecord) -> None:

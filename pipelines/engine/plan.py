@@ -89,7 +89,7 @@ class Plan:
         refuse_errors(self.graph.problems(job))
         self.stages = []
         for head, *_ in self.graph.stages:
-            stage = {"head": head.step.id, "slots": None, "finishes": False}
+            stage: dict[str, Any] = {"head": head.step.id, "slots": None, "finishes": False}
             if issubclass(head.task, Selector):
                 selector = head.task(clean_options(head.task, head.step, job)[0], job, logging.getLogger(__name__))
                 stage |= {"slots": selector.slots, "finishes": head.task.finish is not Selector.finish}

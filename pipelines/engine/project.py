@@ -56,7 +56,8 @@ class StoredProject:
         """`frozen` is a plan's properties and resources. `fenced` opens the transaction for each write."""
         self.record, self.id, self.name, self.slug = record, record.pk, record.name, record.slug
         self.job_id, self.dry_run, self.fenced = job_id, dry_run, fenced
-        self.properties, self._resources = frozen or (record.properties, self._saved_resources())
+        self.properties: dict[str, str] = frozen[0] if frozen else record.properties
+        self._resources: Mapping[str, str] = frozen[1] if frozen else self._saved_resources()
 
     def _saved_resources(self) -> dict[str, str]:
         return dict(self.record.resources.values_list("name", "digest")) if self.id else {}

@@ -4,6 +4,7 @@ from typing import Any, Self
 import orjson
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import StrIndex
 from django.dispatch import Signal
 from django.utils import timezone
 
@@ -139,7 +140,7 @@ class WorkItemQuerySet(models.QuerySet["WorkItem"]):
     def through(self, step: str, outcome: str | None = None) -> Self:
         visit = orjson.dumps([step] if outcome is None else [step, outcome]).decode()
         # On SQLite, `contains` would ignore case.
-        place = models.functions.StrIndex("trail", models.Value(visit[:-1] + ","))
+        place = StrIndex("trail", models.Value(visit[:-1] + ","))
         return self.alias(place=place).filter(place__gt=0)
 
 

@@ -113,7 +113,7 @@ class Condition(Task):
     """Sends each item one of two ways."""
 
     kind = "condition"
-    outcomes = ("yes", "no")
+    outcomes: ClassVar[tuple[str, ...]] = ("yes", "no")
 
     def holds(self, item: Item) -> bool:
         raise NotImplementedError

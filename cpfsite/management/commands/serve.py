@@ -17,7 +17,7 @@ from django.urls import resolve
 from waitress import create_server
 
 from cpfsite.management import base
-from cpfsite.supervisor import Supervisor, default_workers
+from cpfsite.supervisor import Supervisor
 from pipelines.retention import expire
 from pipelines.sdk.endings import OUTAGES
 from projects.errors import CpfError
@@ -31,7 +31,7 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--bind", default="127.0.0.1:8000", metavar="HOST:PORT")
-        parser.add_argument("--workers", type=base.count, default=default_workers(), help="0 starts none")
+        parser.add_argument("--workers", type=base.count, default=settings.CPF_WORKERS, help="0 starts none")
         parser.add_argument("--demo", action="store_true", help="add a demo project, with its site on the next port")
 
     def handle(self, **options: Any) -> None:

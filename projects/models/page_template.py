@@ -38,6 +38,11 @@ class PageTemplate(models.Model):
         return rules
 
     @property
+    def field_rules(self) -> list[tuple[str, list[str]]]:
+        """The title's first."""
+        return sorted(self.rules.get("fields", {}).items(), key=lambda rule: (rule[0] != "title", rule[0]))
+
+    @property
     def is_learnt(self) -> bool:
         return bool(self.signature)
 

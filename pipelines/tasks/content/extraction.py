@@ -57,7 +57,7 @@ def locate(page: Document, rules: Rules) -> Regions:
     def is_furniture(element: Element, _: str) -> bool:
         return not gone.isdisjoint(lineage(element))
 
-    stated = stated_titles(page, rules.site_names if kept else None)
+    stated = stated_titles(page, rules.site_names)
     title = fields.pop("title", None) or find_title(kept[0] if kept else body, stated, is_furniture)
     if not kept:
         fields = {name: found for name, find in FINDERS.items() if (found := find(body))} | fields

@@ -20,8 +20,8 @@ class Rules:
     remove: list[str] = field(default_factory=list)
     fields: dict[str, list[str]] = field(default_factory=dict)
     """For each field, the selectors to try in turn."""
-    site_names: list[str] = field(default_factory=list)
-    """What the site writes before or after a page's name in `<title>`."""
+    site_names: list[str] | None = None
+    """What the site writes before or after a page's name in `<title>`. With none, that is guessed page by page."""
 
     @classmethod
     def load(cls, data: Mapping[str, Any]) -> Self:

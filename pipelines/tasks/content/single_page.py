@@ -160,7 +160,7 @@ class _Search:
         """The paragraphs that stand between the title and the text."""
         if not self.title or holds(self.root, self.title):
             return []
-        between = []
+        between: list[Element] = []
         for node in self.title.following:
             if node is self.root:
                 return between

@@ -1,6 +1,6 @@
 """How much text, link text and prose each block of a page holds, as blocks are struck out."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 
 from turbohtml import Element, Text
@@ -15,9 +15,9 @@ class Tally:
     """Counts characters. Prose is text in runs as long as a sentence; shorter runs count less, and links far less."""
 
     def __init__(self, body: Element) -> None:
-        self.text: dict[Element, float] = Counter()
-        self.linked: dict[Element, float] = Counter()
-        self.prose: dict[Element, float] = Counter()
+        self.text: dict[Element, float] = defaultdict(float)
+        self.linked: dict[Element, float] = defaultdict(float)
+        self.prose: dict[Element, float] = defaultdict(float)
         self.struck: dict[Element, None] = {}
         parents = self._count_runs(body)
         for block, size in self.text.items():

@@ -44,7 +44,7 @@ def test_structure_is_kept_as_it_is(markup):
         ("<p>&nbsp;</p><p>Text<o:p></o:p></p><!-- note --><style>p {}</style>", "<p>Text</p>"),
         ('<p><span style="font-weight: 700">Bold</span> <tt>x</tt></p>', "<p><strong>Bold</strong> <code>x</code></p>"),
         ("<table><tr><td><p>Left</p></td><td><p>Right</p></td></tr></table>", "<p>Left</p><p>Right</p>"),
-        ('<div class="highlight-python"><pre><span class="k">if</span></pre></div>', '<pre class="language-python">if</pre>'),
+        ('<div class="highlight-python"><pre><span>if</span></pre></div>', '<pre class="language-python">if</pre>'),
         ('<p>A</p><h2 id="s">Sea<a href="#s">¶</a></h2>', '<p>A</p><h2 id="s">Sea</h2>'),
         ('<p>End <a href="#banner">Back to top</a></p>', "<p>End </p>"),
         ('<p>A</p><h2><button>Why?</button></h2><button>Copy</button>', "<p>A</p><h2>Why?</h2>"),

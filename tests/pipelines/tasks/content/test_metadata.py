@@ -33,7 +33,8 @@ def test_the_head_is_read_however_it_is_spelt():
 
 
 def test_linked_data_gives_author_and_dates():
-    data = '{"@graph": [{"author": {"@id": "#a"}}, {"author": [{"name": "Harbour office"}], "datePublished": "2020-01-02"}]}'
+    data = """{"@graph": [{"author": {"@id": "#a"}},
+    {"author": [{"name": "Harbour office"}], "datePublished": "2020-01-02"}]}"""
     found = metadata(f'<script type="application/ld+json">{data}</script>')
     assert found == {"author": "Harbour office", "date": "2020-01-02"}
 

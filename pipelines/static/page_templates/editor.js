@@ -1,0 +1,50 @@
+// The template editor: point at a part of the page to make a rule for it, and change page without losing edits.
+const rules = document.getElementById("rules");
+const trial = document.getElementById("trial");
+let picked = null;
+let scrolled = { uri: "", top: 0 };
+
+function pick(element) {
+  if (!element) return;
+  picked?.removeAttribute("data-picked");
+  picked = element;
+  picked.setAttribute("data-picked", "");
+  trial.querySelector("#picker code").textContent = picked.dataset.selector;
+  trial.querySelector("#picker div").hidden = false;
+}
+
+function write(name, { add }) {
+  const box = rules.elements[name];
+  box.value = [add && box.value.trim(), picked.dataset.selector].filter(Boolean).join("\n");
+  htmx.trigger(rules, "try");
+}
+
+// The frame runs no script of its own, so this one listens to it.
+function watch(frame) {
+  const page = frame.contentDocument;
+  const kept = page.querySelector("[data-region=kept]")?.getBoundingClientRect().top ?? 0;
+  const view = frame.contentWindow;
+  view.scrollTo(0, scrolled.uri === rules.elements.uri.value ? scrolled.top : kept - view.innerHeight / 2);
+  page.addEventListener("scroll", () => (scrolled = { uri: rules.elements.uri.value, top: view.scrollY }));
+  page.addEventListener("click", (event) => {
+    event.preventDefault();
+    if (trial.querySelector("#picker")) pick(event.target.closest("[data-selector]"));
+  });
+}
+
+trial.addEventListener("load", ({ target }) => target.id === "source" && watch(target), true);
+const first = document.getElementById("source");
+if (first?.contentDocument.URL === "about:srcdoc" && first.contentDocument.readyState === "complete") watch(first);
+
+trial.addEventListener("click", (event) => {
+  const { uri, wider, set, add } = event.target.dataset;
+  if (wider !== undefined) pick(picked.parentElement.closest("[data-selector]"));
+  if (set || add) write(set ?? add, { add });
+  if (uri && rules.hasAttribute("hx-post")) {
+    event.preventDefault();
+    rules.elements.uri.value = uri;
+    htmx.trigger(rules, "try");
+    scrollTo(0, 0);
+  }
+});
+trial.addEventListener("change", ({ target }) => target.value && write(target.value, { add: false }));

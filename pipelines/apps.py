@@ -5,7 +5,9 @@ class PipelinesConfig(AppConfig):
     name = "pipelines"
 
     def ready(self) -> None:
+        from pipelines.models.job import item_lost
         from pipelines.triggers import changes
         from projects.repository import documents_changed
 
         documents_changed.connect(changes.on_documents_changed)
+        item_lost.connect(changes.on_item_lost)

@@ -1,6 +1,9 @@
 """Saving a file of any supported form."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
+
+from django.db import transaction
 
 from pipelines.formats import marklogic, marklogic_domain
 from pipelines.formats.marklogic_domain import DomainFile
@@ -39,8 +42,24 @@ def import_file(content: bytes | str, actor: Actor, project: Project | None = No
     return Imported(revision, [*map(str, marklogic.parse(source).warnings), *unmapped])
 
 
-def is_domain_file(content: bytes | str) -> bool:
-    """Domains name their pipelines, so among several files they are imported last."""
+@transaction.atomic
+def import_files(
+    files: Iterable[tuple[str, bytes]], actor: Actor, project: Project | None = None
+) -> list[tuple[str, Imported]]:
+    """Each is a name and its content. If any is invalid none is saved, and the error says what is wrong with each."""
+    imports, errors = [], []
+    # Domains name their pipelines, so they come last.
+    for name, content in sorted(files, key=lambda file: is_domain_file(file[1])):
+        try:
+            imports.append((name, import_file(content, actor, project)))
+        except CpfError as error:
+            errors += [f"{name}: {line}" for line in str(error).splitlines()]
+    if errors:
+        raise CpfError("\n".join(errors))
+    return imports
+
+
+def is_domain_file(content: bytes) -> bool:
     try:
         return marklogic_domain.is_domain(tree_of(content))
     except CpfError:
@@ -49,7 +68,9 @@ def is_domain_file(content: bytes | str) -> bool:
 
 def _import_domain(file: DomainFile, project: Project | None) -> Imported:
     if not project:
-        raise CpfError("This is a domain, which belongs to a project. Say which (on the command line, with --project).")
+        raise CpfError(
+            "This is a domain, which belongs to a project. Import it on the Domains page, or with --project."
+        )
     # What that pipeline does is built in, so it need not have been imported.
     built_in = not Pipeline.objects.filter(name=STATUS_CHANGE_HANDLING).exists()
     names = [name for name in file.pipelines if not (built_in and name == STATUS_CHANGE_HANDLING)]

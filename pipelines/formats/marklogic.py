@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 NAMESPACE = "http://marklogic.com/cpf/pipelines"
 NAMESPACES = (NAMESPACE, "http://marklogic.com/manage/pipeline/properties")
 MAX_STATE = 500
+OURS = ("task:", "pipeline:")  # In place of a module's path, these name what runs here.
 # What can set off a transition of each kind. Any text names a state.
 TRIGGERS: dict[str, tuple[str, ...]] = {
     "state": (),
@@ -51,9 +52,14 @@ class Call:
     @cached_property
     def path(self) -> str:
         """The module in one spelling: from the root, and with MarkLogic's own folder in its usual case."""
-        if self.module.startswith(("task:", "pipeline:")):
+        if self.module.startswith(OURS):
             return self.module
         return re.sub("(?i)^/marklogic/", "/MarkLogic/", "/" + self.module.lstrip("/"))
+
+    @property
+    def name(self) -> str:
+        """For a label: the task, the pipeline, or the module's file."""
+        return self.path.partition(":")[2] if self.path.startswith(OURS) else self.path.rpartition("/")[2]
 
     @cached_property
     def values(self) -> dict[str, list[str]]:
@@ -195,7 +201,7 @@ def _options_xml(options: "_Element", module: str) -> str:
     if not len(options) and not (options.text or "").strip():
         return ""
     if etree.QName(options).namespace is None:
-        scheme = "".join(re.findall("^(?:task|pipeline):", module))
+        scheme = next(filter(module.startswith, OURS), "")
         namespace, plain = scheme + quote(module.removeprefix(scheme)), deepcopy(options)
         options = etree.Element(f"{{{namespace}}}options", nsmap={None: namespace})
         options.text = plain.text

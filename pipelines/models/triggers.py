@@ -49,6 +49,14 @@ class Domain(models.Model):
         return f"domain {self.name}"
 
     @property
+    def extent(self) -> str:
+        """The scope, in words."""
+        depth = (
+            "" if self.scope != "directory" else " and below" if self.depth == "infinity" else f", depth {self.depth}"
+        )
+        return f"{self.scope} {self.uri}{depth}"
+
+    @property
     def pipelines(self) -> list[Pipeline]:
         return [link.pipeline for link in self.links.select_related("pipeline")]
 

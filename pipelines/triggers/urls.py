@@ -1,9 +1,12 @@
 from django.urls import path
 
 from pipelines.triggers.analysis import api as analysis_api
+from pipelines.triggers.analysis import pages as analysis_pages
 from pipelines.triggers.flows import api as flows_api
 from pipelines.triggers.flows import datahub
+from pipelines.triggers.flows import pages as flow_pages
 from pipelines.triggers.states import api as states_api
+from pipelines.triggers.states import domain_pages, pipeline_pages
 
 _DATA_HUB = {
     "ping": datahub.Ping,
@@ -12,6 +15,34 @@ _DATA_HUB = {
 }
 
 urlpatterns = [
+    path("domains/", domain_pages.domain_list, name="domains"),
+    path("domains/new/", domain_pages.edit, name="domain-new"),
+    path("domains/import/", domain_pages.import_, name="domain-import"),
+    path("domains/<int:pk>/", domain_pages.domain, name="domain"),
+    path("domains/<int:pk>/edit/", domain_pages.edit, name="domain-edit"),
+    path("domains/<int:pk>/delete/", domain_pages.delete, name="domain-delete"),
+    path("domains/<int:pk>/reprocess/", domain_pages.reprocess, name="domain-reprocess"),
+    path("projects/<slug:slug>/document/states/", domain_pages.document_states, name="document-states"),
+    path("domains/pipelines/new/", pipeline_pages.edit, name="state-pipeline-new"),
+    path("domains/pipelines/<int:pk>/", pipeline_pages.state_pipeline, name="state-pipeline"),
+    path("domains/pipelines/<int:pk>/edit/", pipeline_pages.edit, name="state-pipeline-edit"),
+    path("domains/pipelines/<int:pk>/new/", pipeline_pages.edit_transition, name="transition-new"),
+    path("domains/pipelines/<int:pk>/<int:number>/", pipeline_pages.edit_transition, name="transition"),
+    path("domains/pipelines/<int:pk>/<int:number>/move/", pipeline_pages.arrange_transition, name="transition-move"),
+    path("domains/modules/", pipeline_pages.module_list, name="modules"),
+    path("domains/modules/map/", pipeline_pages.map_module, name="module-map"),
+    path("analyses/", analysis_pages.overview, name="analyses"),
+    path("analyses/new/", analysis_pages.add, name="analysis-new"),
+    path("analyses/<int:pk>/", analysis_pages.entry, name="analysis"),
+    path("analyses/listeners/new/", analysis_pages.edit_listener, name="listener-new"),
+    path("analyses/listeners/<int:pk>/", analysis_pages.edit_listener, name="listener"),
+    path("analyses/listeners/<int:pk>/delete/", analysis_pages.delete_listener, name="listener-delete"),
+    path("flows/", flow_pages.flow_list, name="flows"),
+    path("flows/new/", flow_pages.edit, name="flow-new"),
+    path("flows/<int:pk>/", flow_pages.flow, name="flow"),
+    path("flows/<int:pk>/edit/", flow_pages.edit, name="flow-edit"),
+    path("flows/<int:pk>/delete/", flow_pages.delete, name="flow-delete"),
+    path("flows/<int:pk>/run/", flow_pages.run, name="flow-run"),
     path("api/v1/domains/", states_api.Domains.as_view()),
     path("api/v1/domains/<int:pk>/", states_api.OneDomain.as_view()),
     path("api/v1/domains/<int:pk>/states/", states_api.States.as_view()),

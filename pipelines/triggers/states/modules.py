@@ -9,7 +9,7 @@ from pipelines import revisions
 from pipelines.catalogue import Catalogue
 from pipelines.engine.plan import Plan
 from pipelines.formats import marklogic
-from pipelines.formats.marklogic import Call, StatePipeline
+from pipelines.formats.marklogic import OURS, Call, StatePipeline
 from pipelines.formats.marklogic_source import is_json, tree_of
 from pipelines.grants import Actor, Grants
 from pipelines.models import Pipeline, Revision
@@ -26,7 +26,6 @@ from projects.errors import CpfError
 from projects.models import Project
 from projects.storable import storable_text
 
-OURS = ("task:", "pipeline:")
 STYLESHEETS = (".xsl", ".xslt")
 
 
@@ -70,8 +69,9 @@ def plan_of(project: Project, call: Call, mapping: ModuleMapping | None, grants:
         raise CpfError(f"The module {call.module} cannot run here. Map it to a task or a task pipeline.")
     names = [call.path, call.path[1:], call.path.rpartition("/")[2]]
     saved = set(project.resources.filter(name__in=names).values_list("name", flat=True))
+    parameters = [f"{option}={texts[0]}" for option, texts in call.values.items()]
     name = next((name for name in names if name in saved), names[-1])
-    return routines.plan_of(project, routines.find("task:xslt"), {"stylesheet": [name]})
+    return routines.plan_of(project, routines.find("task:xslt"), {"stylesheet": [name], "parameters": parameters})
 
 
 def _steps(name: str, options: Options, role: str) -> tuple[list[Step], list[Problem]]:
@@ -92,7 +92,7 @@ def _steps(name: str, options: Options, role: str) -> tuple[list[Step], list[Pro
     return steps, Graph(steps, tasks).problems()
 
 
-def _check(call: Call, role: str) -> list[Step]:
+def check(call: Call, role: str) -> list[Step]:
     """Refuse a call of a task or a task pipeline that could never run. Returns the steps that it configures."""
     steps, problems = _steps(call.path, call.values, role) if call.path.startswith(OURS) else ([], [])
     refuse_errors(problems)
@@ -151,7 +151,7 @@ def save_state_pipeline(
     steps, problems = [], []
     for role, call in dict.fromkeys(definition.calls()):
         try:
-            steps += _check(call, role)
+            steps += check(call, role)
         except CpfError as error:
             problems += [Problem(f"{call.module}: {line}") for line in str(error).splitlines()]
     if problems:

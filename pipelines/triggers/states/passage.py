@@ -143,7 +143,7 @@ class Passage:
         return full_state(self.named_state or candidate.transition.on_success)
 
     def _call(self, pipeline: StatePipeline, call: Call, *, acting: bool, error: str = "") -> bool:
-        started, name = perf_counter(), call.path.rpartition("/")[2].rpartition(":")[2]
+        started, name = perf_counter(), call.name
         try:
             if routine := self.routine_for(pipeline, call):
                 routine.context.parameters |= {"state": self.place.state, "error": error}

@@ -1,0 +1,39 @@
+"""Form fields that the pages of domains, analyses and flows share."""
+
+from typing import Any
+
+from django import forms
+
+from pipelines.triggers import routines
+
+
+def task_or_pipeline(label: str, help_text: str = "", *, role: str = "") -> forms.ChoiceField:
+    """Its value is `task:NAME` or `pipeline:NAME`. The role of a condition or an action narrows the tasks."""
+    names = routines.choices()
+    groups = {"condition": ["conditions"], "action": ["tasks"]}.get(role, ["tasks", "conditions"])
+    choices: list[Any] = [("", "Choose…")]
+    for group, title, prefix in [
+        ("pipelines", "Task pipelines", "pipeline"),
+        *((g, g.title(), "task") for g in groups),
+    ]:
+        choices += [(title, [(f"{prefix}:{name}", name) for name in names[group]])] if names[group] else []
+    return forms.ChoiceField(label=label, choices=choices, help_text=help_text)
+
+
+def lines(rows: int = 2, placeholder: str = "") -> forms.Textarea:
+    return forms.Textarea(attrs={"rows": rows, "class": "mono", "spellcheck": "false", "placeholder": placeholder})
+
+
+def read_options(text: str) -> dict[str, list[str]]:
+    """Lines of `NAME = VALUE`. A repeated name is a list."""
+    options: dict[str, list[str]] = {}
+    for line in filter(str.strip, text.split("\n")):
+        name, equals, value = line.partition("=")
+        if not (equals and name.strip()):
+            raise forms.ValidationError(f"Write each option as NAME = VALUE, not {line.strip()[:80]!r}.")
+        options.setdefault(name.strip(), []).append(value.strip())
+    return options
+
+
+def write_options(options: dict[str, list[str]]) -> str:
+    return "\n".join(f"{name} = {text}".rstrip() for name, texts in options.items() for text in texts)

@@ -21,7 +21,7 @@ def read_interval(text: str) -> int | None:
     plain = " ".join(text.lower().split())
     if plain in ("", "once"):
         return None
-    if found := _INTERVAL.fullmatch(_ADVERBS.get(plain, plain)):
+    if (found := _INTERVAL.fullmatch(_ADVERBS.get(plain, plain))) and not plain.endswith("ms"):
         for unit, seconds in _UNITS.items():
             if unit.startswith(_SHORT.get(found[2], found[2])):
                 return int(found[1] or 1) * seconds

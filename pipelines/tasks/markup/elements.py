@@ -112,7 +112,8 @@ class InsertElement(ObjectTask):
         root, query, position = item.tree, self.options["select"], self.options["position"]
         body = root.find("body") if item.is_page else None
         anchors = query.elements(root) if query else [root if body is None else body]
-        facts, holders, replaced = facts_of(item), [], []
+        facts, holders = facts_of(item), []
+        replaced: list[_Element] = []
         for anchor in anchors:
             present = self._present(anchor) if self.options["existing"] != "add" else []
             if not (present and self.options["existing"] == "keep"):

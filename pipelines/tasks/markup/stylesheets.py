@@ -17,7 +17,6 @@ from pipelines.tasks.metadata.values import PLACEHOLDERS_HELP, facts_of, fill
 
 _BASE = "resource:/"
 _XSL = "{http://www.w3.org/1999/XSL/Transform}"
-_RELAX_NG = "{http://relaxng.org/ns/structure/1.0}"
 
 
 class _Resources(etree.Resolver):
@@ -29,7 +28,9 @@ class _Resources(etree.Resolver):
 
     def resolve(self, url: str, public_id: str | None, context: Any, /) -> Any:  # type: ignore[override]
         name = posixpath.normpath(unquote(url.removeprefix(_BASE)))
-        if not url.startswith(_BASE) or name not in self.project.resource_names():
+        if url.startswith(("http://", "https://")):
+            name = posixpath.basename(name)  # Schemas often import a standard one by its address.
+        if name not in self.project.resource_names():
             self.refused = f"It refers to {url.removeprefix(_BASE)}, which is not one of the project's resources."
             raise JobError(self.refused)
         # Parsing it here keeps the rule on entities, whichever parser reads the result.
@@ -72,7 +73,7 @@ class ApplyXslt(ObjectTask):
         sheet = resources.parse(name)
         self.namespaced = any(prefix and uri == XHTML_NAMESPACE for prefix, uri in sheet.nsmap.items())
         self.output = {key: value for each in sheet.iterfind(f"{_XSL}output") for key, value in each.items()}
-        if sheet.tag.startswith(_XSL):
+        if str(sheet.tag).startswith(_XSL):
             for each in sheet.iterfind(f"{_XSL}output"):
                 each.attrib.pop("encoding", None)
             etree.SubElement(sheet, f"{_XSL}output", encoding="UTF-8")
@@ -89,9 +90,10 @@ class ApplyXslt(ObjectTask):
             name.strip(): etree.XSLT.strparam(xml_text(fill(text.strip(), facts))) for name, _, text in pairs
         }
         try:
-            result = self.transform(_with_namespaces(item) if self.namespaced else item.tree, **values)
+            result: Any = self.transform(_with_namespaces(item) if self.namespaced else item.tree, **values)
         except etree.XSLTApplyError as error:
-            raise ItemError(f"{self.options['stylesheet']}: {error}") from None
+            cause = str(error).replace("unknown error", "It failed. Do its templates call each other without end?")
+            raise ItemError(f"{self.options['stylesheet']}: {cause}") from None
         for entry in self.transform.error_log:
             self.log.info("%s", entry.message)
         if not (content := bytes(result)):
@@ -112,7 +114,7 @@ class ApplyXslt(ObjectTask):
 
 
 class ValidateXml(ObjectTask):
-    """Fail an XML document that an XML Schema or a RELAX NG schema does not accept.
+    """Fail an XML document that an XML Schema (XSD 1.0) does not accept.
 
     The error gives the first faults, with their lines. Wire `failed` to go on with such documents. A schema's imports
     and includes name other resources.
@@ -128,7 +130,7 @@ class ValidateXml(ObjectTask):
         resources, name = _Resources(self.project), self.options["schema"]
         root = resources.parse(name)
         try:
-            self.schema = etree.RelaxNG(root) if root.tag.startswith(_RELAX_NG) else etree.XMLSchema(root)
+            self.schema = etree.XMLSchema(root)
         except (etree.LxmlError, JobError) as error:
             raise JobError(f"{name} is not a schema that can be used. {resources.refused or error}") from None
 

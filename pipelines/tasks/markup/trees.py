@@ -75,7 +75,7 @@ def graft(holder: _Element, anchor: _Element, position: str) -> None:
         raise ItemError(f"Nothing can be put beside the root element, {local_name(anchor)}.")
     if namespace := parent.nsmap.get(None):
         for element in holder.iter("{}*"):
-            element.tag = f"{{{namespace}}}{element.tag}"
+            element.tag = f"{{{namespace}}}{local_name(element)}"
     if position == "start":
         holder.tail, anchor.text = anchor.text, None
         anchor.insert(0, holder)

@@ -126,6 +126,6 @@ class Linkify(ObjectTask):
     def _linked(self, word: re.Match[str]) -> str:
         if len(word[0]) > LONGEST_ADDRESS or not _ADDRESS.search(word[0]):
             return word[0]
-        # Angle brackets end an address, though they are escaped here.
-        parts = re.split("(&[lg]t;)", word[0])
+        # Angle brackets end an address, though they are escaped here, and one may follow a Chinese word directly.
+        parts = re.split(r"(&[lg]t;|(?<=[^ -~])(?=https?://))", word[0])
         return "".join(self.linker.linkify(part) if _ADDRESS.search(part) else part for part in parts)

@@ -32,8 +32,8 @@ class CallService(ObjectTask):
         send = forms.ChoiceField(
             choices=[(each, each) for each in ("json", "text", "content", "nothing")],
             initial="json",
-            help_text="POST JSON with uri, media_type, metadata and text; the text alone; the content as it is; or GET. "
-            "The first two pass over items that have no text.",
+            help_text="POST JSON with uri, media_type, metadata and text; the text alone; the content as it is; "
+            "or GET. The first two pass over items that have no text.",
         )
         answer = forms.CharField(
             required=False, help_text="Keep only this part of a JSON answer, such as labels.0.name."

@@ -18,7 +18,6 @@ class RouteByMetadata(Router):
     """
 
     name = "route-by-metadata"
-    outcomes = (OTHER,)
 
     class Options(forms.Form):
         name = forms.CharField(help_text="The field, or a path such as author.name.")

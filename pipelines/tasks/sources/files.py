@@ -10,7 +10,7 @@ from django import forms
 from lxml import etree
 from lxml.etree import _Element
 
-from pipelines.formats.tables import read_table
+from pipelines.formats.tables import column_name, read_table
 from pipelines.sdk import ItemError, JobError
 from pipelines.sdk.decoding import decode
 from pipelines.sdk.markup import parse_xml
@@ -71,7 +71,7 @@ class XmlSelector(RecordSelector):
         for child in record.iterchildren(etree.Element):
             if child.find("*") is None:
                 found.setdefault(local_name(child), []).append("".join(child.itertext()).strip())
-            elif local_name(child) == self.options["content"]:
+            elif column_name(local_name(child)) == column_name(self.options["content"]):
                 found[local_name(child)] = [self._inner_markup(child)]
         return {name: values[0] if len(values) == 1 else values for name, values in found.items()}
 

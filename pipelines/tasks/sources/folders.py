@@ -58,7 +58,7 @@ class Folder:
     def read(self, name: str) -> bytes:
         path = self.root / name
         if not os.path.lexists(path):
-            path = self.root / unquote(name, errors="surrogateescape")  # A URI escapes bytes that are not UTF-8.
+            path = self.root / unquote(name, errors="surrogatepass")  # A URI escapes bytes that are not UTF-8.
         if not (path := path.resolve()).is_relative_to(self.path):
             raise ItemError(f"{name} lies outside the folder.")
         return read_file(path)
@@ -122,7 +122,7 @@ class FolderSelector(Selector):
     name = "folder-selector"
 
     class Options(FilesOptions):
-        prefix = forms.CharField(
+        prefix = forms.CharField(  # type: ignore[assignment]
             initial="/", required=False, help_text="What comes before the relative path in a URI, such as /books/."
         )
         hidden = forms.BooleanField(initial=False, help_text="Also take hidden files, such as .htaccess and Thumbs.db.")

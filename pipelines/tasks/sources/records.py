@@ -64,7 +64,8 @@ class RecordSelector(Selector):
         uri = uri or f"/{self.source}/{number}"
         metadata = {name: value for name, value in fields.items() if not isinstance(value, bytes)}
         if not (name := _spelling(self.options["content"], fields)):
-            return Item(uri, *(record.whole or (storable_json(metadata), "application/json")), metadata)
+            whole, media_type = record.whole or (storable_json(metadata).encode(), "application/json")
+            return Item(uri, whole, media_type, metadata)
         if (content := value_at(fields, name)) is None and name not in fields:
             raise ItemError(f"It has no field {name!r}. Its fields are {', '.join(fields)[:200]}.")
         metadata.pop(name, None)

@@ -1,5 +1,7 @@
 """Giving a project its resources and properties."""
 
+import posixpath
+import re
 from contextlib import closing
 from typing import Any
 
@@ -22,7 +24,7 @@ class ImportResources(ProjectTask):
     name = "import-resources"
 
     class Options(FilesOptions):
-        prefix = forms.CharField(required=False, help_text="What comes before each name, such as styles/.")
+        folder = forms.CharField(required=False, help_text="Put this folder before each name, such as styles.")
 
     def run(self, project: Project) -> None:
         with closing(open_files(self.options["path"])) as files:
@@ -34,7 +36,7 @@ class ImportResources(ProjectTask):
                     names.append(name)
             for name in names:
                 self.job.checkpoint()
-                project.import_resource(self.options["prefix"] + name, files.read(name))
+                project.import_resource(posixpath.join(self.options["folder"], name), files.read(name))
         self.log.info("Imported %d resources.", len(names))
 
 
@@ -68,7 +70,7 @@ class SetProperties(ProjectTask):
             content, source = given_file(self)
             for row in read_table(content, source, ("name", "value")):
                 name, where = row["name"], f"{source}, row {row.number}"
-                if len(name) > 100 or not valid_name.regex.match(name):
+                if len(name) > 100 or not re.match(valid_name.regex, name):
                     raise JobError(f"{where}: {name[:100]!r} cannot name a property. {valid_name.message}")
                 if values.setdefault(name, row["value"]) != row["value"]:
                     raise JobError(f"{where}: an earlier row gives {name} another value.")

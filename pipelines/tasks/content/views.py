@@ -22,7 +22,6 @@ from projects.pages import page, paged, render
 from projects.roles import Role
 from projects.storable import storable_text
 
-
 # Cast, since a key's own lookups would read a template named "1" or "null" as JSON.
 _TEMPLATE = Cast(KT("metadata__template"), TextField())
 

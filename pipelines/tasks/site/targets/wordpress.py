@@ -14,12 +14,14 @@ from pipelines.tasks.site.targets.base import File, Target
 from projects.models.address import Address
 from projects.storable import uri_key
 
+AUTHOR = "migration"  # The importer asks which user this is, and complains of every item that has none.
+NOINDEX_FIELD = "_yoast_wpseo_meta-robots-noindex"  # WordPress itself has no such setting for a page.
 FIRST_ID = 1001  # Above the sample content of a new installation.
 _UNUSABLE_SLUG = re.compile(r"\d+|page-?\d+|atom|attachment|comment-page-\d+|embed|feed|rdf|rss2?|trackback")
 _UNUSABLE_AT_ROOT = re.compile(r"author|category|comments|home|media|page|sample-page|search|tag|type|wp-[\w-]+")
 # What WordPress accepts into its media library without further set-up.
 _LIBRARY_TYPES = re.compile(
-    r"\.(?:jpe?g|gif|png|bmp|tiff?|webp|ico|pdf|docx?|xlsx?|pptx?|pps|od[tspg]|rtf|txt|csv|ics|zip|tar|gz|7z"
+    r"\.(?:jpe?g|gif|png|bmp|tiff?|webp|pdf|docx?|xlsx?|pptx?|pps|od[tspg]|rtf|txt|csv|ics|zip|tar|gz|7z"
     r"|mp[34]|m4[av]|mpe?g|mov|avi|wm[av]|webm|og[gv]|wav|flac)$"
 )
 _VERBATIM_OR_TEXT = re.compile(r'(?s)(<pre\b.*?</pre>)|(<(?:"[^"]*"|[^">])*>)|([^<]+)')
@@ -97,6 +99,13 @@ class WordPress(Target):
                 "wp:base_blog_url": site_url,
             }
         )
+        author = {
+            "wp:author_id": 1,
+            "wp:author_login": AUTHOR,
+            "wp:author_email": "",
+            "wp:author_display_name": self.name,
+        }
+        yield f"<wp:author>\n{_elements({**author})}</wp:author>\n"
         dates, ids = _Dates(staging.created), count(FIRST_ID)
         parents: dict[str, int] = {}
         # Parents come first: a child that is attached later has its slug made unique among the top-level pages.
@@ -104,7 +113,7 @@ class WordPress(Target):
             url, post_id = page.target_url, next(ids)
             parents[url] = 0 if page is home else post_id
             yield _item(
-                page,
+                page.title,
                 {
                     "link": site_url + url,
                     "content:encoded": self._content(page, staging),
@@ -117,7 +126,7 @@ class WordPress(Target):
                     "wp:status": "private" if page.facts.get("private") else "publish",
                     **dates.of(page, page.title),
                 },
-                page.title,
+                self._custom_fields(page),
             )
         for file in self.addresses:
             if file.is_written and file.target_url.startswith("/media/library/") and not file.is_page:
@@ -125,8 +134,18 @@ class WordPress(Target):
                 fields = {"guid": url, "wp:attachment_url": url, "wp:post_id": next(ids), "wp:post_type": "attachment"}
                 # Left to itself it would take the slug of a page with the same name.
                 fields |= {"wp:post_name": f"file-{slugs.slug(name)}", "wp:status": "inherit", "wp:post_parent": 0}
-                yield _item(file, fields | dates.of(file, name), name)
+                yield _item(name, fields | dates.of(file, name))
         yield "</channel>\n</rss>\n"
+
+    def _custom_fields(self, page: Address) -> dict[str, object]:
+        """Only what has no other place, since a second import adds these again."""
+        facts, usual = page.facts, self.outline.home.facts
+        return {
+            **facts.get("fields", {}),
+            "modified": facts.get("modified"),
+            **{name: facts.get(name) for name in ("author", "language") if facts.get(name) != usual.get(name)},
+            NOINDEX_FIELD: int("noindex" in facts),
+        }
 
     def _content(self, page: Address, staging: Staging) -> str:
         if page.kind == Address.Kind.PAGE and page.is_written:
@@ -160,18 +179,13 @@ class _Dates:
         }
 
 
-def _item(address: Address, fields: dict[str, object], title: str) -> str:
-    carried = {name: address.facts.get(name) for name in ("description", "language", "author", "modified")}
-    custom = {**address.facts.get("fields", {}), **carried, "source_url": address.source_url}
-    custom["noindex"] = int("noindex" in address.facts)
-    meta = "".join(
-        f"<wp:postmeta>\n{_elements({'wp:meta_key': name, 'wp:meta_value': value})}</wp:postmeta>\n"
-        for name, value in custom.items()
-        if value
-    )
-    # WordPress holds a title as HTML.
-    common = {"title": escape(title, quote=False), "wp:comment_status": "closed", "wp:ping_status": "closed"}
-    return f"<item>\n{_elements(common | fields)}{meta}</item>\n"
+def _item(title: str, fields: dict[str, object], custom: dict[str, object] = {}) -> str:
+    # WordPress holds a title as HTML, and loses a backslash when it looks for an item that it already has.
+    common = {"title": escape(title, quote=False).replace("\\", "&#092;"), "dc:creator": AUTHOR}
+    closed = {"wp:comment_status": "closed", "wp:ping_status": "closed"}
+    metas = (_elements({"wp:meta_key": name, "wp:meta_value": value}) for name, value in custom.items() if value)
+    meta = "".join(f"<wp:postmeta>\n{each}</wp:postmeta>\n" for each in metas)
+    return f"<item>\n{_elements({**common, **closed, **fields})}{meta}</item>\n"
 
 
 def _elements(values: dict[str, object]) -> str:

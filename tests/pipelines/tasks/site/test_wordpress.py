@@ -71,3 +71,14 @@ def test_text_is_not_taken_for_shortcodes_line_breaks_or_the_end_of_the_data(ite
 
 def test_a_private_page_that_was_asked_for_stays_private(items):
     assert [each["status"] for each in items(page("/staff", private=True))] == ["publish", "private"]
+
+
+def test_a_title_is_html_with_no_backslash_and_every_item_has_an_author(items):
+    written = items(page("/a", "R&D <b> in C:\\"), file("/map.pdf"))
+    assert written[1]["title"] == "R&amp;D &lt;b&gt; in C:&#092;"
+    assert {each["creator"] for each in written} == {"migration"}
+
+
+def test_only_a_page_with_something_to_carry_has_custom_fields(items):
+    written = items(page("/a", description="Fees"), page("/b", noindex=True))
+    assert [("postmeta" in each, each["excerpt"]) for each in written[1:]] == [(False, "Fees"), (True, None)]

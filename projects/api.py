@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
+from urllib.parse import unquote
 
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
@@ -10,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.api_errors import TooLargeError
-from projects.errors import NotFoundError
+from projects.errors import CpfError, NotFoundError
 from projects.models import Project
 from projects.roles import Role, role_of
 from projects.storable import storable_text
@@ -33,6 +34,7 @@ class Route(generics.GenericAPIView[Any]):
             raise exceptions.PermissionDenied(f"This needs the role {needed.name.title()}." if needed else None)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        request._request.encoding = "utf-8"  # Django would read the query in the body's charset.
         super().initial(request, *args, **kwargs)
         if any(value > MAX_ID if isinstance(value, int) else "\0" in value for value in kwargs.values()):
             raise NotFoundError("Nothing has that name or number.")
@@ -43,6 +45,11 @@ class Route(generics.GenericAPIView[Any]):
 
     def query(self, form: type[serializers.Serializer[Any]]) -> dict[str, Any]:
         """The query's parameters, validated."""
+        try:
+            unquote(self.request.META.get("QUERY_STRING", ""), errors="strict")
+        except UnicodeDecodeError:
+            # Django replaces such bytes, which would make different URIs one.
+            raise CpfError("The query is not UTF-8. In a URI that has a % of its own, write it as %25.") from None
         return _validated(form(data=self.request.query_params))
 
     def raw_body(self) -> bytes:

@@ -26,7 +26,7 @@ class ClockField(forms.DateTimeField):
             raise ValidationError("Enter a date and time, such as 2030-01-31 18:30.") from None
 
 
-class ScheduleForm(forms.ModelForm[Schedule]):
+class ScheduleForm(forms.ModelForm):  # type: ignore[type-arg]
     starts_at = ClockField(label="Start", required=False, validators=[valid_moment], help_text="Empty means now.")
     ends_at = ClockField(label="End", required=False, validators=[valid_moment], help_text="A running job completes.")
     every = forms.IntegerField(label="Repeat every", min_value=1, required=False, help_text="Empty means once.")

@@ -10,6 +10,7 @@ from rest_framework.request import Request
 
 from pipelines.models import Cluster, Job, Lease
 from pipelines.models.worker import clock
+from pipelines.triggers.analysis.queue import backlog
 from projects.api import Route
 from schedules.models import Schedule
 
@@ -19,7 +20,7 @@ ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
 class Metrics(Route):
     @extend_schema(exclude=True)
     def get(self, request: Request) -> HttpResponse:
-        lines = [*_workers(), *_jobs(), *_schedules()]
+        lines = [*_workers(), *_jobs(), *_queue(), *_schedules()]
         return HttpResponse("".join(f"{line}\n" for line in lines), "text/plain; version=0.0.4; charset=utf-8")
 
 
@@ -46,17 +47,24 @@ def _jobs() -> Iterator[str]:
     jobs = Job.objects.listed().order_by()
     statuses = dict.fromkeys(Job.Status.values, 0) | dict(jobs.values_list("status").annotate(Count("pk")))
     yield from _family("jobs", "Jobs that are kept.", "status", statuses.items())
+    totals = jobs.values_list("project__slug").annotate(Sum("total"), Sum("done"), Sum("failed"))
     items = [
         (slug, status, count)
-        for slug, total, done, failed in jobs.values_list("project__slug").annotate(
-            Sum("total"), Sum("done"), Sum("failed")
-        )
+        for slug, total, done, failed in totals
         for status, count in (("done", done), ("failed", failed), ("waiting", total - done - failed))
     ]
     yield from _family("items", "Items of the jobs that are kept.", "project status", items)
     finished = jobs.played().filter(status=Job.Status.FINISHED).values_list("project__slug", "name")
     times = [(*labels, moment.timestamp()) for *labels, moment in finished.annotate(Max("finished_at"))]
     yield from _family("last_finished_timestamp_seconds", "When a job last finished.", "project pipeline", times)
+
+
+def _queue() -> Iterator[str]:
+    queues = backlog()
+    sizes = [(each.project, each.task, each.waiting) for each in queues]
+    yield from _family("queue_size", "Analyses that have yet to end.", "project task", sizes)
+    failures = [(each.project, each.task, each.failed) for each in queues]
+    yield from _family("queue_failed", "Analyses that have failed for good.", "project task", failures)
 
 
 def _schedules() -> Iterator[str]:
@@ -68,6 +76,4 @@ def _schedules() -> Iterator[str]:
     ]
     yield from _family("schedule_firings_total", "Firings of a schedule.", "id schedule outcome", firings, "counter")
     failing = [(pk, name, int(bool(failure))) for pk, name, *_, failure in schedules]
-    yield from _family(
-        "schedule_failing", "1 from a schedule's failure until its next success.", "id schedule", failing
-    )
+    yield from _family("schedule_failing", "1 from a failure until a job finishes.", "id schedule", failing)

@@ -59,8 +59,8 @@ class DraftSerializer(Strict):
     revision = serializers.IntegerField(
         required=False, min_value=0, help_text="The one that was edited. If another is the latest, the answer is 409."
     )
-    kind = serializers.ReadOnlyField()
-    warnings = serializers.ReadOnlyField()
+    kind = serializers.CharField(read_only=True)
+    warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
 
 
 class PipelineSerializer(serializers.Serializer[Any]):

@@ -1,74 +1,47 @@
 """The catalogue of tasks."""
 
-from inspect import getdoc
 from typing import Any
 
-from django import forms
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from pipelines.builder.reference import KINDS, TaskSheet, by_subject
 from pipelines.catalogue import Catalogue
-from pipelines.sdk.fields import ListField
-from pipelines.sdk.options import member_field
 from projects.api import Route
 from projects.errors import NotFoundError
 
 
 class OptionSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
-    type = serializers.CharField(help_text="Such as text, integer, boolean, choice, pattern, address or secret.")
-    repeatable = serializers.BooleanField()
+    takes = serializers.CharField(
+        help_text="Such as text, URL or secret, or its choices. `list:` marks a repeated one."
+    )
     required = serializers.BooleanField()  # type: ignore[assignment]
-    default = serializers.JSONField(allow_null=True)  # type: ignore[assignment]
-    choices = serializers.ListField(child=serializers.CharField(), allow_null=True)
+    default = serializers.CharField(help_text="As a pipeline file would spell it.")
     help = serializers.CharField()
 
 
 class TaskSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
-    kind = serializers.CharField()
+    kind = serializers.ChoiceField(list(KINDS), source="kind_name")
     subject = serializers.CharField()
-    description = serializers.CharField()
+    description = serializers.SerializerMethodField()
     outcomes = serializers.ListField(child=serializers.CharField())
-    outside_effects = serializers.BooleanField()
+    outside_effects = serializers.BooleanField(source="task.outside_effects")
     options = OptionSerializer(many=True)
 
-
-def _option(name: str, field: forms.Field) -> dict[str, Any]:
-    member = member_field(field)
-    default = field.initial() if callable(field.initial) else field.initial
-    return {
-        "name": name,
-        "type": type(member).__name__.removesuffix("Field").lower().replace("char", "text") or "text",
-        "repeatable": isinstance(field, ListField | forms.MultipleChoiceField),
-        "required": field.required and default is None and not isinstance(field, forms.BooleanField),
-        "default": default,
-        "choices": [str(value) for value, _ in choices] if (choices := getattr(member, "choices", None)) else None,
-        "help": field.help_text,
-    }
-
-
-def _described(tasks: Catalogue, name: str) -> dict[str, Any]:
-    task = tasks[name]
-    return {
-        "name": name,
-        "kind": task.kind,
-        "subject": tasks.subject(name),
-        "description": getdoc(task) or "",
-        "outcomes": [*task.outcomes, "failed"],
-        "outside_effects": task.outside_effects,
-        "options": [_option(option, field) for option, field in task.Options.base_fields.items()],
-    }
+    def get_description(self, sheet: TaskSheet) -> str:
+        return "\n\n".join(sheet.paragraphs)
 
 
 class Tasks(Route):
     @extend_schema(responses=TaskSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Every task, built in or not, with its options."""
-        tasks = Catalogue.current()
-        return self.paged(sorted(tasks), lambda names: [_described(tasks, name) for name in names])
+        sheets = [sheet for sheets in by_subject(Catalogue.current()).values() for sheet in sheets]
+        return self.paged(sheets, lambda rows: TaskSerializer(rows, many=True).data)
 
 
 class OneTask(Route):
@@ -77,4 +50,4 @@ class OneTask(Route):
         """A task, with its options."""
         if name not in (tasks := Catalogue.current()):
             raise NotFoundError(f"There is no task {name!r}.")
-        return Response(_described(tasks, name))
+        return Response(TaskSerializer(TaskSheet.of(name, tasks)).data)

@@ -1,0 +1,138 @@
+"""Every URL of the site, with every method, as a stranger and as each role."""
+
+import re
+
+import pytest
+from django.db import connection, transaction
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import URLResolver, get_resolver, path
+
+from pipelines.engine import jobs
+from pipelines.grants import COMMAND_LINE
+from pipelines.revisions import attach, save_pipeline
+from projects.api import Route
+from projects.roles import Role
+from schedules.models import Schedule
+from tests.api_client import Api
+from tests.support import pipeline_xml, step, work
+
+METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
+ANONYMOUS = {"healthz", "admin/login/"}
+ADMIN_SITE = {"admin/": {"GET": Role.VIEWER}, "admin/logout/": {"POST": Role.VIEWER}}
+# Whatever else writes must ask for a designer at least.
+WRITES_BELOW_DESIGNER = {
+    Role.VIEWER: r"tokens/.*|password/|admin/logout/|pipelines/draft/redraw/",
+    Role.OPERATOR: (
+        r".*/(play|jobs|stop|resume|retry|run|reprocess|learn|analyses)/|analyses/.*|(api/v1/)?schedules/.*"
+        r"|(v1|LATEST)/resources/.*"
+    ),
+}
+SUPERUSERS_ONLY = r"users/.*|tasks/libraries/.*"
+
+
+def urls(patterns=None, prefix=""):
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        route = prefix + str(pattern.pattern).removeprefix("^")
+        if isinstance(pattern, URLResolver):
+            yield from urls(pattern.url_patterns, route)
+        elif route not in ANONYMOUS:
+            yield route, pattern.callback
+
+
+def declared(route, view):
+    """The role that each of the URL's methods needs."""
+    if route in ADMIN_SITE:
+        return ADMIN_SITE[route]
+    if issubclass(kind := getattr(view, "cls", object), Route):
+        offered = [method for method in METHODS if hasattr(kind, method.lower())]
+        needs = {method: kind.reads if method in ("GET", "HEAD") else kind.writes for method in offered}
+        assert all(needs.values()), f"{route} does not say which role writes"
+        return needs
+    assert hasattr(view, "read_role"), f"{route} declares no role: make it a @page or a Route"
+    return {method: role for method, role in {"GET": view.read_role, "POST": view.write_role}.items() if role}
+
+
+@pytest.fixture
+def url_for(project, sample_tasks, put):
+    """The URL of something that exists, as far as there is one, so that whoever gets in reaches the view's work."""
+    pipeline = save_pipeline(pipeline_xml("Count", step("counting"), step("store")), COMMAND_LINE).pipeline
+    attach(project, pipeline, COMMAND_LINE)
+    job = jobs.start(project, pipeline, COMMAND_LINE)
+    work()
+    schedule = Schedule.objects.create(name="Once", project=project, pipeline=pipeline)
+    numbers = {"pipelines": pipeline.pk, "jobs": job.pk, "schedules": schedule.pk}
+
+    def url_for(route):
+        route = re.sub(r"(\w+)/<int:\w+>", lambda found: f"{found[1]}/{numbers.get(found[1], 1)}", route)
+        return "/" + re.sub("<[^>]+>", pipeline.name, route.replace("<slug:slug>", project.slug)) + "?uri=/1"
+
+    return url_for
+
+
+def answer(client, method, url):
+    """The reply and whether it wrote anything. That is undone."""
+    cookies = client.cookies.output(header="", attrs=["none"], sep=";")
+    with transaction.atomic(), CaptureQueriesContext(connection) as queries:
+        reply = client.generic(method, url)
+        transaction.set_rollback(True)
+    client.cookies.load(cookies)
+    changes = [query["sql"] for query in queries if re.match("INSERT|UPDATE|DELETE", query["sql"])]
+    return reply, [sql for sql in changes if '"used_at"' not in sql]
+
+
+def is_refusal(reply):
+    return reply.status_code in (401, 403) or reply.get("Location", "").startswith("/admin/login/")
+
+
+def test_a_stranger_gets_in_nowhere(client, url_for):
+    for route, _ in urls():
+        for method in (*METHODS, "OPTIONS"):
+            reply, changes = answer(client, method, url_for(route))
+            # The admin site sends a stranger who logs out to its index, and from there to the login.
+            assert is_refusal(reply) or reply.get("Location") == "/admin/", f"{method} {route}"
+            assert not changes
+    assert [client.get(f"/{route}").status_code for route in ANONYMOUS] == [200, 200]
+
+
+@pytest.mark.parametrize("name", ["nobody", "Viewer", "Operator", "Designer", "superuser"])
+def test_each_role_gets_in_where_it_is_enough_and_nowhere_else(name, user_in, url_for):
+    user, role = user_in(name), Role.__members__.get(name.upper(), Role.NONE)
+    session, token = Client(), Api(user).client
+    session.force_login(user)
+    for route, view in urls():
+        needs = declared(route, view)
+        for method in ("GET", "POST") if route in ADMIN_SITE else METHODS:
+            reply, changes = answer(token if hasattr(view, "cls") else session, method, url_for(route))
+            refused = is_refusal(reply) or (route in ADMIN_SITE and reply.get("Location") == "/admin/")
+            where = f"{method} {route} gave {reply.status_code}"
+            if needed := needs.get(method.replace("HEAD", "GET")):
+                assert refused == (role < needed) and reply.status_code < 500, where
+            else:
+                assert refused or reply.status_code in (404, 405) or route in ADMIN_SITE, where
+            assert not (changes and (refused or method in ("GET", "HEAD"))), where
+
+
+def test_a_token_opens_no_page(user_in, url_for):
+    client = Api(user_in("superuser")).client
+    assert is_refusal(client.get("/")) and is_refusal(client.post("/tokens/", {"name": "Another"}))
+
+
+def test_the_declared_roles_are_those_that_the_manual_promises():
+    for route, view in urls():
+        for method, role in declared(route, view).items():
+            if re.fullmatch(SUPERUSERS_ONLY, route):
+                assert role == Role.SUPERUSER, route
+            elif method not in ("GET", "HEAD") and role < Role.DESIGNER:
+                assert re.fullmatch(WRITES_BELOW_DESIGNER[role], route), f"{role.name} may {method} {route}"
+
+
+class Undeclared(Route):
+    def post(self, request):
+        pass
+
+
+@pytest.mark.parametrize("view", [lambda request: None, Undeclared.as_view()], ids=["page", "route"])
+def test_a_new_url_that_declares_no_role_fails_the_walk(view):
+    with pytest.raises(AssertionError, match="new/"):
+        declared(*next(urls([path("new/", view)])))

@@ -1,0 +1,107 @@
+"""What all routes have in common: errors, limits, paging and the schema."""
+
+import pytest
+from django.db import OperationalError
+from drf_spectacular.drainage import GENERATOR_STATS
+from drf_spectacular.validation import validate_schema
+
+from cpfsite.api import reference
+from projects.models import Project
+
+pytestmark = pytest.mark.databases
+
+
+def refusal(reply):
+    error = reply.json()["error"]
+    assert list(error) == ["status", "code", "message", "details"]
+    assert error["status"] == reply.status_code and error["message"]
+    return error["status"], error["code"]
+
+
+def test_every_refusal_has_one_shape(api, client):
+    assert refusal(client.get("/api/v1/projects/")) == (401, "unauthenticated")
+    assert refusal(api.client.get("/api/v1/projects/none/")) == (404, "not_found")
+    assert refusal(api.client.post("/api/v1/no/such/route/")) == (404, "not_found")
+    assert refusal(api.client.delete("/api/v1/jobs/")) == (405, "method_not_allowed")
+    assert refusal(api.client.post("/api/v1/projects/", {"name": "Form"})) == (415, "unsupported_media_type")
+    assert "ends with a slash" in api.post("projects", 404, name="A")["error"]["message"]
+
+
+def test_a_refused_body_names_each_field(api):
+    assert api.post("projects/", 400)["error"]["details"] == {"name": ["This field is required."]}
+    assert "nmae: No such field. There are: name," in api.post("projects/", 400, nmae="A")["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        (b'{"name": "a\\u0000b"}', 400, "NUL"),
+        (b'{"name": "a", "properties": {"\\u0000": ""}}', 400, "NUL"),
+        (b'{"name": "\\ud800"}', 400, "surrogate"),
+        (b'{"name": "\xff"}', 400, "UTF-8"),
+        (b'{"name": NaN}', 400, "not JSON"),
+        (b'{"name": 1e999}', 400, "not JSON"),
+        (b'{"name": ' + b"9" * 5000 + b"}", 400, "not JSON"),
+        (b'{"name": ' + b"[" * 500 + b"]" * 500 + b"}", 400, "nested"),
+        (b"[" * 100_000, 400, "not JSON"),
+        (b"[]", 400, "object"),
+        (b'{"name": "' + b"a" * 2**23 + b'"}', 413, "8 MB"),
+    ],
+    ids=lambda value: "body" if isinstance(value, bytes) else None,
+)
+def test_a_body_that_cannot_be_stored_is_refused_with_its_cause(api, body, status, cause):
+    assert cause in api.send("post", "projects/", status, body)["error"]["message"]
+    assert not Project.objects.exists()
+
+
+def test_json_saved_with_a_byte_order_mark_is_read(api):
+    assert api.send("post", "projects/", 201, '{"name": "Zoë"}'.encode("utf-8-sig"))["name"] == "Zoë"
+
+
+@pytest.mark.parametrize(
+    "route", ["pipelines/a%00b/", "pipelines/%ED%A0%80/", f"jobs/{10**30}/", f"schedules/{2**63}/"]
+)
+def test_a_path_that_nothing_could_have_is_not_found(api, route):
+    api.get(route, 404)
+
+
+@pytest.mark.parametrize(
+    "query", ["project=a%00", "project=caf%E9", f"schedule={10**30}", "page_size=0", "page_size=1001", "cursor=%00"]
+)
+def test_a_query_that_nothing_could_match_is_refused(api, query):
+    api.call("get", f"jobs/?{query}", 400)
+
+
+def test_an_outage_is_503_and_a_fault_gives_nothing_away(api, monkeypatch):
+    def fail(*_):
+        raise failure
+
+    monkeypatch.setattr("cpfsite.api.projects.Projects.get_queryset", fail)
+    api.client.raise_request_exception = False
+    failure = OperationalError("the disk is full")
+    assert api.call("get", "projects/", 503)["Retry-After"]
+    failure = RuntimeError("something private")
+    reply = api.client.get("/api/v1/projects/")
+    assert refusal(reply) == (500, "internal_server_error") and "private" not in reply.text
+
+
+def test_pages_neither_repeat_nor_skip_while_rows_come_and_go(api):
+    Project.objects.bulk_create(Project(name=f"P{number:03}", slug=f"p{number}") for number in range(150))
+    first = api.get("projects/")
+    assert len(first["results"]) == 100 and first["next"].startswith("http://testserver/api/v1/projects/?")
+    Project.objects.filter(name__in=["P000", "P001", "P099"]).delete()
+    Project.objects.create(name="A first")
+    second = api.get(first["next"])
+    assert [project["name"] for project in second["results"]] == [f"P{number}" for number in range(100, 150)]
+    assert second["next"] is None
+    api.get(first["next"].replace("projects", "pipelines"), 400)
+
+
+def test_the_schema_is_valid_and_leaves_nothing_unexplained(api):
+    reference.schema.cache_clear()
+    GENERATOR_STATS.reset()
+    schema = api.get("schema/")
+    validate_schema(schema)
+    assert not GENERATOR_STATS
+    play = schema["paths"]["/api/v1/projects/{slug}/jobs/"]["post"]
+    assert set(play["responses"]) == {"201", "default"} and "Role: Operator" in play["description"]

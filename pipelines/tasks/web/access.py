@@ -53,25 +53,32 @@ def _is_refusal(crawl: Crawl, response: Response) -> bool:
 
 
 def signed_in(crawl: Crawl, fetch: Fetch) -> Exchange[None]:
-    """Fetch as the job's user. If the site no longer knows us, log in again; if we cannot, fail the job."""
-    session, renewed = crawl.session, 0
+    """Fetch as the job's user. If the site no longer knows us, log in again; if we cannot, fail the job.
+
+    The cookies that come with a refusal are not kept: they are those of a new, anonymous session.
+    """
+    session = crawl.session
     for _ in range(MOST_TRIES):
         generation = session.generation
         trip, arrival = yield from fetch()
         if not _was_refused(crawl, trip, arrival):
+            trip.keep_cookies()
             return
+        session.pull()
         if session.is_login_url(trip.uri) or (arrival and trip.uri == arrival.uri and is_login_page(arrival)):
             raise Skip("The login page")
+        if generation != session.generation:
+            continue
         alive = yield from _is_alive(crawl)
         if not session.login_url:
             _without_renewal(crawl, trip, arrival, alive)
             return
-        if generation == session.generation and (alive or (alive is None and generation == renewed)):
-            if trip.response and not trip.response.ok:
-                return
+        if not (session.was_just_renewed if alive is None else alive):
+            session.renew(generation)
+        elif trip.response and not trip.response.ok:
+            return
+        else:
             raise FetchError(NO_ACCESS)
-        session.renew(generation)
-        renewed = session.generation
     raise FetchError("The site ends each session before this page can be had", transient=True)
 
 
@@ -112,10 +119,10 @@ def is_private(crawl: Crawl, item: Item) -> Exchange[bool]:
     """Ask for the item again with no cookie and no credential, and see whether a stranger gets the same."""
     if origin_of(item.uri) not in crawl.scope.origins:
         return False
-    headers = crawl.credentials.strangers_headers(item.uri)
-    response = yield Request(item.uri, headers, "GET" if item.is_page else "HEAD", cookies=False)
+    headers = crawl.credentials.strangers_headers(item.uri) | crawl.referer(item.uri, item.origin.get("referrer"))
+    response = yield Request(item.uri, headers, "GET" if item.is_page else "HEAD")
     if response.status in (405, 501):
-        response = yield Request(item.uri, headers, cookies=False)
+        response = yield Request(item.uri, headers)
     if response.status in PASSING_STATUSES and response.status != 500:  # Old scripts crash without a user.
         response.raise_for_status()
     private = _differs(item, response)

@@ -7,7 +7,7 @@ with Client(self.job.reach.allows, Settings(timeout=10)) as client:
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 from pipelines.tasks.web.messages import FetchError, Request, Response
@@ -30,7 +30,8 @@ class Client:
     """Keeps connections and cookies between calls. For one thread; close it when done."""
 
     def __init__(self, allows: Allows, settings: Settings | None = None) -> None:
-        self.transport: Transport[None] = Transport(allows, settings or Settings())
+        self._transport: Transport[None] = Transport(allows, settings or Settings())
+        self._cookies: dict[str, Sequence[str]] = {}  # By origin.
 
     def __enter__(self) -> Self:
         return self
@@ -39,7 +40,7 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        self.transport.close()
+        self._transport.close()
 
     def fetch(
         self,
@@ -61,14 +62,17 @@ class Client:
             raise FetchError(f"{url!r} is not an http or https URL")
         request = Request(first, headers or {}, method.upper(), body)
         for _ in range(MOST_REDIRECTS + 1):
+            origin = origin_of(request.url)
+            request.cookies = self._cookies.get(origin, ())
             response = self.send(request, retries)
+            self._cookies[origin] = response.cookies
             if not follow or response.location is None:
                 return response
             request = redirected(request, response)
         raise FetchError(f"Redirect loop: still redirected after {MOST_REDIRECTS} hops")
 
     def send(self, request: Request, retries: int = 0) -> Response:
-        """Make one request, and follow no redirect."""
+        """Make one request with its own cookies, and follow no redirect."""
         failures = 0
         while True:
             try:
@@ -84,8 +88,8 @@ class Client:
                     raise
 
     def _exchange(self, request: Request) -> Response:
-        self.transport.start(request, None)
-        while not (done := self.transport.finished(wait=0.2)):
+        self._transport.start(request, None)
+        while not (done := self._transport.finished(wait=0.2)):
             pass
         _, result = done[0]
         if isinstance(result, FetchError):
@@ -109,7 +113,7 @@ def redirected(request: Request, response: Response) -> Request:
     origin = origin_of(request.url)
     if origin_of(url) in (origin, origin.replace("http://", "https://", 1)):
         headers = {name: value for name, value in request.headers.items() if repeats or name.lower() != "content-type"}
-        return Request(url, headers, method, body, request.cookies)
+        return Request(url, headers, method, body)
     if body is not None:
         raise FetchError(f"Redirected to {origin_of(url)}, and the request's body is not sent to another host")
-    return Request(url, method=method, cookies=False)
+    return Request(url, method=method)

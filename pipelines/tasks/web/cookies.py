@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 HTTP_ONLY = "#HttpOnly_"
@@ -43,7 +44,8 @@ def _from_json(cookie: dict[str, Any]) -> str:
 
 
 def _line(domain: str, subdomains: bool, path: str, secure: bool, expiry: int, name: str, value: str) -> str:
-    return "\t".join((domain, str(subdomains).upper(), path, str(secure).upper(), str(expiry), name, value))
+    line = "\t".join((domain, str(subdomains).upper(), path, str(secure).upper(), str(expiry), name, value))
+    return line.encode().decode("latin-1")
 
 
 def is_for(cookie: str, host: str) -> bool:
@@ -53,7 +55,7 @@ def is_for(cookie: str, host: str) -> bool:
     return host == domain or (subdomains == "TRUE" and host.endswith(f".{domain}"))
 
 
-def by_identity(cookies: list[str]) -> dict[str, str]:
+def by_identity(cookies: Iterable[str]) -> dict[str, str]:
     """The cookies by what a later one must share to replace them: domain, path and name."""
     rows = ((cookie, cookie.removeprefix(HTTP_ONLY).split("\t")) for cookie in cookies)
     return {" ".join((fields[0], fields[2], fields[5])): cookie for cookie, fields in rows}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from tempfile import NamedTemporaryFile
 from typing import Any, Self, TypedDict
@@ -75,7 +75,7 @@ class Crawl:
         self.transport: Transport[Any] = Transport(job.reach.allows, self._settings)
         self._resources.callback(self.transport.close)
         self.pace = Pace(self.shared, options["delay"] or 0)
-        self.session = Session(options, self.credentials, self.shared, self.transport, self._client)
+        self.session = Session(options, self.credentials, self.shared, self._client)
         self.robots = Robots(self.shared, self._settings.user_agent, self._fetch_robots)
         self.findings = Findings()
         # URLs that this worker has had whole. A redirect to one of them needs no second fetch.
@@ -110,10 +110,19 @@ class Crawl:
     def robots_allow(self, url: str) -> bool:
         return self.options["robots"] == "ignore" or self.robots.rules(url).allow(url)
 
-    def request(self, url: str, headers: Mapping[str, str] | None = None) -> Request:
+    def request(self, url: str, headers: Mapping[str, str] = {}, cookies: Sequence[str] | None = None) -> Request:
         """A request as the job's user. Other hosts than the site's get no cookie and no credential."""
-        ours = self.credentials.headers(url)
-        return Request(url, {**ours, **headers} if headers else ours, cookies=origin_of(url) in self.scope.origins)
+        if origin_of(url) not in self.scope.origins:
+            return Request(url, headers)
+        cookies = self.session.cookies if cookies is None else cookies
+        return Request(url, {**self.credentials.headers(url), **headers}, cookies=cookies)
+
+    def referer(self, url: str, referrer: str | None) -> dict[str, str]:
+        """Sites refuse images without it. As in a browser, another origin learns only which site we come from."""
+        if not referrer:
+            return {}
+        origin = origin_of(referrer)
+        return {"Referer": referrer if origin == origin_of(url) else f"{origin}/"}
 
     def _client(self) -> Client:
         return Client(self.job.reach.allows, self._settings)

@@ -75,10 +75,11 @@ class Frontier:
             found = links.in_page(item.html)
             if refresh := item.origin.get("headers", {}).get("refresh"):
                 found.add_refresh(refresh)
-            bare = len(found.linked) <= FEW_LINKS and not found.refresh
-            if bare and "javascript_shell" not in item.metadata and is_javascript_shell(item.html):
-                item.metadata["javascript_shell"] = True
-                self._crawl.log.warning("%s is an empty shell: JavaScript, which is not run, fills it.", item.uri)
+            if len(found.linked) <= FEW_LINKS and not found.refresh:
+                found.linked |= links.in_scripts(item.html)
+                if "javascript_shell" not in item.metadata and is_javascript_shell(item.html):
+                    item.metadata["javascript_shell"] = True
+                    self._crawl.log.warning("%s is an empty shell: JavaScript, which is not run, fills it.", item.uri)
             return found
         if item.media_type == "text/css" or (item.media_type == "text/plain" and item.uri.endswith(".css")):
             return links.in_stylesheet(item.text)

@@ -26,6 +26,8 @@ def mark_gone(crawl: Crawl) -> int:
         document.uri: document.origin
         for document in project.documents()
         if "checksum" in document.origin and not document.metadata.get("gone")
+        # Some sites tell a stranger that their private pages do not exist.
+        if crawl.credentials.given or not document.metadata.get("private")
     }
     gone = []
     for row in crawl.job.report():

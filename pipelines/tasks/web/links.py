@@ -33,6 +33,7 @@ ADDRESS = r"""(?:[^\s'"?#]*\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|pdf|docx?|jp
 WHOLE_ADDRESS = re.compile(ADDRESS, re.IGNORECASE)
 # A string that is joined to another is only part of an address.
 QUOTED_ADDRESS = re.compile(rf"""(?:^|[(,=])\s*(['"])({ADDRESS})\1(?!\s*\+)""", re.IGNORECASE)
+NAVIGATION = re.compile(r"""\blocation(?:(?:\.href)?\s*=|\.(?:replace|assign)\()\s*(['"])([^'"\s\\]+)\1(?!\s*\+)""")
 
 
 @dataclass(slots=True)
@@ -84,6 +85,11 @@ def in_page(page: Document) -> References:
         linked.remove(script)
         linked.update(_quoted_addresses(script))
     return found
+
+
+def in_scripts(page: Document) -> set[str]:
+    """Where the page's own scripts send the browser."""
+    return {address for script in page.iter_elements("script") for _, address in NAVIGATION.findall(script.text)}
 
 
 def _read_element(element: Element, found: References) -> None:

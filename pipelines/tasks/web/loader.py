@@ -39,7 +39,7 @@ class CrawlLoader(Loader):
             crawl.settle(findings)
             crawl.session.begin()
         else:  # A retry or a preview has items without having selected them.
-            Survey(crawl).make()
+            Survey(crawl).make(selecting=False)
         self._queue.extend(items)
 
     def take(self) -> Loaded | None:
@@ -50,7 +50,7 @@ class CrawlLoader(Loader):
         return ended
 
     def _next(self) -> tuple[Item, Exchange[None]] | None:
-        if not self._queue:
+        if not self._queue or self._crawl.pace.pause() > LONGEST_HELD_PAUSE:
             return None
         item = self._queue.popleft()
         return item, self._load(item)
@@ -58,7 +58,7 @@ class CrawlLoader(Loader):
     def _load(self, item: Item) -> Exchange[None]:
         """The start page and the end of a redirect come with their content."""
         if item.is_reference:
-            if item.uri == self._crawl.scope.start:
+            if item.uri == self._crawl.scope.start and "start" in self._crawl.findings:
                 self._repeat_survey(item)
             # A retried item still carries what its last visit learnt.
             item.origin = {name: item.origin[name] for name in (*FOUND_BY, "failures") if name in item.origin}

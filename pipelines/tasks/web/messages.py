@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -23,24 +23,31 @@ class FetchError(Exception):
 
 @dataclass(slots=True)
 class Request:
-    """With `cookies` off a request neither sends nor keeps any; with `decode` off, Content-Encoding is ignored."""
+    """`cookies` are lines of a Netscape cookies file, a character for each byte; those that suit the URL are sent.
+
+    With `decode` off, Content-Encoding is ignored.
+    """
 
     url: str
     headers: Mapping[str, str] = field(default_factory=dict)
     method: str = "GET"
     body: bytes | None = None
-    cookies: bool = True
+    cookies: Sequence[str] = ()
     decode: bool = True
 
 
 @dataclass(slots=True)
 class Response:
-    """A whole response. Header names are in lower case, and the body is decompressed."""
+    """A whole response. Header names are in lower case, and the body is decompressed.
+
+    `cookies` are the request's, with the response's changes: the very same object if it made none.
+    """
 
     url: str
     status: int
     headers: dict[str, str]
     body: bytes
+    cookies: Sequence[str] = ()
 
     @property
     def ok(self) -> bool:

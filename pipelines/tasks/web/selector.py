@@ -49,7 +49,7 @@ class WebSelector(Selector):
         listed = self._listed() if self.options["url_list"] or self.options["url_file"] else []
         crawl = self._new_crawl()
         frontier, survey = Frontier(crawl), Survey(crawl)
-        survey.make()
+        survey.make(selecting=True)
         # The start page's links go before the sitemaps', so that a budget is spent near the start.
         onward = frontier.expand(survey.arrival) if survey.arrival else []
         if survey.arrival:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from uuid import uuid4
 
@@ -17,33 +17,37 @@ from pipelines.tasks.web.cookies import by_identity
 from pipelines.tasks.web.credentials import Credentials
 from pipelines.tasks.web.login_form import find_login_form
 from pipelines.tasks.web.messages import FetchError, Request, Response
-from pipelines.tasks.web.transport import Transport
 from pipelines.tasks.web.urls import absolute, origin_of
 
-PUSH_CHANGES_EVERY = 0.5
+SHARE_CHANGES_EVERY = 0.5
 LONGEST_LOGIN = 60
+FRESH_FOR = 60
 
 
 class Session:
-    """Keeps a transport's cookies in step with the job's. Each login starts a new `generation` of them."""
+    """Keeps a worker's `cookies` in step with the job's. Each login starts a new `generation` of them."""
 
     def __init__(
         self,
         options: Mapping[str, Any],
         credentials: Credentials,
         shared: Shared,
-        transport: Transport[Any],
         client: Callable[[], Client],
     ) -> None:
         self._options, self._credentials, self._shared = options, credentials, shared
-        self._transport, self._client = transport, client
+        self._client = client
         self._state: dict[str, Any] = {"generation": 0, "cookies": {}}
-        self._pushed_at = 0.0
+        self._shared_at = 0.0
+        self.cookies: Sequence[str] = ()
         self.login_url = absolute(options["login_url"]) if options["login_url"] else None
 
     @property
     def generation(self) -> int:
         return int(self._state["generation"])
+
+    @property
+    def was_just_renewed(self) -> bool:
+        return self.generation > 1 and time.time() - self._state["began"] < FRESH_FOR
 
     def begin(self) -> None:
         """Join the job's session, or start it."""
@@ -52,25 +56,29 @@ class Session:
             self.renew(0)
 
     def pull(self) -> None:
+        """Take up the other workers' cookies."""
         if (state := self._shared.get("session")) and state != self._state:
             self._adopt(state)
 
-    def push(self) -> None:
-        """Hand the other workers the cookies that the site has set."""
-        known, now = self._state["cookies"], by_identity(self._transport.cookies)
-        # Some sites give a cookie a new value with every answer, which is not worth a write each time.
-        hurry = now.keys() != known.keys() or self._credentials.given
-        if now == known or not (hurry or time.monotonic() - self._pushed_at > PUSH_CHANGES_EVERY):
+    def keep(self, generation: int, before: Sequence[str], after: Sequence[str]) -> None:
+        """Apply what the site did to the cookies of a generation, and hand that to the other workers."""
+        old, new = by_identity(before), by_identity(after)
+        if old == new or generation != self.generation:
             return
 
-        def merge(state: dict[str, Any]) -> dict[str, Any]:
-            if state["generation"] != self.generation:
-                return state
-            kept = {key: line for key, line in state["cookies"].items() if key in now or key not in known}
-            return state | {"cookies": kept | {key: line for key, line in now.items() if line != known.get(key)}}
+        def changed(cookies: dict[str, str]) -> dict[str, str]:
+            kept = {key: line for key, line in cookies.items() if key in new or key not in old}
+            return kept | {key: line for key, line in new.items() if line != old.get(key)}
 
-        self._pushed_at = time.monotonic()
-        self._adopt(self._shared.update("session", lambda state: merge(state or self._state)))
+        def merge(state: dict[str, Any]) -> dict[str, Any]:
+            return state | {"cookies": changed(state["cookies"])} if state["generation"] == generation else state
+
+        # Some sites give a cookie a new value with every answer, which is not worth a write each time.
+        if old.keys() != new.keys() or self._credentials.given or time.time() - self._shared_at > SHARE_CHANGES_EVERY:
+            self._shared_at = time.time()
+            self._adopt(self._shared.update("session", merge))
+        else:
+            self.cookies = list(changed(by_identity(self.cookies)).values())
 
     def renew(self, expired: int) -> None:
         """Replace the generation that has expired, unless another worker has. Raises `JobError` if the login fails."""
@@ -93,7 +101,8 @@ class Session:
 
     def is_login_url(self, url: str) -> bool:
         """Whether this is the login page, whatever its query says about where to go next."""
-        return any(url == known or url.startswith(known + ("&" if "?" in known else "?")) for known in self._login_urls)
+        logins = self._state.get("login_urls", ())
+        return any(url == login or url.startswith(login + ("&" if "?" in login else "?")) for login in logins)
 
     def asks_for_login(self, page: Document) -> bool:
         """Whether the page shows a login form, as it would not to someone who is signed in."""
@@ -103,27 +112,24 @@ class Session:
         sign = self._options["signed_in_text"]
         return not (sign and sign in page.text)
 
-    @property
-    def _login_urls(self) -> list[str]:
-        return list(self._state.get("login_urls", ()))
-
     def _adopt(self, state: dict[str, Any]) -> None:
         self._state = state
-        self._transport.replace_cookies(state["cookies"].values())
+        self.cookies = list(state["cookies"].values())
 
     def _start(self, generation: int) -> dict[str, Any]:
-        with self._client() as client:
-            client.transport.replace_cookies(self._credentials.cookies())
+        state: dict[str, Any] = {"cookies": by_identity(self._credentials.cookies())}
+        if self.login_url:
             try:
-                learnt = self._sign_in(client, self.login_url) if self.login_url else {}
+                with self._client() as client:
+                    state = self._sign_in(client, Request(self.login_url, cookies=list(state["cookies"].values())))
             except (FetchError, ItemError) as error:
                 raise JobError(f"The login at {self.login_url} failed. {error}") from None
-            return {"generation": generation, "cookies": by_identity(client.transport.cookies), **learnt}
+        return {**state, "generation": generation, "began": time.time()}
 
-    def _sign_in(self, client: Client, url: str) -> dict[str, Any]:
-        """Submit the form, and return how it is known again."""
-        password = self._options["password"]
-        response = self._browse(client, Request(url))
+    def _sign_in(self, client: Client, first: Request) -> dict[str, Any]:
+        """Submit the form, and return the cookies and how the form is known again."""
+        url, password = first.url, self._options["password"]
+        response = self._browse(client, first)
         page = parse_html(response.body, response.charset or "")
         if not (form := find_login_form(page)):
             response.raise_for_status()
@@ -134,11 +140,12 @@ class Session:
         if url.startswith("https:") and action.startswith("http:"):
             raise FetchError("Its form would send the password without HTTPS.")
         request = form.submission(page, response.url, values | {form.password_field: password.reveal(action)})
+        request.cookies = response.cookies
         answer = self._browse(client, request).raise_for_status()
         self._state = self._state | {"fields": form.fields}
         if self.asks_for_login(parse_html(answer.body, answer.charset or "")):
             raise FetchError("The site showed its login form again: check the username and password.")
-        return {"fields": form.fields, "login_urls": sorted({url, response.url})}
+        return {"cookies": by_identity(answer.cookies), "fields": form.fields, "login_urls": [url, response.url]}
 
     def _browse(self, client: Client, request: Request) -> Response:
         """Follow redirects among the site's and the login's own origins. Only the form's gets its body."""
@@ -156,4 +163,5 @@ class Session:
                 request = Request(url, {"Content-Type": request.headers["Content-Type"]}, "POST", request.body)
             else:
                 request = Request(url)
+            request.cookies = response.cookies
         raise FetchError("Its redirects do not end.")

@@ -13,7 +13,7 @@ from pipelines.tasks.web.crawl import Crawl, Findings
 from pipelines.tasks.web.fetcher import Exchange, Fetcher
 from pipelines.tasks.web.messages import FetchError
 from pipelines.tasks.web.pace import LONGEST_PAUSE
-from pipelines.tasks.web.scope import names_a_file
+from pipelines.tasks.web.scope import OTHER_HOST, names_a_file
 from pipelines.tasks.web.sitemaps import parse_sitemap
 from pipelines.tasks.web.symptoms import is_javascript_shell, likeness, resembles
 from pipelines.tasks.web.trip import Trip
@@ -32,11 +32,17 @@ class Survey:
         self._crawl = crawl
         self.arrival: Item | None = None
 
-    def make(self) -> None:
+    def make(self, *, selecting: bool) -> None:
+        """Unless the caller is `selecting`, and so passes `arrival` on, the start URL's row is left its own visit."""
         crawl, start = self._crawl, self._crawl.scope.start
         if not crawl.robots_allow(start):
             raise JobError(f"robots.txt forbids the start URL {start}. For a site of your own, set robots to ignore.")
         crawl.heed_crawl_delay(start)
+        if crawl.pace.delay > (crawl.options["delay"] or 0):
+            crawl.log.warning(
+                "robots.txt asks for %g s between requests. For a site of your own, set robots to ignore-delay.",
+                crawl.pace.delay,
+            )
         crawl.session.begin()
         [error] = self._complete([self._visit_start])
         if error:
@@ -45,6 +51,8 @@ class Survey:
             self._learn_missing(self.arrival)
         project = crawl.job.project
         crawl.findings["recrawl"] = any(project.load([crawl.scope.landing], hidden=True)) or any(project.documents())
+        if not selecting:
+            del crawl.findings["start"]
         crawl.shared.set("findings", crawl.findings)
 
     def _visit_start(self) -> Exchange[None]:
@@ -55,7 +63,8 @@ class Survey:
         try:
             yield from visit.run()
         except Skip as skip:
-            raise ItemError(f"{skip}. Start from that address, or name its host in aliases") from None
+            advice = ". Start from that address, or name its host in aliases" if OTHER_HOST in str(skip) else ""
+            raise ItemError(f"{skip}{advice}") from None
         assert visit.arrival
         crawl.settle(Findings(start=item.origin, landing=visit.arrival.uri))
         self.arrival = visit.arrival
@@ -110,6 +119,7 @@ class Survey:
                     crawl.log.warning("The sitemap %s could not be read: %s", url, error)
                     crawl.job.omit(url, "A sitemap that could not be read", referrer)
                 continue
+            crawl.job.omit(url, "A sitemap, which is read but not stored", referrer)
             waiting.extend((resolve(url, address), url) for address in sitemaps)
             yield from ((page, url) for address in pages if (page := resolve(url, address)))
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import socket
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
@@ -73,17 +73,13 @@ class Settings:
 
 
 class Transport(Generic[Tag]):
-    """Transfers that share connections and cookies. `start` any number, then collect them from `finished`."""
+    """Transfers that share connections. `start` any number, then collect them from `finished`."""
 
     def __init__(self, allows: Allows, settings: Settings) -> None:
         self._allows = allows
         self._settings = settings
         self._multi = pycurl.CurlMulti()
-        self._cookies = pycurl.CurlShare()
-        self._cookies.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
-        self._jar = pycurl.Curl()
-        self._jar.setopt(pycurl.SHARE, self._cookies)
-        self._idle: dict[bool, list[_Line]] = {True: [], False: []}
+        self._idle: list[_Line] = []
         self._busy: dict[pycurl.Curl, tuple[_Line, Tag]] = {}
         self._done: list[tuple[Tag, Response | FetchError]] = []
         self._proxy_for = cache(self._choose_proxy)
@@ -93,12 +89,11 @@ class Transport(Generic[Tag]):
         return len(self._busy) + len(self._done)
 
     def start(self, request: Request, tag: Tag) -> None:
-        idle = self._idle[request.cookies]
-        line = idle.pop() if idle else _Line(self._allows, self._settings, self._cookies if request.cookies else None)
+        line = self._idle.pop() if self._idle else _Line(self._allows, self._settings)
         try:
             line.prepare(request, self._proxy_for(origin_of(request.url)))
         except FetchError as error:
-            idle.append(line)
+            self._idle.append(line)
             self._done.append((tag, error))
         else:
             self._busy[line.curl] = line, tag
@@ -114,20 +109,10 @@ class Transport(Generic[Tag]):
         done, self._done = self._done, []
         return done
 
-    @property
-    def cookies(self) -> list[str]:
-        """Every cookie, as lines of a Netscape cookies file."""
-        return list(self._jar.getinfo(pycurl.INFO_COOKIELIST))
-
-    def replace_cookies(self, lines: Iterable[str]) -> None:
-        for line in ("ALL", *lines):
-            self._jar.setopt(pycurl.COOKIELIST, line.encode())
-
     def close(self) -> None:
         for curl in self._busy:
             self._multi.remove_handle(curl)
-        lines = [*self._idle[True], *self._idle[False], *(line for line, _ in self._busy.values())]
-        for curl in (self._jar, *(line.curl for line in lines)):
+        for curl in (*self._busy, *(line.curl for line in self._idle)):
             curl.close()
         self._busy.clear()
         self._multi.close()
@@ -145,7 +130,7 @@ class Transport(Generic[Tag]):
         line, tag = self._busy.pop(curl)
         request, response = line.request, line.response()
         result = line.fault(code, detail) if code else response
-        self._idle[request.cookies].append(line)
+        self._idle.append(line)
         mislabelled = response.headers.get("content-encoding", "gzip").lower() not in KNOWN_ENCODINGS
         if code == pycurl.E_BAD_CONTENT_ENCODING and mislabelled and request.decode and request.method == "GET":
             request.decode = False  # Old servers put a charset there, and browsers overlook it.
@@ -161,6 +146,9 @@ class Transport(Generic[Tag]):
             try:
                 addresses = {str(found[4][0]) for found in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)}
             except (OSError, UnicodeError):
+                # Only the proxy knows the name. That will do if the host was granted, whatever its address.
+                if self._allows(host, port, "0.0.0.0"):
+                    return proxy
                 raise FetchError(f"The host name {host} was not found, so its reach cannot be judged") from None
             for address in addresses:
                 if not self._allows(host, port, address):
@@ -173,7 +161,7 @@ class _Line:
 
     request: Request
 
-    def __init__(self, allows: Allows, settings: Settings, cookies: pycurl.CurlShare | None) -> None:
+    def __init__(self, allows: Allows, settings: Settings) -> None:
         self._allows = allows
         self._settings = settings
         self._head: list[bytes] = []
@@ -181,11 +169,13 @@ class _Line:
         self._refusal: FetchError | None = None
         self._manner: tuple[str, str, bool] | None = None
         self._proxy = ""
+        self._cookies: Sequence[str] = ()
         self.curl = pycurl.Curl()
         options: dict[int, Any] = {
             pycurl.PROTOCOLS: pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS,
             pycurl.NOSIGNAL: True,
             pycurl.NOPROXY: "",
+            pycurl.COOKIEFILE: "",
             pycurl.USERAGENT: settings.user_agent.encode(),
             pycurl.TIMEOUT_MS: int(settings.timeout * 1000),
             pycurl.CONNECTTIMEOUT_MS: int(settings.patience * 1000),
@@ -197,8 +187,6 @@ class _Line:
             pycurl.WRITEFUNCTION: self._write,
             pycurl.OPENSOCKETFUNCTION: self._open_socket,
         }
-        if cookies:
-            options |= {pycurl.SHARE: cookies, pycurl.COOKIEFILE: ""}
         if authorities := settings.ca_file or os.environ.get("SSL_CERT_FILE"):
             options[pycurl.CAINFO] = os.fsencode(authorities)
         for option, value in options.items():
@@ -212,6 +200,10 @@ class _Line:
         setopt = self.curl.setopt
         setopt(pycurl.URL, request.url.encode())
         setopt(pycurl.HTTPHEADER, headers or [b"Accept: */*"])
+        if request.cookies is not self._cookies:
+            self._cookies = request.cookies
+            for cookie in ("ALL", *request.cookies):  # "ALL" empties the handle's jar.
+                setopt(pycurl.COOKIELIST, cookie.encode("latin-1"))
         manner = request.method, proxy, request.decode
         if manner != self._manner or request.method != "GET" or request.body is not None:
             self._manner = manner if request.body is None else None
@@ -226,7 +218,10 @@ class _Line:
     def response(self) -> Response:
         """Hand over what has arrived, which leaves the line empty."""
         status = self.curl.getinfo(pycurl.RESPONSE_CODE)
-        response = Response(self.request.url, status, parse_headers(self._head), self._body.getvalue())
+        headers = parse_headers(self._head)
+        if "set-cookie" in headers:
+            self._cookies = [line.decode("latin-1") for line in self.curl.getinfo_raw(pycurl.INFO_COOKIELIST)]
+        response = Response(self.request.url, status, headers, self._body.getvalue(), self._cookies)
         self._head.clear()
         self._body = BytesIO()
         return response

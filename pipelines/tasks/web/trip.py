@@ -10,6 +10,7 @@ from pipelines.tasks.web.client import MOST_REDIRECTS, destination
 from pipelines.tasks.web.crawl import Crawl
 from pipelines.tasks.web.fetcher import Exchange
 from pipelines.tasks.web.messages import FetchError, Response
+from pipelines.tasks.web.urls import origin_of
 
 VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
@@ -20,14 +21,22 @@ class Trip:
     A trip that `stop` ends at a hop has no `response`. One that ends in 304 has the `stored` document that is current.
     """
 
-    def __init__(self, crawl: Crawl, uri: str, stored: Callable[[str], Item | None] = lambda _: None) -> None:
-        self.crawl, self.uri, self._find_stored = crawl, uri, stored
+    def __init__(
+        self, crawl: Crawl, uri: str, referrer: str | None = None, stored: Callable[[str], Item | None] = lambda _: None
+    ) -> None:
+        self.crawl, self.uri, self._referrer, self._find_stored = crawl, uri, referrer, stored
         self.url = uri
         self.hops: list[str] = []
         self.statuses: list[int] = []
         self.response: Response | None = None
         self.stored: Item | None = None
-        self.sets_cookies = False
+        self._generation = crawl.session.generation
+        self._cookies_before = self._cookies = crawl.session.cookies
+
+    def keep_cookies(self) -> None:
+        """Make the cookies that were set on the way the whole job's."""
+        if self._cookies is not self._cookies_before:
+            self.crawl.session.keep(self._generation, self._cookies_before, self._cookies)
 
     def make(self, stop: Callable[[str], object]) -> Exchange[None]:
         """An alias is asked for on the site's own origin first, so that each page is stored once."""
@@ -51,8 +60,10 @@ class Trip:
                 raise FetchError(fault)
             self.response = None
             stored = self._find_stored(self.url)
-            response = yield crawl.request(target, _conditions(stored) if stored else None)
-            self.sets_cookies |= "set-cookie" in response.headers
+            headers = crawl.referer(target, self._referrer)
+            response = yield crawl.request(target, headers | _conditions(stored) if stored else headers, self._cookies)
+            if "set-cookie" in response.headers and origin_of(target) in crawl.scope.origins:
+                self._cookies = response.cookies
             if response.location is None:
                 self.response, self.stored = response, stored if response.status == 304 else None
                 return

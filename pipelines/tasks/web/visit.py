@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
 from zlib import crc32
 
 from pipelines.sdk import Item, ItemError, Skip, Source
@@ -14,9 +13,9 @@ from pipelines.tasks.web.crawl import Crawl
 from pipelines.tasks.web.fetcher import Exchange
 from pipelines.tasks.web.messages import FetchError, Response
 from pipelines.tasks.web.scope import OTHER_HOST, names_a_file
-from pipelines.tasks.web.symptoms import resembles
+from pipelines.tasks.web.symptoms import Likeness, resembles
 from pipelines.tasks.web.trip import Trip, source_of
-from pipelines.tasks.web.urls import folder_of, is_index
+from pipelines.tasks.web.urls import folder_of, is_index, origin_of
 
 # How an item was found, which the end of its redirects inherits.
 FOUND_BY = ("referrer", "depth", "embedded", "listed", "echoes", "referrer_checksum", "empty_run")
@@ -32,18 +31,21 @@ class Visit:
     It raises `FetchError` or `ItemError` for a failure, and `Skip` if there is nothing to take.
     """
 
-    def __init__(self, crawl: Crawl, item: Item, stored: Callable[[str], Item | None] = lambda _: None) -> None:
+    trip: Trip
+
+    def __init__(self, crawl: Crawl, item: Item, stored: Callable[[str], Item | None]) -> None:
         self.crawl, self.item, self._stored = crawl, item, stored
         self.arrival: Item | None = None
-        self.trip = Trip(crawl, item.uri, stored)
         self._anywhere = "embedded" in item.origin or "listed" in item.origin
 
     def run(self) -> Exchange[None]:
         crawl = self.crawl
-        yield from (access.signed_in(crawl, self._fetch) if crawl.credentials.given else self._fetch_once())
+        if crawl.credentials.given:
+            yield from access.signed_in(crawl, self._fetch)
+        else:
+            yield from self._fetch()
+            self.trip.keep_cookies()
         trip, origin = self.trip, self.item.origin
-        if trip.sets_cookies:
-            crawl.session.push()
         if trip.hops:
             origin["redirects"] = trip.hops
         if trip.url != self.item.uri:
@@ -65,15 +67,11 @@ class Visit:
         if self.arrival is not self.item:
             self._note_redirect()
 
-    def _fetch_once(self) -> Exchange[None]:
-        yield from self.trip.make(self._stops_at)
-        response = self.trip.response
-        self.arrival = self._fill(response) if response and (response.ok or self.trip.stored) else None
-
     def _fetch(self) -> Exchange[tuple[Trip, Item | None]]:
-        self.trip = Trip(self.crawl, self.item.uri, self._stored)
-        yield from self._fetch_once()
-        return self.trip, self.arrival
+        self.trip = trip = Trip(self.crawl, self.item.uri, self.item.origin.get("referrer"), self._stored)
+        yield from trip.make(self._stops_at)
+        self.arrival = self._fill(trip.response) if trip.response and (trip.response.ok or trip.stored) else None
+        return trip, self.arrival
 
     def _stops_at(self, url: str) -> bool:
         crawl = self.crawl
@@ -102,18 +100,18 @@ class Visit:
         return item
 
     def _judge_page(self, page: Item) -> None:
+        if self.trip.statuses and access.is_login_page(page) and not access.names_login(self.item.uri):
+            raise ItemError(f"This needs a login: it redirects to {page.uri.partition('?')[0]}")
         if any(resembles(page.html, page.uri, missing) for missing in self._not_found_pages()):
             self.item.origin["soft_404"] = True
             raise ItemError('Soft 404: the site answers with its "not found" page')
-        if self.trip.statuses and access.is_login_page(page) and not access.names_login(self.item.uri):
-            raise ItemError(f"This needs a login: it redirects to {page.uri.partition('?')[0]}")
         if not self._anywhere and names_a_file(page.uri) and (reason := self.page_objection(page.uri)):
             raise Skip(reason)
 
     def page_objection(self, url: str) -> str | None:
         return self.crawl.scope.objection(url, anywhere=False)
 
-    def _not_found_pages(self) -> list[Any]:
+    def _not_found_pages(self) -> list[Likeness]:
         """A site may show a real page, its home above all, for unknown addresses. That page is not a soft 404."""
         if not (missing := self.crawl.findings.get("missing")):
             return []
@@ -149,7 +147,7 @@ class FirstVisit(Visit):
     """The start URL's. Wherever on the site it leads is in scope."""
 
     def objection(self, url: str) -> str | None:
-        if self.crawl.scope.is_foreign(url):
+        if origin_of(url) not in self.crawl.scope.origins:
             return OTHER_HOST
         return None if self.crawl.robots_allow(url) else self.crawl.objection(url, anywhere=True)
 

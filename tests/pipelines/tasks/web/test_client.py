@@ -97,6 +97,17 @@ def test_a_proxy_is_used_and_the_target_is_still_judged(serve, monkeypatch, name
     assert [each.path for each in proxy.asked] == [target.url] and not target.asked
 
 
+def test_a_name_that_only_the_proxy_knows_must_have_been_granted(serve, monkeypatch):
+    def unknown(*_, **__):
+        raise OSError
+
+    settings = Settings(proxy=serve({"http://*": page("By proxy")}).origin)
+    monkeypatch.setattr("socket.getaddrinfo", unknown)
+    with pytest.raises(FetchError, match="cannot be judged"):
+        fetch("http://town.invalid/", LOOPBACK, settings)
+    assert fetch("http://town.invalid/", Reach(["town.invalid:80"], LOOPBACK.networks), settings).ok
+
+
 def test_a_proxy_named_in_an_option_must_be_within_reach(serve):
     target, proxy = serve({}), serve({})
     with pytest.raises(FetchError, match=f"{proxy.server_port} is out of reach"):

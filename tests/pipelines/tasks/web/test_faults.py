@@ -6,7 +6,10 @@ import time
 import pytest
 import trustme
 
+from pipelines.engine import jobs
+from pipelines.grants import COMMAND_LINE
 from tests.pipelines.tasks.web.loopback import Reply, page, redirect
+from tests.support import documents, work
 
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 
@@ -98,3 +101,14 @@ def test_a_crawl_that_was_granted_nothing_stays_out_of_private_addresses(serve, 
     site = serve({"/": page("Home")})
     assert "out of reach" in crawl(site, trusted=False).error
     assert not site.asked
+
+
+@pytest.mark.parametrize("broken", ["/", "/a"])
+def test_a_retry_takes_up_what_failed_and_what_lies_beyond_it(serve, crawl, broken):
+    routes = {"/": redirect("/home"), "/home": page("Home", "a"), "/a": page("A", "b"), "/b": page("B")}
+    site = serve(routes | {broken: Reply(status=500)})
+    job = crawl(site, retries=0).job
+    site.routes = routes
+    jobs.retry(job, COMMAND_LINE)
+    work()
+    assert documents(job.project).keys() == {site.origin + path for path in ("/home", "/a", "/b")}

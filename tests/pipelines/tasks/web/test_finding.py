@@ -269,3 +269,34 @@ def test_an_empty_javascript_shell_is_stored_and_flagged(serve, crawl):
     short = page("Closed today", head="<script>count()</script>")
     got = crawl(serve({"/": page("Home", "/app", "/short"), "/short": short, "/*": shell}))
     assert [path for path, each in got.documents.items() if each.metadata.get("javascript_shell")] == ["/app"]
+
+
+def test_www_is_an_alias_with_no_option_set(serve, crawl, settings):
+    settings.CPF_ALLOWED_NETWORKS = ["127.0.0.1/32"]
+    site = serve({})
+    bare, www = (f"http://{host}:{site.server_port}/" for host in ("town.localhost", "www.town.localhost"))
+    pages = {"/": page("Home", f"{bare}a", "/a"), "/a": page("A", bare)}
+    site.routes["/*"] = lambda asked: (
+        pages.get(asked.path, Reply(status=404)) if "www" in asked.headers["Host"] else redirect(www + asked.path[1:])
+    )
+    got = crawl(site, start_url=bare)
+    assert got.documents.keys() == {www, f"{www}a"} and not got.job.failed
+
+
+def test_an_image_that_is_guarded_against_other_sites_is_had(serve, crawl):
+    site = serve({"/": page("Home", body="<img src=a.png>")})
+    site.routes["/a.png"] = lambda asked: image() if asked.headers["Referer"] == site.url else Reply(status=403)
+    assert "/a.png" in crawl(site).documents
+
+
+def test_a_page_that_only_sends_the_browser_on_by_script_is_followed(serve, crawl):
+    site = serve({"/": Reply("<script>window.location.href = 'home/';</script>"), "/home/": page("Home")})
+    assert "/home/" in crawl(site).documents
+
+
+def test_a_cookie_in_an_old_encoding_is_sent_back_as_it_came(serve, crawl):
+    home = page("Home", "a")
+    home.headers["Set-Cookie"] = "town=Orléans"
+    site = serve({"/": home, "/a": page("A")})
+    crawl(site)
+    assert site.requests("/a")[0].cookie == "town=Orléans"

@@ -59,7 +59,12 @@ class Club:
 
 refusals = pytest.mark.parametrize(
     "refusal",
-    [redirect("/login?next=members", 302), Reply(FORM), Reply(status=401), Reply(status=403)],
+    [
+        redirect("/login?next=m", 302, Set_Cookie="session=new; Path=/"),
+        Reply(FORM),
+        Reply(status=401),
+        Reply(status=403),
+    ],
     ids=["redirect", "form-in-place", "401", "403"],
 )
 
@@ -195,11 +200,22 @@ def test_a_form_opened_inside_a_table_still_has_its_fields():
     assert (request.url, request.body) == ("http://h/in", b"h=1&u=a&p=b")
 
 
-def test_several_workers_share_one_login(serve, project, cluster):
-    club = Club(serve, redirect("/login?next=members", 302))
+def test_a_login_that_fails_in_silence_is_not_tried_for_every_page(serve, crawl):
+    club = Club(serve, Reply(status=403))
+    club.site.routes["/session"] = page("Try again later")
+    got = crawl(club.site, secrets={"word": PASSWORD}, **club.form_login)
+    assert all("403" in got.rows[path].error for path in MEMBERS)
+    assert len(club.site.requests("/session")) == 2
+
+
+@pytest.mark.parametrize(("life", "logins"), [(1000, range(1, 2)), (50, range(5, 12))])
+def test_several_workers_share_each_login(serve, project, cluster, life, logins):
+    club = Club(serve, redirect("/login?next=members", 302, Set_Cookie="session=new; Path=/"), life)
     club.site.routes["/members/a"] = page("Index", *(f"/members/{number}" for number in range(200)))
     save_secret(project, "word", club.site.origin, PASSWORD)
     steps = [step("web-selector", start_url=club.site.url, **club.form_login), step("store")]
     job = jobs.start(project, Definition("Club", steps), COMMAND_LINE)
     eventually(lambda: job.refresh_from_db() or not job.is_active)
-    assert (job.status, job.failed, job.stored, club.logins) == ("finished", 0, 211, 1)
+    assert not list(job.items.exclude(error="").values_list("error"))
+    assert (job.status, job.stored) == ("finished", 211)
+    assert club.logins in logins

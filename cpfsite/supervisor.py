@@ -18,7 +18,7 @@ from pipelines.models import Cluster, Lease
 from pipelines.models.worker import MACHINE
 from pipelines.sdk.endings import OUTAGES
 
-STALL_SECONDS = 6
+STALL_SECONDS = 15
 STOP_SECONDS = 8
 # What a new interpreter runs to be the sentinel.
 _SENTINEL = """
@@ -41,14 +41,14 @@ def be_sentinel(lifeline: int, workers: int) -> None:
         cluster.serve(lifeline, workers)
     except BaseException:
         traceback.print_exc()
-    finally:
-        os.killpg(0, signal.SIGKILL)
+        os._exit(1)
+    os.killpg(0, signal.SIGKILL)
 
 
 class Supervisor:
     def __init__(self, workers: int) -> None:
         self.workers = workers
-        self.pid = self.lifeline = 0
+        self.pid = self.lifeline = self.errors = 0
         self.checked = self.progressed = 0.0
 
     def __enter__(self) -> Self:
@@ -57,11 +57,21 @@ class Supervisor:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
+    def tend_until(self, interrupted: threading.Event) -> None:
+        # A signal's handler sets the event, which could deadlock with a `wait` in this same thread.
+        while not interrupted.is_set():
+            self.tend()
+            time.sleep(0.1)
+
     def tend(self) -> None:
         """Call this often. It starts the cluster, and starts it again when it has died or stalled."""
-        if self.pid and (os.waitpid(self.pid, os.WNOHANG)[0] or self._has_stalled()):
-            logger.warning("The workers have died or stalled, and are being started again.")
+        ended, status = os.waitpid(self.pid, os.WNOHANG) if self.pid else (0, 0)
+        if ended or (self.pid and self._has_stalled()):
             self._kill()
+            self.errors = self.errors + 1 if ended and os.WIFEXITED(status) else 0
+            if self.errors >= 3:
+                raise SystemExit("The workers cannot start, for the cause above.")
+            logger.warning("The workers have died or stalled, and are being started again.")
         if not self.pid and self.workers:
             self._start()
 

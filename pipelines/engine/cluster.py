@@ -20,7 +20,7 @@ from django_q.conf import Conf
 from django_q.signing import SignedPackage
 
 from pipelines.engine import leases, shift
-from pipelines.engine.heartbeat import peak_memory
+from pipelines.engine.heartbeat import is_bloated
 from pipelines.models import Cluster, Lease
 from pipelines.models.worker import MACHINE, clock
 from pipelines.sdk.endings import OUTAGES
@@ -65,7 +65,7 @@ def work() -> None:
         logger.warning("The database failed: %s", error)
         connection.close()
         time.sleep(1)
-    if peak_memory() > settings.CPF_MAX_WORKER_BYTES / 2:
+    if is_bloated():
         Conf.MAX_RSS = 1  # django-q2 then replaces this worker, before a leak becomes some item's fault.
 
 

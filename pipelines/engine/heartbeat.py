@@ -22,6 +22,11 @@ def peak_memory() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
+def is_bloated() -> bool:
+    """Is it time to replace this worker, between items?"""
+    return bool(peak_memory() > settings.CPF_MAX_WORKER_BYTES / 2)
+
+
 class Heartbeat(Thread):
     """A step that hangs without letting other threads run stops this one too. Then the lease runs out instead."""
 

@@ -12,7 +12,7 @@ from django.db import connection, transaction
 from pipelines.engine import commit, leases, log, rows
 from pipelines.engine.commit import Ending
 from pipelines.engine.context import StoredContext
-from pipelines.engine.heartbeat import Heartbeat, peak_memory
+from pipelines.engine.heartbeat import Heartbeat, is_bloated
 from pipelines.engine.plan import Plan
 from pipelines.engine.rows import Entry, Row
 from pipelines.engine.runner import Runner, runner_for
@@ -40,6 +40,8 @@ def work(seconds: float = 5, closing: Callable[[], bool] = lambda: False) -> Non
     until = time.monotonic() + seconds
     while time.monotonic() < until and not closing() and (lease := leases.take()):
         Shift(lease, until, closing).run()
+        if is_bloated():
+            return
 
 
 class Shift:
@@ -155,7 +157,9 @@ class Shift:
             claims = claim and going_on and not self.leaving and not any(row.alone for row in runner.rows.values())
             claimed = rows.claim(job, self.lease.pk, wanted, holding=bool(runner.rows)) if claims and wanted > 0 else []
         self.endings, self.bytes, self.exchanged = [], 0, time.monotonic()
-        if not going_on and claim:
+        # Where items have turned slow, those in hand are given back, for all the workers to share.
+        hoarding = not job.slots and len(runner.rows) > 25 * self.size
+        if claim and (hoarding or not going_on):
             raise Interrupted
         if claimed and claimed[0].control:
             self._control(claimed[0])
@@ -176,7 +180,7 @@ class Shift:
         now = time.monotonic()
         if now - self.began < TURN_SECONDS:
             return False
-        if now > self.until or peak_memory() > settings.CPF_MAX_WORKER_BYTES / 2:
+        if now > self.until or is_bloated():
             return bool(self.endings) or not self.runner.rows
         others = [opening.workers for opening in leases.openings() if opening.job_id != self.job.pk]
         return bool(others) and (others[0] == 0 or others[0] + 1 < self.job.leases.count())

@@ -59,8 +59,7 @@ class Command(base.Command):
                 in_background(create_server(demo.application, sockets=[demo_listener], threads=8).run)
             self.stdout.write(f"CPF is at http://{options['bind']}/ with {options['workers']} workers.\n{greeting}")
             self.stdout.flush()
-            while not interrupted.wait(0.1):
-                supervisor.tend()
+            supervisor.tend_until(interrupted)
 
     def ensure_user(self) -> str:
         if not User.objects.exists():

@@ -16,6 +16,4 @@ class Command(base.Command):
     def handle(self, **options: Any) -> None:
         self.stdout.write(f"Starting {options['workers']} workers. Ctrl-C stops them.")
         with base.interruptions() as interrupted, Supervisor(options["workers"]) as supervisor:
-            supervisor.tend()
-            while not interrupted.wait(0.1):
-                supervisor.tend()
+            supervisor.tend_until(interrupted)

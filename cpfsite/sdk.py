@@ -1,7 +1,7 @@
 """All that outside code needs: the kinds of task, and the few calls that reach the database."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -66,6 +66,14 @@ def analyse(project: str, uri: str, task: str, version: int | None = None) -> "F
     from pipelines.triggers.analysis import futures
 
     return futures.analyse(project, uri, task, version)
+
+
+def analyse_all(project: str, uris: Iterable[str], task: str) -> "list[Future[dict[str, Any]]]":
+    """The same for many documents, in one transaction."""
+    _connect()
+    from pipelines.triggers.analysis import futures
+
+    return futures.analyse_all(project, list(uris), task)
 
 
 def queue_sizes(project: str | None = None) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from cpfsite.demo import ways
 from cpfsite.demo.site import application
 from pipelines.formats.pipeline_file import parse
 from pipelines.grants import Actor
@@ -30,3 +31,4 @@ def install(origin: str) -> None:
         name = parse(stock[stem]).name
         pipeline = Pipeline.objects.filter(name=name).first() or save_pipeline(stock[stem], DEMO).pipeline
         attach(project, pipeline, DEMO)
+    ways.install(project)

@@ -17,7 +17,7 @@ _AS_XML = turbohtml.Html(xml=True)
 _CONTROLS = bytes([*range(1, 9), 11, 12, *range(14, 32)])
 _AS_SPACES = dict.fromkeys(_CONTROLS, " ")
 # Finds every prefixed name in serialised markup, and some text that looks like one, for a tenth of the cost of a walk.
-_MAY_BE_PREFIXED = re.compile(rb':(?<! xml:)[^\s"<>=:/]+(?:="|/?>| [^\s"<>=]+=")')
+_MAY_BE_PREFIXED = re.compile(rb':(?!(?<= xml:)lang=")[^\s"<>=:/]+(?:="|/?>| [^\s"<>=]+=")')
 
 
 def parse_html(content: bytes, charset: str = "") -> turbohtml.Document:
@@ -66,10 +66,10 @@ def _drop_prefixes(root: turbohtml.Element) -> None:
     """`o:p` becomes `o-p`, which browsers treat alike: as an element that they do not know."""
     for element in [root, *root.select("*")]:
         if ":" in element.tag:
-            element.tag = element.tag.replace(":", "-")
+            element.tag = re.sub(r"[^\w.-]", "-", element.tag, flags=re.ASCII)
         foreign = element.namespace != turbohtml.Namespace.HTML
         for name in [name for name in element.attrs if ":" in name]:
-            if not (name.startswith("xml:") or (foreign and name == "xlink:href")):
+            if not (name in ("xml:lang", "xml:space", "xml:base") or (foreign and name == "xlink:href")):
                 value = element.attr(name)
                 del element.attrs[name]
                 if not name.startswith("xmlns:"):

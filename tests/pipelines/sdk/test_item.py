@@ -47,7 +47,7 @@ def test_xhtml_that_is_not_well_formed_is_read_as_html():
 PIECES = [
     *"<>&\"'=/: \n\0\x01é", "<p ", "<o:p", "<a:b:c ", "x:y", "xmlns", "xmlns:x", "xml:", "xml:id", "<svg ", "<math>",
     "<!--", "-->", "<?", "<?x:y ", "?>", "<![CDATA[", "]]>", "</", "<script>", "<table>", "<template>", "xlink:href",
-    "<frameset>", "&#0;", "&#xFFFF;", "=1 ",
+    "<frameset>", "&#0;", "&#xFFFF;", "=1 ", '<ahref="http://x">',
 ]  # fmt: skip
 
 

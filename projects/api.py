@@ -39,11 +39,11 @@ class Route(generics.GenericAPIView[Any]):
         if any(value > MAX_ID if isinstance(value, int) else "\0" in value for value in kwargs.values()):
             raise NotFoundError("Nothing has that name or number.")
 
-    def body(self, form: type[serializers.Serializer[Any]], *, partial: bool = False) -> dict[str, Any]:
+    def body(self, form: type[serializers.BaseSerializer[Any]]) -> dict[str, Any]:
         """The JSON body, validated."""
-        return _validated(form(data=self.request.data, partial=partial, context={"request": self.request}))
+        return _validated(form(data=self.request.data, context={"request": self.request}))
 
-    def query(self, form: type[serializers.Serializer[Any]]) -> dict[str, Any]:
+    def query(self, form: type[serializers.BaseSerializer[Any]]) -> dict[str, Any]:
         """The query's parameters, validated."""
         try:
             unquote(self.request.META.get("QUERY_STRING", ""), errors="strict")
@@ -70,7 +70,7 @@ class Route(generics.GenericAPIView[Any]):
         return found
 
 
-def _validated(form: serializers.Serializer[Any]) -> dict[str, Any]:
+def _validated(form: serializers.BaseSerializer[Any]) -> dict[str, Any]:
     form.is_valid(raise_exception=True)
     return dict(form.validated_data)
 
@@ -94,7 +94,7 @@ class NameField(serializers.SlugRelatedField[Any]):
     def to_internal_value(self, data: Any) -> Any:
         if not isinstance(data, str):
             raise serializers.ValidationError(f"Give its {self.slug_field}, as text.")
-        rows = self.get_queryset()
+        rows: Any = self.get_queryset()
         try:
             return rows.get(**{str(self.slug_field): storable_text(data)})
         except ObjectDoesNotExist:

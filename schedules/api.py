@@ -88,6 +88,7 @@ class OneSchedule(ScheduleRoute, generics.RetrieveUpdateDestroyAPIView[Schedule]
     """A schedule. Disabling or deleting it does not stop a job that it has started."""
 
     def get_object(self) -> Schedule:
-        if not (found := self.get_queryset().filter(pk=self.kwargs["pk"]).first()):
+        found: Schedule | None = self.get_queryset().filter(pk=self.kwargs["pk"]).first()
+        if not found:
             raise NotFoundError(f"There is no schedule {self.kwargs['pk']}.")
         return found

@@ -26,10 +26,9 @@ def schedules(request: HttpRequest) -> HttpResponse:
     rows = Schedule.objects.select_related("project", "pipeline").annotate(
         last_job=Subquery(last.values("pk")), last_status=Subquery(last.values("status"))
     )
-    context = {"title": "Schedules", "page": paged(request, rows)}
-    if not context["page"]:
-        context["can_start"] = Project.objects.exists() and Pipeline.objects.filter(kind=Pipeline.Kind.TASK).exists()
-    return render(request, "schedules/list.html", context)
+    listed, playable = paged(request, rows), Pipeline.objects.filter(kind=Pipeline.Kind.TASK)
+    can_start = bool(listed) or (Project.objects.exists() and playable.exists())
+    return render(request, "schedules/list.html", {"title": "Schedules", "page": listed, "can_start": can_start})
 
 
 @page()

@@ -62,9 +62,10 @@ class Listing(Collection, generics.ListCreateAPIView[Any]):
 
 class Member(Collection, generics.RetrieveDestroyAPIView[Any]):
     def put(self, request: Request, slug: str, name: str) -> Response:
-        if request.data.get(self.key, name) != name:
+        given = {self.key: name} | dict(request.data)
+        if given[self.key] != name:
             raise serializers.ValidationError({self.key: "It must be the one in the path."})
-        form = self.get_serializer(data={self.key: name, **request.data})
+        form = self.get_serializer(data=given)
         form.is_valid(raise_exception=True)
         return self.saved(name, {field: value for field, value in form.validated_data.items() if field != self.key})
 

@@ -54,7 +54,7 @@ def _jobs() -> Iterator[str]:
         for status, count in (("done", done), ("failed", failed), ("waiting", total - done - failed))
     ]
     yield from _family("items", "Items of the jobs that are kept.", "project status", items)
-    finished = jobs.played().filter(status=Job.Status.FINISHED).values_list("project__slug", "name")
+    finished = jobs.played().filter(status="finished").exclude(finished_at=None).values_list("project__slug", "name")
     times = [(*labels, moment.timestamp()) for *labels, moment in finished.annotate(Max("finished_at"))]
     yield from _family("last_finished_timestamp_seconds", "When a job last finished.", "project pipeline", times)
 

@@ -10,8 +10,8 @@ from projects.api_errors import ErrorSerializer
 
 
 class RouteSchema(openapi.AutoSchema):
-    def get_description(self) -> str:
-        role = self.view.reads if self.method == "GET" else self.view.writes
+    def get_description(self) -> str:  # type: ignore[override]
+        role = getattr(self.view, "reads" if self.method == "GET" else "writes")
         return f"{super().get_description()}\n\nRole: {role.name.title()}.".strip()
 
     def get_tags(self) -> list[str]:
@@ -19,7 +19,8 @@ class RouteSchema(openapi.AutoSchema):
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         error = OpenApiResponse(ErrorSerializer, "The request was refused, or the server failed.")
-        return super()._get_response_bodies(direction) | {"default": self._get_response_for_code(error, "default")}
+        default = self._get_response_for_code(error, "default")  # type: ignore[no-untyped-call]
+        return super()._get_response_bodies(direction) | {"default": default}
 
 
 class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

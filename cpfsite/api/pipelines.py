@@ -46,7 +46,8 @@ class StepSerializer(Strict):
     on = serializers.DictField(child=WireSerializer(), source="wires", required=False, help_text="By outcome.")
 
     def validate(self, attrs: dict[str, Any]) -> Step:
-        return Step(**attrs | {"options": {name: as_texts(value) for name, value in attrs.get("options", {}).items()}})
+        options = {name: as_texts(value) for name, value in attrs.pop("options", {}).items()}
+        return Step(**attrs, options=options)
 
 
 class DraftSerializer(Strict):

@@ -1,7 +1,8 @@
-from django.urls import include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from cpfsite.api import (
     belongings,
+    bins,
     documents,
     health,
     jobs,
@@ -40,9 +41,12 @@ of_job = [
     path("report/", reports.Report.as_view()),
     path("failures/", reports.Failures.as_view()),
     path("changes/", reports.Changes.as_view()),
+    path("bins/", bins.Bins.as_view()),
+    path("bins/values/", bins.Values.as_view()),
+    path("bins/occurrences/", bins.Occurrences.as_view()),
     path("omissions/", reports.Omissions.as_view()),
 ]
-routes = [
+routes: list[URLPattern | URLResolver] = [
     path("projects/", projects.Projects.as_view()),
     path("projects/<slug:slug>/", include(of_project)),
     path("jobs/", jobs.Jobs.as_view()),

@@ -6,7 +6,7 @@ import pytest
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
-from django.urls import URLResolver, get_resolver, path
+from django.urls import URLResolver, get_resolver, path, resolve
 
 from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
@@ -19,10 +19,10 @@ from tests.support import pipeline_xml, step, work
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 ANONYMOUS = {"healthz", "admin/login/"}
-ADMIN_SITE = {"admin/": {"GET": Role.VIEWER}, "admin/logout/": {"POST": Role.VIEWER}}
+REDIRECTS = {"admin/", "admin/logout/"}  # They show nothing themselves.
 # Whatever else writes must ask for a designer at least.
 WRITES_BELOW_DESIGNER = {
-    Role.VIEWER: r"tokens/.*|password/|admin/logout/|pipelines/draft/redraw/",
+    Role.VIEWER: r"tokens/.*|password/|pipelines/draft/redraw/",
     Role.OPERATOR: (
         r".*/(play|jobs|stop|resume|retry|run|reprocess|learn|analyses)/|analyses/.*|(api/v1/)?schedules/.*"
         r"|(v1|LATEST)/resources/.*"
@@ -36,14 +36,12 @@ def urls(patterns=None, prefix=""):
         route = prefix + str(pattern.pattern).removeprefix("^")
         if isinstance(pattern, URLResolver):
             yield from urls(pattern.url_patterns, route)
-        elif route not in ANONYMOUS:
+        elif route not in ANONYMOUS | REDIRECTS:
             yield route, pattern.callback
 
 
 def declared(route, view):
     """The role that each of the URL's methods needs."""
-    if route in ADMIN_SITE:
-        return ADMIN_SITE[route]
     if issubclass(kind := getattr(view, "cls", object), Route):
         offered = [method for method in METHODS if hasattr(kind, method.lower())]
         needs = {method: kind.reads if method in ("GET", "HEAD") else kind.writes for method in offered}
@@ -65,18 +63,19 @@ def url_for(project, sample_tasks, put):
 
     def url_for(route):
         route = re.sub(r"(\w+)/<int:\w+>", lambda found: f"{found[1]}/{numbers.get(found[1], 1)}", route)
-        return "/" + re.sub("<[^>]+>", pipeline.name, route.replace("<slug:slug>", project.slug)) + "?uri=/1"
+        route = re.sub(r"<int:\w+>", "1", route.replace("<slug:slug>", project.slug))
+        url = "/" + re.sub("<[^>]+>", pipeline.name, route)
+        assert resolve(url)
+        return f"{url}?uri=/1"
 
     return url_for
 
 
 def answer(client, method, url):
     """The reply and whether it wrote anything. That is undone."""
-    cookies = client.cookies.output(header="", attrs=["none"], sep=";")
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:
         reply = client.generic(method, url)
         transaction.set_rollback(True)
-    client.cookies.load(cookies)
     changes = [query["sql"] for query in queries if re.match("INSERT|UPDATE|DELETE", query["sql"])]
     return reply, [sql for sql in changes if '"used_at"' not in sql]
 
@@ -89,27 +88,28 @@ def test_a_stranger_gets_in_nowhere(client, url_for):
     for route, _ in urls():
         for method in (*METHODS, "OPTIONS"):
             reply, changes = answer(client, method, url_for(route))
-            # The admin site sends a stranger who logs out to its index, and from there to the login.
-            assert is_refusal(reply) or reply.get("Location") == "/admin/", f"{method} {route}"
-            assert not changes
+            assert is_refusal(reply) and not changes, f"{method} {route}"
+    for route in REDIRECTS:
+        assert client.post(f"/{route}", follow=True).request["PATH_INFO"] == "/admin/login/"
     assert [client.get(f"/{route}").status_code for route in ANONYMOUS] == [200, 200]
 
 
 @pytest.mark.parametrize("name", ["nobody", "Viewer", "Operator", "Designer", "superuser"])
-def test_each_role_gets_in_where_it_is_enough_and_nowhere_else(name, user_in, url_for):
+def test_each_role_gets_in_where_it_is_enough_and_nowhere_else(name, user_in, url_for, settings):
+    settings.CPF_SCRIPTED_TASKS = True
     user, role = user_in(name), Role.__members__.get(name.upper(), Role.NONE)
     session, token = Client(), Api(user).client
     session.force_login(user)
     for route, view in urls():
         needs = declared(route, view)
-        for method in ("GET", "POST") if route in ADMIN_SITE else METHODS:
+        for method in METHODS:
             reply, changes = answer(token if hasattr(view, "cls") else session, method, url_for(route))
-            refused = is_refusal(reply) or (route in ADMIN_SITE and reply.get("Location") == "/admin/")
+            refused = is_refusal(reply)
             where = f"{method} {route} gave {reply.status_code}"
             if needed := needs.get(method.replace("HEAD", "GET")):
                 assert refused == (role < needed) and reply.status_code < 500, where
             else:
-                assert refused or reply.status_code in (404, 405) or route in ADMIN_SITE, where
+                assert refused or reply.status_code in (404, 405), where
             assert not (changes and (refused or method in ("GET", "HEAD"))), where
 
 

@@ -118,6 +118,17 @@ def test_undo_puts_the_documents_back(api, ended):
     assert api.every("projects/test-project/documents/") == []
 
 
+def test_a_bins_values_are_paged_from_the_commonest_and_traced_to_their_items(api, project, saved):
+    saved("Split", step("counting", to=3), step("pieces", on={"next": "bin:words"}))
+    bins = f"jobs/{api.post(JOBS, pipeline='Split')['id']}/bins/"
+    work()
+    assert [(each["bin"], each["count"]) for each in api.every(bins)] == [("words", 6)]
+    values = api.every(f"{bins}values/", bin="words", page_size=1)
+    assert [(each["value"], each["total"]) for each in values] == [("item", 3), ("1", 1), ("2", 1), ("3", 1)]
+    assert uris(api, f"{bins}occurrences/", bin="words", value="item") == ["/1", "/2", "/3"]
+    api.get(f"{bins}values/", 404, bin="none")
+
+
 def test_omissions_say_what_was_left_out_and_why(api, ended):
     for reason in ("robots.txt", "excluded"):
         Omission.objects.create(job=Job.objects.get(), stage=0, key=reason, uri="/x", reason=reason, referrer="/1")

@@ -168,8 +168,12 @@ class ExportFolder:
             for name, digest in record.files.items():
                 earlier.pending[name] = sorted({digest, *earlier.pending.get(name, ())})
             earlier.write(self.record_path)
+            whole = {top for top in set(map(_top, record.files)) if not os.path.lexists(self.root / top)}
+            for top in whole:
+                _move(staging.files / top, self.root / top)
+            stale = sorted((earlier.files.keys() | earlier.pending.keys()) - record.files.keys())
             # Stale files go first: one may stand where a folder is now wanted.
-            for name in [*sorted((earlier.files.keys() | earlier.pending.keys()) - record.files.keys()), *record.files]:
+            for name in [*stale, *(name for name in record.files if _top(name) not in whole)]:
                 path, wanted = self.root / name, record.files.get(name, "")
                 if (found := _digest(path)) == wanted:
                     continue
@@ -202,6 +206,10 @@ class ExportFolder:
         with suppress(OSError):
             while (path := path.parent) != self.root:
                 path.rmdir()
+
+
+def _top(name: str) -> str:
+    return name.partition("/")[0]
 
 
 def digest_of(pieces: Iterable[bytes]) -> str:

@@ -6,8 +6,10 @@ from html import escape
 from io import StringIO
 from typing import NamedTuple
 
+from django.template import Context, Engine
+
 from pipelines.formats.tables import write_csv
-from pipelines.tasks.site.targets.base import Target, render
+from pipelines.tasks.site.targets.base import THEME, Target
 from projects.models.address import Address
 
 MANIFEST, REPORT = "manifest.csv", "report.html"
@@ -140,11 +142,10 @@ def report(target: Target, unserved: list[Address]) -> str:
         ),
     ]  # fmt: skip
     counts = Counter(str(each.status) for each in addresses)
-    return render(
-        "report.html",
-        migration=target.migration,
-        label=target.label,
-        counts=[(status, counts[status]) for status in Status.values],
-        notices=target.migration.notices,
-        tables=[table for table in tables if table.rows],
-    )
+    values = {
+        "migration": target.migration,
+        "label": target.label,
+        "counts": [(status, counts[status]) for status in Status.values],
+        "tables": [table for table in tables if table.rows],
+    }
+    return Engine(dirs=[str(THEME)]).get_template(REPORT).render(Context(values, use_l10n=False))

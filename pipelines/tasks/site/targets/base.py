@@ -1,9 +1,8 @@
 """What the targets share."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import ClassVar
 from urllib.parse import unquote
 
 from pipelines.tasks.site import slugs
@@ -11,24 +10,8 @@ from pipelines.tasks.site.folder import Staging
 from pipelines.tasks.site.outline import Outline
 from projects.models.address import Address, Migration
 
-if TYPE_CHECKING:
-    from django.template import Engine
-
 THEME = Path(__file__).parent.parent / "theme"
 File = tuple[str, Iterable[str]]  # A path in the export folder, and its text in pieces.
-
-
-@cache
-def _engine() -> "Engine":
-    from django.template import Engine
-
-    return Engine(dirs=[str(THEME)])
-
-
-def render(template: str, **values: Any) -> str:
-    from django.template import Context
-
-    return _engine().get_template(template).render(Context(values, use_l10n=False))
 
 
 class Target:

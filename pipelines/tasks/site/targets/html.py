@@ -1,15 +1,23 @@
 """Static HTML, ready for any web server."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from html import escape
 
 from pipelines.tasks.site.folder import Staging
 from pipelines.tasks.site.slugs import relative
-from pipelines.tasks.site.targets.base import File, Target, render
+from pipelines.tasks.site.targets.base import THEME, File, Target
 from projects.bulk import chunks
 from projects.models.address import Address
 
 SITEMAP_LIMIT = 50_000
+_LAYOUT = (THEME / "page.html").read_text("utf-8")
+_META = {
+    "description": 'name="description"',
+    "author": 'name="author"',
+    "robots": 'name="robots"',
+    "date": 'property="article:published_time"',
+    "modified": 'property="article:modified_time"',
+}
 
 
 class Html(Target):
@@ -21,30 +29,40 @@ class Html(Target):
         return f"site{url}index.html" if url.endswith("/") else f"site{url}"
 
     def page(self, page: Address, content: str) -> str:
-        def links(pages: Iterable[Address | None]) -> list[tuple[str, str]]:
-            return [(self.link(page, each), each.title) for each in pages if each]
+        def link(to: Address, relation: str = "") -> str:
+            return f'<a{relation} href="{self.link(page, to)}">{escape(to.title)}</a>'
 
-        outline = self.outline
+        def nav(name: str, label: str, pages: list[Address], each: str = "{}\n", around: str = "{}") -> str:
+            links = around.format("".join(each.format(link(to)) for to in pages))
+            return f'<nav class="{name}" aria-label="{label}">\n{links}</nav>\n' if pages else ""
+
+        outline, facts = self.outline, page.facts
         previous, following = outline.neighbours(page)
-        return render(
-            "page.html",
-            title=page.title,
-            facts=page.facts,
-            language=page.facts.get("language") or outline.home.facts.get("language"),
-            content=content,
-            site=self.name,
+        language = facts.get("language") or outline.home.facts.get("language")
+        said = facts | {"robots": "noindex" if _is_unlisted(page) else ""}
+        # A template engine would take as long as all the rest of the writing.
+        return _LAYOUT.format(
+            language=f' lang="{escape(language)}"' if language else "",
+            full_title=escape(page.title if page.title == self.name else f"{page.title} – {self.name}"),
+            meta="".join(
+                f'<meta {key} content="{escape(said[name])}">\n' for name, key in _META.items() if said.get(name)
+            ),
             root=relative(page.target_url, "/"),
-            menu=links(outline.menu),
-            ancestors=links(outline.ancestors(page)),
-            children=links(outline.children(page)),
-            previous=links([previous]),
-            following=links([following]),
+            site=escape(self.name),
+            menu=nav("menu", "Main", outline.menu),
+            trail=nav("trail", "Breadcrumb", outline.ancestors(page)),
+            title=escape(page.title),
+            content=content,
+            children=nav("children", "In this section", outline.children(page), "<li>{}</li>\n", "<ul>\n{}</ul>"),
+            previous=link(previous, ' rel="prev"') if previous else "",
+            date=f"<time>{facts['date'][:10]}</time>" if "date" in facts else "",
+            following=link(following, ' rel="next"') if following else "",
         )
 
     def site_files(self, staging: Staging) -> Iterator[File]:
         yield from super().site_files(staging)
         yield "site/robots.txt", [f"User-agent: *\nAllow: /\nSitemap: {self.migration.site_url}sitemap.xml\n"]
-        pages = [page for page in self.outline.walk() if not page.facts.keys() & {"noindex", "private"}]
+        pages = [page for page in self.outline.walk() if not _is_unlisted(page)]
         entries = [(page.target_url, page.facts.get("modified") or page.facts.get("date", "")) for page in pages]
         if len(entries) <= SITEMAP_LIMIT:
             yield "site/sitemap.xml", self._sitemap("urlset", "url", entries)
@@ -60,3 +78,7 @@ class Html(Target):
             changed = f"<lastmod>{date[:10]}</lastmod>" if date else ""
             yield f"<{inner}><loc>{escape(self.migration.site_url)}{url[1:]}</loc>{changed}</{inner}>\n"
         yield f"</{outer}>\n"
+
+
+def _is_unlisted(page: Address) -> bool:
+    return "noindex" in page.facts or "private" in page.facts

@@ -1,7 +1,7 @@
 """A WXR 1.2 file for WordPress's importer, and the media that it downloads."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from html import escape
 from itertools import count
@@ -105,7 +105,7 @@ class WordPress(Target):
             "wp:author_email": "",
             "wp:author_display_name": self.name,
         }
-        yield f"<wp:author>\n{_elements({**author})}</wp:author>\n"
+        yield f"<wp:author>\n{_elements(author)}</wp:author>\n"
         dates, ids = _Dates(staging.created), count(FIRST_ID)
         parents: dict[str, int] = {}
         # Parents come first: a child that is attached later has its slug made unique among the top-level pages.
@@ -179,7 +179,7 @@ class _Dates:
         }
 
 
-def _item(title: str, fields: dict[str, object], custom: dict[str, object] = {}) -> str:
+def _item(title: str, fields: dict[str, object], custom: Mapping[str, object] = {}) -> str:
     # WordPress holds a title as HTML, and loses a backslash when it looks for an item that it already has.
     common = {"title": escape(title, quote=False).replace("\\", "&#092;"), "dc:creator": AUTHOR}
     closed = {"wp:comment_status": "closed", "wp:ping_status": "closed"}
@@ -188,7 +188,7 @@ def _item(title: str, fields: dict[str, object], custom: dict[str, object] = {})
     return f"<item>\n{_elements({**common, **closed, **fields})}{meta}</item>\n"
 
 
-def _elements(values: dict[str, object]) -> str:
+def _elements(values: Mapping[str, object]) -> str:
     return "".join(f"<{name}>{_text(_NOT_XML.sub(' ', str(value)))}</{name}>\n" for name, value in values.items())
 
 

@@ -11,7 +11,7 @@ databases = [["env", "DATABASE_URL="]]
 if os.environ.get("DATABASE_URL"):
     databases.append([])
 elif shutil.which("pg_virtualenv"):
-    databases.append(["pg_virtualenv", "-o", "fsync=on", "env", "DATABASE_URL=postgresql:///postgres"])
+    databases.append(["pg_virtualenv", "-t", "-o", "fsync=on", "env", "DATABASE_URL=postgresql:///postgres"])
 else:
     print("PostgreSQL is left out: set DATABASE_URL, or install pg_virtualenv.")
 

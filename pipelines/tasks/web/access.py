@@ -9,9 +9,9 @@ from pipelines.sdk.markup import parse_html
 from pipelines.tasks.web.client import destination
 from pipelines.tasks.web.crawl import Crawl
 from pipelines.tasks.web.fetcher import Exchange
-from pipelines.tasks.web.login_form import LOGIN_URL, find_login_form
+from pipelines.tasks.web.login_form import LOGIN_WORD, find_login_form
 from pipelines.tasks.web.messages import PASSING_STATUSES, FetchError, Request, Response
-from pipelines.tasks.web.symptoms import share_shown
+from pipelines.tasks.web.symptoms import withholds
 from pipelines.tasks.web.trip import Trip
 from pipelines.tasks.web.urls import is_index, origin_of
 
@@ -19,17 +19,23 @@ Fetch = Callable[[], Exchange[tuple[Trip, Item | None]]]
 MOST_TRIES = 4
 REFUSALS = (401, 403)
 NO_ACCESS = "The site asks for a login here although we are signed in: the user may lack access"
-# A stranger who sees less than this much of a page's words is being shown a refusal or a teaser.
-PUBLIC_SHARE = 0.9
 
 
 def names_login(url: str) -> bool:
-    return LOGIN_URL.search(url.partition("?")[0], len(origin_of(url))) is not None
+    return mentions_login(url.partition("?")[0])
+
+
+def mentions_login(url: str) -> bool:
+    """In its query too."""
+    return LOGIN_WORD.search(url, len(origin_of(url))) is not None
 
 
 def is_login_page(page: Item) -> bool:
     """A page that is for logging in, as against one that has a login box beside its content."""
-    return LOGIN_URL.search(page.uri, len(origin_of(page.uri))) is not None and find_login_form(page.html) is not None
+    if find_login_form(page.html) is None:
+        return False
+    title = page.html.select_one("title")
+    return mentions_login(page.uri) or bool(title and LOGIN_WORD.search(title.text))
 
 
 def is_sent_to_login(crawl: Crawl, trip: Trip) -> bool:
@@ -65,7 +71,7 @@ def signed_in(crawl: Crawl, fetch: Fetch) -> Exchange[None]:
             trip.keep_cookies()
             return
         session.pull()
-        if session.is_login_url(trip.uri) or (arrival and trip.uri == arrival.uri and is_login_page(arrival)):
+        if session.is_login_url(trip.uri) or (arrival and mentions_login(trip.uri)):
             raise Skip("The login page")
         if generation != session.generation:
             continue
@@ -137,4 +143,4 @@ def _differs(item: Item, strangers: Response) -> bool:
         return True
     if not item.is_page or strangers.body == item.content:
         return False
-    return share_shown(item.html, Item(item.uri, strangers.body, item.content_type).html) < PUBLIC_SHARE
+    return withholds(Item(item.uri, strangers.body, item.content_type).html, item.html)

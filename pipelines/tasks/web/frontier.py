@@ -94,7 +94,7 @@ class Frontier:
         folder = folder_of(base)
         in_folder, on_site = self._settled[folder, embedded], self._settled[origin_of(base), embedded]
         for reference in sorted(written - in_folder - on_site):
-            if not reference and base == referrer:
+            if reference.startswith("data:") or (not reference and base == referrer):
                 continue
             # The page itself decides what a bare query means, and its encoding what other queries do.
             if reference and reference[0] != "?" and (reference.isascii() or "?" not in reference):

@@ -26,7 +26,7 @@ SHARED_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "t
 MEDIA_PARAMETERS = frozenset({"movie", "src", "filename", "url"})
 
 REFRESH = re.compile(r"(?is)\s*(\d{1,9})[\d.]*[\s;,]+(?:url\s*=)?(.*)")
-SRCSET_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|[^,]*)")
+SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|[^,]*)")
 IMAGE_SET = re.compile(r"image-set\(((?:[^()]|\([^()]*\))*)\)", re.IGNORECASE)
 IMAGE_SET_OPTION = re.compile(r"""(?:^|,)\s*(?:"([^"]*)"|'([^']*)')""")
 ADDRESS = r"""(?:[^\s'"?#]*\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|pdf|docx?|jpe?g|gif|png|webp))(?:[?#][^\s'"]*)?"""

@@ -14,10 +14,11 @@ from pipelines.tasks.web.fetcher import Exchange, Fetcher
 from pipelines.tasks.web.frontier import Frontier
 from pipelines.tasks.web.messages import FetchError
 from pipelines.tasks.web.pace import LONGEST_PAUSE
+from pipelines.tasks.web.scope import names_a_file
 from pipelines.tasks.web.survey import Survey
 from pipelines.tasks.web.visit import FOUND_BY, Visit
 
-# Stored documents are read a few at a time: one at a time is slow, and all at once could be gigabytes.
+# Stored pages are read a few at a time, which is faster. Files may be huge, so each is read when its turn comes.
 STORED_AT_ONCE = 8
 LONGEST_HELD_PAUSE = 1
 
@@ -83,7 +84,7 @@ class CrawlLoader(Loader):
             return None
         if url not in self._stored:
             ahead = (item.uri for item in islice(self._queue, STORED_AT_ONCE - 1))
-            wanted = dict.fromkeys([url, *(uri for uri in ahead if uri not in self._stored)])
+            wanted = dict.fromkeys([url, *(uri for uri in ahead if not (uri in self._stored or names_a_file(uri)))])
             found = {document.uri: document for document in self._crawl.job.project.load(wanted, hidden=True)}
             if len(self._stored) > 2 * STORED_AT_ONCE:
                 self._stored.clear()

@@ -15,8 +15,8 @@ from pipelines.tasks.web.urls import codec_for, origin_of, resolve
 PASSWORD = "input[type=password i]"
 USERNAME = "input[name]:is(:not([type]), [type=text i], [type=email i], [type=tel i])"
 BUTTON = "input[type=submit i], input[type=image i], button:is(:not([type]), [type=submit i])"
-LOGIN_URL = re.compile(
-    r"(?i)(?<![a-z])(?:user|member|do)?(?:(?:log|sign)[-_]?[io]n|auth|sso|anmelden|connexion)(?:form|page)?(?![a-z])"
+LOGIN_WORD = re.compile(
+    r"(?i)(?<![a-z])(?:user|member|do)?(?:(?:log|sign)[-_ ]?[io]n|auth|sso|anmelden|connexion)(?:form|page)?(?![a-z])"
 )
 LOG_OUT = r"(?:log|sign)[-_ ]?(?:out|off)|abmelden|ausloggen|d[eé]connexion|uitloggen|cerrar[-_ ]sesi[oó]n"
 LOGOUT_URL = re.compile(rf"(?i)[/=?&:](?:\w+[_.]|do|user|wp-)?(?:{LOG_OUT})(?:\.\w+)?(?:$|[/?&=;])")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from pipelines.tasks.web.urls import endpoint, folder_of, origin_of
+from pipelines.tasks.web.urls import absolute, endpoint, folder_of, origin_of
 
 OTHER_HOST = "On another host"
 OUTSIDE_FOLDER = "Outside the start URL's folder"
@@ -22,9 +22,9 @@ def names_a_file(url: str) -> bool:
     return suffix is not None and not PAGE_SUFFIX.fullmatch(suffix[1])
 
 
-def origins_named(host: str) -> set[str]:
-    """`example.org` and its URLs stand for http and https on the usual ports; `example.org:8080`, for that port."""
-    name, port = endpoint(host if "://" in host else f"http://{host}")
+def origins_named(address: str) -> set[str]:
+    """An address stands for its host by http and by https: on the usual ports, unless it names another."""
+    name, port = endpoint(absolute(address) or address)
     name = f"[{name}]" if ":" in name else name
     return {f"{scheme}://{name}" if port in (80, 443) else f"{scheme}://{name}:{port}" for scheme in ("http", "https")}
 

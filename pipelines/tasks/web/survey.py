@@ -87,8 +87,7 @@ class Survey:
         crawl.job.omit(url, MADE_UP)
         yield from trip.make(lambda hop: crawl.objection(hop, anywhere=True))
         for hop in {*trip.hops, trip.url} - {url}:
-            if NO_SUCH_PAGE in hop:
-                crawl.job.omit(hop, MADE_UP)
+            crawl.job.omit(hop, MADE_UP if NO_SUCH_PAGE in hop else "Where the site sends unknown addresses", url)
         if trip.response and trip.response.ok:
             page = Item(trip.url, trip.response.body, trip.response.headers.get("content-type", ""))
             # A site that JavaScript draws gives one shell for every address, real or not.

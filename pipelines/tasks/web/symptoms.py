@@ -1,4 +1,4 @@
-"""Pages that answer 200 and yet are not content: a site's "not found" page, and an empty JavaScript shell."""
+"""Pages that answer 200 and yet are not content: a site's "not found" page, a teaser, an empty JavaScript shell."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ SAYS_NOT_FOUND = re.compile(
     r"(?i)\b404\b|not (?:be )?found|not exist|nicht gefunden|introuvable|no encontrad|non trovat|niet gevonden"
 )
 FEWEST_WORDS = 8
+WORDS_IN_A_GREETING = 4
+WORDS_IN_A_MENU = 25
 VISIBLE_TEXT = "//body//text()[not(parent::script or parent::style or ancestor::noscript)]"
 
 
@@ -67,10 +69,13 @@ def visible_text(page: Document) -> str:
     return " ".join(cast("list[str]", page.xpath(VISIBLE_TEXT)))
 
 
-def share_shown(page: Document, other: Document) -> float:
-    """The part of a page's words that another page also has."""
-    words = _words(visible_text(page))
-    return len(words & _words(visible_text(other))) / len(words) if words else 1
+def withholds(other: Document, page: Document) -> bool:
+    """Whether another view of a page lacks more than a greeting and an account's menu: it is a refusal or a teaser."""
+    if any(_words(_text_of(page, part)) != _words(_text_of(other, part)) for part in ("title", "h1")):
+        return True
+    lacking = _words(visible_text(page)) - _words(visible_text(other))
+    in_links = _words(" ".join(link.text for link in page.iter_elements("a")))
+    return len(lacking - in_links) > WORDS_IN_A_GREETING or len(lacking) > WORDS_IN_A_MENU
 
 
 def _text_of(page: Document, selector: str) -> str:

@@ -62,7 +62,7 @@ class Visit:
             self._judge_page(self.arrival)
         if crawl.credentials.given and (yield from access.is_private(crawl, self.arrival)):
             self.arrival.metadata["private"] = True
-        if not (self.arrival.is_page and access.is_login_page(self.arrival)):
+        if not access.mentions_login(trip.url):  # What redirects to a login page must be judged by that page.
             crawl.arrived.add(trip.url)
         if self.arrival is not self.item:
             self._note_redirect()
@@ -100,8 +100,8 @@ class Visit:
         return item
 
     def _judge_page(self, page: Item) -> None:
-        if self.trip.statuses and access.is_login_page(page) and not access.names_login(self.item.uri):
-            raise ItemError(f"This needs a login: it redirects to {page.uri.partition('?')[0]}")
+        if access.is_login_page(page) and not access.mentions_login(self.item.uri):
+            raise ItemError("This needs a login: the site answers with its login page")
         if any(resembles(page.html, page.uri, missing) for missing in self._not_found_pages()):
             self.item.origin["soft_404"] = True
             raise ItemError('Soft 404: the site answers with its "not found" page')

@@ -125,16 +125,21 @@ def test_cookies_that_expire_fail_the_job_and_the_login_page_is_not_stored(serve
     assert not any(b"password" in document.content for document in got.documents.values())
 
 
-def test_a_stranger_is_told_which_pages_need_a_login(serve, crawl):
-    got = crawl(Club(serve, redirect("/login?next=members", 302)).site)
+@pytest.mark.parametrize("refusal", [redirect("/login?next=members", 302), page("Please sign in", body=FORM)])
+def test_a_stranger_is_told_which_pages_need_a_login(serve, crawl, refusal):
+    got = crawl(Club(serve, refusal).site)
     assert all("needs a login" in got.rows[path].error for path in MEMBERS)
 
 
-def test_a_teaser_for_strangers_makes_a_page_private(serve, crawl):
-    def story(asked):
-        return page("Story", body="The whole long account of it" if asked.headers["X-Key"] else "Subscribe")
+def test_a_teaser_for_strangers_makes_a_page_private_and_a_greeting_does_not(serve, crawl):
+    def view(asked):
+        member = asked.headers["X-Key"]
+        menu = " ".join("z" * length for length in range(200))
+        top = "Hello clerk <a href=#>Your own account and settings</a>" if member else ""
+        story = "<p>The whole long tale of it" if member and asked.path == "/story" else ""
+        return page("Town", "/story", body=f"{menu} {top} {story}")
 
-    site = serve({"/": page("Home", "/story"), "/story": story})
+    site = serve({"/": view, "/story": view})
     assert private(crawl(site, secrets={"key": "X-Key: 7"}, secret_headers="${secret.key}")) == {"/story"}
 
 

@@ -1,6 +1,9 @@
 import pytest
 
 from tests.pipelines.tasks.web.loopback import Reply, page, redirect
+from tests.support import ROOT
+
+pytestmark = pytest.mark.databases
 
 
 def tagged(reply, tag="1"):
@@ -89,3 +92,10 @@ def test_an_outage_marks_nothing(site, crawl, outage):
     site.routes = site.routes | outage if outage and "/*" not in outage else outage or {}
     got = crawl(site, retries=0)
     assert len(got.documents) == 4 and not gone(got)
+
+
+def test_the_stock_pipeline_stores_a_site_and_then_finds_it_unchanged(site, cpf):
+    stock = ROOT / "pipelines" / "stock" / "recrawl.xml"
+    command = "run", stock, "--project", "town", "--set", f"web-selector.start_url={site.url}", "--json"
+    counts = [cpf.lines(*command)[0]["counts"] for _ in range(2)]
+    assert [(each["stored"], each["unchanged"]) for each in counts] == [(4, 0), (0, 4)]

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from pipelines.builder.controls import Control, controls_of
 from pipelines.builder.reference import TaskSheet
-from pipelines.catalogue import Catalogue
+from pipelines.catalogue import Catalogue, LibraryError
 from pipelines.formats import pipeline_file
 from pipelines.revisions import expanded, problems_of
 from pipelines.sdk.definition import Definition, InvalidPipelineError, Problem, Step, Wire
@@ -85,9 +85,12 @@ class Outline:
             self.definition = pipeline_file.parse(source)
         except InvalidPipelineError as error:
             self.problems = error.problems
-        else:
+            return
+        try:
             self.problems = sorted(problems_of(self.definition, tasks), key=lambda problem: problem.warning)
-            self._list(self.definition)
+        except LibraryError as error:
+            self.tasks, self.problems = Catalogue({}), [Problem(f"A task library no longer loads: {error}")]
+        self._list(self.definition)
 
     def _list(self, definition: Definition) -> None:
         try:
@@ -124,6 +127,10 @@ class Outline:
         if not owner or owner.step.line == problem.line:
             return owner
         return next((entry for entry in self.entries if entry.step.line == problem.line), owner)
+
+    @property
+    def is_empty(self) -> bool:
+        return bool(self.definition) and not self.entries
 
     @property
     def errors(self) -> int:

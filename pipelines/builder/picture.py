@@ -95,7 +95,7 @@ class Picture:
 
     def _bin_link(self, name: str, within: dict[str, str]) -> str:
         """A splitter's children have no rows in the report. Those in named bins have a page of their own."""
-        if self.job and name not in self.job.tallies.get("bins", ()):
+        if self.job and name in self.job.tallies.get("children", ()) and name not in self.job.tallies.get("bins", ()):
             named = name not in ("output", "trash")
             return f"{reverse('job-bins', args=[self.job.pk])}?{urlencode({'bin': name})}" if named else ""
         return self._link(bin=name, **within)

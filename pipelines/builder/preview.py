@@ -6,6 +6,7 @@ from dataclasses import replace
 from time import perf_counter
 from typing import NamedTuple, Self
 
+from django.conf import settings
 from django.db import transaction
 
 from pipelines.builder.visits import Recorder
@@ -30,6 +31,7 @@ from projects.models import Project
 from projects.models.project import hold
 from projects.storable import checked_uri, storable_json, storable_text
 
+SECONDS = 30
 STARTS = {
     "first": "The selector's first item",
     "stored": "A stored document",
@@ -86,6 +88,10 @@ def start_preview(
     return job
 
 
+def time_limit() -> float:
+    return float(min(SECONDS, settings.CPF_ITEM_SECONDS))
+
+
 def previews_by(actor: Actor) -> JobQuerySet:
     return Job.objects.filter(kind=Job.Kind.PREVIEW, started_by=actor.name)
 
@@ -132,9 +138,8 @@ def _entry(pin: Pin) -> rows.Entry:
 class PreviewRunner(Runner):
     """It opens the tasks only with the row in hand, so that the time limit covers everything that they do."""
 
-    item_seconds: float = 30
-
     def __enter__(self) -> Self:
+        self.item_seconds = time_limit()
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from pipelines.builder.outline import Outline
-from pipelines.builder.preview import PreviewRunner
+from pipelines.builder.preview import time_limit
 from pipelines.engine import jobs
 from pipelines.models import Job
 
@@ -39,6 +39,6 @@ class Replay:
         """Why the walk did not reach a bin."""
         if self.row.status == "failed" and not self.result:
             when = f"After the step {self.row.note!r}" if self.row.note else "Before the item had loaded"
-            limit = f"the time limit of {PreviewRunner.item_seconds:g} s"
+            limit = f"the time limit of {time_limit():g} s"
             return f"{when}, the preview ran past {limit}, ran out of memory or crashed."
         return self.job.error or (self.row.error if self.row.status == "failed" else "")

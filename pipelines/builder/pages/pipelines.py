@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -11,7 +10,7 @@ from pipelines import retention
 from pipelines.builder.usage import current_revisions, users_of
 from pipelines.formats import pipeline_file
 from pipelines.grants import Actor
-from pipelines.importing import Imported, import_file, is_domain_file
+from pipelines.importing import import_files
 from pipelines.models import Pipeline, Revision
 from pipelines.revisions import save_pipeline, stock_pipelines
 from pipelines.triggers.states.modules import save_state_pipeline
@@ -47,37 +46,24 @@ class ManyFiles(forms.FileInput):
 class ImportForm(forms.Form):
     files = forms.Field(
         widget=ManyFiles,
-        help_text="Pipeline files, or MarkLogic's pipelines and domains. A name that exists gets a new revision.",
+        help_text="Pipeline files, or MarkLogic's pipelines and domains. A name that exists gets a new revision. "
+        "If any is invalid, none is saved.",
     )
     project = forms.ModelChoiceField(Project.objects.all(), required=False, help_text="Only a domain needs one.")
 
     def clean_files(self) -> list[tuple[str, bytes]]:
-        """Names and contents, with domains after the pipelines that they name."""
         for file in (files := self.cleaned_data["files"]):
             if file.size > pipeline_file.MAX_BYTES:
                 raise forms.ValidationError(f"{file.name} is larger than {pipeline_file.MAX_BYTES >> 20} MB.")
-        return sorted(((file.name, file.read()) for file in files), key=lambda file: is_domain_file(file[1]))
-
-    @transaction.atomic
-    def save(self, actor: Actor) -> list[tuple[str, Imported]]:
-        """If any file is invalid, none is saved."""
-        imports, errors = [], []
-        for name, content in self.cleaned_data["files"]:
-            try:
-                imports.append((name, import_file(content, actor, self.cleaned_data["project"])))
-            except CpfError as error:
-                errors += [f"{name}: {line}" for line in str(error).splitlines()]
-        if errors:
-            raise CpfError("\n".join(["Nothing was saved.", *errors]))
-        return imports
+        return [(file.name, file.read()) for file in files]
 
 
 @page(Role.DESIGNER, Role.DESIGNER)
-def import_files(request: HttpRequest) -> HttpResponse:
+def upload(request: HttpRequest) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
         with errors_on(form):
-            imports = form.save(Actor.of(request.user))
+            imports = import_files(form.cleaned_data["files"], Actor.of(request.user), form.cleaned_data["project"])
             for name, imported in imports:
                 messages.success(request, f"Saved {imported.saved}.")
                 for warning in imported.warnings:

@@ -1,0 +1,103 @@
+import pytest
+from lxml import html
+
+from pipelines.builder.reference import KINDS
+from pipelines.catalogue import Catalogue, save_library
+from pipelines.grants import COMMAND_LINE
+from pipelines.importing import import_file
+from pipelines.models import LibraryVersion, TaskLibrary
+from tests.pipelines.builder.test_pipeline_pages import STATES
+from tests.support import step
+
+NEW = "/tasks/libraries/new/"
+
+
+@pytest.fixture
+def superuser(client_of, settings):
+    settings.CPF_SCRIPTED_TASKS = True
+    return client_of("superuser")
+
+
+def starter(client, kind="object"):
+    return client.get(NEW, {"kind": kind}).context["form"]["source"].value()
+
+
+def sheet(client, task):
+    [found] = html.fromstring(client.get("/tasks/").content).cssselect(f"[data-task={task}]")
+    return " ".join(found.text_content().split())
+
+
+def test_a_task_is_shown_with_its_kind_options_outcomes_and_users(designer, save):
+    save(step("repository-selector"), step("matches", uri="a"), step("tidy"), name="Mine")
+    import_file(STATES, COMMAND_LINE)
+    shown = sheet(designer, "matches")
+    assert "Does the URI match a regular expression?Condition" in shown
+    assert "Outcomesyes no failed Used inMine" in shown
+    assert "uri regular expression required Searched for anywhere" in shown
+    assert "Used inMine, Review" in sheet(designer, "tidy")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_starter_saves_and_runs_as_it_is(superuser, run, put, kind):
+    put("/a", "<h1>A draft</h1>")
+    superuser.post(NEW, {"name": "mine", "source": starter(superuser, kind)})
+    [name] = TaskLibrary.objects.get().tasks
+    assert Catalogue.current()[name].kind == kind
+    job = run(step("repository-selector"), step(name))
+    assert (job.status, job.failed, name in job.tallies["steps"]) == ("finished", 0, True)
+
+
+def test_a_library_with_an_error_is_refused_and_the_last_good_one_stays(superuser):
+    library = save_library("mine", good := starter(superuser), "test")
+    page = superuser.post(f"/tasks/libraries/{library.pk}/", {"source": f"{good}\n1 / 0", "base": library.version_id})
+    assert "line 18: ZeroDivisionError" in page.text
+    assert "1 / 0" in page.text
+    assert TaskLibrary.objects.get().version.source == good
+
+
+def test_a_library_that_another_has_saved_meanwhile_is_replaced_only_on_a_second_save(superuser):
+    opened = save_library("mine", source := starter(superuser), "test")
+    save_library("mine", f"{source}# Theirs", "another")
+    address = f"/tasks/libraries/{opened.pk}/"
+    page = superuser.post(address, {"source": f"{source}# Mine", "base": opened.version_id})
+    assert "another saved this library while you were editing" in page.text
+    assert TaskLibrary.objects.get().version.source.endswith("# Theirs")
+    superuser.post(address, {name: page.context["form"][name].value() for name in ("source", "base")})
+    assert TaskLibrary.objects.get().version.source.endswith("# Mine")
+
+
+def test_a_new_library_does_not_replace_one_of_its_name(superuser, sample_tasks):
+    assert (
+        "Another library has this name" in superuser.post(NEW, {"name": "samples", "source": starter(superuser)}).text
+    )
+
+
+def test_with_editing_off_the_page_says_why_and_how_and_no_source_is_run(superuser, settings, tmp_path):
+    settings.CPF_SCRIPTED_TASKS = False
+    page = superuser.get("/tasks/").text
+    assert "CPF_SCRIPTED_TASKS=1" in page
+    assert "with all the server's rights" in page
+    source = f"open({str(tmp_path / 'ran')!r}, 'w').close()"
+    assert superuser.post(NEW, {"name": "mine", "source": source}).status_code == 403
+    assert not list(tmp_path.iterdir())
+
+
+def test_only_a_superuser_reads_or_writes_libraries(designer, superuser, sample_tasks):
+    assert designer.get(f"/tasks/libraries/{sample_tasks.pk}/").status_code == 403
+    assert designer.post(NEW, {"name": "mine", "source": starter(superuser)}).status_code == 403
+
+
+def test_deleting_a_library_names_the_pipelines_that_need_it(superuser, sample_tasks, save):
+    save(step("counting"), name="Mine")
+    address = f"/tasks/libraries/{sample_tasks.pk}/delete/"
+    assert "counting is used by Mine." in superuser.get(address).text
+    superuser.post(address)
+    assert "counting" not in Catalogue.current()
+
+
+def test_a_library_that_no_longer_loads_hides_no_other_task_and_its_pipelines_still_open(designer, save, open_builder):
+    save_library("mine", "from cpfsite.sdk import *\nclass A(Selector): name = 'mine'", "test")
+    pipeline = save(step("mine"), step("store"))
+    TaskLibrary.objects.update(version=LibraryVersion.objects.create(digest="0" * 64, source="import uninstalled"))
+    assert "Save the item" in sheet(designer, "store")
+    assert "No module named 'uninstalled'" in open_builder(pipeline).text("#problems")

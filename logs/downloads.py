@@ -40,15 +40,15 @@ def items_csv(name: str, items: QuerySet[WorkItem]) -> StreamingHttpResponse:
         )
         for item in items.iterator()
     )  # fmt: skip
-    return _csv(name, "uri status bin effect steps ms error note referrer".split(), rows)  # noqa: SIM905
+    return table_csv(name, "uri status bin effect steps ms error note referrer".split(), rows)  # noqa: SIM905
 
 
 def omissions_csv(name: str, omissions: QuerySet[Omission]) -> StreamingHttpResponse:
     columns = ["uri", "reason", "referrer"]
-    return _csv(name, columns, omissions.values_list(*columns).iterator())
+    return table_csv(name, columns, omissions.values_list(*columns).iterator())
 
 
-def _csv(name: str, header: list[str], rows: Iterable[Iterable[object]]) -> StreamingHttpResponse:
+def table_csv(name: str, header: list[str], rows: Iterable[Iterable[object]]) -> StreamingHttpResponse:
     def parts() -> Iterator[str]:
         yield f"\ufeff{','.join(header)}\r\n"  # Without the mark, Excel would not take it for UTF-8.
         for chunk in bulk.chunks(rows):

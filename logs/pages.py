@@ -1,4 +1,4 @@
-"""The list of jobs, and a job's report, log, omissions and comparison. Every filter is in the URL."""
+"""The list of jobs, and a job's report, log, omissions, comparison and bins. Every filter is in the URL."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404
 
 from logs import comparison, downloads, progress, queries
 from logs.models import LogEntry
+from pipelines import bins
 from pipelines.engine.jobs import why_not_resumable
 from pipelines.models import Job, Omission, WorkItem
 from pipelines.models.job import LOG_LEVELS
@@ -147,3 +148,17 @@ def compare(request: HttpRequest, pk: int) -> HttpResponseBase:
         "changes": [(name, name.replace("-", " ").capitalize()) for name in comparison.CHANGES],
     }
     return _render_job(request, "logs/compare.html", job, context)
+
+
+@page()
+def bin_values(request: HttpRequest, pk: int) -> HttpResponseBase:
+    job, value = job_numbered(pk), request.GET.get("value")
+    every = bins.bins_of(job)
+    name = request.GET.get("bin") or next((each["bin"] for each in every if each["keeps_values"]), "")
+    context: dict[str, Any] = {"bins": every, "bin": name, "value": value}
+    if name:
+        rows = bins.occurrences(job, name, value) if value else bins.counted(job, name, request.GET.get("q", ""))
+        if "download" in request.GET:
+            return downloads.table_csv(f"job-{job.pk}-bin.csv", *bins.as_table(rows))
+        context["page"] = paged(request, rows)
+    return _render_job(request, "logs/bins.html", job, context)

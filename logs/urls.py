@@ -11,6 +11,7 @@ urlpatterns = [
     path("jobs/<int:pk>/log/", pages.log, name="job-log"),
     path("jobs/<int:pk>/left-out/", pages.left_out, name="job-left-out"),
     path("jobs/<int:pk>/compare/", pages.compare, name="job-compare"),
+    path("jobs/<int:pk>/bins/", pages.bin_values, name="job-bins"),
     path("jobs/<int:pk>/stop/", actions.stop, name="job-stop"),
     path("jobs/<int:pk>/resume/", actions.resume, name="job-resume"),
     path("jobs/<int:pk>/retry/", actions.retry, name="job-retry"),

@@ -7,15 +7,15 @@ from django.db.models import QuerySet
 
 
 class Listing:
-    """An ordered queryset for a paginator. It skips to a page over ids alone, which an index holds.
+    """An ordered queryset for a paginator. It skips to a page over ids alone, and then reads that from `source`.
 
     With `scanned`, for a filter that no index serves, one pass gives both the count and the page.
-    `source` is where the page's rows are then read.
+    `key` is the field of the source that holds the ids, and of the rows too if they are of that model.
     """
 
-    def __init__(self, rows: QuerySet[Any], source: QuerySet[Any], *, scanned: bool = False) -> None:
-        ids = rows.values_list("pk", flat=True)
-        self.ids, self.source = list(ids) if scanned else ids, source
+    def __init__(self, rows: QuerySet[Any], source: QuerySet[Any], *, scanned: bool = False, key: str = "pk") -> None:
+        ids = rows.values_list(key if rows.model is source.model else "pk", flat=True)
+        self.ids, self.source, self.key = list(ids) if scanned else ids, source, key
 
     @cached_property
     def _length(self) -> int:
@@ -26,5 +26,5 @@ class Listing:
 
     def __getitem__(self, part: slice) -> list[Any]:
         ids = list(self.ids[part])
-        found = self.source.in_bulk(ids)
+        found = {getattr(row, self.key): row for row in self.source.filter(**{f"{self.key}__in": ids})}
         return [found[pk] for pk in ids if pk in found]

@@ -78,9 +78,11 @@ def matching(rows: Rows, pattern: str, field: str) -> Rows:
     if not pattern:
         return rows
     search = compile_pattern(_checked(pattern)).search
+    # The id of the field's own table: with that of a joined one, SQLite would try every pair of rows.
+    key = "__".join([*field.split("__")[:-1], "pk"])
     # On bytes, RE2 need not turn its offsets back into characters.
-    found = [pk for pk, text in rows.order_by().values_list("pk", field).iterator(5000) if search(text.encode())]
-    return rows.filter(_Among(F("pk"), found))
+    found = [pk for pk, text in rows.order_by().values_list(key, field).iterator(5000) if search(text.encode())]
+    return rows.filter(_Among(F(key), found))
 
 
 def find_documents(

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote, urldefrag, urlencode, urljoin
 
 from django.contrib import messages
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -44,7 +45,11 @@ def document_list(request: HttpRequest, slug: str) -> HttpResponse:
         found = find_documents(project, hidden=hidden, **filters)
     except CpfError as error:
         found, problem = Version.objects.none(), str(error)
-    rows = Listing(found, Version.objects.select_related("document"), scanned=any(filters.values()))
+    latest = Version.objects.filter(number=F("document__version")).select_related("document")
+    if any(filters.values()):
+        rows = Listing(found, latest, key="document_id", scanned=True)
+    else:  # One index lists the documents, without a look at their versions.
+        rows = Listing(project.documents.filter(hidden__in=[hidden]).order_by("id"), latest, key="document_id")
     context = {"title": project.name, "project": project, "page": paged(request, rows), "problem": problem}
     return render(request, "console/documents.html", context | {"filtered": hidden or any(filters.values())})
 

@@ -17,6 +17,7 @@ from pipelines.models import Attachment, Pipeline
 from pipelines.models.job import LOG_LEVELS
 from pipelines.revisions import attach, expanded
 from pipelines.sdk.definition import InvalidPipelineError
+from pipelines.sdk.options import PLACEHOLDER
 from projects.models import Project
 from projects.pages import errors_on, leave_dialog, page, render
 from projects.roles import Role, role_of
@@ -46,7 +47,7 @@ class PlayForm(forms.Form):
             for controls, options in ((self.written, step.options), (self.shown, step.options | kept)):
                 each = controls_of(task, replace(step, options=options))
                 controls |= {keys[control.name]: control for control in each if control.name in keys}
-        self.fields |= {key: _field(control) for key, control in self.shown.items()}
+        self.fields |= {key: _field(control, panel.project) for key, control in self.shown.items()}
 
     def options(self, unlike: dict[str, Control]) -> dict[str, list[str]]:
         """What was entered, where it differs from those controls."""
@@ -54,22 +55,34 @@ class PlayForm(forms.Form):
         return {key: texts or [""] for key, texts in entered.items() if texts != _filled(unlike[key].texts)}
 
     def sections(self) -> tuple[list[Any], list[Any]]:
-        """Fields with their step's id: those that are required, remembered or wrong, and then the others."""
-        first, rest = [], []
+        """Fields with their step's id: those that are required, particular to the project or wrong, and the others."""
+        first: list[Any] = []
+        rest: list[Any] = []
         for key, control in self.shown.items():
-            stands_out = control.required or control.texts != self.written[key].texts or key in self.errors
+            is_remembered = control.texts != self.written[key].texts
+            stands_out = control.required or is_remembered or "${project." in control.value or key in self.errors
             entry = {"step": key.rpartition(".")[0], "field": self[key]}
-            first.append(entry) if stands_out else rest.append(entry)
+            (first if stands_out else rest).append(entry)
         return first, rest
 
     def show_problems(self, error: InvalidPipelineError) -> None:
         for problem in error.problems:
             key = f"{problem.step}.{problem.option}"
-            self.add_error(*(key, problem.message) if key in self.fields else (None, str(problem)))
+            if key in self.fields:
+                self.add_error(key, problem.message)
+            else:
+                self.add_error(None, str(problem))
 
 
-def _field(control: Control) -> forms.Field:
-    common: dict[str, Any] = {"label": control.label, "help_text": control.help, "required": False}
+def _field(control: Control, project: Project) -> forms.Field:
+    notes = [
+        f"The project's {name} is {project.properties[name][:200]}"
+        if name in project.properties
+        else f"The project has no property {name} yet: add it, or give a value here."
+        for kind, name in PLACEHOLDER.findall(control.value)
+        if kind == "project"
+    ]
+    common: dict[str, Any] = {"label": control.label, "help_text": " ".join([control.help, *notes]), "required": False}
     match control.kind:
         case "checkbox":
             return forms.BooleanField(initial=control.value == "true", **common)

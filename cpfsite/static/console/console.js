@@ -1,5 +1,8 @@
 // The console's few behaviours. Each is asked for by an attribute in the page.
 
+// Unfold would take every file input for its own widget, and write into the field next to it.
+HTMLInputElement.prototype.hasChangeListener = true;
+
 // `data-dialog` on a link opens its page (see console/dialog.html) over this one.
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-dialog]");

@@ -44,7 +44,7 @@ class Call:
         for name, texts in values.items():
             try:
                 for text in texts:
-                    etree.SubElement(options, name).text = text
+                    etree.SubElement(options, name).text = text or None
             except ValueError:
                 refuse(f"The option {name!r} cannot be written as XML. A name has no spaces, and text no controls.")
         return cls(module, _options_xml(options, module), annotation)
@@ -68,6 +68,10 @@ class Call:
         options = parse_source(self.options or "<options/>")
         if not len(options) and (text := (options.text or "").strip()).startswith("<"):
             options = parse_source(text)  # JSON may give the element as a string.
+        # Markup in an option inherits the module's namespace, which is not meant for it.
+        for element in list(options.iter(f"{{{etree.QName(options).namespace or ''}}}*")):
+            element.tag = name_of(element)
+        etree.cleanup_namespaces(options)
         for option in options:
             inner = "".join(etree.tostring(child, encoding="unicode") for child in option)
             values.setdefault(name_of(option), []).append(f"{option.text or ''}{inner}".strip())
@@ -237,7 +241,9 @@ def _add(parent: "_Element", **children: str | Call | None) -> None:
     for name, value in children.items():
         if isinstance(value, Call):
             _add(element := _child(parent, name), annotation=value.annotation, module=value.module)
-            element.extend([parse_source(value.options)] if value.options else [])
+            if value.options:
+                element.append(options := parse_source(value.options))
+                options.text = options.text or ""  # With text in it, it is not indented, which could change values.
         elif value:
             try:
                 _child(parent, name).text = value

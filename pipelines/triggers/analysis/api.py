@@ -76,10 +76,11 @@ class OneAnalysis(Route):
         """The future: the entry, once it has ended or the wait is over. A busy server answers at once."""
         seconds = self.query(WaitQuery)["wait"]
         unfinished = WorkItem.objects.filter(pk=pk, job__kind="analysis", status__in=("waiting", "running"))
-        with waiting.seat() as seated:
-            for _ in waiting.pauses(min(seconds, MAX_WAIT)) if seated and seconds else ():
-                if not unfinished.exists():
-                    break
+        if seconds:
+            with waiting.seat() as seated:
+                for _ in waiting.pauses(min(seconds, MAX_WAIT) if seated else 0):
+                    if not unfinished.exists():
+                        break
         return Response(described(queue.entry_with(pk)))
 
 

@@ -12,7 +12,7 @@ from pipelines.models import Job, Pipeline, WorkItem
 from pipelines.models.triggers import DocumentState, Domain, DomainPipeline, full_state
 from pipelines.triggers import standing
 from pipelines.triggers.states import places
-from pipelines.triggers.states.machine import Machine, definition_of
+from pipelines.triggers.states.machine import INITIAL, Machine, definition_of
 from projects import bulk
 from projects.errors import ConflictError, CpfError
 from projects.models.project import hold
@@ -35,9 +35,17 @@ def state_pipelines(names: Sequence[str]) -> list[Pipeline]:
     return [found[name] for name in names]
 
 
-@transaction.atomic
 def save_domain(domain: Domain, pipelines: Sequence[Pipeline]) -> Domain:
     """Workers then pick up the documents that are already in its scope. Those that it has keep their states."""
+    could_not_begin = domain.pk and not machine_of(domain).of("state", INITIAL)
+    _save(domain, pipelines)
+    if could_not_begin and machine_of(domain).of("state", INITIAL):
+        reprocess(domain, state=INITIAL, start=INITIAL)
+    return domain
+
+
+@transaction.atomic
+def _save(domain: Domain, pipelines: Sequence[Pipeline]) -> None:
     hold(domain.project_id)
     _normalise(domain)
     if task_pipeline := next((each for each in pipelines if each.kind != Pipeline.Kind.STATE), None):
@@ -57,7 +65,6 @@ def save_domain(domain: Domain, pipelines: Sequence[Pipeline]) -> Domain:
     if before != (domain.project_id, domain.scope, domain.uri, domain.depth):
         WorkItem.objects.create(job_id=job_id, control=True, uri="pick-up")
         standing.wake(job_id)
-    return domain
 
 
 def _normalise(domain: Domain) -> None:

@@ -50,28 +50,25 @@ class Passage:
         self.original: Item | None = None  # Kept once an action is about to change the item.
         self.candidate: Candidate | None = None  # The transition in hand.
         self.named_state = ""
-        self.left = place.state if place.status == ACTIVE else ""  # The state whose transitions were examined.
+        self.left = ""  # The state whose transitions were examined.
 
     def run(self) -> None:
         place, made = self.place, dict(self.place.made)
+        if place.hops >= MAX_HOPS:
+            self._end_cycle()
+            return
         try:
-            if place.hops >= MAX_HOPS:
-                return self._end_cycle()
             try:
                 self._advance()
-                self._store()
-                place.error = "" if self.candidate and (self.left or place.due) else place.error
             except _Failed:
                 place.made = made
                 self._handle_failure()
         except _Postponed:
             self.walk.bin, self.walk.writes = "", []
         place.hops += 1
-        # An error rests where it is, unless its state has transitions.
         finishing = self.machine.of("status", DONE) and not self.walk.error
         if place.status != DONE:
             place.status = ACTIVE if place.due or finishing else DONE
-        return None
 
     def _advance(self) -> None:
         place = self.place
@@ -79,11 +76,15 @@ class Passage:
             self._arrive(place.status)
             if self.candidate or not place.due:
                 return
-            self.left = place.state
         if place.due:
-            self._move(self._examine("state", place.state))
+            self.left = place.state
+            target = self._examine("state", place.state)
+            self._store()
+            self._move(target)
+            place.error = ""
         else:
             self._examine("status", DONE)
+            self._store()
             place.status = DONE
 
     def _arrive(self, status: str) -> None:
@@ -108,6 +109,7 @@ class Passage:
             stock.ACTIONS[stock.LINK_COHERENCY](self, {})
         else:
             target = preset or machine.built_in_target(status)
+        self._store()
         # A change of metadata does not cut processing short, unless the pipelines have something else to do.
         if not (unfinished and target in ("", PROPERTY_UPDATED) and not machine.of("state", target)):
             self._move(target)
@@ -116,19 +118,20 @@ class Passage:
         """Run the transition that applies, and any that always run. Returns the state to go to, if any."""
         candidates = self.machine.of(kind, trigger)
         rivals = [each for each in candidates if not each.transition.always]
-        winner, target, otherwise = None, "", ""
+        winner, target = None, ""
+        alongside = []  # Where each of those that always run would go.
         for each in candidates:
             if (each.transition.always or not winner) and (action := self._action_of(each)):
                 reached = self._act(each, action)
                 if each.transition.always:
-                    otherwise = otherwise or reached
+                    alongside.append(reached)
                 else:
                     winner, target = each, reached
-        if not winner and (rivals or (candidates and not otherwise)):
+        if not winner and (rivals or (candidates and not alongside)):
             winner = (rivals or candidates)[0]
             target = self._act(winner, winner.pipeline.success_action or _SUCCESS)
         self.candidate = winner or self.candidate
-        return target if rivals else target or otherwise
+        return target if winner else next(filter(None, alongside), "")
 
     def _action_of(self, candidate: Candidate) -> Call | None:
         self.candidate = candidate

@@ -102,13 +102,14 @@ class DomainRunner(TriggeredRunner):
         before, row.hops = [place.status, place.state, place.due], place.hops
         if place.version and document.stored:
             place.version = document.stored[2]
+        document.attempts = row.item.attempts
         passage = Passage(self.machine, place, document, self.context.project, self.log, self.routine_for)
         passage.run()
         walk = passage.walk
         if walk.postponed is not None:
             return Ending(row, walk)
         self.moved[row.id] = place
-        status = "" if before[0] == ACTIVE else str(before[0])
+        status = str(before[0]) if before[0] != ACTIVE else "" if passage.left else DONE
         path = [status, short_state(passage.left), short_state(place.state)]
         walk.note = " → ".join(filter(None, path))
         pipeline = passage.candidate.pipeline.name if passage.candidate else None

@@ -107,7 +107,10 @@ def as_cell(value: object) -> str:
 def _csv(content: bytes, name: str, wanted: set[str]) -> Iterator[Line]:
     text = decode(content)
     if "\0" in text:
-        raise CpfError(f"{name} is not a table. Save it as .csv or .xlsx.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise CpfError(f"{name} is not a table, or has a NUL character in line {line}. Save it as .csv or .xlsx.")
+    if text.startswith("```"):  # As copied from a Markdown page.
+        text = text.rstrip().removesuffix("```")
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
         return _split(text[declared.end() :], declared[1], name)
 

@@ -80,7 +80,11 @@ class ExportFolder(Export):
             # No portable call swaps two folders. If the worker is killed between these, the step runs again.
             if target.exists():
                 target.rename(draft / "old")
-            (draft / "new").rename(target)
+            try:
+                (draft / "new").rename(target)
+            finally:
+                if (draft / "old").exists() and not target.exists():
+                    (draft / "old").rename(target)
 
     def _write(self, folder: Path) -> None:
         folder.mkdir()

@@ -16,11 +16,28 @@ from pipelines.sdk import ItemError
 QUERY_HELP = "A CSS selector such as div.note, or XPath such as //div[@id]."
 # No CSS selector starts with a slash, a bracket, an at sign, a lone dot, or a function or axis.
 _XPATH = re.compile(r"[/(@]|\.\.?(/|$)|[\w-]+(\(|::(?!text|attr|before|after))")
+_COUNT = re.compile(r"count\(((?:preceding|following)-sibling::[\w*-]+)\) = (\d+)")
 _PREFIX = re.compile(r"([A-Za-z_][\w.-]*):(?!:)")
+
+
+class _NameFirst(XPathExpr):
+    """Tests an element's name before anything that costs more."""
+
+    def add_name_test(self) -> None:
+        rest, self.condition = self.condition, ""
+        super().add_name_test()
+        if rest:
+            self.add_condition(rest)
+
+
+class _ForPages(cssselect.HTMLTranslator):
+    xpathexpr_cls = _NameFirst
 
 
 class _AnyNamespace(cssselect.GenericTranslator):
     """As in a browser, `title` matches in any namespace."""
+
+    xpathexpr_cls = _NameFirst
 
     def xpath_element(self, selector: Element) -> XPathExpr:
         return super().xpath_element(Element(selector.namespace or (selector.element and "*"), selector.element))
@@ -31,10 +48,16 @@ def _css_as_xpath(css: str, translator: cssselect.GenericTranslator) -> str:
     if any(selector.pseudo_element for selector in selectors):
         raise cssselect.ExpressionError("Pseudo-elements select nothing here")
     if len(selectors) == 1 and not isinstance(selectors[0].parsed_tree, CombinedSelector):
-        return translator.css_to_xpath(css)
+        return _COUNT.sub(_without_counting, translator.css_to_xpath(css))
     # libxml2 joins and merges sets of nodes in quadratic time. `:not()` is translated into a test of each node alone.
     misses = (translator.xpath(Negation(Element(), selector.parsed_tree)).condition for selector in selectors)
-    return f"descendant-or-self::*[not({' and '.join(misses)})]"
+    return _COUNT.sub(_without_counting, f"descendant-or-self::*[not({' and '.join(misses)})]")
+
+
+def _without_counting(test: re.Match[str]) -> str:
+    """`:first-child` and its like need look at only the nearest siblings, and not count them all."""
+    siblings, count = test[1], int(test[2])
+    return f"({f'{siblings}[{count}] and ' if count else ''}not({siblings}[{count + 1}]))"
 
 
 @lru_cache(maxsize=512)
@@ -49,7 +72,7 @@ class Query:
     def __init__(self, text: str) -> None:
         self.text = self._for_pages = self._for_xml = text
         if not _XPATH.match(text):
-            self._for_pages = _css_as_xpath(text, cssselect.HTMLTranslator())
+            self._for_pages = _css_as_xpath(text, _ForPages())
             self._for_xml = _css_as_xpath(text, _AnyNamespace())
         self._prefixes = sorted(set(_PREFIX.findall(self._for_xml)) - {"xml"})
         self.find(etree.Element("html"))

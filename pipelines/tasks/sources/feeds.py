@@ -15,6 +15,7 @@ from pipelines.sdk import AddressField, Item, ItemError, JobError, Selector
 from pipelines.sdk.decoding import decode
 from pipelines.sdk.item import HTML
 from pipelines.sdk.markup import parse_html
+from pipelines.tasks.content.page import body_of
 from pipelines.tasks.sources.requests import Requester, RequestOptions
 from pipelines.tasks.web.client import FetchError
 
@@ -68,7 +69,8 @@ def parse_feed(content: bytes, url: str, charset: str = "") -> Any:
     text = decode(content, "application/xml", charset).lstrip()
     headers = {"content-type": "application/xml; charset=utf-8", "content-location": url}
     # Entries are kept as they were published, as crawled pages are. The step `sanitise` cleans either.
-    return feedparser.parse(BytesIO(text.encode(errors="replace")), response_headers=headers, sanitize_html=False)
+    source = BytesIO(text.encode(errors="replace"))
+    return feedparser.parse(source, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
 
 
 def entries_of(feed: Any, url: str) -> Iterator[Item]:
@@ -79,7 +81,7 @@ def entries_of(feed: Any, url: str) -> Iterator[Item]:
         facts = dict(entry)  # feedparser's own dictionary stands some fields in for others.
         title, link = _text(facts.get("title_detail")), _resolved(facts.get("link", ""), url)
         bodies = [*facts.get("content", ()), facts.get("summary_detail") or {"value": facts.get("summary", "")}]
-        body = _markup(next((each for each in bodies if each["value"]), None))
+        body = _body(next((each for each in bodies if each["value"]), {}), url)
         identity = facts.get("id") or f"{title} {body} {facts.get('published')}"
         uri = link or facts.get("id") or ""
         if not uri or taken.setdefault(uri, identity) != identity:
@@ -110,6 +112,14 @@ def _resolved(link: str, base: str) -> str:
 def _markup(detail: Any) -> str:
     value: str = detail["value"] if detail else ""
     return escape(value) if value and detail.get("type") == "text/plain" else value
+
+
+def _body(detail: Any, url: str) -> str:
+    """With absolute links, since the page will have another address than the feed."""
+    body = body_of(parse_html(f"<body>{_markup(detail)}".encode(errors="replace"), "utf-8"))
+    base = detail.get("base") or url
+    body.rewrite_links(lambda link: link if link.startswith("#") else _resolved(link, base) or link)
+    return body.inner_html
 
 
 def _text(detail: Any) -> str:

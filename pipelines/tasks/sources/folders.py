@@ -3,10 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from mimetypes import MimeTypes
 from pathlib import Path
 from stat import S_ISLNK
 from urllib.parse import unquote
+from zipfile import ZipInfo
 
 from django import forms
 
@@ -73,7 +75,7 @@ class Zip:
     def __init__(self, path: Path) -> None:
         self.archive = open_archive(path, path.name)
         files = (member for member in self.archive.infolist() if not member.filename.endswith(("/", "\\")))
-        self.members = {member.filename.replace("\\", "/").removeprefix("./"): member for member in files}
+        self.members = {_name_of(member): member for member in files}
 
     def names(self) -> Iterator[tuple[str, str]]:
         for name, member in sorted(self.members.items()):
@@ -89,6 +91,14 @@ class Zip:
 
     def close(self) -> None:
         self.archive.close()
+
+
+def _name_of(member: ZipInfo) -> str:
+    name = member.filename
+    if not member.flag_bits & 0x800:
+        with suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
+            name = name.encode("cp437").decode()
+    return name.replace("\\", "/").removeprefix("./")
 
 
 def open_files(path: Path) -> Folder | Zip:

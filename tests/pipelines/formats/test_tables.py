@@ -26,6 +26,7 @@ VARIANTS = {
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "title": f"Staff list\nExported, 3 March\n\n{CLEAN}",
+    "Markdown fence": f"```csv\n{CLEAN}```\n",
     "padded title": f"Name,,\n,,\n{CLEAN}",
     "empty rows": "\n" + CLEAN.replace("\n", "\n,,\n \n"),
     "header case and spaces": CLEAN.replace("Staff ID,Name", " STAFF-ID , name"),

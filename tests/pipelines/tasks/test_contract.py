@@ -39,7 +39,7 @@ AWKWARD = [
     (b"<frameset><frame src=a></frameset>", "text/html"),
     (b"<o:p a:b=1 \"=2>\0\x0b\xff<svg><a xlink:href=x><p><!-- -- --><?pi?>&#xD800;<table><a>", "text/html"),
     (b"<div>" * 3000 + b"deep", "text/html"),
-    (b'<html xmlns="http://www.w3.org/1999/xhtml"><head><title/></head><body><p>a&nbsp;b</p></body></html>', "application/xhtml+xml"),
+    (b'<html xmlns="http://www.w3.org/1999/xhtml"><title/><p>a&nbsp;b</p></html>', "application/xhtml+xml"),
     (b'<?pi?><!--c--><a xmlns="urn:a" id="1"><p>tables<![CDATA[<]]><!--c--></p></a>', "application/xml"),
     (b"<a><p></a>", "application/xml"),
     (b'{"id": 1}', "application/json"),

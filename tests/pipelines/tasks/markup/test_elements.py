@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipelines.tasks.markup.queries import Query
 from projects.errors import CpfError
 from tests.library import after, body, page, xml
 
@@ -102,3 +103,17 @@ def test_a_page_in_which_nothing_matches_keeps_its_bytes():
 def test_mistakes_are_named(task, options, cause):
     with pytest.raises(CpfError, match=cause):
         after(task, page("<p>Text"), **options)
+
+
+compounds = st.tuples(
+    st.sampled_from(["div", "span", "*"]),
+    st.sampled_from(["", ".x", ":first-child", ":last-child", ":nth-child(2)", ":nth-last-child(odd)", ":not(.x)"]),
+).map("".join)
+selectors = st.tuples(compounds, st.sampled_from([" ", " > ", " + ", " ~ ", ", "]), compounds).map("".join)
+
+
+@given(st.lists(st.sampled_from(["<div", "<span", '<div class="x"', "</div", "</span"]), max_size=14), selectors)
+def test_css_finds_what_the_html_parsers_own_selectors_find(tags, css):
+    item = page("".join(f'{tag} id="{number}">' for number, tag in enumerate(tags)))
+    theirs = [(each.tag, each.attr("id")) for each in item.html.select(css) if each.tag != "html"]
+    assert [(each.tag, each.get("id")) for each in Query(css).find(item.tree) if each.tag != "html"] == theirs

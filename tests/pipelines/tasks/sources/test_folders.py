@@ -66,6 +66,11 @@ def test_an_archive_writes_nothing_and_members_that_lead_out_are_counted(tmp_pat
     assert sorted(tmp_path.rglob("*")) == [inner, inner / "a.zip"]
 
 
+def test_names_in_utf8_are_read_though_the_archive_does_not_say_so(folder, tmp_path):
+    folder.with_name("mac.zip").write_bytes(zipped({"cafXX.txt": ""}).replace(b"cafXX", "café".encode()))
+    assert list(selected(tmp_path, path="mac.zip")) == ["/café.txt"]
+
+
 def test_only_the_command_line_may_name_a_folder_outside_imports(folder, run):
     with pytest.raises(CpfError, match="outside the imports folder"):
         run(step("folder-selector", path=folder), actor=Actor("designer"))

@@ -25,11 +25,14 @@ class Route(generics.GenericAPIView[Any]):
     reads: ClassVar[Role] = Role.VIEWER
     writes: ClassVar[Role | None] = None
 
+    @classmethod
+    def role_for(cls, method: str) -> Role | None:
+        return cls.reads if method in permissions.SAFE_METHODS else cls.writes
+
     def check_permissions(self, request: Request) -> None:
         if not request.user.is_authenticated:
             raise exceptions.NotAuthenticated("Send a token, as `Authorization: Bearer TOKEN`.")
-        reading = request.method in permissions.SAFE_METHODS or request.method not in self.allowed_methods
-        needed = self.reads if reading else self.writes
+        needed = self.role_for(str(request.method)) if request.method in self.allowed_methods else self.reads
         if needed is None or role_of(request.user) < needed:
             raise exceptions.PermissionDenied(f"This needs the role {needed.name.title()}." if needed else None)
 

@@ -189,3 +189,12 @@ class Attachments(AttachmentRoute, Listing):
 @_puts(AttachmentSerializer)
 class OneAttachment(AttachmentRoute, Member):
     """An attached pipeline. PUT attaches it if need be; the `options` that it gives replace those remembered."""
+
+    @classmethod
+    def role_for(cls, method: str) -> Role | None:
+        return Role.OPERATOR if method == "PATCH" else super().role_for(method)
+
+    def patch(self, request: Request, slug: str, name: str) -> Response:
+        """Change what an attached pipeline remembers, as the play dialog does."""
+        self.get_object()
+        return self.put(request, slug, name)

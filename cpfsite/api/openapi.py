@@ -11,11 +11,12 @@ from projects.api_errors import ErrorSerializer
 
 class RouteSchema(openapi.AutoSchema):
     def get_description(self) -> str:  # type: ignore[override]
-        role = getattr(self.view, "reads" if self.method == "GET" else "writes")
+        role = self.view.role_for(self.method)  # type: ignore[attr-defined]
         return f"{super().get_description()}\n\nRole: {role.name.title()}.".strip()
 
     def get_tags(self) -> list[str]:
-        return [self.view.__module__.removesuffix(".api").rpartition(".")[2]]
+        """What belongs to a project is listed under its own name."""
+        return [self.path.removeprefix("/api/v1/").removeprefix("projects/{slug}/").partition("/")[0] or "projects"]
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         error = OpenApiResponse(ErrorSerializer, "The request was refused, or the server failed.")

@@ -3,14 +3,13 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, OuterRef, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import QuerySet
 from rest_framework import generics, serializers
 
+from cpfsite.console.panels import counted_projects
 from pipelines import retention
-from pipelines.models import Job
 from projects.api import Route, Strict
-from projects.models import Document, Project
+from projects.models import Project
 from projects.models.project import hold
 from projects.resources import set_properties
 from projects.roles import Role
@@ -47,10 +46,7 @@ class ProjectRoute(Route):
     lookup_field = "slug"
 
     def get_queryset(self) -> QuerySet[Project]:
-        shown = Document.objects.filter(project=OuterRef("pk"), hidden=False).values("project")
-        holder = Job.objects.filter(project=OuterRef("pk")).played().active().order_by()
-        count = Coalesce(Subquery(shown.annotate(count=Count("pk")).values("count")), 0)
-        return Project.objects.annotate(document_count=count, locked_by=Subquery(holder.values("pk")))
+        return counted_projects()
 
     def get_object(self) -> Project:
         return self.get_queryset().get(pk=self.project().pk)

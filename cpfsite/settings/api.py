@@ -33,10 +33,11 @@ SPECTACULAR_SETTINGS = {
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 # By name and address together, so that a stranger cannot lock a user out, nor one user everybody behind a proxy.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_LOCKOUT_TEMPLATE = "api/locked_out.html"
+AXES_LOCKOUT_CALLABLE = "cpfsite.api.lockout.locked_out"
+AXES_SENSITIVE_PARAMETERS = ["username"]  # The log keeps the address. A name may be a password in the wrong box.
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=5)
-AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = AXES_ENABLE_RETRY_AFTER_HEADER = True
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 
 CPF_URL = os.environ.get("CPF_URL", "").rstrip("/")  # The console's public address, for links in e-mail.

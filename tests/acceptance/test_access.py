@@ -25,7 +25,7 @@ WRITES_BELOW_DESIGNER = {
     Role.VIEWER: r"tokens/.*|password/|pipelines/draft/redraw/",
     Role.OPERATOR: (
         r".*/(play|jobs|stop|resume|retry|run|reprocess|learn|analyses)/|analyses/.*|(api/v1/)?schedules/.*"
-        r"|(v1|LATEST)/resources/.*"
+        r"|(v1|LATEST)/resources/.*|PATCH .*/attachments/.*"
     ),
 }
 SUPERUSERS_ONLY = r"users/.*|tasks/libraries/.*"
@@ -44,7 +44,7 @@ def declared(route, view):
     """The role that each of the URL's methods needs."""
     if issubclass(kind := getattr(view, "cls", object), Route):
         offered = [method for method in METHODS if hasattr(kind, method.lower())]
-        needs = {method: kind.reads if method in ("GET", "HEAD") else kind.writes for method in offered}
+        needs = {method: kind.role_for(method) for method in offered}
         assert all(needs.values()), f"{route} does not say which role writes"
         return needs
     assert hasattr(view, "read_role"), f"{route} declares no role: make it a @page or a Route"
@@ -124,7 +124,8 @@ def test_the_declared_roles_are_those_that_the_manual_promises():
             if re.fullmatch(SUPERUSERS_ONLY, route):
                 assert role == Role.SUPERUSER, route
             elif method not in ("GET", "HEAD") and role < Role.DESIGNER:
-                assert re.fullmatch(WRITES_BELOW_DESIGNER[role], route), f"{role.name} may {method} {route}"
+                request = f"{method} {route}"
+                assert re.fullmatch(rf"(\w+ )?({WRITES_BELOW_DESIGNER[role]})", request), f"{role.name} may {request}"
 
 
 class Undeclared(Route):

@@ -1,6 +1,7 @@
 import pytest
 
 from projects.models import Project, Secret
+from tests.api_client import Api
 from tests.support import step
 
 pytestmark = pytest.mark.databases
@@ -67,7 +68,7 @@ def test_a_resource_keeps_its_bytes_and_is_served_inert(api, project):
     api.get(route, 404)
 
 
-def test_an_attachment_remembers_options_for_the_jobs_that_follow(api, project, saved):
+def test_an_attachment_remembers_options_for_the_jobs_that_follow(api, project, saved, user_in):
     saved("a/b", step("counting"))
     route = "projects/test-project/attachments/"
     api.post(route, 400, pipeline="a/b", options={"counting.to": "many"})
@@ -77,5 +78,7 @@ def test_an_attachment_remembers_options_for_the_jobs_that_follow(api, project, 
     api.post("projects/test-project/jobs/", pipeline="a/b")
     plan = project.jobs.get().plan
     assert (plan["options"], plan["log_level"]) == ({"counting.to": ["2"]}, "debug")
+    assert Api(user_in("Operator")).patch(f"{route}a/b/", options={})["options"] == {}
     api.delete(f"{route}a/b/", 204)
+    api.patch(f"{route}a/b/", 404, options={})
     assert api.every(route) == []

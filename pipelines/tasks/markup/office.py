@@ -14,7 +14,7 @@ _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
 def read_pdf(content: bytes) -> tuple[str, str]:
-    """The text, with an empty line between pages, and the title that the file records."""
+    """The text, with an empty line between pages, and the recorded title or else the first line."""
     import pypdfium2
 
     try:
@@ -29,7 +29,7 @@ def read_pdf(content: bytes) -> tuple[str, str]:
         raise ItemError(f"The file {cause}.") from None
     # PDFium marks a hyphen that only broke a line.
     text = "\n\n".join(filter(None, pages)).replace("\r\n", "\n").replace("\x02", "").replace("\ufffe", "")
-    return text, title.strip()
+    return text, title.strip() or text[:200].partition("\n")[0].strip()
 
 
 def read_docx(content: bytes) -> tuple[str, str]:

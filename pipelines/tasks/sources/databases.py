@@ -54,8 +54,11 @@ def connected(task: Task, *, writing: bool) -> Iterator["Connection"]:
         with engine.connect() as connection:
             if engine.name == "sqlite":
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
-            elif not writing and engine.name != "mssql":
+            elif not writing and engine.name == "postgresql":
                 connection.exec_driver_sql("SET TRANSACTION READ ONLY")
+            elif not writing and engine.name != "mssql":
+                # In MySQL, a statement such as DROP ends the transaction first, and so escapes its setting.
+                connection.exec_driver_sql("SET SESSION TRANSACTION READ ONLY")
             yield connection
             if writing:
                 connection.commit()

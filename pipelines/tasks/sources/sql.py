@@ -10,6 +10,9 @@ from django import forms
 from pipelines.sdk import JobError, PathField
 from pipelines.tasks.sources.databases import DatabaseOptions, connected
 from pipelines.tasks.sources.records import Record, RecordOptions, RecordSelector
+from projects.patterns import compile_pattern
+
+_READS = r"(?is)(?:[\s(]|--[^\n]*\n|/\*.*?\*/)*(?:select|with|values)\b"
 
 
 class SqlSelector(RecordSelector):
@@ -26,10 +29,16 @@ class SqlSelector(RecordSelector):
         query = forms.CharField(widget=forms.Textarea, help_text="One SELECT statement, in the database's own dialect.")
         field_order = ["database", "password", "file", "query"]
 
+        def clean_query(self) -> str:
+            query: str = self.cleaned_data["query"]
+            if not compile_pattern(_READS).match(query):
+                raise forms.ValidationError("Write one statement that starts with SELECT or WITH.")
+            return query.rstrip("; \r\n")
+
     def records(self) -> Iterator[Record]:
         with connected(self, writing=False) as connection:
             streaming = connection.execution_options(yield_per=200, no_parameters=True)
-            result = streaming.exec_driver_sql(self.options["query"].rstrip("; \n"))
+            result = streaming.exec_driver_sql(self.options["query"])
             if not result.returns_rows:
                 raise JobError("The query must be a SELECT statement.")
             columns = list(result.keys())

@@ -67,6 +67,7 @@ WORD = """<w:p><w:pPr><w:pStyle w:val="Title"/><w:tabs><w:tab/></w:tabs></w:pPr>
         (page("<p>One<p>Two", "<title>T</title>", title="Kept"), "Kept"),
         (xml("<a><b>One</b><!--c--><b>Two</b></a>"), None),
         (Item("/a.pdf", pdf(["One", "Two"], "Report"), "application/pdf"), "Report"),
+        (Item("/a.pdf", pdf(["One", "Two"]), "application/pdf"), "One"),
         (Item("/a.docx", docx(WORD, "Report"), DOCX), "Report"),
         (Item("/a.docx", docx(WORD), DOCX), "One"),
     ],
@@ -79,7 +80,7 @@ def test_text_and_title_are_taken_from_pages_xml_pdf_and_word(item, title):
 def test_the_text_can_go_into_metadata_and_a_scan_is_kept():
     item = Item("/a.pdf", pdf(["One"]), "application/pdf")
     assert (after("convert-to-text", item, name="text").metadata, item.media_type) == (
-        {"text": "One"},
+        {"text": "One", "title": "One"},
         "application/pdf",
     )
     scan = Item("/scan.pdf", pdf([""]), "application/pdf")

@@ -49,9 +49,10 @@ def test_a_binary_column_can_be_the_content(cms):
 @pytest.mark.parametrize(
     ("query", "cause"),
     [
-        ("DELETE FROM article", "readonly"),
-        ("ATTACH '{}/other.db' AS other", "attached"),
-        ("VACUUM INTO '{}/other.db'", "VACUUM"),
+        ("DROP TABLE article", "starts with SELECT"),
+        ("-- Note\nWITH a AS (SELECT 1) DELETE FROM article", "readonly"),
+        ("/* */ ATTACH '{}/other.db' AS other -- */ SELECT", "attached"),
+        ("/* */ VACUUM INTO '{}/other.db' -- */ SELECT", "VACUUM"),
         ("SELECT * FROM absent", "no such table: absent"),
         ("SELECT title, title FROM article", "two columns named title"),
     ],
@@ -105,7 +106,10 @@ def test_documents_go_to_postgresql_and_come_back(server):
             "<p>É",
             {"uri": "/a", "title": "100%", "price": "1.50", "day": "2026-03-01"},
         )
-        for change in ("DELETE FROM sent RETURNING uri", "SELECT 1; COMMIT; DELETE FROM sent"):
+        for change in (
+            "WITH d AS (DELETE FROM sent RETURNING uri) SELECT * FROM d",
+            "SELECT 1; COMMIT; DELETE FROM sent",
+        ):
             with pytest.raises(CpfError, match="The database says"):
                 attempt("sql-selector", query=change, **server)
         assert len(attempt("sql-selector", query="SELECT uri FROM sent", **server).items) == 2

@@ -45,8 +45,8 @@ def record(job: Job, endings: Sequence[Ending], log: JobLog) -> None:
         rows.append(
             (
                 row.id, "failed" if walk.failed else "done", None, storable_text(walk.bin), effect, error, cause,
-                log.clean(walk.note), orjson.dumps(trail).decode(), _origin(ending, log),
-                _json(ending.result, log) if ending.result else None, now,
+                log.clean(walk.note), orjson.dumps(trail).decode(), _origin(ending),
+                _json(log.mask_json(ending.result)) if ending.result else None, now,
             )
         )  # fmt: skip
         values += [(job.pk, row.id, *map(storable_text, key), count) for key, count in walk.values.items()]
@@ -101,17 +101,16 @@ def _count(job: Job, ending: Ending, effects: list[str]) -> None:
         levels[level] = levels.get(level, 0) + count
 
 
-def _origin(ending: Ending, log: JobLog) -> str:
+def _origin(ending: Ending) -> str:
     """Headers are kept with the document, and would double the size of the report."""
-    return _json({name: value for name, value in ending.row.item.origin.items() if name != "headers"}, log)
+    return _json({name: value for name, value in ending.row.item.origin.items() if name != "headers"})
 
 
-def _json(value: dict[str, Any], log: JobLog) -> str:
+def _json(value: dict[str, Any]) -> str:
     try:
-        text = storable_json(value)
+        return storable_json(value)
     except CpfError as error:
         return storable_json({"unstorable": str(error)})
-    return storable_json(log.mask_json(orjson.loads(text))) if log.masked else text
 
 
 def _postpone(endings: Sequence[Ending], log: JobLog) -> None:
@@ -120,7 +119,7 @@ def _postpone(endings: Sequence[Ending], log: JobLog) -> None:
         row, walk = ending.row, ending.walk
         if walk.postponed is not None:
             later = now + walk.postponed, row.item.attempts + 1
-            rows.append((row.id, "waiting", None, *later, log.clean(walk.note), _json(row.item.origin, log)))
+            rows.append((row.id, "waiting", None, *later, log.clean(walk.note), _json(row.item.origin)))
     bulk.update(WorkItem, "status lease not_before attempts note origin", rows)
 
 

@@ -81,6 +81,9 @@ class StoredContext(JobContext):
         self.log.hide(secret.value)
         return secret
 
+    def mask(self, text: str) -> str:
+        return self.log.mask(text)
+
     def report(self) -> Iterator[ReportRow]:
         jobs, seen = [self.id, *self.plan.earlier_jobs], set()
         heads = [stage["head"] for stage in self.plan.stages]

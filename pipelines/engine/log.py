@@ -1,6 +1,7 @@
 """The loggers that the engine and tasks write a job's log with. The `logs` app supplies the handler."""
 
 import logging
+import re
 import traceback
 from dataclasses import dataclass, field
 from typing import Any
@@ -37,7 +38,9 @@ class JobLog:
         self.item_id, self.uri, self.lines = item_id, uri, 0
 
     def hide(self, secret: str) -> None:
-        spellings = {secret, quote(secret), quote(secret, safe=""), quote_plus(secret), repr(secret)[1:-1]}
+        # A server may repeat just the token out of `Authorization: Bearer TOKEN`.
+        parts = [secret, *re.findall(r"(?<=\s)\S{8,}", secret)]
+        spellings = {each for part in parts for each in (part, quote(part), quote_plus(part), repr(part)[1:-1])}
         self.masked = sorted({*self.masked, *spellings} - {""}, key=len, reverse=True)
 
     def mask(self, text: str) -> str:
@@ -46,9 +49,11 @@ class JobLog:
         return text
 
     def mask_json(self, value: Any) -> Any:
+        if not self.masked:
+            return value
         if isinstance(value, dict):
-            return {self.mask(key): self.mask_json(member) for key, member in value.items()}
-        if isinstance(value, list):
+            return {self.mask(str(key)): self.mask_json(member) for key, member in value.items()}
+        if isinstance(value, list | tuple | set):
             return [self.mask_json(member) for member in value]
         return self.mask(value) if isinstance(value, str) else value
 

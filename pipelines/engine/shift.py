@@ -215,7 +215,7 @@ class Shift:
     def _add(self, entries: list[Entry]) -> list[str]:
         """Returns the URIs of those that came with content and were not added."""
         added = rows.add(self.job, entries, self.plan, self.runner.budget)
-        rows.omit(self.job, [(self.context.log.mask(uri), *rest) for uri, *rest in self.context.omissions])  # type: ignore[misc]
+        rows.omit(self.job, self.context.omissions)
         self.context.omissions.clear()
         return [entry.uri for entry in entries if entry.payload and added.pop(entry.key, None) is None]
 

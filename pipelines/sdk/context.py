@@ -134,6 +134,10 @@ class JobContext:
     def secret(self, name: str) -> Secret:
         raise CpfError(f"The project has no secret {name!r}.")
 
+    def mask(self, text: str) -> str:
+        """The text without the job's secrets, for when a server may have repeated one."""
+        return text
+
     def path(self, given: str, folder: str) -> Path:
         if given in self.granted_paths:
             return Path(self.granted_paths[given])

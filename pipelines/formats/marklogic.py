@@ -14,6 +14,7 @@ from pipelines.formats.marklogic_source import name_of, refuse, text_of, tree_of
 from pipelines.formats.pipeline_file import MAX_NAME, parse_source
 from pipelines.sdk.definition import Problem
 from pipelines.sdk.options import suggestion
+from projects.errors import CpfError
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
@@ -197,7 +198,13 @@ class _Reader:
         if len(module) > MAX_STATE:
             refuse(f"A module's path has at most {MAX_STATE} characters.", element)
         options = element.find("{*}options")
-        return Call(module, "" if options is None else _options_xml(options, module), text_of(element, "annotation"))
+        call = Call(module, "" if options is None else _options_xml(options, module), text_of(element, "annotation"))
+        try:
+            call.values  # noqa: B018
+        except CpfError as error:
+            self.warn(element, f"The options of {module} are left out. {error}")
+            return Call(module, "", call.annotation)
+        return call
 
 
 def _options_xml(options: "_Element", module: str) -> str:

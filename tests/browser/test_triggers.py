@@ -16,12 +16,17 @@ def press(page, name):
     scope.get_by_role("button", name=name, exact=True).or_(scope.get_by_role("link", name=name, exact=True)).click()
 
 
+def submit(page, name="Save"):
+    with page.expect_navigation():
+        press(page, name)
+
+
 def test_a_state_pipeline_and_its_domain_are_made_with_forms_and_watched_live(page, project, put):
     put("/books/a.xml", "<book/>", "application/xml")
     page.goto("/domains/")
     press(page, "New state pipeline")
     page.get_by_label("Name").fill("Stamp")
-    press(page, "Save")
+    submit(page)
     press(page, "New transition")
     page.get_by_label("On success").fill("stamped")
     for _ in range(2):
@@ -32,17 +37,17 @@ def test_a_state_pipeline_and_its_domain_are_made_with_forms_and_watched_live(pa
     page.get_by_label("Then", exact=True).last.fill("insert-element")
     expect(page.get_by_text("Options: markup")).to_be_visible()
     page.get_by_role("button", name="Move up").last.click()
-    press(page, "Save")
+    submit(page)
     expect(page.get_by_text("This option is required")).to_be_visible()
     page.get_by_label("Then: options").first.fill("markup = <stamp/>")
-    press(page, "Save")
+    submit(page)
 
     press(page, "New domain")
     page.get_by_label("Name").fill("Books")
     page.get_by_label("Project", exact=True).select_option(label=project.name)
     page.get_by_label("URI").fill("/books/")
     page.get_by_label("State pipeline", exact=True).select_option("Stamp")
-    press(page, "Save")
+    submit(page)
     expect(page.locator("svg.drawing")).to_contain_text("stamped · 0")
     work()
     expect(page.locator("svg.drawing")).to_contain_text("stamped · 1")
@@ -51,7 +56,7 @@ def test_a_state_pipeline_and_its_domain_are_made_with_forms_and_watched_live(pa
     expect(page.get_by_text("created → initial → stamped")).to_be_visible()
     press(page, "Reprocess")
     page.get_by_label("Start").select_option(label="From initial")
-    press(page, "Reprocess")
+    submit(page, "Reprocess")
     expect(page.get_by_text("Reprocessing 1 document.")).to_be_visible()
     work()
     assert documents(project)["/books/a.xml"].text == "<book><stamp/><stamp/></book>"
@@ -74,19 +79,19 @@ def test_imported_modules_are_mapped_and_saving_a_transition_loses_nothing(page,
         ]
     )
     page.get_by_label("Project", exact=True).select_option(label=project.name)
-    press(page, "Import")
+    submit(page, "Import")
     press(page, "Map it to a task or a pipeline.")
     work()
     press(page, "Map /shelve.xqy")
     page.get_by_label("Run instead").select_option("task:set-metadata")
     page.get_by_label("Options").fill("name = shelf\nvalue = 4")
-    press(page, "Save")
+    submit(page)
     expect(page.get_by_text("task:set-metadata")).to_be_visible()
 
     source = Pipeline.named("Old").current.source
     press(page, "Old")
     press(page, "Edit transition 1")
-    press(page, "Save")
+    submit(page)
     press(page, "All")
     assert Pipeline.named("Old").current.source == source
     press(page, "Retry failed transitions")
@@ -106,22 +111,22 @@ def test_an_analysis_is_added_followed_and_retried(page, project, put, sample_ta
     press(page, "New listener")
     page.get_by_label("Project", exact=True).select_option(label=project.name)
     page.get_by_label("Task").select_option("task:echo")
-    press(page, "Save")
+    submit(page)
     expect(page.get_by_text("created, updated")).to_be_visible()
     press(page, "Analyse")
     page.get_by_label("Task").select_option("task:stamp")
     page.get_by_label("Project", exact=True).select_option(label=project.name)
     page.get_by_label("URI").fill("/late")
-    press(page, "Add to the queue")
+    submit(page, "Add to the queue")
     expect(page.get_by_text("Waiting")).to_be_visible()
     work()
     put("/late", "")
-    press(page, "Retry")
+    submit(page, "Retry")
     expect(page.get_by_text("Waiting")).to_be_visible()
     work()
     expect(page.get_by_text("stamps")).to_be_visible()
     press(page, "Document analysis")
-    expect(page.get_by_role("link", name="echo")).to_be_visible()
+    expect(page.get_by_role("link", name="echo", exact=True)).to_be_visible()
 
 
 def test_the_demo_has_a_domain_a_listener_and_a_flow_that_runs_from_its_page(page, project):
@@ -136,8 +141,7 @@ def test_the_demo_has_a_domain_a_listener_and_a_flow_that_runs_from_its_page(pag
         page.goto("/flows/")
         press(page, "Run Booking / Harmonize")
         page.get_by_label("Identifiers").fill(identifiers)
-        press(page, "Run")
-        page.wait_for_url("**/report/")
+        submit(page, "Run")
         work()
         assert len(documents(Project.named("Demo final"))) == stored
 
@@ -154,5 +158,5 @@ def test_a_flow_is_made_with_a_form(page, project):
     press(page, "Save")
     expect(page.get_by_text("has another flow named")).to_be_visible()
     page.get_by_label("Name").fill("In place")
-    press(page, "Save")
+    submit(page)
     expect(page.get_by_text("cpf runflow booking 'In place'")).to_be_visible()

@@ -72,8 +72,8 @@ class AnalysisRunner(TriggeredRunner):
         if not document and "event" in request:
             return Ending(row, Walk(row.item, bin="superseded", note="The document has been deleted since."))
         if not document:
-            version = f"version {request['version']} of the " if "version" in request else ""
-            return Ending(row, self.fail(row, "load", f"There is no {version}document {row.uri}."))
+            which = f"version {request['version']} of the " if "version" in request else ""
+            return Ending(row, self.fail(row, "load", f"There is no {which}document {row.uri}."))
         if isinstance(self.consumer, CpfError):
             return self._backed_off(Ending(row, self.fail(row, self.job.name, str(self.consumer))))
         before, version = document.metadata, document.stored[2] if document.stored else None

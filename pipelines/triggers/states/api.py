@@ -60,7 +60,7 @@ class CensusSerializer(serializers.Serializer[Any]):
     state = serializers.CharField(help_text="Empty for documents whose processing has yet to begin.")
     total = serializers.IntegerField()
     active = serializers.IntegerField(help_text="Those that have more to do.")
-    errors = serializers.IntegerField()
+    failed = serializers.IntegerField(help_text="Those that have an error.")
 
 
 class States(DomainRoute):

@@ -24,7 +24,7 @@ class Census(NamedTuple):
 
     total: int = 0
     active: int = 0
-    errors: int = 0
+    failed: int = 0
 
 
 def state_pipelines(names: Sequence[str]) -> list[Pipeline]:
@@ -113,7 +113,7 @@ def census(*domains: Domain) -> dict[str, Census]:
     counted = (
         DocumentState.objects.filter(domain__in=domains, document__hidden=False)
         .values_list("state")
-        .annotate(Count("id"), active=Count("id", ~Q(status=places.DONE)), errors=Count("id", ~Q(error="")))
+        .annotate(Count("id"), active=Count("id", ~Q(status=places.DONE)), failed=Count("id", ~Q(error="")))
     )
     return {state: Census(*counts) for state, *counts in counted.order_by("state")}
 

@@ -13,7 +13,7 @@ from pipelines.formats.marklogic import Call, Rule, StatePipeline, Transition
 from pipelines.formats.marklogic_source import name_of
 from pipelines.formats.pipeline_file import parse_source
 from pipelines.models import Pipeline
-from pipelines.models.triggers import Domain, full_state, short_state
+from pipelines.models.triggers import Domain, ModuleMapping, full_state, short_state
 from pipelines.triggers import routines, widgets
 from pipelines.triggers.states import modules, stock
 from projects.errors import CpfError
@@ -199,10 +199,8 @@ class MappingForm(forms.Form):
     )
 
     def __init__(self, data: QueryDict | None, module: modules.Foreign) -> None:
-        saved = module.mapping
-        super().__init__(
-            data, initial=saved and {"target": saved.target, "options": widgets.write_options(saved.options)}
-        )
+        saved = module.mapping or ModuleMapping()
+        super().__init__(data, initial={"target": saved.target, "options": widgets.write_options(saved.options)})
         self.fields = {"target": widgets.task_or_pipeline("Run instead", role=module.role), **self.fields}
 
     def clean_options(self) -> dict[str, list[str]]:

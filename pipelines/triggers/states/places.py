@@ -43,8 +43,11 @@ def read(domain_id: int, document_ids: Iterable[int]) -> dict[int, Place]:
                     CASE WHEN d.hidden THEN 0 ELSE d.version END
              FROM pipelines_documentstate s JOIN projects_document d ON d.id = s.document_id
              WHERE s.domain_id + 0 = %s AND s.document_id IN ({})"""
-    found = bulk.query_in(sql, [domain_id], document_ids)
-    return {row[0]: Place(*row[:5], bool(row[5]), *row[6:9], orjson.loads(row[9]), row[10]) for row in found}
+    found = {}
+    for *columns, made, version in bulk.query_in(sql, [domain_id], document_ids):
+        found[columns[0]] = place = Place(*columns)
+        place.made, place.version = orjson.loads(made), version
+    return found
 
 
 def save(domain: Domain, places: Sequence[Place]) -> None:

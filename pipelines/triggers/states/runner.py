@@ -96,7 +96,8 @@ class DomainRunner(TriggeredRunner):
         place = replace(found, made=dict(found.made))
         # A failed row that is retried takes the document back, if it has not moved since.
         if (again := row.item.origin.get("again")) and again[:2] == [place.id, place.turn]:
-            place.status, place.state, place.due, place.hops = *again[2:], 0
+            place.status, place.state, place.due = again[2:]
+            place.hops = 0
         elif again or place.status == DONE:
             return Ending(row, _superseded(row.item))
         before, row.hops = [place.status, place.state, place.due], place.hops

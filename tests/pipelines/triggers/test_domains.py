@@ -189,7 +189,7 @@ def test_the_api_manages_a_domain_and_tells_where_documents_are(project, put, us
     put("/a", "")
     work()
     (counted,) = api.every(f"{route}states/")
-    assert counted == {"state": "http://marklogic.com/states/error", "total": 1, "active": 0, "errors": 1}
+    assert counted == {"state": "http://marklogic.com/states/error", "total": 1, "active": 0, "failed": 1}
     assert "/x.xqy" in api.every(f"{route}documents/", state="error")[0]["error"]
     assert [(each["module"], each["target"]) for each in api.every("modules/")] == [("/x.xqy", None)]
     assert api.post("modules/", module="/x.xqy", target="echo")["target"] == "task:echo"

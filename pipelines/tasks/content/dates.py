@@ -12,7 +12,7 @@ _IN_EITHER_ORDER = re.compile(r"\b(\d\d?)[/-](\d\d?)[/-](\d{4})\b")
 def read_date(text: str) -> str:
     """The date in this text in ISO 8601, or nothing. 01/02/2024 may be either of two days, and gives nothing."""
     text = text.strip()[:200]
-    if not _YEAR.search(text[:4]) and not _YEAR.search(text):
+    if not _YEAR.search(text) and not text.isdecimal():
         return ""
     with suppress(ValueError):
         moment = datetime.fromisoformat(text)

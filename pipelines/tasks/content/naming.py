@@ -46,3 +46,10 @@ def by_opening(element: Element) -> list[str]:
     image = element.select_one("img[src]")
     name = (image.attr("src") or "").rpartition("/")[2] if image else ""
     return [f'{path}[not(normalize-space())][.//img[contains(@src, "{name}")]]'] if name and '"' not in name else []
+
+
+def no_longer_than(selector: str, longest_seen: int) -> str:
+    """On a page that was not sampled, a whole section may open with the same words. Its length tells it apart."""
+    if "starts-with(" not in selector:
+        return selector
+    return f"{selector}[string-length() < {round(3 * longest_seen + 100, -2)}]"

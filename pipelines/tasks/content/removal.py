@@ -10,7 +10,7 @@ from statistics import fmean
 from turbohtml import Element, Text
 
 from pipelines.tasks.content.furniture import Hint, hint_of
-from pipelines.tasks.content.naming import by_opening, names_of, selectors_for
+from pipelines.tasks.content.naming import by_opening, names_of, no_longer_than, selectors_for
 from pipelines.tasks.content.page import ANY_HEADING, BLOCKS, HEADINGS, MAIN, children_of, holds, length, lineage
 from pipelines.tasks.content.rules import select
 from pipelines.tasks.content.specimen import CONTAINERS, Place, Specimen, phrases_in
@@ -71,10 +71,11 @@ class Pool:
 
     @property
     def is_dispensable(self) -> bool:
-        """Whether there is something to remove, and it is neither the title nor the bulk of its pages."""
+        """Whether there is something to remove, and it is not the title, a subheading or the bulk of its pages."""
         return (
             self.share(lambda _, block: block.text.strip() or block.select_one("img, svg, form, a[href]")) >= 0.2
             and self.share(lambda page, block: holds(block, page.title)) <= 0.08
+            and self.share(lambda page, block: block.tag in HEADINGS and not page.is_above_title(block)) <= 0.5
             and self.share(lambda page, block: holds(block, page.flow) and page.own[block]) <= 0.03
             and sum(page.share(block) for page, block in self.blocks) / self.pages <= (0.6 if self.hint else 0.35)
         )
@@ -117,11 +118,16 @@ class Pool:
         return self.share(lambda page, block: len(_links(block)) > 3 and page.is_repeated(block)) >= 0.85
 
     @property
+    def is_table_of_contents(self) -> bool:
+        def stays_on_its_page(_: Specimen, block: Element) -> bool:
+            return {(link.attr("href") or "").startswith("#") for link in _links(block)} == {True}
+
+        return self.share(stays_on_its_page) >= 0.5
+
+    @property
     def is_navigation(self) -> bool:
-        """A list of the page's own sections is part of it."""
-        stays = self.share(lambda _, block: _links(block) and not block.select_one('a[href]:not([href^="#"])'))
         is_placed = self.has_links or self.placed(Place.INSIDE) < 0.15
-        return self.hint is Hint.NAVIGATION and stays < 0.5 and is_placed
+        return self.hint is Hint.NAVIGATION and is_placed and not self.is_table_of_contents
 
     @property
     def is_copyright_line(self) -> bool:
@@ -134,7 +140,7 @@ class Pool:
     def is_fixed(self) -> bool:
         """Whether it is a bar of links with the same label everywhere, or a line that opens or closes every page."""
         is_section = self.share(lambda _, block: _is_section(block)) > 0.5
-        if (is_section and not self.is_beside) or (self.is_in_main and not self.hint):
+        if ((is_section or self.is_table_of_contents) and not self.is_beside) or (self.is_in_main and not self.hint):
             return False
         labels = Counter(phrase for phrases in self.phrases for phrase in phrases)
         if self.share(lambda _, block: len(_links(block)) > 1) > 0.7:
@@ -179,7 +185,7 @@ def learn_removal(sample: Sequence[Specimen]) -> tuple[list[str], set[Element]]:
             continue
         blocks = [(page, block) for page in sample for block in select(page.page, selector) if block in page.mass]
         if blocks and selector not in HEADINGS and Pool(blocks, len(sample)).is_furniture():
-            rules.append(selector)
+            rules.append(no_longer_than(selector, max(len(block.text) for _, block in blocks)))
             removed.update(block for _, block in blocks)
     return rules, removed
 

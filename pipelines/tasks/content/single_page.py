@@ -42,7 +42,8 @@ def find_content(body: Element, title: Element | None) -> tuple[list[Element], l
     # A page that is mostly links is an index, and they are its content.
     if search.tally.linked[search.root] * 1.5 < search.tally.prose[search.root]:
         search.narrow()
-        search.strike_link_boxes()
+        if search.root is not body or search.tally.struck:
+            search.strike_link_boxes()
     search.strike_afterwords()
     search.strike_copies()
     return [*search.lead(), search.root], list(search.tally.struck)
@@ -72,17 +73,13 @@ class _Search:
     def strike_named(self) -> None:
         named: dict[Hint, list[Element]] = {hint: [] for hint in Hint}
         for element in self.select(f":is([class], [id], header, aside):not({ANY_HEADING}, pre *, code *, svg *)"):
-            if (hint := hint_of(element)) and not (hint is Hint.FRAME and self._heads_a_section(element)):
+            if (hint := hint_of(element)) and not _only_sounds_so(element, hint):
                 named[hint].append(element)
         self._strike_pools(named[Hint.EXTRA], 0.7)
         self._strike_pools(named[Hint.NAVIGATION], 0.4)
         self._strike_pools(named[Hint.FRAME], 0.4)
         self._strike_pools(self.select(_HIDDEN), 0.1)
         self._strike_pools(self.select("form"), 0.5)
-
-    def _heads_a_section(self, element: Element) -> bool:
-        is_header = "header" in f"{element.tag} {element.attr('class')}".lower()
-        return is_header and element.closest(f"article, {MAIN}") is not None
 
     def _strike_pools(self, elements: Iterable[Element], most: float) -> None:
         """Blocks of one kind stand or fall together: a page built of twenty `side` panels keeps them all."""
@@ -106,19 +103,23 @@ class _Search:
         article = self.title.closest("article") if self.title else None
         if article and holds(self.root, article) and self.share(article) > 0.4:
             self.root = article
-        prose, linked, text = self.tally.prose, self.tally.linked, self.tally.text
+        prose = self.tally.prose
         most = 0.7 * prose[self.root]
         while inner := next((each for each in children_of(self.root) if prose[each] > most), None):
-            has_links_around = linked[self.root] - linked[inner] > 0.3 * (text[self.root] - text[inner])
-            # On a page with no sign of furniture, whatever surrounds the text is more text.
-            if inner.tag in _TEXT_BLOCKS or not (
-                has_links_around or self.tally.struck or text[inner] == text[self.root]
-            ):
+            if inner.tag in _TEXT_BLOCKS or self._has_more_text_around(inner):
                 break
             self.root = inner
         # The cells of a data table belong together.
         while self.root.tag in ("tr", "tbody", "table") and isinstance(self.root.parent, Element):
             self.root = self.root.parent
+
+    def _has_more_text_around(self, inner: Element) -> bool:
+        """Whether its siblings are further sections, or have few links on a page with no sign of furniture."""
+        linked, text = self.tally.linked, self.tally.text
+        if any(each is not inner and text[each] and _is_section_like(each, inner) for each in children_of(self.root)):
+            return True
+        around = text[self.root] - text[inner]
+        return around > 0 and not self.tally.struck and linked[self.root] - linked[inner] <= 0.3 * around
 
     def strike_link_boxes(self) -> None:
         """Blocks that are nearly all links, except the lists and lines that stand among the text's paragraphs."""
@@ -172,6 +173,19 @@ class _Search:
             ):
                 between.append(node)
         return []
+
+
+def _only_sounds_so(element: Element, hint: Hint) -> bool:
+    """A `comment` in a listing, and the header of an article's section, are text."""
+    if hint is Hint.EXTRA:
+        return element.tag == "span"
+    is_header = hint is Hint.FRAME and "header" in f"{element.tag} {element.attr('class')}".lower()
+    return is_header and element.closest(f"article, {MAIN}") is not None
+
+
+def _is_section_like(one: Element, other: Element) -> bool:
+    is_same_kind = one.tag == other.tag and one.attr("class") == other.attr("class")
+    return one.select_one("pre") is not None or (is_same_kind and bool(one.attr("class") or one.tag == "section"))
 
 
 def _is_teaser(card: Element) -> bool:

@@ -93,10 +93,12 @@ class Specimen:
     def own_after(self, element: Element) -> int:
         return self.own[self.body] - self._own_before[element] - self.own[element]
 
+    def is_above_title(self, element: Element) -> bool:
+        return self.title is not None and self._order[element] < self._order[self.title]
+
     def place(self, element: Element) -> Place:
         declared = element.closest(MAIN) is not None
-        above_title = self.title is not None and self._order[element] < self._order[self.title]
-        if not declared and (above_title or not holds(self.core, element)):
+        if not declared and (self.is_above_title(element) or not holds(self.core, element)):
             return Place.OUTSIDE
         if not holds(self.flow, element):
             return Place.BESIDE

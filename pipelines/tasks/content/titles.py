@@ -72,8 +72,9 @@ def _without_guessed_name(title: str, site_name: str) -> str:
         return title
     if site_name and words(title[: cuts[0].start()]) == words(site_name):
         return title[cuts[0].end() :]
-    bar = next((cut for cut in cuts if "|" in cut[0]), None)
-    return title[: (bar or cuts[-1]).start()] if bar or len(words(title[cuts[-1].end() :])) <= 5 else title
+    if bar := next((cut for cut in cuts if "|" in cut[0]), None):
+        return title[: bar.start()]
+    return title[: cuts[-1].start()] if len(words(title[cuts[-1].end() :])) <= 5 else title
 
 
 def title_text(element: Element) -> str:

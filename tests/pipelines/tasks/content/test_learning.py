@@ -101,6 +101,23 @@ def test_a_bar_that_stands_above_the_text_also_goes_from_between_its_sections():
     assert "Next" not in said(after_learning(layout)[0])
 
 
+def test_a_long_section_that_opens_like_a_nameless_menu_is_kept():
+    pages = site(with_a_loose_menu)
+    markup = pages[uri_of(NAME)].replace("<h2>", f"<div>Home rule. {prose('rule', 9)}</div><h2>")
+    assert "Home rule." in said(extracted(markup, learnt(pages)[0].rules)[0])
+
+
+def test_footnotes_and_a_table_of_contents_are_content():
+    def layout(name, *_):
+        contents = f'<div><a href="#a">Introduction</a> <a href="#b">{name} today</a></div>'
+        notes = f'<div class="notes"><h4 class="label">Footnotes</h4><p>{name} is old.</p></div>'
+        return f'<title>{name}</title><div class="text"><h1>{name}</h1>{contents}{text_of(name)}</div>{notes}'
+
+    text = said(after_learning(layout)[0])
+    assert text.startswith(f"Introduction {NAME} today")
+    assert text.endswith(f"Footnotes {NAME} is old.")
+
+
 def test_copies_of_a_page_do_not_make_its_text_furniture():
     pages = {f"https://town.example/?copy={number}": wrapped(NAME) for number in range(9)} | site(wrapped, NAMES[:2])
     content, _ = extracted(wrapped(NAME), learnt(pages)[0].rules)

@@ -37,6 +37,11 @@ def test_a_plain_document_is_kept_whole():
     assert said(content) == f"Draft. {TEXT} {' '.join(NAMES)} The end."
 
 
+def test_short_sections_stay_beside_a_long_one():
+    content, _ = extracted(f"<nav>Home</nav><h1>Tides</h1><section>Summary.</section><section>{ARTICLE}</section>")
+    assert said(content) == f"Summary. {TEXT}"
+
+
 def test_the_lead_between_the_title_and_the_text_is_kept():
     lead = prose("lead", 2)
     content, _ = extracted(f"<nav>Home</nav><div><h1>Tides</h1><p>{lead}</p></div><div>{ARTICLE}</div>")

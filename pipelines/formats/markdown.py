@@ -50,6 +50,7 @@ def to_markdown(html: str, *, extended: bool = False) -> str:
     body.remove("script, noscript, template, style:not(svg style)")
     for element in body.select(", ".join(_SYNONYMS)):
         element.tag = _SYNONYMS[element.tag]
+    _gather_items(body)
     _keep_blocks(body, extended)
     for element in body.select(_EMBEDS):
         markup = _TAG_OR_SYNTAX.sub(lambda found: found[1] or f"&#{ord(found[0])};", element.html)
@@ -96,6 +97,22 @@ def _children(element: Element) -> list[Node]:
     return [node for node in element if isinstance(node, Element) or (isinstance(node, Text) and node.data.strip())]
 
 
+def _gather_items(body: Element) -> None:
+    """Make every list item, term and definition a child of its list. Browsers do not insist, but Markdown does."""
+    for group in body.select("dl > div:has(> dt, > dd)"):
+        if (name := group.attr("id")) and (first := group.select_one("dt, dd")):
+            first.insert(0, Element("a", {"id": name}))
+        group.unwrap()
+    lists: set[Node] = set()
+    for stray in body.select("li:not(ul > li, ol > li), dd:not(dl > dd), dt:not(dl > dt)"):
+        tag = "ul" if stray.tag == "li" else "dl"
+        before = next((node for node in stray.previous_siblings if isinstance(node, Element) or _has_text(node)), None)
+        if before in lists and isinstance(before, Element) and before.tag == tag:
+            before.append(stray)
+        else:
+            lists.add(stray.wrap(Element(tag)))
+
+
 def _keep_blocks(body: Element, extended: bool) -> None:
     for element in body.select(f"{_RAW_BLOCKS}, a[href]:has({_BLOCKS})"):
         if (element.tag == "table" and _is_grid(element)) or (extended and element.tag == "dl" and _pairs_up(element)):
@@ -109,10 +126,6 @@ def _keep_blocks(body: Element, extended: bool) -> None:
         element.replace_with(Element("div", None, nodes))
     for element in body.select("pre:has(a[href], img, svg, math)"):
         element.replace_with(Element("p", None, [_literal(element.html)]))
-    for stray in body.select("li:not(ul > li, ol > li)"):
-        stray.wrap(Element("ul"))
-    for stray in body.select("dd:not(dl > dd), dt:not(dl > dt)"):
-        stray.tag = "div"
 
 
 def _opened(element: Element) -> Iterator[str | Node]:

@@ -19,7 +19,7 @@ from projects.storable import storable_uri, uri_key
 
 Status = Address.Status
 _CRAWL_FLAGS = ("gone", "javascript_shell", "private")
-_SPELLING_OPTIONS = ("start_url", "aliases", "ignore_parameters", "keep_parameters")
+_SPELLING_OPTIONS = ("start_url", "aliases", "asset_hosts", "ignore_parameters", "keep_parameters")
 _STORED = """
     SELECT v.source, v.source_type, v.metadata
     FROM projects_document d JOIN projects_version v ON v.document_id = d.id AND v.number = d.version

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from pipelines.formats.tables import read_table
+from pipelines.formats.tables import column_name, read_table
 from pipelines.tasks.web.urls import absolute
 from projects.errors import CpfError
 
@@ -44,7 +44,7 @@ class Decision:
 
 
 _WORDS = {
-    **dict.fromkeys(("keep", "kept", "migrate", "migrated", "move", "moved", "new url", "rename"), Action.KEEP),
+    **dict.fromkeys(("keep", "kept", "migrate", "migrated", "move", "moved", "new_url", "rename"), Action.KEEP),
     **dict.fromkeys(("drop", "dropped", "delete", "deleted", "remove", "removed"), Action.DROP),
     **dict.fromkeys(("merge", "merged", "redirect", "redirected"), Action.MERGE),
 }
@@ -83,7 +83,7 @@ def read_decisions(rows: Iterable[tuple[str, Mapping[str, str]]]) -> dict[str, D
 
 
 def _word(row: Mapping[str, str]) -> str:
-    return (row.get("decision") or row.get("action") or row.get("status", "")).casefold()
+    return column_name(row.get("decision") or row.get("action") or row.get("status", ""))
 
 
 def _decision(where: str, row: Mapping[str, str], written: Mapping[str, str]) -> Decision | None:

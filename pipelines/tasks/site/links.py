@@ -20,6 +20,7 @@ _ATTRIBUTES = {
     "ins": ("cite",), "object": ("data",), "q": ("cite",), "source": ("src", "srcset"), "track": ("src",),
     "use": ("href", _XLINK), "video": ("src", "poster"),
 }  # fmt: skip
+_IGNORED = str.maketrans("", "", "\t\n\r")  # By browsers, anywhere in an address.
 _TAGS = [f"{{*}}{tag}" for tag in _ATTRIBUTES]
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|([^,]*))")  # Its URL ends at white space, and may hold commas.
 
@@ -32,7 +33,7 @@ def rewrite(root: "_Element", change: Change) -> None:
         for name in _ATTRIBUTES[str(element.tag).rpartition("}")[2]]:
             if (written := element.get(name)) is None:
                 continue
-            changed = _rewrite_set(written, change) if name == "srcset" else change(written.strip())
+            changed = _rewrite_set(written, change) if name == "srcset" else change(written.strip().translate(_IGNORED))
             if changed is None:
                 del element.attrib[name]
             elif changed != written:

@@ -10,7 +10,7 @@ from pipelines.sdk.item import split_content_type
 from pipelines.sdk.markup import parse_html
 from pipelines.tasks.site.folder import digest_of
 from pipelines.tasks.site.links import anchors_in, rewrite
-from pipelines.tasks.web.scope import aliases_of
+from pipelines.tasks.web.scope import aliases_of, origins_named
 from pipelines.tasks.web.urls import Cleaner, folder_of, origin_of, resolve
 from projects.models.address import Crawl
 
@@ -26,14 +26,15 @@ class SurveyPage(ObjectTask):
     def open(self) -> None:
         options = Crawl.objects.filter(project=self.project.id).values_list("options", flat=True).first() or {}
         self.clean = Cleaner(options.get("ignore_parameters", ()), options.get("keep_parameters", ()))
-        self.aliases = {origin_of(url) for written in options.get("aliases", ()) if (url := resolve(written, written))}
+        self.hosts = [*options.get("aliases", ()), *options.get("asset_hosts", ())]
+        self.crawled = cache(lambda origin: aliases_of(f"{origin}/").union(*map(origins_named, self.hosts)))
         self.spell = lru_cache(maxsize=8192)(self._spell)
 
     def _spell(self, base: str, reference: str, encoding: str | None, origin: str) -> str | None:
-        """As the crawl spelled it. Another site's parameters are its own business."""
-        url = resolve(base, reference, encoding)
-        ours = url and (origin_of(url) == origin or origin_of(url) in self.aliases | aliases_of(f"{origin}/"))
-        return self.clean(url) if url and ours else url
+        """As the crawl spelled it. A link to another site stays as it was written."""
+        if (url := resolve(base, reference, encoding)) and origin_of(url) in self.crawled(origin):
+            return self.clean(url)
+        return reference if url and reference.startswith(("http://", "https://")) else url
 
     def process(self, item: Item) -> None:
         if not item.is_page or (body := item.tree.find("body")) is None or not resolve(item.uri, item.uri):

@@ -61,6 +61,11 @@ def test_the_extended_form_has_definition_lists_and_heading_ids():
     )
 
 
+def test_items_and_terms_outside_a_list_are_still_items_and_terms():
+    html = "<li>one</li> <li>two</li><dt>a</dt><dd>b</dd><hr><dl><div><dt>c</dt><dd>d</dd></div></dl>"
+    assert to_markdown(html, extended=True) == "- one\n- two\n\na\n\n:   b\n\n---\n\nc\n\n:   d\n"
+
+
 texts = st.lists(st.sampled_from([*'*_`[]()<>&#|\\!~-+=:."', "word", " ", "1", "é", "&amp;"]), min_size=1, max_size=5)
 phrases = st.recursive(
     texts.map(lambda parts: escape("".join(parts))),

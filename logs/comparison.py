@@ -49,6 +49,8 @@ def changed_items(job: Job, previous: Job, change: str) -> QuerySet[WorkItem]:
             items = among(now.filter(status="failed"), before.filter(status="failed"), False)
         case _:
             raise CpfError(f"The change is one of {', '.join(CHANGES)}.")
+    if change in ("added", "gone"):  # Found before they are ordered, both jobs' keys are read from the index alone.
+        items = WorkItem.objects.filter(pk__in=items.values("pk"))
     return items.defer("payload").order_by("id")
 
 

@@ -3,7 +3,12 @@
 from functools import cached_property
 from typing import Any
 
+import orjson
+from django.core.exceptions import EmptyResultSet
+from django.db import connection
 from django.db.models import QuerySet
+
+from projects import bulk
 
 
 class Listing:
@@ -15,7 +20,7 @@ class Listing:
 
     def __init__(self, rows: QuerySet[Any], source: QuerySet[Any], *, scanned: bool = False, key: str = "pk") -> None:
         ids = rows.values_list(key if rows.model is source.model else "pk", flat=True)
-        self.ids, self.source, self.key = list(ids) if scanned else ids, source, key
+        self.ids, self.source, self.key = _all_of(ids) if scanned else ids, source, key
 
     @cached_property
     def _length(self) -> int:
@@ -28,3 +33,16 @@ class Listing:
         ids = list(self.ids[part])
         found = {getattr(row, self.key): row for row in self.source.filter(**{f"{self.key}__in": ids})}
         return [found[pk] for pk in ids if pk in found]
+
+
+def _all_of(ids: "QuerySet[Any, Any]") -> list[int]:
+    """As one JSON array, which arrives several times faster than a row for each."""
+    try:
+        sql, values = ids.query.sql_with_params()
+    except EmptyResultSet:
+        return []
+    if connection.vendor == "postgresql":
+        sql = f"SELECT to_json(ARRAY({sql}))::text"
+    else:
+        sql = f"WITH found(id) AS ({sql}) SELECT json_group_array(id) FROM found"
+    return list(orjson.loads(bulk.query(sql, values)[0][0]))

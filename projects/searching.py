@@ -28,14 +28,17 @@ class _Mentions(_Lookup):
         column, values = self.process_lhs(compiler, connection)
         text: str = self.rhs
         pattern = f"%{connection.ops.prep_for_like_query(text)}%"
+        if text.isascii():
+            test = 'COLLATE "C" ILIKE %s' if connection.vendor == "postgresql" else r"LIKE %s ESCAPE '\'"
+            return f"({column}) {test}", [*values, pattern]
+        # Folding case beyond ASCII is slow, so it is spared the values that have as many bytes as characters.
         if connection.vendor == "postgresql":
-            test = 'COLLATE "C" ILIKE %s' if text.isascii() else "ILIKE %s"
-        elif text.isascii():
-            test = r"LIKE %s ESCAPE '\'"
+            sql = "length({0}) < octet_length({0}) AND ({0}) ILIKE %s"
         else:
+            sql = "length({0}) < length(CAST({0} AS BLOB)) AND ({0}) GLOB %s"
             cases = (f"[{char}{char.swapcase()[0]}]" if char.isalpha() or char in "*?[" else char for char in text)
-            test, pattern = "GLOB %s", f"*{''.join(cases)}*"
-        return f"({column}) {test}", [*values, pattern]
+            pattern = f"*{''.join(cases)}*"
+        return f"({sql.format(column)})", [*values, *values, *values, pattern]
 
 
 class _Among(_Lookup):

@@ -1,0 +1,50 @@
+"""The console through HTTP, read as a user would read it."""
+
+from django.test import Client
+from lxml import html
+
+MARKUP = '<img src=x onerror="alert(1)">'
+
+
+class Console:
+    def __init__(self, user):
+        self.client = Client()
+        self.client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+
+    def get(self, path, expected=200, /, **query):
+        response = self.client.get(path, query)
+        assert response.status_code == expected
+        return Shown(response)
+
+    def post(self, path, **data):
+        """The page that the form leads to."""
+        response = self.client.post(path, data, follow=True)
+        assert response.status_code == 200
+        return Shown(response)
+
+    def submit(self, path, changes={}):
+        """Send a dialog's form as it stands, but for the changes. None unticks a box."""
+        form = self.get(path).tree.cssselect("main form")[0]
+        values = {name: value for name, value in form.form_values() if "csrf" not in name}
+        values |= {area.name: area.value.removeprefix("\n") for area in form.cssselect("textarea")}
+        return self.post(path, **{name: value for name, value in (values | changes).items() if value is not None})
+
+    def download(self, path, **query):
+        response = self.client.get(path, {"download": 1, **query})
+        assert response["Content-Disposition"].startswith("attachment")
+        return response.getvalue().decode("utf-8-sig")
+
+
+class Shown:
+    def __init__(self, response):
+        self.tree = html.fromstring(response.content.decode().replace("\r\n", "\n"))
+
+    def all(self, selector):
+        return [" ".join(found.text_content().split()) for found in self.tree.cssselect(selector)]
+
+    @property
+    def text(self):
+        return self.all("main")[0]
+
+    def link(self, text):
+        return next(each.get("href") for each in self.tree.cssselect("a[href]") if each.text_content().strip() == text)

@@ -1,0 +1,80 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from pipelines.engine import jobs
+from pipelines.grants import COMMAND_LINE
+from pipelines.revisions import save_pipeline
+from pipelines.sdk.definition import Definition
+from projects.models import Project, Version
+from tests.console_client import MARKUP
+from tests.support import pipeline_xml, step
+
+pytestmark = pytest.mark.databases
+PAGE = "/projects/test-project/"
+
+
+def test_an_empty_console_leads_from_a_project_to_its_play_button(console):
+    shown = console.post(console.get("/").link("Create a project"), name=MARKUP)
+    assert shown.all("h1") == [MARKUP]
+    attach = shown.link("Attach pipeline")
+    assert "No pipeline is left" in console.get(attach).text
+    pipeline = save_pipeline(pipeline_xml("Count", step("counting")), COMMAND_LINE).pipeline
+    shown = console.submit(attach)
+    assert shown.all("[aria-label='Play Count']")
+    shown = console.post(shown.tree.cssselect("[aria-label='Detach Count']")[0].get("formaction"))
+    assert "No pipeline is attached" in shown.text
+    assert not pipeline.attachments.exists() and not shown.all("main img")
+
+
+def test_two_projects_cannot_share_a_name_and_renaming_keeps_the_address(console, project):
+    assert "already exists" in console.post("/new-project/", name=project.name).text
+    console.submit(f"{PAGE}edit/", {"name": "Renamed"})
+    assert console.get(PAGE).all("h1") == ["Renamed"]
+
+
+def test_a_property_is_added_changed_and_removed(console, project):
+    assert "only letters" in console.post(f"{PAGE}property/", name="no spaces", value="1").text
+    console.post(f"{PAGE}property/", name="size", value="1")
+    console.post(f"{PAGE}property/?name=size", value="2\r\n3")
+    assert Project.objects.get().properties == {"size": "2\n3"}
+    console.post(f"{PAGE}remove/", property="size")
+    assert Project.objects.get().properties == {}
+
+
+def test_a_secret_is_never_shown_and_moves_to_another_host_only_with_its_value(console, project):
+    shown = console.post(f"{PAGE}secret/", name="login", host="example.org", value="hunter2")
+    assert "Sent only to example.org" in shown.text
+    for response in (console.client.get(PAGE), console.client.get(f"{PAGE}secret/?name=login")):
+        assert b"hunter2" not in response.content
+    assert "required" in console.submit(f"{PAGE}secret/?name=login", {"host": "elsewhere.test"}).text
+    secret = project.secrets.get()
+    assert (secret.host, secret.unseal()) == ("example.org", "hunter2")
+    console.post(f"{PAGE}remove/", secret=secret.pk)
+    assert not project.secrets.exists()
+
+
+def test_a_resource_is_uploaded_replaced_and_downloaded(console, project):
+    console.post(f"{PAGE}resource/", file=SimpleUploadedFile("terms.csv", b"old"))
+    console.post(f"{PAGE}resource/?name=terms.csv", file=SimpleUploadedFile("other.csv", b"new"))
+    assert console.download(f"{PAGE}resource/{project.resources.get(name='terms.csv').pk}/") == "new"
+
+
+def test_deleting_shows_what_will_go_and_needs_the_name(console, project, put):
+    put("/a", "a"), put("/a", "b")
+    shown = console.get(f"{PAGE}delete/")
+    assert dict(zip(shown.all("dt"), shown.all("dd"), strict=True)) == {"Documents": "1", "Versions": "2"}
+    assert "not its name" in console.post(f"{PAGE}delete/", name="yes").text
+    assert "Deleted the project" in console.post(f"{PAGE}delete/", name=project.name).text
+    assert "does not exist" in console.get(PAGE, 404).text
+
+
+def test_deleting_is_refused_while_a_job_runs(console, project):
+    job = jobs.start(project, Definition("Count", [step("counting")]), COMMAND_LINE)
+    assert f"while job {job.pk} is running" in console.post(f"{PAGE}delete/", name=project.name).text
+    assert Project.objects.exists()
+
+
+def test_a_purge_erases_hidden_documents_and_old_versions(console, put):
+    put("/kept", "1"), put("/kept", "2"), put("/hidden", "1"), put("/hidden", None)
+    assert "Erased 1 hidden document and 1 old version." in console.post(f"{PAGE}purge/", keep_versions=1).text
+    assert [str(version) for version in Version.objects.all()] == ["/kept version 2"]

@@ -66,7 +66,7 @@ class Trials:
         from tests.task_examples import RESOURCES
 
         self.pages, self.folder, self.origin, self.service = pages, folder, origin, service
-        self.project = Project.objects.create(name=label, properties={"start_url": f"{origin}/"})
+        self.project = Project.objects.create(name=label)
         for name, content in RESOURCES.items():
             save_resource(self.project, name, content)
         self.migrated = {}
@@ -112,8 +112,8 @@ class Trials:
 
         if name not in self.migrated:
             self.play([self.step("clear-project")])
-            out = {"plan-addresses.folder": self.folder / "site"}
-            self.migrated = self.play(parse(stock_pipelines()["migrate"]).steps, **out).steps
+            options = {"web-selector.start_url": f"{self.origin}/", "plan-addresses.folder": self.folder / "site"}
+            self.migrated = self.play(parse(stock_pipelines()["migrate"]).steps, **options).steps
             self.play([self.step("clear-project")])
         return self.migrated.pop(name)
 

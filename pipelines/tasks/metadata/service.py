@@ -69,7 +69,9 @@ class CallService(ObjectTask):
         return storable_json(facts).encode(), {"Content-Type": "application/json"}
 
     def _answer(self, response: Response) -> Any:
-        text, path = decode(response.body, response.media_type, response.charset or "").strip(), self.options["answer"]
+        # A service may repeat the credentials that it was sent.
+        text = self.job.mask(decode(response.body, response.media_type, response.charset or "").strip())
+        path = self.options["answer"]
         if not (path or response.media_type.endswith("json")):
             return text
         try:

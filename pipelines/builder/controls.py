@@ -1,5 +1,6 @@
 """A step's options as the controls of its form, and back. They hold text as the file does, placeholders and all."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -10,6 +11,8 @@ from pipelines.sdk.definition import Step
 from pipelines.sdk.fields import ListField, PatternField, ResourceField, SecretField
 from pipelines.sdk.options import as_texts, member_field
 from pipelines.sdk.tasks import Task
+
+_ACRONYMS = re.compile(r"(?i)\b(ur[il]|xml|html|css|sql|json|ca)(?=s?\b)")
 
 
 @dataclass
@@ -51,7 +54,7 @@ def controls_of(task: type[Task], step: Step, errors: Mapping[str, str] = {}) ->
         controls.append(
             Control(
                 name,
-                str(form[name].label),
+                _ACRONYMS.sub(lambda word: word[0].upper(), str(form[name].label)),
                 _kind(option, texts),
                 texts,
                 str(option.help_text),

@@ -28,6 +28,7 @@ class Picture:
         self._tallies = self.job.tallies.get("steps", {}) if self.job else {}
         self._report = reverse("job-report", args=[self.job.pk]) if self.job else ""
         self._ran = {step["id"] for step in self.job.plan["definition"]["steps"]} if self.job else set()
+        self._ran |= self._tallies.keys()  # A standing job has no steps in its plan.
 
     def stages(self) -> list[SafeString]:
         return [self._stage(number, stage) for number, stage in enumerate(self.outline.graph.stages, 1)]

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from time import perf_counter
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from django.conf import settings
 from django.db import transaction
@@ -19,6 +19,7 @@ from pipelines.engine.runner import Runner
 from pipelines.grants import Actor, Grants
 from pipelines.models import Attachment, Job, Pipeline, WorkItem
 from pipelines.models.job import JobQuerySet
+from pipelines.models.triggers import Flow
 from pipelines.sdk.definition import Definition, Step, refuse_errors
 from pipelines.sdk.endings import OUTAGES, ItemError, JobError
 from pipelines.sdk.graph import Node
@@ -26,6 +27,7 @@ from pipelines.sdk.item import Item
 from pipelines.sdk.tasks import Loaded, Selector, Splitter
 from pipelines.sdk.testing import load_one
 from pipelines.sdk.walker import Walker
+from pipelines.triggers.flows import running
 from projects.errors import CpfError
 from projects.models import Project
 from projects.models.project import hold
@@ -47,10 +49,10 @@ class Pin(NamedTuple):
     uri: str = ""
     row: WorkItem | None = None  # The preview then has its job's options.
 
-    @classmethod
-    def of(cls, row: WorkItem) -> Self:
-        """Triggered work had no selector, and was done on a stored document."""
-        return cls("row" if row.job.kind == Job.Kind.PLAYED else "stored", row.uri, row)
+    @property
+    def call(self) -> dict[str, Any]:
+        """If the row is a flow's, the `source` project and the `options` of the call that added it."""
+        return self.row.origin if self.row and self.row.job.kind == Job.Kind.FLOW else {}
 
 
 def start_preview(
@@ -64,8 +66,9 @@ def start_preview(
     panel = Attachment.objects.filter(project=project, pipeline=saved).first() or Attachment()
     granted = Grants.named_in(definition.steps, tasks).by(actor) | Grants(**panel.grants)
     granted |= Grants(**saved.current.grants) if saved else Grants()
-    granted |= Grants(**pin.row.job.plan["grants"]) if pin.row else Grants()
-    remembered = pin.row.job.plan["options"] if pin.row else panel.options
+    played = pin.row.job.plan if pin.row and not pin.call else {}
+    granted |= Grants(**played.get("grants", {}))
+    remembered = played.get("options", panel.options)
     whole = Plan.make(project, definition, actor, granted=granted, remembered=remembered)
     steps = _fed_by(pin, _stage(whole, stage))
     granted = Grants(**whole.grants) | Grants.named_in(steps[:1] if pin.start == "url" else [], tasks).by(actor)
@@ -73,6 +76,7 @@ def start_preview(
         project, Definition(definition.name, steps), actor, granted=granted, dry_run=True, log_level="debug", limit=1
     )
     plan.options = {key: texts for key, texts in whole.options.items() if key.rpartition(".")[0] in plan.graph.nodes}
+    plan.parameters = _parameters(pin)
     job = Job(project=project, kind=Job.Kind.PREVIEW, name=definition.name, started_by=actor.name, plan=plan.as_json())
     plan.verify(StoredContext(job, plan))
     job.plan, job.machine = plan.as_json(), plan.grants["machine"]
@@ -108,7 +112,7 @@ def _stage(plan: Plan, head: str) -> list[Node]:
 def _fed_by(pin: Pin, stage: list[Node]) -> list[Step]:
     """The stage's steps, after a selector that can give the pinned item."""
     steps = [node.step for node in stage]
-    if pin.start in ("first", "row"):
+    if pin.start in ("first", "row") and not pin.call:
         if not stage[0].opens_stage:
             raise CpfError("This pipeline has no selector. Pin a stored document or a URL.")
         if stage[0].task.outside_effects:
@@ -122,17 +126,25 @@ def _fed_by(pin: Pin, stage: list[Node]) -> list[Step]:
     if pin.start == "url":
         # A crawler of the pipeline's own lends its login, headers and proxy.
         options = (options or {"detect_soft_404": ["false"]}) | {"start_url": [pin.uri], "conditional": ["false"]}
+    elif pin.call:
+        options = {"project": [pin.call["source"]], "from_source": options.get("from_source", [])}
     else:
         options = {"project": options.get("project", []), "from_source": [str(pin.start == "source")]}
     wires = {outcome: wire for outcome, wire in own.wires.items() if outcome in ("next", "failed")}
     return [replace(own, task=task, options=options, wires=wires), *steps]
 
 
+def _parameters(pin: Pin) -> dict[str, Any]:
+    if pin.row and pin.call and (flow := Flow.objects.filter(pk=pin.row.job.key.split()[0]).first()):
+        return running.parameters(flow, pin.call.get("options", {}))
+    return dict(pin.row.job.plan["parameters"]) if pin.row else {}
+
+
 def _entry(pin: Pin) -> rows.Entry:
     """A row with no URI stands for whatever the selector gives first."""
-    if pin.row and pin.start == "row":
+    if pin.row and not pin.call:
         return rows.Entry(None, pin.row.uri, storable_json(pin.row.origin), bytes(pin.row.payload or b"") or None)
-    return rows.Entry(None, checked_uri(pin.uri) if pin.start in ("stored", "source") else "")
+    return rows.Entry(None, "" if pin.start in ("first", "url") else checked_uri(pin.uri))
 
 
 class PreviewRunner(Runner):
@@ -144,6 +156,7 @@ class PreviewRunner(Runner):
 
     def __exit__(self, *_: object) -> None:
         self.log.turn_to()
+        self.job.shared_values.all().delete()  # Cookies are among them.
 
     @property
     def budget(self) -> None:

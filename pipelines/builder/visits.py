@@ -4,6 +4,8 @@ import json
 import logging
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -105,7 +107,23 @@ def _spread(markup: str) -> str:
     return "\n".join(re.sub(r"(?<=>)(?=<[^/])", "\n", line) if len(line) > 200 else line for line in markup.split("\n"))
 
 
+def _interleaved(lines: list[Line]) -> Iterator[Line]:
+    """Where a whole passage was rewritten, as by tidying, put each new line near the old one that it replaces."""
+    for changed, group in groupby(lines, lambda line: line.kind in ("removed", "added")):
+        run = list(group)
+        sides = [[line for line in run if line.kind == kind] for kind in ("removed", "added")]
+        if changed and min(map(len, sides)) > 5:
+            run = [line for _, line in sorted([*_positions(sides[0]), *_positions(sides[1])], key=lambda pair: pair[0])]
+        yield from run
+
+
+def _positions(lines: list[Line]) -> Iterator[tuple[float, Line]]:
+    """How far through the passage each line begins."""
+    *starts, length = accumulate((len(line.text) + 1 for line in lines), initial=0)
+    return ((start / length, line) for start, line in zip(starts, lines, strict=True))
+
+
 def _diff(before: str, after: str) -> list[dict[str, Any]]:
-    lines = [] if before == after else text_diff(before, after)
+    lines = [] if before == after else list(_interleaved(text_diff(before, after)))
     more = [Line("gap", f"And {len(lines) - MAX_DIFF_LINES:,} more lines.")] if len(lines) > MAX_DIFF_LINES else []
     return [line._asdict() for line in [*lines[:MAX_DIFF_LINES], *more]]

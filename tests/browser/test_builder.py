@@ -199,3 +199,16 @@ def test_a_viewer_reads_the_steps_and_can_change_nothing(open_page, user_in, sav
     page.locator(".drawing .box", has_text="echo").click()
     expect(page.locator("#option-message")).to_be_disabled()
     expect(page.locator("#save, #play, #add, #pin")).to_have_count(0)
+
+
+def test_what_is_typed_while_the_server_is_away_is_saved_once_it_is_back(page, saved):
+    page.goto(f"/pipelines/{saved.pk}/")
+    page.route("**/redraw/", lambda route: route.abort())
+    page.get_by_label("Description", exact=True).fill("Typed offline")
+    expect(page.locator("#unheard")).to_be_visible()
+    page.unroute("**/redraw/")
+    page.locator("#save").click()
+    expect(page.locator("#unheard")).to_be_hidden()
+    settled(page)
+    assert saved.revisions.first().definition.description == "Typed offline"
+    page.problems.clear()

@@ -163,7 +163,7 @@ def preview(request: HttpRequest) -> HttpResponse:
             raise CpfError("A preview needs a project, for its documents, properties and secrets.")
         pin, stage = Pin(given.get("start", "first"), given.get("uri", "").strip()), given.get("stage", "")
         if (row := screen.debugged) and pin.start == "row" and row.job.project == screen.project:
-            pin, stage = Pin.of(row), row.job.plan["stages"][row.stage]["head"]
+            pin, stage = Pin("row", row.uri, row), row.job.plan["stages"][row.stage]["head"]
         elif pin.start not in STARTS:
             raise CpfError("Choose an item to preview.")
         definition, actor = pipeline_file.parse(screen.source), Actor.of(request.user)

@@ -1,7 +1,7 @@
 // The design screen's gestures. A button names its gesture in `data-do`, and a control its edit in `data-edit`.
 import { annotate, onSaveKey, openEditor } from "./editor.js";
 import { find } from "./finder.js";
-import { flush, follow, isBusy, post, redo, screen, send, type, undo, untouched } from "./session.js";
+import { flush, follow, hasUnsent, isBusy, post, redo, screen, send, type, undo, wouldLose } from "./session.js";
 
 const $ = (id) => document.getElementById(id);
 const builder = $("builder");
@@ -63,7 +63,11 @@ const gestures = {
     await choose(placeOf(button));
     reveal($(`option-${option}`) ?? undefined);
   },
-  save: (button) => send({ over: button?.dataset.over, copy: button?.dataset.copy }, { to: "save" }),
+  async save(button) {
+    const saved = await send({ over: button?.dataset.over, copy: button?.dataset.copy }, { to: "save" });
+    if ($("notices").children.length) scrollTo(0, 0);
+    return saved;
+  },
   play: async () => (await gestures.save()) && $("play")?.click(),
   stop: (button) => post(button.dataset.url).finally(() => send({}, { following: true })),
   visit: (button) => send({ visit: Math.max(button.dataset.visit, 0) }, { following: true }),
@@ -138,8 +142,8 @@ async function openXml() {
 }
 
 function mirror(typing) {
-  if (!editor || isBusy()) return;
-  if (typing !== editor && $("unheard").hidden && editor.getValue() !== screen.state.source) {
+  if (!editor || isBusy() || hasUnsent()) return;
+  if (typing !== editor && editor.getValue() !== screen.state.source) {
     mirroring = true;
     editor.session.setValue(screen.state.source);
     mirroring = false;
@@ -189,7 +193,7 @@ if ($("save")) onSaveKey(() => {
   document.activeElement.dispatchEvent(new Event("change", { bubbles: true }));
   gestures.save();
 });
-addEventListener("beforeunload", (event) => screen.unsaved && screen.state.source !== untouched && event.preventDefault());
+addEventListener("beforeunload", (event) => wouldLose() && event.preventDefault());
 
 if (pin && screen.state.item) show("preview").then(() => runPreview());
 follow();

@@ -37,8 +37,5 @@ finder?.addEventListener("keydown", (event) => {
 });
 
 // A link to a task opens its sheet.
-const linked = document.getElementById(decodeURIComponent(location.hash.slice(1)))?.closest(".sheet");
-if (linked) {
-  linked.open = true;
-  linked.scrollIntoView();
-}
+const linked = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+linked?.closest(".sheet")?.setAttribute("open", "");

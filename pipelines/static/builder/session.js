@@ -13,10 +13,13 @@ let queue = Promise.resolve();
 let waiting = 0;
 let typed = null;
 let unheard = false;
+const undelivered = new Map(); // What was typed and did not reach the server, by control. It is sent again.
 let timer;
 
-export const untouched = screen.state.source;
+const untouched = screen.state.source;
 export const isBusy = () => waiting > 0 || typed !== null;
+export const hasUnsent = () => typed !== null || undelivered.size > 0;
+export const wouldLose = () => hasUnsent() || (screen.unsaved && screen.state.source !== untouched);
 
 export function post(url, fields = {}) {
   const body = new URLSearchParams();
@@ -29,12 +32,17 @@ export function post(url, fields = {}) {
 // `fields` may be a function, to be asked when its turn comes. Resolves to whether the server did what was asked.
 //   to: the request. typing: the control that is being typed into. following: only what follows a job is redrawn.
 export function send(fields = {}, { to = "redraw", typing = null, following = false, undoing = false } = {}) {
-  if (!following) flush();
+  if (!following) {
+    const again = [...undelivered].filter(([control]) => control !== typed?.control && control !== typing);
+    undelivered.clear();
+    for (const [control, entered] of again) send(entered, { typing: control });
+    flush();
+  }
   waiting += 1;
   builder.ariaBusy = true;
   return (queue = queue.then(async () => {
     try {
-      if (!typing && !following && (to === "redraw" || unheard)) epoch += 1;
+      if (!typing && !following && to === "redraw") epoch += 1;
       const given = typeof fields === "function" ? fields() : fields;
       const response = await post(builder.dataset[to], { ...screen.state, epoch, ...given });
       const before = screen.state.source;
@@ -42,12 +50,14 @@ export function send(fields = {}, { to = "redraw", typing = null, following = fa
       if (screen.state.source !== before && !undoing) remember(before, typing);
       redraw(following);
       unheard = false;
+      undelivered.delete(typing);
     } catch {
       unheard = true;
+      if (typing) undelivered.set(typing, fields);
     }
     waiting -= 1;
     builder.ariaBusy = isBusy();
-    document.getElementById("unheard").hidden = !unheard;
+    document.getElementById("unheard").hidden = !unheard && !undelivered.size;
     builder.dispatchEvent(new CustomEvent("redrawn", { detail: { typing } }));
     follow();
     return !unheard && !screen.refused;

@@ -1,5 +1,7 @@
 import pytest
 
+from pipelines.builder.controls import controls_of, texts_from
+from pipelines.catalogue import Catalogue
 from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Pipeline
@@ -144,3 +146,13 @@ def test_markup_in_names_and_options_stays_text(open_builder, save):
 @pytest.mark.parametrize("query", ["item=0", "item=x", "job=99999999999999999999999"])
 def test_a_link_to_what_is_not_there_is_not_found(designer, save, query):
     assert designer.get(f"/pipelines/{save(SELECT).pk}/?{query}").status_code == 404
+
+
+def test_every_task_has_a_form_whose_untouched_controls_add_nothing_to_the_file(open_builder):
+    builder = open_builder()
+    for name, task in Catalogue({}).items():
+        builder.send(source=pipeline_xml("Test", step(name)), place=0)
+        assert len(builder.page.cssselect("[data-edit=option]")) == len(task.Options({}).fields)
+        for control in controls_of(task, step(name)):
+            entered = control.texts if control.kind == "choices" else [control.value]
+            assert texts_from(task, control.name, entered) == [], (name, control.name)

@@ -1,10 +1,18 @@
+import re
+
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from pipelines.catalogue import save_library
 from pipelines.engine import jobs, shift
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import BinValue, Job
-from projects.resources import save_secret
+from pipelines.models.triggers import Flow
+from pipelines.revisions import save_pipeline, stock_pipelines
+from pipelines.triggers.flows import running
+from projects.models import Project
+from projects.resources import save_secret, set_properties
 from tests.pipelines.tasks.web.loopback import Site, page, redirect
 from tests.support import documents, eventually, pipeline_xml, step, work
 
@@ -179,3 +187,37 @@ def test_a_step_that_hangs_is_ended_at_the_time_limit_and_not_tried_again(draft,
 def test_a_preview_is_shown_only_to_whoever_asked_for_it(draft, open_builder, client_of):
     preview = draft(step("counting")).preview().screen["state"]["preview"]
     assert not open_builder(client=client_of("superuser")).send(preview=preview).texts(".trail")
+
+
+def test_in_a_page_that_is_rewritten_whole_each_line_is_shown_beside_its_new_form(draft, put):
+    put("/a", "\n".join(f"<P>Line {number}</P>" for number in range(1000)))
+    lines = draft(step("tidy")).preview("stored", "/a", visit=1).texts("#visited :is(ins, del)")
+    assert abs(lines.index("<P>Line 100</P>") - lines.index("<p>Line 100</p>")) < 20
+
+
+def test_previewing_each_stage_of_a_migration_writes_only_to_the_previews_own_job(
+    open_builder, project, site, settings
+):
+    set_properties(project, {"start_url": site.url})
+    pipeline = save_pipeline(stock_pipelines()["migrate"], COMMAND_LINE).pipeline
+    settings.CPF_ALLOWED_NETWORKS = [f"{site.server_address[0]}/32"]
+    jobs.start(project, pipeline, COMMAND_LINE)
+    work()
+    builder = open_builder(pipeline)
+    with CaptureQueriesContext(connection) as queries:
+        for head in ("web-selector", "repository-selector", "address-selector"):
+            assert "The item ends in" in builder.preview(stage=head).text("#replay")
+    written = set(re.findall(r'(?:INSERT INTO|DELETE FROM|UPDATE) "?[a-z]+_(\w+)', " ".join(q["sql"] for q in queries)))
+    assert {"job", "workitem"} <= written <= {"job", "workitem", "lease", "logentry", "omission", "sharedvalue"}
+
+
+def test_a_flows_row_is_debugged_on_the_document_in_its_source_project(open_builder, save, project, put, sample_tasks):
+    put("/a", "Staged", into=(source := Project.objects.create(name="Staging")))
+    pipeline = save(step("repository-selector"), step("misbehave", uri="/a"))
+    flow = Flow.objects.create(entity="Order", name="default", pipeline=pipeline, source=source, target=project)
+    [row] = running.submit(flow, ["/a"], {}, source, project, "")
+    work()
+    builder = open_builder(pipeline, f"item={row.pk}").preview("row", visit=0)
+    assert builder.text("#replay [role=alert]") == "RuntimeError: cannot take this"
+    assert builder.texts("#visited details pre") == ["Staged"]
+    assert "failed · 1" in builder.texts(".drawing .end text")

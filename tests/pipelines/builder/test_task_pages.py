@@ -1,8 +1,9 @@
 import pytest
 from lxml import html
 
+from pipelines.builder.pages.tasks import STARTERS
 from pipelines.builder.reference import KINDS
-from pipelines.catalogue import Catalogue, save_library
+from pipelines.catalogue import Catalogue, installed, save_library
 from pipelines.grants import COMMAND_LINE
 from pipelines.importing import import_file
 from pipelines.models import LibraryVersion, TaskLibrary
@@ -101,3 +102,16 @@ def test_a_library_that_no_longer_loads_hides_no_other_task_and_its_pipelines_st
     TaskLibrary.objects.update(version=LibraryVersion.objects.create(digest="0" * 64, source="import uninstalled"))
     assert "Save the item" in sheet(designer, "store")
     assert "No module named 'uninstalled'" in open_builder(pipeline).text("#problems")
+
+
+def test_an_installed_packages_tasks_are_listed_and_run(designer, run, tmp_path, monkeypatch, request):
+    (tmp_path / "extra_tasks.py").write_text((STARTERS / "selector.txt").read_text())
+    (info := tmp_path / "extra_tasks-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: extra-tasks\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[cpf.tasks]\nextra = extra_tasks\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    installed.cache_clear()
+    request.addfinalizer(installed.cache_clear)
+    subjects = designer.get("/tasks/").context["subjects"]
+    assert [sheet.name for sheet, _ in subjects["Installed packages"]] == ["greetings"]
+    assert run(step("greetings"), step("store")).stored == 1

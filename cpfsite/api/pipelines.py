@@ -148,8 +148,8 @@ class Pipelines(PipelineRoute):
         With `revision` 0, a name that exists is refused instead.
         """
         source, base = self.draft()
-        latest = dict(Pipeline.objects.values_list("name").annotate(Max("revisions__number")))
         with transaction.atomic():
+            latest = dict(Pipeline.objects.values_list("name").annotate(Max("revisions__number")))
             saved = self.imported(source)
             if base not in (None, before := latest.get(saved["name"], 0)):
                 raise ConflictError(f"The latest revision of {saved['name']!r} is {before}, not {base}.")

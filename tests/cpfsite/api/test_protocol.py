@@ -6,6 +6,7 @@ from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
 
 from cpfsite.api import reference
+from cpfsite.wsgi import Application
 from projects.models import Project
 
 pytestmark = pytest.mark.databases
@@ -105,3 +106,11 @@ def test_the_schema_is_valid_and_leaves_nothing_unexplained(api):
     assert not GENERATOR_STATS
     play = schema["paths"]["/api/v1/projects/{slug}/jobs/"]["post"]
     assert set(play["responses"]) == {"201", "default"} and "Role: Operator" in play["description"]
+
+
+@pytest.mark.parametrize("content_type", ["text/plain; charset=base64", "text/plain; name*=none'en'%41"])
+def test_a_content_type_that_django_cannot_read_is_refused(rf, content_type):
+    statuses = []
+    environ = rf.get("/api/v1/projects/?a=b").environ | {"CONTENT_TYPE": content_type}
+    (body,) = Application()(environ, lambda status, _: statuses.append(status))
+    assert statuses == ["400 Bad Request"] and b'"code":"invalid"' in body

@@ -30,7 +30,7 @@ def corpora():
     small = [file.read_text() for file in files[len(files) // 2 :][: 5 if QUICK else 50]]
     large = [file.read_text() for file in files[-100 if QUICK else -TIMES :][:TIMES]]
     bodies = "".join(page[page.index(">", page.index("<body")) + 1 : page.rindex("</body>")] for page in large)
-    many = [page.replace("</body>", f"<p>Copy {copy}</p></body>") for copy in range(TIMES) for page in small]
+    many = [page.replace("<p>", f"<p>Copy {copy}. ") for copy in range(TIMES) for page in small]
     return {"small": small, "many": many, "large": large, "joined": [f"<title>Joined</title><body>{bodies}</body>"]}
 
 

@@ -75,6 +75,8 @@ class CallService(ObjectTask):
         if not (path or response.media_type.endswith("json")):
             return text
         try:
+            # Written anew, a secret has none of the escapes, such as \/, that would hide it from masking.
+            text = self.job.mask(orjson.dumps(orjson.loads(text)).decode())
             answer = value_at(orjson.loads(text), path)
         except orjson.JSONDecodeError:
             raise ItemError(f"The service's answer is not JSON: {text[:200]!r}") from None

@@ -10,16 +10,25 @@ from importlib import import_module
 from types import ModuleType
 from typing import Self
 
+from django import forms
 from django.conf import settings
 from django.db import transaction
 from django.utils.module_loading import import_string
 
 from pipelines.models import LibraryVersion, TaskLibrary
 from pipelines.sdk.endings import describe
-from pipelines.sdk.tasks import Task
+from pipelines.sdk.tasks import Condition, ObjectTask, ProjectTask, Router, Selector, Splitter, Task
 from projects.errors import CpfError
 
 ENTRY_POINT_GROUP = "cpf.tasks"
+_METHODS: dict[type[Task], str] = {
+    Selector: "select",
+    ObjectTask: "process",
+    Router: "route",
+    Condition: "holds",
+    Splitter: "split",
+    ProjectTask: "run",
+}
 
 
 class LibraryError(CpfError):
@@ -120,11 +129,21 @@ def save_library(name: str, source: str, author: str) -> TaskLibrary:
             if task_name in others or task_name in built_in():
                 owner = f"the library {others[task_name]!r}" if task_name in others else "a built-in task"
                 raise LibraryError(f"The name {task_name!r} belongs to {owner}.", _line_of(task, source))
-            if not hasattr(task, "kind"):
-                raise LibraryError(f"{task.__name__} must subclass one of the kinds of task.", _line_of(task, source))
+            if fault := _fault_of(task):
+                raise LibraryError(f"{task.__name__} {fault}", _line_of(task, source))
         version = LibraryVersion.objects.get_or_create(digest=digest, defaults={"source": source})[0]
         fields = {"version": version, "tasks": list(tasks), "author": author}
         return TaskLibrary.objects.update_or_create(name=name[:200], defaults=fields)[0]
+
+
+def _fault_of(task: type[Task]) -> str:
+    if not (kind := next((each for each in _METHODS if issubclass(task, each)), None)):
+        return "must subclass one of the kinds of task."
+    if getattr(task, _METHODS[kind]) is getattr(kind, _METHODS[kind]):
+        return f"needs the method {_METHODS[kind]}()."
+    if not (isinstance(task.Options, type) and issubclass(task.Options, forms.Form)):
+        return "has Options that do not subclass django.forms.Form."
+    return "" if isinstance(task.outcomes, tuple | list) and task.outcomes else "needs a tuple of names as outcomes."
 
 
 def _line_of(task: type[Task], source: str) -> int:

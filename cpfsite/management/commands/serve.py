@@ -11,13 +11,13 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.wsgi import get_wsgi_application
 from django.db import IntegrityError, connection
 from django.urls import resolve
 from waitress import create_server
 
 from cpfsite.management import base
 from cpfsite.supervisor import Supervisor
+from cpfsite.wsgi import Application
 from pipelines.retention import expire
 from pipelines.sdk.endings import OUTAGES
 from projects.errors import CpfError
@@ -52,7 +52,7 @@ class Command(base.Command):
             in_background(repeat, tick, 0.2, interrupted)
             in_background(repeat, expire, 3600, interrupted)
             supervisor.tend()
-            application = get_wsgi_application()
+            application = Application()
             resolve("/healthz")  # Loads the views, which the first visitor would otherwise wait for.
             in_background(create_server(application, sockets=[listener], **settings.CPF_WEB_SERVER).run)
             if demo_listener:

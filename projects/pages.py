@@ -35,7 +35,9 @@ def page(read: Role | None = Role.VIEWER, write: Role | None = None) -> Callable
     def decorate(view: View) -> View:
         def answer(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
             if not request.user.is_authenticated:
-                return redirect_to_login(request.get_full_path())
+                # A button or a dialog cannot be returned to, but the page that it was on can.
+                is_page = request.method != "POST" and "HX-Request" not in request.headers
+                return redirect_to_login(request.get_full_path() if is_page else back(request)["Location"])
             if not (needed := needs.get(request.method or "")):
                 return HttpResponseNotAllowed(needs)
             if role_of(request.user) < needed:

@@ -7,7 +7,7 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LogoutView
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, URLPattern, path, reverse
+from django.urls import URLPattern, path, reverse
 from django.views.generic import RedirectView
 from unfold.sites import UnfoldAdminSite
 
@@ -47,11 +47,8 @@ class ConsoleSite(UnfoldAdminSite):  # type: ignore[misc]
         for heading, entries in settings.UNFOLD["NAVIGATION"].items():
             links = []
             for title, icon, name, role in entries:
-                try:
-                    link = reverse(name)
-                except NoReverseMatch:
-                    continue
                 if role_of(request.user) >= role:
+                    link = reverse(name)
                     active = request.path == link or (link != "/" and request.path.startswith(link))
                     links.append({"title": title, "icon": icon, "link": link, "active": active})
             groups.append({"title": heading, "items": links})

@@ -29,7 +29,7 @@ from projects.repository import Write
 from projects.roles import Role
 from projects.searching import find_documents
 
-MAX_SHOWN = 500_000  # Bytes of a document that a page shows. A download has them all.
+MAX_SHOWN = 500_000  # Characters of a document that a page shows. A download has them all.
 MAX_EMBEDDED = 8 * 2**20
 MAX_IMAGES = 100
 VIEWS = ("preview", "metadata", "content", "source", "versions")

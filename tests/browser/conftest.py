@@ -17,7 +17,7 @@ def browser(program, django_db_setup):
     chromium = program("chromium")
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
         connections.close_all()  # Django keeps separate ones while a loop runs.
 
 

@@ -25,3 +25,8 @@ def test_a_change_deep_in_a_long_text_is_found():
 
 def test_a_diff_that_is_cut_short_says_so():
     assert "Only 2,000 lines" in text_diff("a\n" * (MAX_LINES + 1), "b")[-1].text
+
+
+def test_the_part_of_a_line_that_changed_is_marked():
+    removed, added = text_diff("<p>The canal.</p>", "<p>The waterway.</p>")
+    assert (removed.parts, added.parts) == (("<p>The ", "canal", ".</p>"), ("<p>The ", "waterway", ".</p>"))

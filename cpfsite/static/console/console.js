@@ -33,10 +33,13 @@ document.addEventListener("submit", (event) => {
 });
 
 // An element with an id and `data-live="SECONDS"` follows the server's page, until it arrives without that attribute.
-async function refresh() {
+// A page that is slow to make is asked for less often, which leaves the server's time to the jobs.
+async function refresh(lastCost = 0) {
   const regions = [...document.querySelectorAll("[data-live]")];
   if (!regions.length) return;
-  await new Promise((wake) => setTimeout(wake, 1000 * Math.min(...regions.map((region) => +region.dataset.live || 1))));
+  const interval = 1000 * Math.min(...regions.map((region) => +region.dataset.live || 1));
+  await new Promise((wake) => setTimeout(wake, Math.max(interval, Math.min(4 * lastCost, 10000))));
+  const started = performance.now();
   if (!document.hidden && !document.querySelector("dialog[open]")) {
     try {
       const response = await fetch(location.href, { headers: { "X-Refresh": "1" } });
@@ -50,7 +53,7 @@ async function refresh() {
       document.getElementById("offline").hidden = false;
     }
   }
-  refresh();
+  refresh(performance.now() - started);
 }
 
 // Change a node in place, so that focus, selection and open details survive.

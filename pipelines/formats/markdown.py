@@ -58,9 +58,8 @@ def to_markdown(html: str, *, extended: bool = False) -> str:
         element.replace_with(Element("p", None, [literal]) if element.tag == "iframe" else literal)
     # Markdown breaks a line only between two pieces of text. Above all, a tag alone on a line would open raw HTML.
     for line_break in body.select("br:not(pre br, code br)"):
-        if line_break.closest(_ANY_HEADING) or not (
-            _has_text(line_break.previous_sibling) and _has_text(line_break.next_sibling)
-        ):
+        around = _nearest(line_break.previous_siblings), _nearest(line_break.next_siblings)
+        if line_break.closest(_ANY_HEADING) or not all(node and node.text.strip() for node in around):
             line_break.replace_with(_literal("<br>"))
     heading_ids = _keep_anchors(body, extended)
     for element in body.select(_RAW_PHRASES):
@@ -78,8 +77,12 @@ def _literal(text: str) -> Element:
     return Element("x-literal", {"text": text})
 
 
-def _has_text(node: Node | None) -> bool:
-    return node is not None and bool(node.text.strip())
+def _counts(node: Node) -> bool:
+    return isinstance(node, Element) or (isinstance(node, Text) and bool(node.data.strip()))
+
+
+def _nearest(siblings: Iterator[Node]) -> Node | None:
+    return next(filter(_counts, siblings), None)
 
 
 def _one_line(markup: str) -> str:
@@ -93,8 +96,7 @@ def _start_tag(element: Element, *names: str) -> str:
 
 
 def _children(element: Element) -> list[Node]:
-    """Those that count: elements, and text that is not blank."""
-    return [node for node in element if isinstance(node, Element) or (isinstance(node, Text) and node.data.strip())]
+    return list(filter(_counts, element))
 
 
 def _gather_items(body: Element) -> None:
@@ -106,7 +108,7 @@ def _gather_items(body: Element) -> None:
     lists: set[Node] = set()
     for stray in body.select("li:not(ul > li, ol > li), dd:not(dl > dd), dt:not(dl > dt)"):
         tag = "ul" if stray.tag == "li" else "dl"
-        before = next((node for node in stray.previous_siblings if isinstance(node, Element) or _has_text(node)), None)
+        before = _nearest(stray.previous_siblings)
         if before in lists and isinstance(before, Element) and before.tag == tag:
             before.append(stray)
         else:
@@ -124,6 +126,9 @@ def _keep_blocks(body: Element, extended: bool) -> None:
             else:
                 nodes.extend(part for part in run if isinstance(part, Node))
         element.replace_with(Element("div", None, nodes))
+    # In a tight list, a table would be read as more of the paragraph that ends the block before it.
+    for table in body.select("li > :is(ol, ul, blockquote) + table, li > :is(ol, ul, blockquote) + div > table"):
+        table.insert_before(Element("p", None, [_literal("<!-- -->")]))
     for element in body.select("pre:has(a[href], img, svg, math)"):
         element.replace_with(Element("p", None, [_literal(element.html)]))
 

@@ -13,6 +13,7 @@ from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from pipelines.sdk.definition import Step, Wire
 from projects.models import Version
+from projects.resources import save_secret
 from tests.old_town import PDF, manifest, old_town, town_page
 from tests.pipelines.tasks.web.loopback import Reply
 from tests.support import work
@@ -37,9 +38,9 @@ def out(tmp_path):
 def migrate(project, town, out):
     """In this process. Gives the job."""
 
-    def migrate(pipeline=None, *, offline=False, limit=None, **planning):
+    def migrate(pipeline=None, *, offline=False, limit=None, crawling=(), **planning):
         pipeline = pipeline or migrating.stock_migration()
-        crawling = {"start_url": town.url, "retries": 0}
+        crawling = {"start_url": town.url, "retries": 0, **dict(crawling)}
         options = migrating.options_for(
             pipeline, {"web-selector": crawling, "plan-addresses": {"folder": out} | planning}
         )
@@ -164,6 +165,26 @@ def test_a_users_copy_can_leave_pages_out_and_a_page_that_is_not_written_is_repo
     migrate(pipeline)
     rows = manifest(out, town)
     assert (rows["/Contact.asp"]["status"], rows["/news/story.php?id=2"]["status"]) == ("dropped", "failed")
+
+
+def test_a_page_that_only_refreshes_to_another_is_a_redirect(migrate, out, town):
+    town.routes["/lost.html"] = Reply('<meta http-equiv="refresh" content="0; url=byelaws.html">')
+    migrate()
+    row = manifest(out, town)["/lost.html"]
+    assert (row["status"], row["target_url"]) == ("redirected", "/byelaws/")
+
+
+def test_a_page_that_goes_behind_a_login_leaves_the_export_unless_it_is_asked_for(migrate, project, out, town):
+    save_secret(project, "password", town.origin, "open sesame")
+    login = {"username": "clerk", "password": "${secret.password}"}
+    migrate(crawling=login)
+    byelaws, refusal = town.routes["/byelaws.html"], Reply(status=401, headers={"WWW-Authenticate": "Basic"})
+    town.routes["/byelaws.html"] = lambda asked: byelaws if asked.headers["Authorization"] else refusal
+    migrate(crawling=login)
+    assert manifest(out, town)["/byelaws.html"]["reason"].startswith("Private")
+    assert not [path for path, content in files_in(out / "site").items() if b"byelaws" in content.lower()]
+    migrate(offline=True, include_private=True)
+    assert opened(out / "site", "/byelaws/").select_one("#Dogs")
 
 
 def test_a_trial_does_not_replace_an_export_and_a_retry_completes_one(migrate, out, town):

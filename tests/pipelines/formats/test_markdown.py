@@ -66,6 +66,10 @@ def test_items_and_terms_outside_a_list_are_still_items_and_terms():
     assert to_markdown(html, extended=True) == "- one\n- two\n\na\n\n:   b\n\n---\n\nc\n\n:   d\n"
 
 
+def test_a_table_after_a_list_in_a_list_is_still_a_table():
+    assert read_back("<ol><li><ol><li>a</ol><table><tr><td>b<td>c</table></ol>").select_one("li > table")
+
+
 texts = st.lists(st.sampled_from([*'*_`[]()<>&#|\\!~-+=:."', "word", " ", "1", "é", "&amp;"]), min_size=1, max_size=5)
 phrases = st.recursive(
     texts.map(lambda parts: escape("".join(parts))),

@@ -100,7 +100,7 @@ def report(request: HttpRequest, pk: int) -> HttpResponseBase:
         items, problem = WorkItem.objects.none(), str(error)
     if "download" in given:
         return downloads.items_csv(f"job-{job.pk}.csv", items)
-    causes = queries.failures_by_cause(job) if job.failed else []
+    causes = queries.failures_by_cause(job, CAUSES_SHOWN) if job.failed else []
     filtered = any(filters.values())
     context = {
         **_page_of_items(request, job, items, scanned=filtered),
@@ -110,8 +110,8 @@ def report(request: HttpRequest, pk: int) -> HttpResponseBase:
         "bins": sorted(job.tallies.get("bins", {}).items()),
         "steps": progress.step_totals(job),
         "chart": progress.chart_points(job),
-        "causes": causes[:CAUSES_SHOWN],
-        "other_causes": max(len(causes) - CAUSES_SHOWN, 0),
+        "causes": causes,
+        "other_failures": max(job.failed - sum(count for _, count in causes), 0),
     }
     return _render_job(request, "logs/report.html", job, context)
 

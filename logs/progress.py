@@ -45,7 +45,11 @@ class StepTotals:
     id: str
     outcomes: dict[str, int]
     seconds: float
-    has_items: bool  # A per-project step has none.
+
+    @property
+    def has_items(self) -> bool:
+        """A per-project step has none, and is only ever done."""
+        return list(self.outcomes) != ["done"]
 
     @property
     def count(self) -> int:
@@ -64,13 +68,11 @@ def step_totals(job: Job) -> list[StepTotals]:
     """The steps that items have been through, in the pipeline's order."""
     tallies = job.tallies.get("steps", {})
     planned = [step["id"] for step in job.plan.get("definition", {}).get("steps", [])]
-    heads = {stage["head"] for stage in job.plan["stages"]}
     return [
         StepTotals(
             step,
             {outcome: count for outcome, (count, _) in sorted(tallies[step].items())},
             sum(ms for _, ms in tallies[step].values()) / 1000,
-            step not in heads or "done" not in tallies[step],
         )
         for step in dict.fromkeys([*planned, *tallies])
         if step in tallies

@@ -46,10 +46,10 @@ def report_items(
     return matching(mentioning(items, search, "uri"), pattern, "uri")
 
 
-def failures_by_cause(job: Job) -> list[tuple[str, int]]:
+def failures_by_cause(job: Job, most: int | None = None) -> list[tuple[str, int]]:
     """Each cause with its count, the commonest first."""
     causes = job.items.filter(status="failed").values_list("cause").annotate(count=Count("pk"))
-    return list(causes.order_by("-count", "cause"))
+    return list(causes.order_by("-count", "cause")[:most])
 
 
 def left_out(job: Job, *, reason: str = "", search: str = "") -> QuerySet[Omission]:

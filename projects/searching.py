@@ -17,7 +17,7 @@ Rows = TypeVar("Rows", bound=QuerySet[Any])
 MAX_SEARCH = 2000
 
 
-class _Lookup(Lookup):  # type: ignore[type-arg]
+class _Lookup(Lookup):
     prepare_rhs = False
 
 

@@ -116,6 +116,6 @@ def remove(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     if name := request.POST.get("property"):
         resources.set_properties(project, {name: None})
-    project.secrets.filter(pk=number_in(request.POST.get("secret", ""))).delete()
-    project.resources.filter(pk=number_in(request.POST.get("resource", ""))).delete()
+    project.secrets.filter(pk=number_in(request.POST.get("secret", "")) or 0).delete()
+    project.resources.filter(pk=number_in(request.POST.get("resource", "")) or 0).delete()
     return redirect("project", slug)

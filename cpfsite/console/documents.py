@@ -58,7 +58,7 @@ def _version(request: HttpRequest, slug: str) -> Version:
     """The one that `?uri=` and `?version=` name, by default the latest. Its document may be hidden."""
     uri, number = request.GET.get("uri", ""), request.GET.get("version")
     versions = Version.objects.filter(document__project=get_object_or_404(Project, slug=slug)).at(uri)
-    versions = versions.filter(number=number_in(number)) if number else versions.order_by("-number")
+    versions = versions.filter(number=number_in(number) or 0) if number else versions.order_by("-number")
     if not (version := versions.select_related("document__project").first()):
         raise NotFoundError(f"The project has no {'such version of ' if number else 'document '}{uri[:300]!r}.")
     return version
@@ -138,7 +138,7 @@ def _history(request: HttpRequest, version: Version) -> dict[str, Any]:
         "old": old,
         "binary": None in texts,
         "content_diff": text_diff(texts[0] or "", texts[1] or ""),
-        "facts_diff": text_diff(*facts),
+        "facts_diff": text_diff(facts[0], facts[1]),
     }
 
 

@@ -34,7 +34,8 @@ def panels() -> QuerySet[Project]:
 
 def activity(jobs: QuerySet[Job]) -> dict[str, Any]:
     """What `console/activity.html` shows: these running jobs, and the workers."""
-    running = list(jobs.select_related("project").order_by("id")[: RUNNING_SHOWN + 1])
+    # Played jobs have no key, so they come before standing ones.
+    running = list(jobs.select_related("project").order_by("key", "id")[: RUNNING_SHOWN + 1])
     busy = Counter(Lease.objects.values_list("machine", "cluster"))
     return {
         "running": running[:RUNNING_SHOWN],

@@ -58,7 +58,8 @@ class UserForm(forms.ModelForm):  # type: ignore[type-arg]
 
     @transaction.atomic
     def save(self, commit: bool = True) -> User:
-        user, role = self.instance, self.cleaned_data["role"]
+        user: User = self.instance
+        role = self.cleaned_data["role"]
         user.is_superuser = role == "Superuser"
         if password := self.cleaned_data["new_password"]:
             user.set_password(password)

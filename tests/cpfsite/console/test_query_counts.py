@@ -29,7 +29,7 @@ QUERIES = {
 
 
 @pytest.mark.parametrize("size", [1, 4])
-def test_query_counts(user_in, sample_tasks, django_assert_num_queries, size):
+def test_a_list_page_makes_a_fixed_number_of_queries(user_in, sample_tasks, django_assert_num_queries, size):
     console = Console(user_in("superuser"))
     steps = step("counting"), step("misbehave", uri="/2"), step("store")
     pipelines = [save_pipeline(pipeline_xml(f"Count {n}", *steps), COMMAND_LINE).pipeline for n in range(size)]
@@ -48,5 +48,5 @@ def test_query_counts(user_in, sample_tasks, django_assert_num_queries, size):
     for path in QUERIES:
         with django_assert_num_queries(100, exact=False) as queries:
             console.get(path.format(slug=project.slug, job=job.pk))
-        made[path] = len(queries)
+        made[path] = sum("clock_timestamp" not in query["sql"] for query in queries)  # Only PostgreSQL is asked.
     assert made == QUERIES

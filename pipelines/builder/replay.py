@@ -7,6 +7,7 @@ from pipelines.builder.outline import Outline
 from pipelines.builder.preview import time_limit
 from pipelines.engine import jobs
 from pipelines.models import Job
+from projects.diffs import Line
 
 
 class Replay:
@@ -24,7 +25,10 @@ class Replay:
 
     @property
     def visit(self) -> dict[str, Any] | None:
-        return self.visits[self.number] if self.visits else None
+        if not self.visits:
+            return None
+        visit = self.visits[self.number]
+        return visit | {name: [Line(**line) for line in visit[name]] for name in ("facts_diff", "content_diff")}
 
     @cached_property
     def path(self) -> set[tuple[str, str]]:

@@ -141,6 +141,15 @@ def test_steps_are_moved_by_dragging_and_by_keyboard_and_that_can_be_undone(page
     assert [step.id for step in saved.revisions.first().definition.steps][2:] == ["store", "echo-2"]
 
 
+def test_a_wire_is_chosen_by_typing_its_target_although_each_letter_redraws_the_screen(page, saved):
+    page.goto(f"/pipelines/{saved.pk}/")
+    choose(page, "tidy")
+    wire = page.get_by_label("On next").element_handle()
+    wire.press("s")
+    expect(page.locator("#choose-1")).to_contain_text("next → store")
+    assert wire.evaluate("select => select === document.activeElement")
+
+
 def test_the_xml_tab_and_the_design_edit_one_pipeline(page, saved):
     page.goto(f"/pipelines/{saved.pk}/")
     choose(page, "echo")
@@ -148,6 +157,7 @@ def test_the_xml_tab_and_the_design_edit_one_pipeline(page, saved):
     page.keyboard.type("troubles")
     page.keyboard.press("Enter")
     expect(page.locator(".drawing .end text")).to_have_text(["troubles", "output"])
+    expect(page.get_by_label("On failed")).to_have_value("bin:troubles")
     page.get_by_role("button", name="XML").click()
     expect(page.locator(".ace_content")).to_contain_text('<on outcome="failed" bin="troubles"/>')
     page.locator(".ace_content").click()

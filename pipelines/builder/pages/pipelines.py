@@ -44,15 +44,16 @@ class ManyFiles(forms.FileInput):
 
 
 class ImportForm(forms.Form):
-    files = forms.Field(
+    uploads = forms.Field(
+        label="Files",
         widget=ManyFiles,
         help_text="Pipeline files, or MarkLogic's pipelines and domains. A name that exists gets a new revision. "
         "If any is invalid, none is saved.",
     )
     project = forms.ModelChoiceField(Project.objects.all(), required=False, help_text="Only a domain needs one.")
 
-    def clean_files(self) -> list[tuple[str, bytes]]:
-        for file in (files := self.cleaned_data["files"]):
+    def clean_uploads(self) -> list[tuple[str, bytes]]:
+        for file in (files := self.cleaned_data["uploads"]):
             if file.size > pipeline_file.MAX_BYTES:
                 raise forms.ValidationError(f"{file.name} is larger than {pipeline_file.MAX_BYTES >> 20} MB.")
         return [(file.name, file.read()) for file in files]
@@ -63,7 +64,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
         with errors_on(form):
-            imports = import_files(form.cleaned_data["files"], Actor.of(request.user), form.cleaned_data["project"])
+            imports = import_files(form.cleaned_data["uploads"], Actor.of(request.user), form.cleaned_data["project"])
             for name, imported in imports:
                 messages.success(request, f"Saved {imported.saved}.")
                 for warning in imported.warnings:

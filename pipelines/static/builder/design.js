@@ -88,15 +88,16 @@ document.addEventListener("click", async (event) => {
 function entered(control, holder) {
   const choices = [...holder.querySelectorAll("input[type=checkbox][value]")];
   if (choices.length) return choices.filter(({ checked }) => checked).map(({ value }) => value);
-  return control.type === "checkbox" ? control.checked : (control.dataset.prefix ?? "") + control.value;
+  return control.type === "checkbox" ? control.checked : control.value;
 }
 
 function onEntry({ target: control, type: moment }) {
   const holder = control.closest("[data-edit]");
   if (!holder || moment !== (holder.dataset.when ?? "input")) return;
   if (control.matches("select[data-edit=wire]") && control.value === "new") return control.nextElementSibling.focus();
-  if (control.matches(".new-bin") && control === document.activeElement) control.previousElementSibling.focus();
-  type(control, { action: holder.dataset.edit, place: placeOf(control), name: holder.dataset.name, value: entered(control, holder) });
+  const edit = { action: holder.dataset.edit, place: placeOf(control), name: holder.dataset.name, value: entered(control, holder) };
+  if (control.matches(".new-bin")) return send({ ...edit, value: `bin:${edit.value}` }).then(() => $(control.previousElementSibling.id)?.focus());
+  type(control, edit);
   if (moment === "change" || control.matches("select, [type=checkbox]")) flush();
 }
 builder.addEventListener("input", onEntry);

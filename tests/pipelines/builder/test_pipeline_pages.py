@@ -20,7 +20,7 @@ STATES = """<pipeline xmlns="http://marklogic.com/cpf/pipelines"><pipeline-name>
 
 def upload(client, **files):
     uploads = [SimpleUploadedFile(f"{name}.xml", content) for name, content in files.items()]
-    return client.post("/pipelines/import/", {"files": uploads}, follow=True)
+    return client.post("/pipelines/import/", {"uploads": uploads}, follow=True)
 
 
 def listed(client, **filters):

@@ -98,7 +98,7 @@ few = settings(max_examples=12, suppress_health_check=[HealthCheck.function_scop
 @given(files())
 def test_a_file_is_exported_as_it_was_imported_even_after_every_control_is_entered_again(designer, open_builder, file):
     Pipeline.objects.all().delete()
-    designer.post("/pipelines/import/", {"files": SimpleUploadedFile("a.xml", file.encode())})
+    designer.post("/pipelines/import/", {"uploads": SimpleUploadedFile("a.xml", file.encode())})
     builder = open_builder(pipeline := Pipeline.objects.get())
     for place in range(-1, len(parse(file).steps)):
         for edit in list(what_the_form_holds(builder.send(place=place))):

@@ -97,8 +97,8 @@ def test_deleting_a_library_names_the_pipelines_that_need_it(superuser, sample_t
 
 
 def test_a_library_that_no_longer_loads_hides_no_other_task_and_its_pipelines_still_open(designer, save, open_builder):
-    save_library("mine", "from cpfsite.sdk import *\nclass A(Selector): name = 'mine'", "test")
-    pipeline = save(step("mine"), step("store"))
+    save_library("mine", (STARTERS / "selector.txt").read_text(), "test")
+    pipeline = save(step("greetings"), step("store"))
     TaskLibrary.objects.update(version=LibraryVersion.objects.create(digest="0" * 64, source="import uninstalled"))
     assert "Save the item" in sheet(designer, "store")
     assert "No module named 'uninstalled'" in open_builder(pipeline).text("#problems")

@@ -2,6 +2,7 @@
 
 import fcntl
 import pkgutil
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, NotSupportedError, connection, transaction
 
 from projects.bulk import query
 
@@ -17,13 +18,17 @@ _LOCK = 0x435046  # "CPF"
 
 
 def ensure_schema() -> None:
+    if connection.vendor == "sqlite" and sqlite3.sqlite_version_info < (3, 35):
+        raise NotSupportedError(f"CPF needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}.")
+    if connection.vendor == "sqlite" and query("PRAGMA journal_mode") != [("wal",)]:
+        with _alone():
+            query("PRAGMA journal_mode=WAL")
     if _is_current():
         return
     with _alone():
         if _is_current():
             return
         if connection.vendor == "sqlite":
-            query("PRAGMA journal_mode=WAL")
             connection.disable_constraint_checking()  # SQLite changes tables only so, and not inside a transaction.
         try:
             # Django records a migration after committing it. A kill between the two would leave neither usable.

@@ -11,9 +11,11 @@ import traceback
 from contextlib import suppress
 from typing import Self
 
+from django.conf import settings
 from django.db import connection, connections
 
 from pipelines.engine import leases
+from pipelines.engine.heartbeat import peak_memory
 from pipelines.models import Cluster, Lease
 from pipelines.models.worker import MACHINE
 from pipelines.sdk.endings import OUTAGES
@@ -23,6 +25,7 @@ STOP_SECONDS = 8
 # What a new interpreter runs to be the sentinel.
 _SENTINEL = """
 import os, sys
+os.setsid()
 os.environ["DJANGO_SETTINGS_MODULE"] = "cpfsite.settings.engine"
 import gc, django
 gc.set_threshold(50_000)
@@ -78,13 +81,13 @@ class Supervisor:
     def _start(self) -> None:
         theirs, self.lifeline = os.pipe()
         self.progressed = time.monotonic()
-        if threading.active_count() > 1:
-            # A fork would inherit whatever locks and connections the other threads hold.
+        if threading.active_count() > 1 or peak_memory() > settings.CPF_MAX_WORKER_BYTES / 8:
+            # A fork starts sooner, but would inherit other threads' locks, and memory that counts against its limit.
             os.set_inheritable(theirs, True)
             command = [sys.executable, "-P", "-c", _SENTINEL, str(theirs), str(self.workers)]
             environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
             output = [(os.POSIX_SPAWN_DUP2, 2, 1)]
-            self.pid = os.posix_spawn(sys.executable, command, environment, file_actions=output, setsid=True)
+            self.pid = os.posix_spawn(sys.executable, command, environment, file_actions=output)
         else:
             connections.close_all()
             sys.stdout.flush()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
+from django.db import connection
 
 from pipelines.engine.log import JobLog
 from pipelines.engine.rows import Row
@@ -132,3 +133,12 @@ def _note_progress(job: Job) -> None:
     points.append([now, job.ended])
     if len(points) > 2 * PROGRESS_POINTS:
         del points[1:-1:2]
+
+
+def refresh_statistics(before: int, ended: int) -> None:
+    """PostgreSQL takes a project or job that it has not sampled for a single row, and then scans it for each key."""
+    if connection.vendor == "postgresql" and any(before < mark <= ended for mark in (1000, 8000, 64_000, 512_000)):
+        bulk.query(
+            """ANALYZE (SKIP_LOCKED) projects_document (project_id, hidden, key), projects_blob (project_id, digest),
+               projects_version (document_id, number), pipelines_workitem (job_id, status, key)"""
+        )

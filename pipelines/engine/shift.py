@@ -124,7 +124,7 @@ class Shift:
 
     def _keep(self, ending: Ending) -> None:
         self.endings.append(ending)
-        self.bytes += sum(write.size for write in ending.walk.writes)
+        self.bytes += sum(write.size for write in ending.walk.writes) + 500 * len(ending.walk.values)
         # Only what the commit needs is kept, since a parsed page is many times the size of its bytes.
         ending.row.item.content = ending.walk.item.content = b""
         ending.row.item.source = ending.walk.item.source = None
@@ -156,6 +156,7 @@ class Shift:
             wanted = max(min(self.size, ceil(job.waiting / self.workers)), self._least()) - len(runner.rows)
             claims = claim and going_on and not self.leaving and not any(row.alone for row in runner.rows.values())
             claimed = rows.claim(job, self.lease.pk, wanted, holding=bool(runner.rows)) if claims and wanted > 0 else []
+        commit.refresh_statistics(job.ended - len(endings), job.ended)
         self.endings, self.bytes, self.exchanged = [], 0, time.monotonic()
         # Where items have turned slow, those in hand are given back, for all the workers to share.
         hoarding = not job.slots and len(runner.rows) > 25 * self.size

@@ -20,6 +20,7 @@ from projects.errors import CpfError
 HOPS = 100  # Beyond one for each step.
 MAX_DEPTH = 20
 MAX_CHILDREN = 2_000_000
+MAX_VALUES = 100_000
 
 # Called after each step with its id, the item, the outcome and the seconds taken.
 Observer = Callable[[str, Item, str, float], None]
@@ -198,5 +199,8 @@ class Walker:
             walk.children[bin, child.level] += 1
             if bin not in ("output", "trash"):
                 walk.values[bin, child.level, child.text] += 1
+                if len(walk.values) > MAX_VALUES:
+                    walk.values.clear()
+                    raise ItemError(f"The item puts more than {MAX_VALUES:,} different values in named bins.")
             started = perf_counter()
         return started

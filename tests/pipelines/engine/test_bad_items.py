@@ -9,7 +9,7 @@ pytestmark = pytest.mark.databases
 
 LIBRARY = r"""
 from cpfsite.sdk import *
-from pipelines.engine.project import StoredProject
+from projects.bulk import query
 
 class Awkward(Selector):
     name = "awkward"
@@ -38,6 +38,12 @@ class Unopenable(ObjectTask):
     name = "unopenable"
     def open(self):
         raise OSError("no model")
+
+class Overreach(ObjectTask):
+    name = "overreach"
+    def process(self, item):
+        if item.uri == "/a":
+            query("SELECT " + ", ".join(["1"] * 3000))
 
 class Meddle(ObjectTask):
     name = "meddle"
@@ -86,3 +92,9 @@ def test_store_does_not_overwrite_what_was_written_after_the_item_was_read(run, 
     failed = job.items.get(status="failed")
     assert failed.error.startswith("Conflict")
     assert failed.steps[-1]["outcome"] == "failed"
+
+
+def test_a_statement_that_the_database_will_never_take_fails_its_item_rather_than_wait(run, put):
+    put("/a", "1"), put("/b", "2")
+    job = run(step("repository-selector"), step("overreach"))
+    assert [row.status for row in job.items.report()] == ["failed", "done"]

@@ -49,7 +49,7 @@ def import_files(
     """Each is a name and its content. If any is invalid none is saved, and the error says what is wrong with each."""
     imports, errors = [], []
     # Domains name their pipelines, so they come last.
-    for name, content in sorted(files, key=lambda file: is_domain_file(file[1])):
+    for name, content in sorted(files, key=lambda file: _is_domain_file(file[1])):
         try:
             imports.append((name, import_file(content, actor, project)))
         except CpfError as error:
@@ -59,7 +59,7 @@ def import_files(
     return imports
 
 
-def is_domain_file(content: bytes) -> bool:
+def _is_domain_file(content: bytes) -> bool:
     try:
         return marklogic_domain.is_domain(tree_of(content))
     except CpfError:

@@ -168,7 +168,7 @@ class _Reader:
             self.warn(element, f"This transition names no {kind}, so it never runs.")
         elif TRIGGERS[kind] and trigger.lower() not in TRIGGERS[kind]:
             self.warn(element, f"There is no {kind} {trigger!r}. Write one of {', '.join(TRIGGERS[kind])}.")
-        if not re.fullmatch(r"([+-]?[0-9]{1,20})?", priority := text_of(element, "priority")):
+        if not re.fullmatch(r"([+-]?[0-9]{1,20})?", priority := text_of(element, "priority").removesuffix(".0")):
             refuse(f"A priority is a whole number, not {priority[:40]!r}.", element)
         if (always := text_of(element, "always").lower()) not in ("true", "1", "false", "0", ""):
             refuse(f"<always> is true or false, not {always[:40]!r}.", element)
@@ -248,8 +248,8 @@ def _add(parent: "_Element", **children: str | Call | None) -> None:
     for name, value in children.items():
         if isinstance(value, Call):
             _add(element := _child(parent, name), annotation=value.annotation, module=value.module)
-            if value.options:
-                element.append(options := parse_source(value.options))
+            if xml := value.options and _options_xml(parse_source(value.options), value.module):
+                element.append(options := parse_source(xml))
                 options.text = options.text or ""  # With text in it, it is not indented, which could change values.
         elif value:
             try:

@@ -16,7 +16,7 @@ from pipelines.sdk.endings import OUTAGES, JobError, describe
 from pipelines.sdk.graph import OUTPUT, TRASH, Graph, Node
 from pipelines.sdk.item import Item
 from pipelines.sdk.options import suggestion
-from pipelines.sdk.tasks import Condition, ObjectTask, ProjectTask, Selector, Task
+from pipelines.sdk.tasks import Condition, ProjectTask, Selector, Task
 from pipelines.sdk.walker import Walk, Walker
 from projects.errors import CpfError
 from projects.models import Project
@@ -91,7 +91,6 @@ class Routine:
     def __init__(self, job: Job, shift: StoredContext, plan: Plan, parameters: dict[str, Any]) -> None:
         self.name, self.machine = plan.definition["name"], plan.grants["machine"]
         stage = stage_of(plan.graph)
-        self.changes = any(node.task.changes or not issubclass(node.task, ObjectTask | Condition) for node in stage)
         self.context = StoredContext(job, replace(plan, parameters=parameters), shift.project.fenced, shift.checkpoint)
         self.context.log, self.context.omissions = shift.log, shift.omissions
         try:

@@ -163,7 +163,7 @@ class Passage:
     def _walk(self, routine: Routine, *, acting: bool) -> bool:
         """A condition leaves no mark. Nor does an action that sends the item to the trash."""
         before, whole = self.item, self.walk
-        item = before.copy() if acting or routine.changes else before
+        item = before.copy()
         preset = item.metadata.pop(STATE_FIELD, None) if acting else None
         walk = routine.walk(item, self.place.hops)
         for (step, outcome), (seconds, count) in walk.trail.items():

@@ -34,7 +34,7 @@ class Broken(Selector):
     def select(self):
         raise KeyError("column")
 
-class Unopenable(ObjectTask):
+class Unopenable(Noisy):
     name = "unopenable"
     def open(self):
         raise OSError("no model")

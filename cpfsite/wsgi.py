@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 
-from projects.api_errors import reply_to
-from projects.api_protocol import JsonRenderer
+from projects.api.errors import reply_to
+from projects.api.protocol import JsonRenderer
 from projects.errors import CpfError
 
 

@@ -10,7 +10,7 @@ from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics, serializers
 
 from pipelines.models import Pipeline
-from projects.api import NameField, ProjectField, Route, Strict
+from projects.api.routes import NameField, ProjectField, Route, Strict
 from projects.errors import NotFoundError
 from projects.roles import Role
 from schedules.cautions import cautions

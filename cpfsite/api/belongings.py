@@ -17,7 +17,7 @@ from pipelines.models import Attachment, Pipeline
 from pipelines.models.job import LOG_LEVELS
 from pipelines.revisions import attach
 from projects import blobs
-from projects.api import NameField, Route, Strict
+from projects.api.routes import NameField, Route, Strict
 from projects.errors import ConflictError, NotFoundError
 from projects.models import Project, Resource, Secret
 from projects.models.project import hold

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from cpfsite.api.jobs import JobRoute
 from pipelines import bins
-from projects.api import Wanted
+from projects.api.routes import Wanted
 
 
 class BinSerializer(serializers.Serializer[Any]):

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from pipelines.documents import describe_versions
 from pipelines.sdk.item import split_content_type
 from projects import blobs, history, repository
-from projects.api import Route, Strict, Wanted
+from projects.api.routes import Route, Strict, Wanted
 from projects.errors import NotFoundError
 from projects.models import Project, Version
 from projects.pages import sandboxed

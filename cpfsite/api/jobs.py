@@ -12,7 +12,7 @@ from pipelines.engine import jobs
 from pipelines.grants import Actor
 from pipelines.models import Job, Pipeline
 from pipelines.models.job import LOG_LEVELS
-from projects.api import MAX_ID, NameField, Route, Strict
+from projects.api.routes import MAX_ID, NameField, Route, Strict
 from projects.errors import NotFoundError
 from projects.models import Project
 from projects.roles import Role

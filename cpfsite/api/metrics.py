@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from pipelines.models import Cluster, Job, Lease
 from pipelines.models.worker import clock
 from pipelines.triggers.analysis.queue import backlog
-from projects.api import Route
+from projects.api.routes import Route
 from schedules.models import Schedule
 
 ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})

@@ -6,7 +6,7 @@ from drf_spectacular import openapi
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import OpenApiResponse
 
-from projects.api_errors import ErrorSerializer
+from projects.api.errors import ErrorSerializer
 
 
 class RouteSchema(openapi.AutoSchema):

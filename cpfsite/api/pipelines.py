@@ -21,7 +21,7 @@ from pipelines.revisions import problems_of, save_pipeline
 from pipelines.sdk.definition import Definition, Step, Wire
 from pipelines.sdk.item import is_xml, split_content_type
 from pipelines.sdk.options import as_texts
-from projects.api import Route, Strict
+from projects.api.routes import Route, Strict
 from projects.errors import ConflictError, CpfError, NotFoundError
 from projects.roles import Role
 

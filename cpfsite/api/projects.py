@@ -8,7 +8,7 @@ from rest_framework import generics, serializers
 
 from cpfsite.console.panels import counted_projects
 from pipelines import retention
-from projects.api import Route, Strict
+from projects.api.routes import Route, Strict
 from projects.models import Project
 from projects.models.project import hold
 from projects.resources import set_properties

@@ -12,7 +12,7 @@ from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api import Route
+from projects.api.routes import Route
 from projects.errors import NotFoundError
 
 

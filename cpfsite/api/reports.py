@@ -13,7 +13,7 @@ from logs.models import LogEntry
 from pipelines.api_shapes import ItemSerializer
 from pipelines.models import WorkItem
 from pipelines.models.job import LOG_LEVELS
-from projects.api import MAX_ID, Wanted
+from projects.api.routes import MAX_ID, Wanted
 from projects.errors import NotFoundError
 
 

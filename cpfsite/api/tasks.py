@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from pipelines.builder.reference import KINDS, TaskSheet, by_subject
 from pipelines.catalogue import Catalogue
-from projects.api import Route
+from projects.api.routes import Route
 from projects.errors import NotFoundError
 
 

@@ -13,13 +13,13 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",  # For the API's browser, and links in the console.
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAdminUser"],  # Routes declare roles instead.
-    "DEFAULT_PARSER_CLASSES": ["projects.api_protocol.JsonParser"],
-    "DEFAULT_RENDERER_CLASSES": ["projects.api_protocol.JsonRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "projects.api_protocol.OneForm",
-    "DEFAULT_PAGINATION_CLASS": "projects.api_protocol.Paging",
+    "DEFAULT_PARSER_CLASSES": ["projects.api.protocol.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["projects.api.protocol.JsonRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "projects.api.protocol.OneForm",
+    "DEFAULT_PAGINATION_CLASS": "projects.api.protocol.Paging",
     "DEFAULT_METADATA_CLASS": None,
     "DEFAULT_SCHEMA_CLASS": "cpfsite.api.openapi.RouteSchema",
-    "EXCEPTION_HANDLER": "projects.api_errors.reply_to",
+    "EXCEPTION_HANDLER": "projects.api.errors.reply_to",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "CPF",

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api import ProjectField, Route
+from projects.api.routes import ProjectField, Route
 
 Saved = TypeVar("Saved", bound=Model)
 

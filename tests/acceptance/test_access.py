@@ -11,7 +11,7 @@ from django.urls import URLResolver, get_resolver, path, resolve
 from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from pipelines.revisions import attach, save_pipeline
-from projects.api import Route
+from projects.api.routes import Route
 from projects.roles import Role
 from schedules.models import Schedule
 from tests.api_client import Api

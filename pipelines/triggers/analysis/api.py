@@ -13,7 +13,7 @@ from pipelines.models.triggers import Listener
 from pipelines.triggers import waiting
 from pipelines.triggers.analysis import listeners, queue
 from pipelines.triggers.routes import OfProject, ProjectFilter, changed
-from projects.api import ProjectField, Route, Strict
+from projects.api.routes import ProjectField, Route, Strict
 from projects.roles import Role
 
 MAX_WAIT = 120

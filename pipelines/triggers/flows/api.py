@@ -14,7 +14,7 @@ from pipelines.models.job import LOG_LEVELS
 from pipelines.models.triggers import Flow
 from pipelines.triggers.flows import running
 from pipelines.triggers.routes import OfProject, changed
-from projects.api import NameField, ProjectField, Route, Strict
+from projects.api.routes import NameField, ProjectField, Route, Strict
 from projects.roles import Role
 
 

@@ -14,8 +14,8 @@ from rest_framework.response import Response
 from pipelines.models.triggers import Flow
 from pipelines.triggers import waiting
 from pipelines.triggers.flows import running
-from projects.api import Route
-from projects.api_errors import reply_to
+from projects.api.errors import reply_to
+from projects.api.routes import Route
 from projects.errors import ConflictError, CpfError, NotFoundError
 from projects.models import Project
 from projects.roles import Role

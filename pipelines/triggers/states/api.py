@@ -13,7 +13,7 @@ from pipelines.models import Pipeline, WorkItem
 from pipelines.models.triggers import Domain, ModuleMapping
 from pipelines.triggers.routes import OfProject, changed
 from pipelines.triggers.states import domains, modules
-from projects.api import NameField, ProjectField, Route, Strict
+from projects.api.routes import NameField, ProjectField, Route, Strict
 from projects.errors import NotFoundError
 from projects.roles import Role
 

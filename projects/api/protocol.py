@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from projects.api_errors import TooLargeError
+from projects.api.errors import TooLargeError
 from projects.errors import CpfError
 
 MAX_JSON = 8 * 2**20

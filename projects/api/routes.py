@@ -10,7 +10,7 @@ from rest_framework import exceptions, generics, permissions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.api_errors import TooLargeError
+from projects.api.errors import TooLargeError
 from projects.errors import CpfError, NotFoundError
 from projects.models import Project
 from projects.roles import Role, role_of

@@ -1,11 +1,11 @@
 from django.urls import path
 
-from pipelines.builder.pages import design, pipelines, tasks
+from pipelines.builder.pages import design, importing, pipelines, tasks
 
 urlpatterns = [
     path("pipelines/", pipelines.pipeline_list, name="pipelines"),
     path("pipelines/new/", pipelines.choose_start, name="pipeline-new"),
-    path("pipelines/import/", pipelines.upload, name="pipeline-import"),
+    path("pipelines/import/", importing.upload, name="pipeline-import"),
     path("pipelines/draft/", design.design_new, name="draft"),
     path("pipelines/draft/redraw/", design.redraw, name="draft-redraw"),
     path("pipelines/draft/save/", design.save, name="draft-save"),

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from pipelines.builder.pages import importing
 from pipelines.triggers.analysis import api as analysis_api
 from pipelines.triggers.analysis import pages as analysis_pages
 from pipelines.triggers.flows import api as flows_api
@@ -17,7 +18,7 @@ _DATA_HUB = {
 urlpatterns = [
     path("domains/", domain_pages.domain_list, name="domains"),
     path("domains/new/", domain_pages.edit, name="domain-new"),
-    path("domains/import/", domain_pages.import_, name="domain-import"),
+    path("domains/import/", importing.upload, {"then": "domains"}, name="domain-import"),
     path("domains/<int:pk>/", domain_pages.domain, name="domain"),
     path("domains/<int:pk>/edit/", domain_pages.edit, name="domain-edit"),
     path("domains/<int:pk>/delete/", domain_pages.delete, name="domain-delete"),

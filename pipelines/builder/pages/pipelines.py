@@ -1,23 +1,20 @@
 """The list of pipelines, and their files: import, export, history and deletion."""
 
-from django import forms
 from django.contrib import messages
 from django.db.models import Q
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from pipelines import retention
 from pipelines.builder.usage import current_revisions, users_of
 from pipelines.formats import pipeline_file
 from pipelines.grants import Actor
-from pipelines.importing import import_files
 from pipelines.models import Pipeline, Revision
 from pipelines.revisions import save_pipeline, stock_pipelines
 from pipelines.triggers.states.modules import save_state_pipeline
 from projects.diffs import text_diff
 from projects.errors import CpfError
-from projects.models import Project
-from projects.pages import errors_on, page, paged, render, sandboxed
+from projects.pages import number_in, page, paged, render, sandboxed
 from projects.roles import Role
 from projects.storable import storable_text
 
@@ -39,46 +36,9 @@ def choose_start(request: HttpRequest) -> HttpResponse:
     return render(request, "builder/new.html", {"title": "New pipeline", "stock": stock})
 
 
-class ManyFiles(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class ImportForm(forms.Form):
-    uploads = forms.Field(
-        label="Files",
-        widget=ManyFiles,
-        help_text="Pipeline files, or MarkLogic's pipelines and domains. A name that exists gets a new revision. "
-        "If any is invalid, none is saved.",
-    )
-    project = forms.ModelChoiceField(Project.objects.all(), required=False, help_text="Only a domain needs one.")
-
-    def clean_uploads(self) -> list[tuple[str, bytes]]:
-        for file in (files := self.cleaned_data["uploads"]):
-            if file.size > pipeline_file.MAX_BYTES:
-                raise forms.ValidationError(f"{file.name} is larger than {pipeline_file.MAX_BYTES >> 20} MB.")
-        return [(file.name, file.read()) for file in files]
-
-
-@page(Role.DESIGNER, Role.DESIGNER)
-def upload(request: HttpRequest) -> HttpResponse:
-    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
-    if form.is_valid():
-        with errors_on(form):
-            imports = import_files(form.cleaned_data["uploads"], Actor.of(request.user), form.cleaned_data["project"])
-            for name, imported in imports:
-                messages.success(request, f"Saved {imported.saved}.")
-                for warning in imported.warnings:
-                    messages.warning(request, f"{name}: {warning}")
-            only = imports[0][1].saved if len(imports) == 1 else None
-            return redirect("pipeline", only.pipeline_id) if isinstance(only, Revision) else redirect("pipelines")
-    return render(request, "console/dialog.html", {"title": "Import pipelines", "form": form, "submit": "Import"})
-
-
 def _revision(pipeline: Pipeline, number: str | None) -> Revision:
     """With no number, the current one."""
-    if number and not (number.isdecimal() and len(number) < 10):
-        raise Http404
-    return get_object_or_404(pipeline.revisions, number=int(number)) if number else pipeline.current
+    return get_object_or_404(pipeline.revisions, number=number_in(number) or 0) if number else pipeline.current
 
 
 @page()

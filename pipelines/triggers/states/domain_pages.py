@@ -9,14 +9,11 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from pipelines.engine import jobs
-from pipelines.formats.pipeline_file import MAX_BYTES
-from pipelines.grants import Actor
-from pipelines.importing import import_files
 from pipelines.models import Pipeline
 from pipelines.models.triggers import Domain, full_state, short_state
 from pipelines.triggers.states import domains, modules
 from pipelines.triggers.states.diagram import diagram
-from pipelines.triggers.states.forms import DomainForm, ImportForm, ReprocessForm
+from pipelines.triggers.states.forms import DomainForm, ReprocessForm
 from projects.models import Project
 from projects.pages import errors_on, page, paged, render
 from projects.roles import Role
@@ -75,21 +72,6 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
     domains.delete_domain(found := get_object_or_404(Domain, pk=pk))
     messages.success(request, f"Deleted the {found}.")
     return redirect("domains")
-
-
-@page(Role.DESIGNER, Role.DESIGNER)
-def import_(request: HttpRequest) -> HttpResponse:
-    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
-    if form.is_valid():
-        with errors_on(form):
-            files = [(str(file.name), file.read(MAX_BYTES + 1)) for file in form.cleaned_data["upload"]]
-            for name, imported in import_files(files, Actor.of(request.user), form.cleaned_data["project"]):
-                messages.success(request, f"Saved {imported.saved}.")
-                for warning in imported.warnings:
-                    messages.warning(request, f"{name}: {warning}")
-            return redirect("domains")
-    context = {"title": "Import from MarkLogic", "form": form, "submit": "Import"}
-    return render(request, "console/dialog.html", context)
 
 
 @page(Role.OPERATOR, Role.OPERATOR)

@@ -17,7 +17,6 @@ from pipelines.models.triggers import Domain, ModuleMapping, full_state, short_s
 from pipelines.triggers import routines, widgets
 from pipelines.triggers.states import modules, stock
 from projects.errors import CpfError
-from projects.models import Project
 from projects.storable import storable_text
 
 
@@ -37,15 +36,6 @@ class DomainForm(forms.ModelForm):  # type: ignore[type-arg]
             if isinstance(self.data, QueryDict) and self.is_bound
             else saved
         )
-
-
-class _Files(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class ImportForm(forms.Form):
-    upload = forms.Field(label="Files", widget=_Files, help_text="Pipelines and domains, as XML or JSON.")
-    project = forms.ModelChoiceField(Project.objects.all(), required=False, help_text="Only domains need one.")
 
 
 class _Box(forms.MultiWidget):

@@ -2,20 +2,9 @@
 
 from django.conf import settings
 
-from pipelines.catalogue import Catalogue
-from pipelines.models import Pipeline
-from pipelines.revisions import expanded
-from projects.errors import CpfError
+from pipelines.revisions import clears
 from schedules.mail import NOT_SET_UP
 from schedules.models import Schedule
-
-
-def clears(pipeline: Pipeline) -> bool:
-    tasks = Catalogue.current()
-    try:
-        return any(step.task in tasks and tasks[step.task].clears for step in expanded(pipeline.current.definition)[0])
-    except CpfError:
-        return False  # It cannot run at all, which its first firing will report.
 
 
 def cautions(schedule: Schedule) -> list[str]:

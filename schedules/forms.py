@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.utils.timezone import now
 
 from pipelines.models import Pipeline
-from schedules.cautions import clears
+from pipelines.revisions import clears
 from schedules.models import MAX_INTERVAL, Schedule, valid_moment, zone_names
 from schedules.timing import DAY, UNITS, in_units, on_clocks_of
 

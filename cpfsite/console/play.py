@@ -15,7 +15,7 @@ from pipelines.engine import jobs
 from pipelines.grants import Actor
 from pipelines.models import Attachment, Pipeline
 from pipelines.models.job import LOG_LEVELS
-from pipelines.revisions import attach, expanded
+from pipelines.revisions import attach, clears, expanded
 from pipelines.sdk.definition import InvalidPipelineError
 from pipelines.sdk.options import PLACEHOLDER
 from projects.models import Project
@@ -37,7 +37,7 @@ class PlayForm(forms.Form):
         super().__init__(data, initial={"log_level": panel.log_level})
         tasks = Catalogue.current()
         steps = [step for step in expanded(pipeline.current.definition)[0] if step.task in tasks]
-        self.clears = any(tasks[step.task].clears for step in steps)
+        self.clears = clears(pipeline)
         self.written: dict[str, Control] = {}  # As the pipeline has them,
         self.shown: dict[str, Control] = {}  # and with what the panel remembers.
         for step in steps:

@@ -63,10 +63,6 @@ class Graph:
     def needs_trigger(self) -> bool:
         return bool(self.stages) and not self.stages[0][0].opens_stage
 
-    @property
-    def clears(self) -> bool:
-        return any(node.task.clears for node in self.nodes.values())
-
     def problems(self, job: JobContext | None = None) -> list[Problem]:
         """Errors and warnings. With a job, its project's properties, secrets, resources and paths are judged too."""
         found = list(self._unplaced)

@@ -2,13 +2,13 @@
 
 import re
 from copy import deepcopy
-from itertools import count
 from typing import TYPE_CHECKING
 
 from lxml import etree
 
 from pipelines.formats import pipeline_file
 from pipelines.sdk.definition import Wire
+from projects.names import free_name
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
@@ -45,8 +45,7 @@ class Draft:
 
     def free_id(self, stem: str) -> str:
         taken = {_id(step) for step in self._steps}
-        ids = (stem if number == 1 else f"{stem[:190]}-{number}" for number in count(1))
-        return next(each for each in ids if each not in taken)
+        return free_name(stem, taken.__contains__, "-")
 
     def set_name(self, name: str) -> None:
         self._root.set("name", name)

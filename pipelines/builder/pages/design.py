@@ -1,6 +1,5 @@
 """The design screen, and the requests that it makes."""
 
-from itertools import count
 from typing import Any, TypeVar
 
 from django import forms
@@ -21,6 +20,7 @@ from pipelines.revisions import save_pipeline, stock_pipelines
 from pipelines.sdk.definition import Definition, InvalidPipelineError
 from projects.errors import CpfError
 from projects.models import Project
+from projects.names import free_name
 from projects.pages import page, render
 from projects.roles import Role
 from projects.storable import storable_text, storable_uri
@@ -48,13 +48,9 @@ def _project_for(request: HttpRequest, pipeline: Pipeline | None = None) -> Proj
     return used.project if used else Project.objects.first()
 
 
-def _free_name(stem: str) -> str:
-    names = (stem if number == 1 else f"{stem[:190]} {number}" for number in count(1))
-    return next(name for name in names if not Pipeline.objects.filter(name=name).exists())
-
-
 def _renamed(screen: Screen, stem: str) -> str:
-    return edits.apply(screen.source, Edit("name", values=[_free_name(stem)]), screen.tasks)[0]
+    name = free_name(stem, lambda name: Pipeline.objects.filter(name=name).exists())
+    return edits.apply(screen.source, Edit("name", values=[name]), screen.tasks)[0]
 
 
 def _whole_page(request: HttpRequest, screen: Screen) -> HttpResponse:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from itertools import count
 from posixpath import commonprefix
 from typing import TYPE_CHECKING, Self
 from urllib.parse import unquote
@@ -15,6 +14,7 @@ from pipelines.tasks.content.features import best_fit, features_of
 from pipelines.tasks.content.rules import Rules, select
 from projects.models.page_template import UNCLASSIFIED, PageTemplate
 from projects.models.project import hold
+from projects.names import free_name
 
 if TYPE_CHECKING:
     from pipelines.tasks.content.learning import Learnt
@@ -115,5 +115,4 @@ def _name(layout: "Learnt", number: int, taken: set[str]) -> str:
     """The largest is the main one. Others are named after the folder that their pages share, if any."""
     folder = commonprefix([uri.partition("?")[0] for uri in layout.uris]).split("/")[3:-1]
     stem = "Main layout" if number == 0 else f"Pages in {unquote(folder[-1])[:60]}" if folder else "Other layout"
-    names = (stem if suffix == 1 else f"{stem} {suffix}" for suffix in count(1))
-    return next(name for name in names if name not in taken)
+    return free_name(stem, taken.__contains__)

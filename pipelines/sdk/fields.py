@@ -1,6 +1,8 @@
 """Form fields for options, beyond Django's own."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -21,6 +23,15 @@ def endpoint(url: str) -> str:
     except ValueError:
         return ""
     return f"{parts.hostname}:{port}" if parts.hostname else ""
+
+
+@contextmanager
+def as_invalid() -> Iterator[None]:
+    """While a field is cleaned, make a refusal that field's error."""
+    try:
+        yield
+    except CpfError as error:
+        raise forms.ValidationError(str(error)) from None
 
 
 class ListField(forms.Field):
@@ -46,10 +57,8 @@ class PatternField(forms.CharField):
     def clean(self, value: Any) -> re.Pattern[str] | None:
         from projects.patterns import compile_pattern
 
-        try:
+        with as_invalid():
             return compile_pattern(pattern) if (pattern := super().clean(value)) else None
-        except CpfError as error:
-            raise forms.ValidationError(str(error)) from None
 
 
 class AddressField(forms.CharField):

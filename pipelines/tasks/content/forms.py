@@ -6,8 +6,8 @@ from typing import Any
 
 from django import forms
 
-from pipelines.tasks.content.rules import Rules, SelectorError, check_selector
-from projects.errors import CpfError
+from pipelines.sdk.fields import as_invalid
+from pipelines.tasks.content.rules import Rules, check_selector
 from projects.models.page_template import UNCLASSIFIED, PageTemplate
 from projects.patterns import compile_pattern
 
@@ -16,10 +16,8 @@ _FIELD_LINE = re.compile(r"([\w-]+)\s*=\s*(.+)")
 
 
 def _checked(selector: str) -> str:
-    try:
+    with as_invalid():
         check_selector(selector)
-    except SelectorError as error:
-        raise forms.ValidationError(str(error)) from None
     return selector
 
 
@@ -74,10 +72,8 @@ class TemplateForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def clean_uri_pattern(self) -> str:
         pattern: str = self.cleaned_data["uri_pattern"]
-        try:
+        with as_invalid():
             compile_pattern(pattern)
-        except CpfError as error:
-            raise forms.ValidationError(str(error)) from None
         return pattern
 
     def clean_marker(self) -> str:

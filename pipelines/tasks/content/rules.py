@@ -6,8 +6,10 @@ from typing import Any, Self
 
 from turbohtml import Element, Node, parse
 
+from projects.errors import CpfError
 
-class SelectorError(ValueError):
+
+class SelectorError(CpfError):
     """A rule is neither a CSS selector nor an XPath that selects elements."""
 
 

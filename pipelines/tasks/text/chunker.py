@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 
 from pipelines.sdk import Item, ItemError, ListField, Splitter, Subject
+from pipelines.sdk.fields import as_invalid
 from pipelines.tasks.text.splitters import subjects
 from projects.errors import CpfError
 from projects.patterns import compile_pattern
@@ -66,10 +67,8 @@ def _alternatives(place: str) -> list[tuple[set[str], set[str]]]:
 
 class RuleField(forms.CharField):
     def clean(self, value: Any) -> Rule:
-        try:
+        with as_invalid():
             return Rule(super().clean(value))
-        except CpfError as error:
-            raise forms.ValidationError(str(error)) from None
 
 
 class ChunkTokens(Splitter):

@@ -14,6 +14,7 @@ from pipelines.formats.marklogic_source import name_of
 from pipelines.formats.pipeline_file import parse_source
 from pipelines.models import Pipeline
 from pipelines.models.triggers import Domain, ModuleMapping, full_state, short_state
+from pipelines.sdk.fields import as_invalid
 from pipelines.triggers import routines, widgets
 from pipelines.triggers.states import modules, stock
 from projects.errors import CpfError
@@ -68,7 +69,7 @@ class CallField(forms.MultiValueField):
             module = f"task:{module}"
         elif Pipeline.objects.filter(name=module, kind=Pipeline.Kind.TASK).exists():
             module = f"pipeline:{module}"
-        try:
+        with as_invalid():
             if not text.startswith("<"):
                 call = Call.of(module, widgets.read_options(text), annotation)
             elif name_of(parse_source(text)) == "options":
@@ -76,8 +77,6 @@ class CallField(forms.MultiValueField):
             else:
                 raise CpfError("Options as XML are one <options> element.")
             modules.check(call, self.role)
-        except CpfError as error:
-            raise forms.ValidationError(str(error)) from None
         return call
 
 

@@ -24,8 +24,7 @@ from pipelines.sdk.definition import Definition, Step, refuse_errors
 from pipelines.sdk.endings import OUTAGES, ItemError, JobError
 from pipelines.sdk.graph import Node
 from pipelines.sdk.item import Item
-from pipelines.sdk.tasks import Loaded, Selector, Splitter
-from pipelines.sdk.testing import load_one
+from pipelines.sdk.tasks import Loaded, Selector, Splitter, load_one
 from pipelines.sdk.walker import Walker
 from pipelines.triggers.flows import running
 from projects.errors import CpfError

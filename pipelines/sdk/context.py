@@ -1,6 +1,6 @@
 """What a task can see and do beyond its item: `self.project` and `self.job`."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
@@ -145,3 +145,15 @@ class JobContext:
         if not (path := (root / given).resolve()).is_relative_to(root):
             raise CpfError(f"{given} is outside the {folder} folder. Only the command line may name other paths.")
         return path
+
+
+def paired(requests: Sequence[Item], project: Project, *, hidden: bool = False) -> Iterator[tuple[Item, Item | None]]:
+    """Each request with the current version of its document, or with None."""
+    by_uri: dict[str, list[Item]] = {}
+    for request in requests:
+        by_uri.setdefault(request.uri, []).append(request)
+    for document in project.load(list(by_uri), hidden=hidden):
+        *others, last = by_uri.pop(document.uri)
+        yield from ((request, document.copy()) for request in others)
+        yield last, document
+    yield from ((request, None) for missing in by_uri.values() for request in missing)

@@ -65,6 +65,14 @@ class Loader:
         return item, None
 
 
+def load_one(loader: Loader, item: Item) -> Exception | None:
+    """Fill in an item, and return what went wrong."""
+    loader.add([item])
+    while not (loaded := loader.take()):
+        pass
+    return loaded[1]
+
+
 class Selector(Task):
     """Says which items a stage works on."""
 

@@ -15,7 +15,7 @@ from pipelines.sdk.endings import ItemError, Skip
 from pipelines.sdk.fields import Secret
 from pipelines.sdk.item import Item
 from pipelines.sdk.options import as_texts, clean_options
-from pipelines.sdk.tasks import Condition, Loader, ObjectTask, ProjectTask, Selector, Splitter, Task
+from pipelines.sdk.tasks import Condition, ObjectTask, ProjectTask, Selector, Splitter, Task, load_one
 from projects.errors import NotFoundError
 
 MAX_ITEMS = 10_000  # A selector that never ends must not hang the test.
@@ -183,11 +183,3 @@ def _selected(selector: Selector) -> Iterator[Item]:
             yield item
         elif not isinstance(error, Skip):
             raise error
-
-
-def load_one(loader: Loader, item: Item) -> Exception | None:
-    """Fill in an item, and return what went wrong."""
-    loader.add([item])
-    while not (loaded := loader.take()):
-        pass
-    return loaded[1]

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 from pipelines.engine.commit import Ending
 from pipelines.engine.plan import Plan
-from pipelines.engine.project import StoredProject
 from pipelines.engine.rows import Row
 from pipelines.engine.runner import Runner
 from pipelines.models import Job
@@ -38,18 +37,6 @@ class _Reader(Loader):
                 return request, None
             self.readings.popleft()
         return None
-
-
-def paired(requests: Sequence[Item], project: StoredProject, *, hidden: bool = False) -> Reading:
-    """Each request with the current version of its document, or with None."""
-    by_uri: dict[str, list[Item]] = {}
-    for request in requests:
-        by_uri.setdefault(request.uri, []).append(request)
-    for document in project.load(list(by_uri), hidden=hidden):
-        *others, last = by_uri.pop(document.uri)
-        yield from ((request, document.copy()) for request in others)
-        yield last, document
-    yield from ((request, None) for missing in by_uri.values() for request in missing)
 
 
 class TriggeredRunner(Runner):

@@ -7,6 +7,7 @@ from django import forms
 
 from pipelines.models.triggers import uris_in_state
 from pipelines.sdk import Item, ListField, Loader, ObjectTask, PatternField, Project, ProjectTask, Selector
+from pipelines.sdk.context import paired
 from pipelines.sdk.endings import ItemError
 from pipelines.sdk.tasks import Loaded
 
@@ -108,15 +109,9 @@ class RepositoryLoader(Loader):
         return loaded or next(self.loading, None)
 
     def _load(self, items: list[Item]) -> Iterator[Loaded]:
-        by_uri: dict[str, list[Item]] = {}
-        for item in items:
-            by_uri.setdefault(item.uri, []).append(item)
-        for document in self.project.load(list(by_uri)):
-            if self.from_source and document.source:
-                document.replace(*document.source)
-            same = by_uri.pop(document.uri)
-            for item in same:
-                item.become(document if item is same[-1] else document.copy())
-                yield item, None
-        for missing in by_uri.values():
-            yield from ((item, ItemError(f"There is no document {item.uri}.")) for item in missing)
+        for item, document in paired(items, self.project):
+            if document:
+                if self.from_source and document.source:
+                    document.replace(*document.source)
+                item.become(document)
+            yield item, None if document else ItemError(f"There is no document {item.uri}.")

@@ -7,12 +7,13 @@ from typing import Any, Self
 
 from pipelines.engine.commit import Ending
 from pipelines.engine.rows import Row
+from pipelines.sdk.context import paired
 from pipelines.sdk.item import Item
 from pipelines.sdk.walker import Walk
 from pipelines.triggers import routines
 from pipelines.triggers.analysis.listeners import cause_of
 from pipelines.triggers.routines import Routine
-from pipelines.triggers.runner import Reading, TriggeredRunner, paired
+from pipelines.triggers.runner import Reading, TriggeredRunner
 from pipelines.triggers.standing import MAX_HOPS
 from projects.errors import CpfError
 from projects.repository import CONFLICT, Effect

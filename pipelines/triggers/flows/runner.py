@@ -8,12 +8,13 @@ from pipelines.engine.commit import Ending
 from pipelines.engine.plan import Plan
 from pipelines.engine.rows import Row
 from pipelines.models.triggers import Flow
+from pipelines.sdk.context import paired
 from pipelines.sdk.item import Item
 from pipelines.sdk.options import clean_options
 from pipelines.triggers import routines
 from pipelines.triggers.flows import running
 from pipelines.triggers.routines import Routine
-from pipelines.triggers.runner import Reading, TriggeredRunner, paired
+from pipelines.triggers.runner import Reading, TriggeredRunner
 from projects.errors import CpfError, NotFoundError
 
 

@@ -11,14 +11,14 @@ from pipelines.engine.rows import Row
 from pipelines.formats.marklogic import Call, StatePipeline
 from pipelines.grants import Grants
 from pipelines.models.triggers import Domain, ModuleMapping, short_state
-from pipelines.sdk.context import Project
+from pipelines.sdk.context import Project, paired
 from pipelines.sdk.definition import Step
 from pipelines.sdk.graph import Node
 from pipelines.sdk.item import Item
 from pipelines.sdk.tasks import ProjectTask
 from pipelines.sdk.walker import Walk, Walker
 from pipelines.triggers.routines import Routine
-from pipelines.triggers.runner import Reading, TriggeredRunner, paired
+from pipelines.triggers.runner import Reading, TriggeredRunner
 from pipelines.triggers.states import modules, places, stock
 from pipelines.triggers.states.machine import Machine, definition_of
 from pipelines.triggers.states.passage import Passage

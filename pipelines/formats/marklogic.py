@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 from lxml import etree
 
-from pipelines.formats.marklogic_source import name_of, refuse, text_of, tree_of
-from pipelines.formats.pipeline_file import MAX_NAME, parse_source
+from pipelines.formats.marklogic_source import name_of, text_of, tree_of
+from pipelines.formats.pipeline_file import MAX_NAME, parse_source, refuse
 from pipelines.sdk.definition import Problem
 from pipelines.sdk.options import suggestion
 from projects.errors import CpfError

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from pipelines.formats.marklogic_source import name_of, refuse, text_of
+from pipelines.formats.marklogic_source import name_of, text_of
+from pipelines.formats.pipeline_file import refuse
 
 if TYPE_CHECKING:
     from lxml.etree import _Element

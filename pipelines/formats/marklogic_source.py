@@ -1,11 +1,11 @@
 """A MarkLogic file, in XML or JSON, as one tree of elements."""
 
 import json
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 from lxml import etree
 
-from pipelines.formats.pipeline_file import MAX_BYTES, parse_source
+from pipelines.formats.pipeline_file import check_size, parse_source, refuse
 from pipelines.sdk.definition import InvalidPipelineError, Problem
 
 if TYPE_CHECKING:
@@ -13,10 +13,6 @@ if TYPE_CHECKING:
 
 _WRAPPERS = ("pipeline-properties", "pipeline", "domain-properties", "domain")
 _MAX_DEPTH = 100
-
-
-def refuse(message: str, element: "_Element | None" = None) -> NoReturn:
-    raise InvalidPipelineError([Problem(message, line=0 if element is None else element.sourceline or 0)])
 
 
 def name_of(element: "_Element") -> str:
@@ -37,8 +33,7 @@ def tree_of(source: str | bytes) -> "_Element":
     """JSON has the XML's names, with a list for a repeated element."""
     if not is_json(source):
         return parse_source(source)
-    if len(source) > MAX_BYTES:
-        refuse(f"A pipeline's file has at most {MAX_BYTES >> 20} MB.")
+    check_size(source)
     try:
         given = json.loads(source.removeprefix("\ufeff") if isinstance(source, str) else source)
     except json.JSONDecodeError as error:

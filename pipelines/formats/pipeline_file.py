@@ -17,8 +17,7 @@ MAX_NAME = 200
 
 def parse_source(source: str | bytes) -> "_Element":
     """The root of a definition in XML. Text is taken as already decoded, whatever it declares."""
-    if len(source) > MAX_BYTES:
-        raise InvalidPipelineError([Problem(f"A pipeline's file has at most {MAX_BYTES >> 20} MB.")])
+    check_size(source)
     encoding = "utf-8" if isinstance(source, str) else None
     data = source.encode(errors="replace") if isinstance(source, str) else source
     parser = etree.XMLParser(encoding=encoding, resolve_entities="internal", remove_comments=True, remove_pis=True)
@@ -34,7 +33,7 @@ def parse_source(source: str | bytes) -> "_Element":
 def parse(source: str | bytes) -> Definition:
     root = parse_source(source)
     if root.tag != "pipeline":
-        _refuse(root, f"The root element is <{root.tag!s}>, not <pipeline>.")
+        refuse(f"The root element is <{root.tag!s}>, not <pipeline>.", root)
     definition = Definition(_attributes(root, ["name"])["name"])
     for child in _children(root, ["description", "step"]):
         if child.tag == "description":
@@ -53,9 +52,9 @@ def _step(element: "_Element") -> Step:
             continue
         wire = _attributes(child, ["outcome"], ["step", "bin"])
         if len(wire) != 2:
-            _refuse(child, "<on> takes either step or bin.")
+            refuse("<on> takes either step or bin.", child)
         if wire["outcome"] in step.wires:
-            _refuse(child, f"The outcome {wire['outcome']!r} is wired twice.")
+            refuse(f"The outcome {wire['outcome']!r} is wired twice.", child)
         step.wires[wire["outcome"]] = Wire("step", wire["step"]) if "step" in wire else Wire("bin", wire["bin"])
     return step
 
@@ -66,32 +65,37 @@ def _attributes(element: "_Element", required: list[str], optional: list[str] | 
     known = required + (optional or [])
     for name, value in given.items():
         if name not in known:
-            _refuse(element, f"<{element.tag!s}> has no attribute {name!r}.{suggestion(name, known)}")
+            refuse(f"<{element.tag!s}> has no attribute {name!r}.{suggestion(name, known)}", element)
         if not 0 < len(value) <= MAX_NAME:
-            _refuse(element, f"The attribute {name!r} takes 1 to {MAX_NAME} characters.")
+            refuse(f"The attribute {name!r} takes 1 to {MAX_NAME} characters.", element)
     for name in required:
         if name not in given:
-            _refuse(element, f"<{element.tag!s}> needs the attribute {name!r}.")
+            refuse(f"<{element.tag!s}> needs the attribute {name!r}.", element)
     return given
 
 
 def _children(element: "_Element", known: list[str]) -> Iterator["_Element"]:
     if stray := "".join([element.text or "", *(child.tail or "" for child in element)]).strip():
-        _refuse(element, f"<{element.tag!s}> holds stray text: {stray[:40]!r}.")
+        refuse(f"<{element.tag!s}> holds stray text: {stray[:40]!r}.", element)
     for child in element:
         if child.tag not in known:
-            _refuse(child, f"<{element.tag!s}> holds <{known[0]}> and <{known[1]}>, not <{child.tag!s}>.")
+            refuse(f"<{element.tag!s}> holds <{known[0]}> and <{known[1]}>, not <{child.tag!s}>.", child)
         yield child
 
 
 def _text(element: "_Element") -> str:
     if len(element):
-        _refuse(element, f"<{element.tag!s}> holds only text. Put markup inside <![CDATA[ and ]]>.")
+        refuse(f"<{element.tag!s}> holds only text. Put markup inside <![CDATA[ and ]]>.", element)
     return element.text or ""
 
 
-def _refuse(element: "_Element", message: str) -> NoReturn:
-    raise InvalidPipelineError([Problem(message, line=element.sourceline or 0)])
+def refuse(message: str, element: "_Element | None" = None) -> NoReturn:
+    raise InvalidPipelineError([Problem(message, line=0 if element is None else element.sourceline or 0)]) from None
+
+
+def check_size(source: str | bytes) -> None:
+    if len(source) > MAX_BYTES:
+        refuse(f"A pipeline's file has at most {MAX_BYTES >> 20} MB.")
 
 
 def write(definition: Definition) -> str:
@@ -109,5 +113,5 @@ def write(definition: Definition) -> str:
             for outcome, (kind, target) in step.wires.items():
                 etree.SubElement(element, "on", {"outcome": outcome, kind: target})
     except ValueError:
-        raise InvalidPipelineError([Problem("A pipeline cannot hold control characters.")]) from None
+        refuse("A pipeline cannot hold control characters.")
     return etree.tostring(root, encoding="unicode", pretty_print=True)

@@ -28,7 +28,7 @@ def save_resource(project: Project, name: str, content: bytes) -> Resource:
 def set_properties(project: Project, values: Mapping[str, str | None]) -> None:
     """Set some properties, and remove those given as None."""
     for name in values:
-        _check_name("property", name)
+        check_name("property", name)
     hold(project.pk)
     project.refresh_from_db(fields=["properties"])
     merged = {**project.properties, **values}
@@ -38,7 +38,7 @@ def set_properties(project: Project, values: Mapping[str, str | None]) -> None:
 
 def save_secret(project: Project, name: str, host: str, value: str) -> Secret:
     """The value must be given again with each host, so nobody can redirect a secret that they do not know."""
-    _check_name("secret", name)
+    check_name("secret", name)
     host = host.strip().lower().rpartition("://")[2].partition("/")[0]
     if not 0 < len(host) <= 260 or not value:
         raise CpfError("A secret needs a value, and the host that it may be sent to.")
@@ -48,6 +48,6 @@ def save_secret(project: Project, name: str, host: str, value: str) -> Secret:
     return secret
 
 
-def _check_name(what: str, name: str) -> None:
+def check_name(what: str, name: str) -> None:
     if len(name) > 100 or not re.match(valid_name.regex, name):
         raise CpfError(f"{name[:100]!r} cannot name a {what}. {valid_name.message}")

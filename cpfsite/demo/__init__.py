@@ -4,8 +4,8 @@ from django.db import transaction
 
 from cpfsite.demo import ways
 from cpfsite.demo.site import application
+from cpfsite.demo.ways import DEMO
 from pipelines.formats.pipeline_file import parse
-from pipelines.grants import Actor
 from pipelines.models import Pipeline
 from pipelines.revisions import attach, save_pipeline, stock_pipelines
 from projects.models import Project
@@ -14,7 +14,6 @@ from projects.resources import set_properties
 __all__ = ["application", "install"]
 
 NAME = "Demo"
-DEMO = Actor("demo")
 
 
 @transaction.atomic

@@ -1,7 +1,6 @@
 """Giving a project its resources and properties."""
 
 import posixpath
-import re
 from contextlib import closing
 from typing import Any
 
@@ -12,7 +11,9 @@ from pipelines.formats.tables import read_table
 from pipelines.sdk import JobError, ListField, PathField, Project, ProjectTask, ResourceField
 from pipelines.tasks.sources.folders import FilesOptions, is_hidden, is_wanted, open_files
 from pipelines.tasks.sources.given import given_file
+from projects.errors import CpfError
 from projects.models.project import valid_name
+from projects.resources import check_name
 
 
 class ImportResources(ProjectTask):
@@ -70,8 +71,10 @@ class SetProperties(ProjectTask):
             content, source = given_file(self)
             for row in read_table(content, source, ("name", "value")):
                 name, where = row["name"], f"{source}, row {row.number}"
-                if len(name) > 100 or not re.match(valid_name.regex, name):
-                    raise JobError(f"{where}: {name[:100]!r} cannot name a property. {valid_name.message}")
+                try:
+                    check_name("property", name)
+                except CpfError as error:
+                    raise JobError(f"{where}: {error}") from None
                 if values.setdefault(name, row["value"]) != row["value"]:
                     raise JobError(f"{where}: an earlier row gives {name} another value.")
         for name, _, value in (line.partition("=") for line in self.options["set"]):

@@ -23,6 +23,7 @@ from projects.models import Project
 from projects.names import free_name
 from projects.pages import page, render
 from projects.roles import Role
+from projects.searching import mentioning
 from projects.storable import storable_text, storable_uri
 
 Row = TypeVar("Row", bound=Model)
@@ -174,5 +175,5 @@ def pins(request: HttpRequest) -> HttpResponse:
     """The URIs of some of a project's documents that hold what has been typed."""
     project = _find(Project.objects.all(), request.GET.get("project"))
     wanted = storable_uri(request.GET.get("uri", "").strip())
-    found = project.documents.filter(hidden=False, uri__icontains=wanted)[:20] if project else []
+    found = mentioning(project.documents.filter(hidden=False), wanted, "uri")[:20] if project else []
     return render(request, "builder/pins.html", {"documents": found})

@@ -1,7 +1,6 @@
 """The list of pipelines, and their files: import, export, history and deletion."""
 
 from django.contrib import messages
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
@@ -16,14 +15,15 @@ from projects.diffs import text_diff
 from projects.errors import CpfError
 from projects.pages import number_in, page, paged, render, sandboxed
 from projects.roles import Role
+from projects.searching import mentioning
 from projects.storable import storable_text
 
 
 @page()
 def pipeline_list(request: HttpRequest) -> HttpResponse:
     revisions = current_revisions().defer("source").prefetch_related("pipeline__attachments__project")
-    if words := storable_text(request.GET.get("q", "").strip()):
-        revisions = revisions.filter(Q(pipeline__name__icontains=words) | Q(pipeline__description__icontains=words))
+    words = storable_text(request.GET.get("q", "").strip())
+    revisions = mentioning(revisions, words, "pipeline__name", "pipeline__description")
     if (kind := request.GET.get("kind")) in Pipeline.Kind.values:
         revisions = revisions.filter(pipeline__kind=kind)
     context = {"title": "Pipelines", "page": paged(request, revisions), "words": words, "kind": kind}

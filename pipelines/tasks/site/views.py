@@ -26,6 +26,7 @@ from projects.models.address import Address, Migration
 from projects.pages import errors_on, page, paged, render, sandboxed
 from projects.resources import save_resource
 from projects.roles import Role
+from projects.searching import mentioning
 from projects.storable import storable_text
 
 FILTERS = {status: Q(status=status) for status in Address.Status.values} | {
@@ -159,6 +160,5 @@ def _page_address(request: HttpRequest, migration: Migration) -> Address:
 
 def _chosen(request: HttpRequest, migration: Migration) -> QuerySet[Address]:
     rows = migration.addresses.exclude(source_url="").filter(FILTERS.get(request.GET.get("show", ""), Q()))
-    if text := storable_text(request.GET.get("q", "")).strip()[:500]:
-        rows = rows.filter(Q(source_url__icontains=text) | Q(target_url__icontains=text) | Q(title__icontains=text))
+    rows = mentioning(rows, request.GET.get("q", "").strip()[:500], "source_url", "target_url", "title")
     return rows.order_by("pk")

@@ -37,6 +37,11 @@ def test_the_list_has_both_kinds_at_their_current_revisions_and_can_be_searched(
     assert "Review" in designer.get(f"/pipelines/{states.pk}/", follow=True).text
 
 
+def test_a_search_ignores_case_in_any_script(designer, save):
+    save(SELECT, name="Überblick")
+    assert listed(designer, q="über") == [("Überblick", 1)]
+
+
 def test_the_lists_queries_do_not_grow_with_it(designer, save, project):
     counts = []
     for name in "abc":

@@ -9,6 +9,7 @@ from pipelines.models.triggers import uris_in_state
 from pipelines.sdk import Item, ListField, Loader, ObjectTask, PatternField, Project, ProjectTask, Selector
 from pipelines.sdk.context import paired
 from pipelines.sdk.endings import ItemError
+from pipelines.sdk.options import as_texts
 from pipelines.sdk.tasks import Loaded
 
 
@@ -86,9 +87,8 @@ class RepositorySelector(Selector):
 def _has(document: Item, name: str, wanted: str | None = None) -> bool:
     value = document.metadata.get(name.strip())
     if wanted is None:
-        return value not in (None, "", [], False)
-    members = value if isinstance(value, list) else [value]
-    return any((str(each).lower() if isinstance(each, bool) else str(each)) == wanted.strip() for each in members)
+        return value is not False and value not in (None, "", [])  # A count of 0 is set.
+    return value is not None and wanted.strip() in as_texts(value)
 
 
 class RepositoryLoader(Loader):

@@ -15,13 +15,15 @@ pytestmark = pytest.mark.databases
         ({"media_type": ["IMAGE/*", "text/plain"]}, "bc"),
         ({"collection": ["news", "none"]}, "a"),
         ({"metadata": "tags"}, "ab"),
+        ({"metadata": "rank"}, "c"),
+        ({"metadata": "tags=None"}, ""),
         ({"metadata": ["tags=x", "private=true"]}, "b"),
     ],
 )
 def test_documents_are_selected_by_each_kind_of_query(run, put, options, expected):
     put("a", "1", collections=["news"], metadata={"tags": "x"})
     put("b", "2", "image/png", metadata={"tags": ["x", "y"], "private": True})
-    put("c", "3", "text/plain")
+    put("c", "3", "text/plain", metadata={"rank": 0})
     put("hidden", "4"), put("hidden", None)
     assert "".join(row.uri for row in run(step("repository-selector", **options)).items.report()) == expected
 

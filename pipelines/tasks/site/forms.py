@@ -4,9 +4,9 @@ from django import forms
 
 from pipelines.formats.archives import check_size
 from pipelines.sdk import AddressField
+from pipelines.sdk.fields import as_invalid
 from pipelines.tasks.site.decisions import load_decisions
 from pipelines.tasks.site.mapping import PlanAddresses
-from projects.errors import CpfError
 
 _PLANNING = PlanAddresses.Options.base_fields
 
@@ -34,10 +34,8 @@ class ExportAgain(forms.Form):
     def clean_decisions(self) -> bytes | None:
         if not (upload := self.cleaned_data["decisions"]):
             return None
-        try:
+        with as_invalid():
             check_size(upload.name, upload.size)
             content: bytes = upload.read()
             load_decisions(upload.name, content)
-        except CpfError as error:
-            raise forms.ValidationError(str(error)) from None
         return content

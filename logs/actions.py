@@ -8,7 +8,7 @@ from django.template.defaultfilters import pluralize
 from logs.pages import job_numbered
 from pipelines.engine import jobs
 from pipelines.grants import Actor
-from projects.pages import back, page, render
+from projects.console.pages import back, page, render
 from projects.roles import Role
 from projects.storable import storable_text
 

@@ -14,10 +14,10 @@ from pipelines import bins
 from pipelines.engine.jobs import why_not_resumable
 from pipelines.models import Job, Omission, WorkItem
 from pipelines.models.job import LOG_LEVELS
+from projects.console.listing import Listing
+from projects.console.pages import PAGE_SIZE, number_in, page, paged, render
 from projects.errors import CpfError
-from projects.listing import Listing
 from projects.models import Document, Project
-from projects.pages import PAGE_SIZE, number_in, page, paged, render
 from projects.searching import mentioning
 from projects.storable import storable_text, uri_key
 

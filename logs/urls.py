@@ -2,7 +2,7 @@ from django.urls import path
 from django.views.generic import RedirectView
 
 from logs import actions, pages
-from projects.pages import page
+from projects.console.pages import page
 
 urlpatterns = [
     path("jobs/", pages.job_list, name="jobs"),

@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from pipelines.models import Attachment, Job, Pipeline
+from projects.console.pages import back, page, paged, render
 from projects.models import Project
-from projects.pages import back, page, paged, render
 from projects.roles import Role
 from schedules.cautions import cautions
 from schedules.forms import ScheduleForm

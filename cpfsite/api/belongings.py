@@ -18,10 +18,10 @@ from pipelines.models.job import LOG_LEVELS
 from pipelines.revisions import attach
 from projects import blobs
 from projects.api.routes import NameField, Route, Strict
+from projects.console.pages import sandboxed
 from projects.errors import ConflictError, NotFoundError
 from projects.models import Project, Resource, Secret
 from projects.models.project import hold
-from projects.pages import sandboxed
 from projects.resources import save_resource, save_secret, set_properties
 from projects.roles import Role
 

@@ -15,9 +15,9 @@ from pipelines.documents import describe_versions
 from pipelines.sdk.item import split_content_type
 from projects import blobs, history, repository
 from projects.api.routes import Route, Strict, Wanted
+from projects.console.pages import sandboxed
 from projects.errors import NotFoundError
 from projects.models import Project, Version
-from projects.pages import sandboxed
 from projects.repository import Effect, Write
 from projects.roles import Role
 from projects.searching import find_documents

@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from projects.pages import render
+from projects.console.pages import render
 
 
 def locked_out(request: HttpRequest, *_: object) -> HttpResponse:

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 
 from cpfsite.api.models import Token
-from projects.pages import page, paged, render
+from projects.console.pages import page, paged, render
 from projects.roles import Role, role_of
 
 

@@ -11,9 +11,9 @@ from pipelines.grants import Actor
 from pipelines.models import Pipeline
 from pipelines.revisions import attach
 from projects import blobs, resources
+from projects.console.pages import back, errors_on, leave_dialog, number_in, page, render, sandboxed
 from projects.models import Project, Resource
 from projects.models.project import valid_name
-from projects.pages import back, errors_on, leave_dialog, number_in, page, render, sandboxed
 from projects.roles import Role
 from projects.storable import storable_text
 

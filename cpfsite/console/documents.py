@@ -19,12 +19,12 @@ from pipelines.models.triggers import states_of
 from pipelines.sdk.endings import ItemError
 from pipelines.sdk.item import Item, is_text, split_content_type
 from projects import blobs, history, repository
+from projects.console.listing import Listing
+from projects.console.pages import number_in, page, paged, render, sandboxed
+from projects.console.previews import inert
 from projects.diffs import text_diff
 from projects.errors import CpfError, NotFoundError
-from projects.listing import Listing
 from projects.models import Project, Version
-from projects.pages import number_in, page, paged, render, sandboxed
-from projects.previews import inert
 from projects.repository import Write
 from projects.roles import Role
 from projects.searching import find_documents

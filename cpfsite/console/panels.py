@@ -8,8 +8,8 @@ from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 
 from pipelines.models import Attachment, Cluster, Job, Lease
+from projects.console.pages import page, paged, render
 from projects.models import Document, Project
-from projects.pages import page, paged, render
 
 PANELS_A_PAGE = 20
 RECENT_JOBS = 3

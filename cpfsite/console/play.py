@@ -18,8 +18,8 @@ from pipelines.models.job import LOG_LEVELS
 from pipelines.revisions import attach, clears, expanded
 from pipelines.sdk.definition import InvalidPipelineError
 from pipelines.sdk.options import PLACEHOLDER
+from projects.console.pages import errors_on, leave_dialog, page, render
 from projects.models import Project
-from projects.pages import errors_on, leave_dialog, page, render
 from projects.roles import Role, role_of
 
 TRIAL_ITEMS = 20

@@ -8,8 +8,8 @@ from django.template.defaultfilters import pluralize
 
 from cpfsite.console.panels import activity, counted_projects, panels
 from pipelines import retention
+from projects.console.pages import errors_on, page, paged, render
 from projects.models import Project
-from projects.pages import errors_on, page, paged, render
 from projects.roles import Role
 from projects.searching import mentioning
 

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from cpfsite.console import belongings, documents, panels, play, projects, users
-from projects.site import site
+from projects.console.site import site
 
 of_a_project = [
     path("", projects.overview, name="project"),

@@ -12,8 +12,8 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
+from projects.console.pages import leave_dialog, page, paged, render
 from projects.errors import CpfError
-from projects.pages import leave_dialog, page, paged, render
 from projects.roles import GROUPS, Role
 from projects.searching import mentioning
 

@@ -18,10 +18,10 @@ from pipelines.grants import Actor
 from pipelines.models import Job, Pipeline, WorkItem
 from pipelines.revisions import save_pipeline, stock_pipelines
 from pipelines.sdk.definition import Definition, InvalidPipelineError
+from projects.console.pages import page, render
 from projects.errors import CpfError
 from projects.models import Project
 from projects.names import free_name
-from projects.pages import page, render
 from projects.roles import Role
 from projects.searching import mentioning
 from projects.storable import storable_text, storable_uri

@@ -9,8 +9,8 @@ from pipelines.formats import pipeline_file
 from pipelines.grants import Actor
 from pipelines.importing import import_files
 from pipelines.models import Revision
+from projects.console.pages import errors_on, page, render
 from projects.models import Project
-from projects.pages import errors_on, page, render
 from projects.roles import Role
 
 

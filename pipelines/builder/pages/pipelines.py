@@ -11,9 +11,9 @@ from pipelines.grants import Actor
 from pipelines.models import Pipeline, Revision
 from pipelines.revisions import save_pipeline, stock_pipelines
 from pipelines.triggers.states.modules import save_state_pipeline
+from projects.console.pages import number_in, page, paged, render, sandboxed
 from projects.diffs import text_diff
 from projects.errors import CpfError
-from projects.pages import number_in, page, paged, render, sandboxed
 from projects.roles import Role
 from projects.searching import mentioning
 from projects.storable import storable_text

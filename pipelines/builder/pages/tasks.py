@@ -13,7 +13,7 @@ from pipelines.builder.reference import KINDS, by_subject
 from pipelines.builder.usage import pipelines_by_task
 from pipelines.catalogue import Catalogue, LibraryError, save_library
 from pipelines.models import TaskLibrary
-from projects.pages import error_page, page, render
+from projects.console.pages import error_page, page, render
 from projects.roles import Role
 
 STARTERS = Path(__file__).parent.parent / "starters"

@@ -13,8 +13,8 @@ from pipelines.tasks.content.metadata import read_metadata
 from pipelines.tasks.content.page import working_copy
 from pipelines.tasks.content.rules import Rules, select_all
 from pipelines.tasks.content.templates import SAMPLES_KEPT, as_fetched, claims, fits_uri, page_uris
+from projects.console.previews import inert
 from projects.models.page_template import PageTemplate
-from projects.previews import inert
 
 
 @dataclass

@@ -16,9 +16,9 @@ from pipelines.grants import Actor
 from pipelines.revisions import stock_pipelines
 from pipelines.tasks.content.forms import TemplateForm
 from pipelines.tasks.content.trial import trials
+from projects.console.pages import page, paged, render
 from projects.models import Project, Version
 from projects.models.page_template import UNCLASSIFIED, PageTemplate
-from projects.pages import page, paged, render
 from projects.roles import Role
 from projects.storable import storable_text
 

@@ -20,10 +20,10 @@ from pipelines.tasks.site.folder import ExportFolder
 from pipelines.tasks.site.forms import ExportAgain, NewMigration
 from pipelines.tasks.site.mapping import remembered_site
 from pipelines.tasks.site.targets import TARGETS
+from projects.console.pages import errors_on, page, paged, render, sandboxed
 from projects.errors import NotFoundError
 from projects.models import Project
 from projects.models.address import Address, Migration
-from projects.pages import errors_on, page, paged, render, sandboxed
 from projects.resources import save_resource
 from projects.roles import Role
 from projects.searching import mentioning

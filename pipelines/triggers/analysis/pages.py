@@ -15,8 +15,8 @@ from pipelines.models.worker import clock
 from pipelines.tasks.metadata.values import as_text
 from pipelines.triggers import widgets
 from pipelines.triggers.analysis import listeners, queue
+from projects.console.pages import back, errors_on, page, paged, render
 from projects.models import Project
-from projects.pages import back, errors_on, page, paged, render
 from projects.roles import Role
 
 

@@ -14,7 +14,7 @@ from pipelines.models import Pipeline
 from pipelines.models.triggers import Flow
 from pipelines.triggers import widgets
 from pipelines.triggers.flows import running
-from projects.pages import errors_on, page, paged, render
+from projects.console.pages import errors_on, page, paged, render
 from projects.roles import Role
 
 _FLOWS = Flow.objects.select_related("pipeline", "source", "target")

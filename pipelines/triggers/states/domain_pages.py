@@ -14,8 +14,8 @@ from pipelines.models.triggers import Domain, full_state, short_state
 from pipelines.triggers.states import domains, modules
 from pipelines.triggers.states.diagram import diagram
 from pipelines.triggers.states.forms import DomainForm, ReprocessForm
+from projects.console.pages import errors_on, page, paged, render
 from projects.models import Project
-from projects.pages import errors_on, page, paged, render
 from projects.roles import Role
 
 HISTORY_ROWS = 200

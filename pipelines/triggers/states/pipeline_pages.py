@@ -16,8 +16,8 @@ from pipelines.models.triggers import Domain, short_state
 from pipelines.triggers.states import domains, forms, modules, stock
 from pipelines.triggers.states.diagram import diagram
 from pipelines.triggers.states.machine import ERROR, INITIAL, Machine, definition_of
+from projects.console.pages import back, errors_on, number_in, page, render
 from projects.errors import ConflictError
-from projects.pages import back, errors_on, number_in, page, render
 from projects.roles import Role
 
 

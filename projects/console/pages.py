@@ -1,4 +1,4 @@
-"""What every page of the console is made with: the guard on its view, its frame, paging and stored content."""
+"""The guard on a view, its frame, paging and stored content."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,9 +14,9 @@ from django.http.response import HttpResponseBase
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
+from projects.console.site import site
 from projects.errors import ConflictError, CpfError, NotFoundError
 from projects.roles import Role, role_of
-from projects.site import site
 
 View = Callable[..., HttpResponseBase]
 PAGE_SIZE = 100

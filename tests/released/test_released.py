@@ -5,6 +5,7 @@ import lzma
 import urllib.request
 
 import pytest
+from django.core.management import call_command
 
 from tests.released.make import HERE, KEY, contents
 from tests.support import Cpf
@@ -15,7 +16,8 @@ from django.apps import apps
 from projects.models import Secret
 from django.contrib.auth.models import User
 counts = {model._meta.label: len(list(model._base_manager.all())) for model in apps.get_models()}
-print(json.dumps([counts, Secret.objects.get().unseal(), User.objects.get(username="operator").check_password("released")]))
+logs_in = User.objects.get(username="operator").check_password("released")
+print(json.dumps([counts, Secret.objects.get().unseal(), logs_in]))
 """
 
 
@@ -50,6 +52,4 @@ def test_a_released_database_opens_whole_and_its_stopped_job_resumes(version, tm
 
 
 def test_the_migrations_match_the_models(db):
-    from django.core.management import call_command
-
     call_command("makemigrations", "--check", "--dry-run", verbosity=0)

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 
 from logs.models import LogEntry
 from pipelines.formats.tables import write_csv
 from pipelines.models import Omission, WorkItem
 from pipelines.models.job import LOG_LEVELS
 from projects import bulk
+from projects.console.pages import download
 
 LEVEL_NAMES = {number: name.upper() for name, number in LOG_LEVELS.items()}
 
@@ -28,7 +28,7 @@ def log_text(name: str, lines: QuerySet[LogEntry]) -> StreamingHttpResponse:
             head = " ".join(filter(None, (stamp, LEVEL_NAMES[level], step and f"[{step}]", uri, message)))
             yield "\n    ".join([*head.splitlines(), *traceback.splitlines()]) + "\n"
 
-    return _download(name, "text/plain", map("".join, bulk.chunks(entries())))
+    return download(name, "text/plain; charset=utf-8", map("".join, bulk.chunks(entries())))
 
 
 def items_csv(name: str, items: QuerySet[WorkItem]) -> StreamingHttpResponse:
@@ -55,9 +55,4 @@ def table_csv(name: str, header: list[str], rows: Iterable[Iterable[object]]) ->
             write_csv(text := io.StringIO(newline=""), chunk)
             yield text.getvalue()
 
-    return _download(name, "text/csv", parts())
-
-
-def _download(name: str, media_type: str, parts: Iterable[str]) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return StreamingHttpResponse(parts, content_type=f"{media_type}; charset=utf-8", headers=headers)
+    return download(name, "text/csv; charset=utf-8", parts())

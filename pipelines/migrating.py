@@ -82,7 +82,7 @@ def play_migration(
 
     Both `planning` and `once` are options of `plan-addresses`, but the panel remembers only the first.
     """
-    last = next(filter(is_migration, project.jobs.played()[:10]), None)
+    last = last_migration(project)
     pipeline = (last and last.pipeline) or saved_migration(actor)
     panel = project.attachments.filter(pipeline=pipeline).first()
     earlier = panel.options if panel else last.plan["options"] if last else {}
@@ -97,3 +97,8 @@ def play_migration(
 
 def is_migration(job: Job) -> bool:
     return any(step["task"] == "plan-addresses" for step in job.plan["definition"]["steps"])
+
+
+def last_migration(project: Project) -> Job | None:
+    """Among the project's recent jobs."""
+    return next(filter(is_migration, project.jobs.played()[:10]), None)

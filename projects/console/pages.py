@@ -1,6 +1,6 @@
 """The guard on a view, its frame, paging and stored content."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from typing import Any
@@ -9,7 +9,14 @@ from django import forms, shortcuts
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.paginator import Page, Paginator
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed, HttpResponseRedirect
+from django.http import (
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseNotAllowed,
+    HttpResponseRedirect,
+    StreamingHttpResponse,
+)
 from django.http.response import HttpResponseBase
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
@@ -124,3 +131,9 @@ def sandboxed(content: bytes | str, content_type: str, download_as: str = "") ->
     if download_as:
         response["Content-Disposition"] = content_disposition_header(True, " ".join(download_as.split())) or ""
     return response
+
+
+def download(name: str, content_type: str, parts: Iterable[str] | Iterable[bytes]) -> StreamingHttpResponse:
+    """A file of our own making, sent as it is made."""
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return StreamingHttpResponse(parts, content_type=content_type, headers=headers)

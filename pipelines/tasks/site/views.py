@@ -5,10 +5,9 @@ from pathlib import Path
 
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.http import content_disposition_header
 
 from pipelines import migrating
 from pipelines.engine import jobs
@@ -20,7 +19,7 @@ from pipelines.tasks.site.folder import ExportFolder
 from pipelines.tasks.site.forms import ExportAgain, NewMigration
 from pipelines.tasks.site.mapping import remembered_site
 from pipelines.tasks.site.targets import TARGETS
-from projects.console.pages import errors_on, page, paged, render, sandboxed
+from projects.console.pages import download, errors_on, page, paged, render, sandboxed
 from projects.errors import NotFoundError
 from projects.models import Project
 from projects.models.address import Address, Migration
@@ -84,7 +83,7 @@ def export_again(request: HttpRequest, slug: str) -> HttpResponse:
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     migration = Migration.objects.filter(project=project).first()
-    job = next(filter(migrating.is_migration, project.jobs.played()[:10]), None)
+    job = migrating.last_migration(project)
     context: dict[str, object] = {"title": project.name, "project": project, "migration": migration, "job": job}
     if job:
         context |= {"stage": job.plan["stages"][job.stage]["head"], "waiting": jobs.why_waiting(job)}
@@ -129,9 +128,7 @@ def frame(request: HttpRequest, slug: str) -> HttpResponse:
 @page()
 def download_zip(request: HttpRequest, slug: str) -> HttpResponseBase:
     migration = _migration(slug)
-    disposition = content_disposition_header(True, f"{slug}-{migration.target}.zip") or ""
-    headers = {"Content-Type": "application/zip", "Content-Disposition": disposition}
-    return StreamingHttpResponse(_published(migration).zipped(), headers=headers)
+    return download(f"{slug}-{migration.target}.zip", "application/zip", _published(migration).zipped())
 
 
 @page()

@@ -11,6 +11,7 @@ MAX_FILE_BYTES = 100_000_000
 # Text shrinks about tenfold, and a bomb a thousandfold. Small archives may do as they like.
 MAX_RATIO = 200
 MAX_MEMBERS = 500_000
+LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}  # What desktops leave in folders.
 
 
 def open_archive(source: Path | IO[bytes], name: str, max_bytes: int | None = None) -> ZipFile:

@@ -9,9 +9,10 @@ from urllib.parse import unquote
 
 import orjson
 
+from pipelines.formats.archives import LITTER
 from pipelines.sdk import JobError, PathField, Project
 from pipelines.tasks.export.base import Export, ExportOptions, version_of
-from pipelines.tasks.sources.folders import LITTER, MEDIA_TYPES, media_type_of
+from pipelines.tasks.sources.folders import MEDIA_TYPES, media_type_of
 from projects.storable import storable_json
 
 INDEX = ".cpf-documents.jsonl"

@@ -17,13 +17,13 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import orjson
 
+from pipelines.formats.archives import LITTER
 from pipelines.tasks.web.urls import folder_of
 from projects.errors import CpfError
 
 OWN = ".cpf"
 RECORD = "export.json"
 SET_ASIDE = "set-aside"
-_CLUTTER = frozenset({OWN, ".DS_Store", "Thumbs.db", "desktop.ini"})
 
 
 @dataclass
@@ -131,7 +131,7 @@ class ExportFolder:
                     f"{self.root} holds an export of {record.start_url} to {record.target}. Choose an empty folder."
                 )
         elif self.root.exists() and not (
-            self.root.is_dir() and {path.name for path in self.root.iterdir()} <= _CLUTTER
+            self.root.is_dir() and {path.name for path in self.root.iterdir()} <= {OWN, *LITTER}
         ):
             raise CpfError(f"{self.root} is neither empty nor an earlier export. Choose an empty folder.")
         return record

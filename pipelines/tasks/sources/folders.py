@@ -12,7 +12,7 @@ from zipfile import ZipInfo
 
 from django import forms
 
-from pipelines.formats.archives import open_archive, read_file, read_member
+from pipelines.formats.archives import LITTER, open_archive, read_file, read_member
 from pipelines.sdk import Item, ItemError, JobError, ListField, PathField, PatternField, Selector
 from projects.storable import storable_uri
 
@@ -25,7 +25,6 @@ MEDIA_TYPES = MimeTypes().types_map[True] | {
     ".js": "text/javascript", ".jsonl": "application/x-ndjson", ".webp": "image/webp", ".woff": "font/woff",
     ".woff2": "font/woff2", ".gz": "application/gzip", ".docx": DOCX, ".xlsx": XLSX,
 }  # fmt: skip
-LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 def media_type_of(name: str) -> str:

@@ -59,5 +59,9 @@ def summary(job: Job) -> str:
         lines.append(
             f"{job.waiting:,} are waiting. To continue, give `cpf run` the pipeline, the project and --resume."
         )
-    # URIs and errors come from outside, and must not drive the terminal.
-    return "\n".join("".join(char if char.isprintable() else " " for char in line) for line in lines)
+    return "\n".join(map(printable, lines))
+
+
+def printable(line: str) -> str:
+    """URIs and errors come from outside, and must not drive the terminal."""
+    return "".join(char if char.isprintable() else " " for char in line)

@@ -6,7 +6,7 @@ from typing import Any
 
 from cpfsite.following import free_abandoned_lock, this_command
 from cpfsite.management.base import JobCommand
-from cpfsite.management.commands.run import Command as Run
+from cpfsite.management.commands.run import find_pipeline
 from pipelines import migrating
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
@@ -41,7 +41,7 @@ class Command(JobCommand):
         record = ExportFolder(folder).check(start_url, options["to"])
         if decisions:
             decisions_in(decisions)  # A mistake in the file should not have to wait for the crawl.
-        pipeline = Run().find(options["pipeline"]) if options["pipeline"] else migrating.stock_migration()
+        pipeline = find_pipeline(options["pipeline"]) if options["pipeline"] else migrating.stock_migration()
         planning = {"target": options["to"], "folder": folder, "decisions_file": decisions}
         planning |= {name: options[name] for name in ("site_url", "media_url", "include_private")}
         named = migrating.options_for(

@@ -33,9 +33,9 @@ class Command(JobCommand):
         if options["resume"]:
             if options["set"] or any(options[name] for name in fields):
                 raise CpfError("A resumed job keeps the options that it started with. Give only --workers and --json.")
-            name = self.find(given).name if Path(given).is_file() else given
+            name = find_pipeline(given).name if Path(given).is_file() else given
             return self.see_through(resume_latest(Project.named(options["project"]), name), options)
-        pipeline, overrides = self.find(given), self.overrides(options)
+        pipeline, overrides = find_pipeline(given), self.overrides(options)
         project = Project.named(options["project"], create=True)
         free_abandoned_lock(project)
         with naming(given):
@@ -43,10 +43,12 @@ class Command(JobCommand):
             job = jobs.start(project, pipeline, COMMAND_LINE, overrides, command=this_command(), **settings)
         return self.see_through(job, options)
 
-    def find(self, given: str) -> Pipeline | Definition:
-        if len(given) < 250 and Path(given).is_file():
-            with naming(given):
-                return pipeline_file.parse(as_text(read_file(given)))
-        if not (saved := Pipeline.objects.filter(name=given).first()):
-            raise CpfError(f"{given!r} is neither a file nor a saved pipeline.")
-        return saved
+
+def find_pipeline(given: str) -> Pipeline | Definition:
+    """The file at this path, or else the saved pipeline of this name."""
+    if len(given) < 250 and Path(given).is_file():
+        with naming(given):
+            return pipeline_file.parse(as_text(read_file(given)))
+    if not (saved := Pipeline.objects.filter(name=given).first()):
+        raise CpfError(f"{given!r} is neither a file nor a saved pipeline.")
+    return saved

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from cpfsite.management import base
+from cpfsite.management.progress import printable
 from pipelines.tasks.site.verification import verify
 
 
@@ -22,8 +23,7 @@ class Command(base.Command):
             self.print_json({"checked": verdict.checked, "faults": faults})
         else:
             for url, fault in verdict.faults:
-                # A server's answer must not drive the terminal.
-                self.stdout.write("".join(filter(str.isprintable, f"{url}: {fault}")))
+                self.stdout.write(printable(f"{url}: {fault}"))
             checked = ", ".join(f"{count:,} {kind}" for kind, count in verdict.checked.items())
             self.stdout.write(
                 f"Checked {checked}: {f'{len(verdict.faults):,} wrong' if verdict.faults else 'all right'}."

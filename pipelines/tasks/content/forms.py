@@ -52,7 +52,7 @@ class TemplateForm(forms.ModelForm):  # type: ignore[type-arg]
         fields = ["name", "uri_pattern", "marker"]
 
     def __init__(self, data: Any = None, *, instance: PageTemplate) -> None:
-        self.saved = Rules.load(instance.rules)
+        self.saved = Rules(**instance.rules)
         others = [
             f"{name} = {selector}"
             for name, selectors in self.saved.fields.items()

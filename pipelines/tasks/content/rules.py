@@ -1,8 +1,7 @@
 """A template's rules, and the selectors that they are written in."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Self
 
 from turbohtml import Element, Node, parse
 
@@ -24,10 +23,6 @@ class Rules:
     """For each field, the selectors to try in turn."""
     site_names: list[str] | None = None
     """What the site writes before or after a page's name in `<title>`. With none, that is guessed page by page."""
-
-    @classmethod
-    def load(cls, data: Mapping[str, Any]) -> Self:
-        return cls(**data)
 
     def recognises(self, page: Node) -> bool:
         """Whether the page has the content's wrapper, and half of the furniture that is known by more than its tag."""

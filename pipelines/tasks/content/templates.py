@@ -44,11 +44,11 @@ class Classifier:
         # An unusual page, such as the home page, may have little in common with the others but their furniture.
         learnt = (name for name, signature in self._signatures.items() if signature)
         return next(
-            (name for name in learnt if Rules.load(self.templates[name].learnt_rules).recognises(page)), UNCLASSIFIED
+            (name for name in learnt if Rules(**self.templates[name].learnt_rules).recognises(page)), UNCLASSIFIED
         )
 
     def rules(self, name: str) -> Rules:
-        return Rules.load(self.templates[name].rules) if name in self.templates else Rules()
+        return Rules(**self.templates[name].rules) if name in self.templates else Rules()
 
 
 def claims(template: PageTemplate, uri: str, page: Document) -> bool:

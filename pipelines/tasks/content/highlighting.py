@@ -1,23 +1,21 @@
 """A stored page in its own styles, inert, with what the rules keep and remove marked on it."""
 
 import re
-from base64 import b64encode
 from html import escape
 
 import nh3
 from turbohtml import Document, Element
 
 from pipelines.sdk import Item, Project
+from pipelines.tasks.content.assets import IMPORT, Assets
 from pipelines.tasks.content.extraction import Regions, locate
 from pipelines.tasks.content.naming import by_opening, names_of
 from pipelines.tasks.content.page import BLOCKS, body_of, children_of, lineage, working_copy
 from pipelines.tasks.content.rules import Rules
-from pipelines.tasks.web.urls import resolve
 
 _ALLOWED = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 POLICY = f'<meta http-equiv="Content-Security-Policy" content="{_ALLOWED}">'
-_MOST_EMBEDDED = 3 * 2**20
-_IMPORT = re.compile(r"""@import\s+(?:url\(\s*)?["']?([^"')\s;]+)[^;]*;?""", re.IGNORECASE)
+_MOST_BYTES, _MOST_FILES = 3 * 2**20, 100
 _FETCH = re.compile(r"""(?:url|image-set)\((?:"[^"]*"|'[^']*'|[^)])*\)""", re.IGNORECASE)
 _ACTIVE = "script, style, base, meta, iframe, frame, frameset, object, embed, source, track, use, image, foreignObject"
 _ATTRIBUTES = """class id style role hidden align valign width height bgcolor color size face border
@@ -36,25 +34,14 @@ _MARKS = """
 """
 
 
-class Assets:
+class PageAssets:
     """The stored stylesheets and images of one page, up to a few megabytes."""
 
     def __init__(self, project: Project, page: Item) -> None:
-        self.project, self.base, self.room = project, page.html.base_url(page.uri), _MOST_EMBEDDED
-
-    def _load(self, reference: str, base: str, kind: str) -> Item | None:
-        uri = resolve(base, reference.strip()) if self.room > 0 else None
-        item = next(self.project.load([uri]), None) if uri else None
-        if not item or not item.media_type.startswith(kind):
-            return None
-        self.room -= max(len(item.content), _MOST_EMBEDDED // 100)
-        return item if self.room > 0 else None
+        self.stored, self.base = Assets(project, _MOST_BYTES, _MOST_FILES), page.html.base_url(page.uri)
 
     def image(self, reference: str) -> str | None:
-        if reference.startswith("data:image/"):
-            return reference
-        item = self._load(reference, self.base, "image/")
-        return f"data:{item.media_type};base64,{b64encode(item.content).decode()}" if item else None
+        return self.stored.image(self.base, reference)
 
     def styles(self, page: Document) -> str:
         """The page's rules for the screen, with those that they import, and with nothing that would be fetched."""
@@ -64,13 +51,13 @@ class Assets:
 
     def _with_imports(self, css: str, base: str) -> str:
         def imported(rule: re.Match[str]) -> str:
-            sheet = self._load(rule[1], base, "text/css")
+            sheet = self.stored.sheet(base, rule[1])
             return self._with_imports(sheet.text, sheet.uri) if sheet else ""
 
-        return _IMPORT.sub(imported, css)
+        return IMPORT.sub(imported, css)
 
 
-def highlighted(source: Document, rules: Rules, assets: Assets) -> str:
+def highlighted(source: Document, rules: Rules, assets: PageAssets) -> str:
     """Each block also carries a selector for itself, as `data-selector`, so that the user can point at it."""
     page = working_copy(source)
     body = body_of(page)

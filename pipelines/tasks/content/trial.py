@@ -7,7 +7,7 @@ from itertools import islice
 
 from pipelines.sdk import Item, Project
 from pipelines.tasks.content.extraction import Extract, extract
-from pipelines.tasks.content.highlighting import POLICY, Assets, highlighted
+from pipelines.tasks.content.highlighting import POLICY, PageAssets, highlighted
 from pipelines.tasks.content.learning import PAGES_SURVEYED, survey
 from pipelines.tasks.content.metadata import read_metadata
 from pipelines.tasks.content.page import working_copy
@@ -48,11 +48,12 @@ class Trial:
 
     @property
     def source(self) -> str:
-        return highlighted(self.page.html, self.rules, Assets(self.project, self.page))
+        return highlighted(self.page.html, self.rules, PageAssets(self.project, self.page))
 
     @property
     def content(self) -> str:
-        return inert(self.result.html, Assets(self.project, self.page).image).replace("<meta ", f"{POLICY}<meta ", 1)
+        page = inert(self.result.html, PageAssets(self.project, self.page).image)
+        return page.replace("<meta ", f"{POLICY}<meta ", 1)
 
 
 def trials(project: Project, template: PageTemplate, rules: Rules, chosen: str = "") -> list[Trial]:

@@ -1,20 +1,18 @@
 """A migrated page as it was and as it will be, each in one piece that a sandboxed frame can show."""
 
 import re
-from base64 import b64encode
-from functools import cache
 
 from turbohtml import Document, Element, Text, parse
 
 from pipelines.sdk import Item, Project
+from pipelines.tasks.content.assets import IMPORT, Assets
 from pipelines.tasks.content.templates import as_fetched
 from pipelines.tasks.site.targets.base import THEME, Target
 from pipelines.tasks.site.targets.html import Html
 from pipelines.tasks.web.urls import resolve
 
-MOST_EMBEDDED_BYTES = 20_000_000
+_MOST_BYTES, _MOST_FILES = 20_000_000, 10_000
 _ACTIVE = "script, iframe, frame, object, embed, audio, video, source, base, link, meta, [autofocus]"
-_IMPORT = re.compile(r"""@import\s+(?:url\()?\s*["']?([^"')\s;]+)[^;]*;""")
 _NOTHING = "data:,"
 
 
@@ -41,8 +39,7 @@ def new_look(project: Project, page: Item, site: Target) -> str:
 
 class _Embedder:
     def __init__(self, project: Project) -> None:
-        self.stored = cache(lambda url: next(project.load([url]), None) if url else None)
-        self.room = MOST_EMBEDDED_BYTES
+        self.stored = Assets(project, _MOST_BYTES, _MOST_FILES)
 
     def page(self, page: Document, base: str) -> str:
         page.remove(_ACTIVE)
@@ -55,23 +52,14 @@ class _Embedder:
         return page.html
 
     def image(self, base: str, written: str) -> str:
-        if written.startswith(("data:", "#")):
-            return written
-        image = self.stored(resolve(base, written))
-        if not (image and re.fullmatch(r"image/[\w.+-]+", image.media_type)) or len(image.content) > self.room:
-            return _NOTHING
-        self.room -= len(image.content)
-        return f"data:{image.media_type};base64,{b64encode(image.content).decode()}"
+        return written if written.startswith(("data:", "#")) else self.stored.image(base, written) or _NOTHING
 
     def sheet(self, base: str, written: str, depth: int = 0) -> str:
-        sheet = self.stored(resolve(base, written))
-        if not sheet or sheet.media_type != "text/css" or depth > 3 or len(sheet.content) > self.room:
-            return ""
-        self.room -= len(sheet.content)
-        return self.css(sheet.text, sheet.uri, depth + 1)
+        sheet = self.stored.sheet(base, written) if depth <= 3 else None
+        return self.css(sheet.text, sheet.uri, depth + 1) if sheet else ""
 
     def css(self, text: str, base: str, depth: int = 0) -> str:
-        imported = [self.sheet(base, written, depth) for written in _IMPORT.findall(text)]
-        style = Element("style", None, [Text(re.sub(r"@font-face\s*\{[^}]*\}", "", _IMPORT.sub("", text)))])
+        imported = [self.sheet(base, written, depth) for written in IMPORT.findall(text)]
+        style = Element("style", None, [Text(re.sub(r"@font-face\s*\{[^}]*\}", "", IMPORT.sub("", text)))])
         style.rewrite_links(lambda written: self.image(base, written))
         return "\n".join([*imported, style.text]).replace("</", "<\\/")

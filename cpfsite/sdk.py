@@ -73,7 +73,7 @@ def analyse_all(project: str, uris: Iterable[str], task: str) -> "list[Future[di
     _connect()
     from pipelines.triggers.analysis import futures
 
-    return futures.analyse_all(project, list(uris), task)
+    return list(futures.analyse_all(project, uris, task))
 
 
 def queue_sizes(project: str | None = None) -> dict[str, Any]:

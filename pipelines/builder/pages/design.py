@@ -2,7 +2,6 @@
 
 from typing import Any, TypeVar
 
-from django import forms
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -18,7 +17,7 @@ from pipelines.grants import Actor
 from pipelines.models import Job, Pipeline, WorkItem
 from pipelines.revisions import save_pipeline, stock_pipelines
 from pipelines.sdk.definition import Definition, InvalidPipelineError
-from projects.console.pages import page, render
+from projects.console.pages import number_in, page, render
 from projects.errors import CpfError
 from projects.models import Project
 from projects.names import free_name
@@ -29,16 +28,8 @@ from projects.storable import storable_text, storable_uri
 Row = TypeVar("Row", bound=Model)
 
 
-def _number(text: str | None) -> int | None:
-    try:
-        number: int | None = forms.IntegerField(min_value=NO_STEP, max_value=2**63 - 1).clean(text)
-    except forms.ValidationError:
-        return None
-    return number
-
-
-def _find(rows: QuerySet[Row], pk: str | None) -> Row | None:
-    return None if _number(pk) is None else rows.filter(pk=_number(pk)).first()
+def _find(rows: QuerySet[Row], pk: str) -> Row | None:
+    return rows.filter(pk=number_in(pk) or 0).first()
 
 
 def _project_for(request: HttpRequest, pipeline: Pipeline | None = None) -> Project | None:
@@ -66,8 +57,8 @@ def design(request: HttpRequest, pk: int) -> HttpResponse:
     if pipeline.kind != Pipeline.Kind.TASK:
         return redirect("state-pipeline", pk)
     screen = Screen(pipeline.current.source, pipeline, pipeline.current.number, project=_project_for(request, pipeline))
-    screen.debugged = row = _find(WorkItem.objects.filter(job__pipeline=pipeline).report(), request.GET.get("item"))
-    screen.chosen_job = job = row.job if row else _find(pipeline.jobs.all(), request.GET.get("job"))
+    screen.debugged = row = _find(WorkItem.objects.filter(job__pipeline=pipeline).report(), request.GET.get("item", ""))
+    screen.chosen_job = job = row.job if row else _find(pipeline.jobs.all(), request.GET.get("job", ""))
     if ("item" in request.GET and not row) or ("job" in request.GET and not job):
         raise Http404
     screen.project = job.project if job else screen.project
@@ -97,19 +88,19 @@ def design_new(request: HttpRequest) -> HttpResponse:
 def _posted(request: HttpRequest) -> Screen:
     """If the pipeline has been deleted meanwhile, the edit lives on as a new one."""
     given = request.POST
-    pipeline = _find(Pipeline.objects.filter(kind=Pipeline.Kind.TASK), given.get("pipeline"))
-    place = _number(given.get("place"))
+    pipeline = _find(Pipeline.objects.filter(kind=Pipeline.Kind.TASK), given.get("pipeline", ""))
+    place = number_in(given.get("place", ""))
     return Screen(
         given.get("source", ""),
         pipeline,
-        base=(_number(given.get("base")) or 0) if pipeline else 0,
+        base=(number_in(given.get("base", "")) or 0) if pipeline else 0,
         place=NO_STEP if place is None else place,
-        project=_find(Project.objects.all(), given.get("project")),
-        chosen_job=_find(Job.objects.filter(pipeline=pipeline).listed(), given.get("job")),
-        debugged=_find(WorkItem.objects.filter(job__pipeline=pipeline).report(), given.get("item")),
-        preview=_find(previews_by(Actor.of(request.user)), given.get("preview")),
-        visit=_number(given.get("visit")),
-        epoch=_number(given.get("epoch")) or 0,
+        project=_find(Project.objects.all(), given.get("project", "")),
+        chosen_job=_find(Job.objects.filter(pipeline=pipeline).listed(), given.get("job", "")),
+        debugged=_find(WorkItem.objects.filter(job__pipeline=pipeline).report(), given.get("item", "")),
+        preview=_find(previews_by(Actor.of(request.user)), given.get("preview", "")),
+        visit=number_in(given.get("visit", "")),
+        epoch=number_in(given.get("epoch", "")) or 0,
     )
 
 
@@ -135,7 +126,7 @@ def redraw(request: HttpRequest) -> HttpResponse:
 def save(request: HttpRequest) -> HttpResponse:
     """After a conflict, `over` is the revision to save on top of, and `copy` saves under another name."""
     screen, orphans = _posted(request), []
-    pipeline, base = screen.pipeline, _number(request.POST.get("over")) or screen.base
+    pipeline, base = screen.pipeline, number_in(request.POST.get("over", "")) or screen.base
     try:
         source = screen.source
         if "copy" in request.POST:
@@ -173,7 +164,7 @@ def preview(request: HttpRequest) -> HttpResponse:
 @page(Role.DESIGNER)
 def pins(request: HttpRequest) -> HttpResponse:
     """The URIs of some of a project's documents that hold what has been typed."""
-    project = _find(Project.objects.all(), request.GET.get("project"))
+    project = _find(Project.objects.all(), request.GET.get("project", ""))
     wanted = storable_uri(request.GET.get("uri", "").strip())
     found = mentioning(project.documents.filter(hidden=False), wanted, "uri")[:20] if project else []
     return render(request, "builder/pins.html", {"documents": found})

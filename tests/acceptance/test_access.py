@@ -14,7 +14,7 @@ from pipelines.revisions import attach, save_pipeline
 from projects.api.routes import Route
 from projects.roles import Role
 from schedules.models import Schedule
-from tests.api_client import Api
+from tests.drivers.api import Api
 from tests.support import pipeline_xml, step, work
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")

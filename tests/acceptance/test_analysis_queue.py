@@ -20,9 +20,9 @@ from projects import repository
 from projects.errors import CpfError
 from projects.models import Project
 from projects.repository import Write
-from tests.api_client import Api
-from tests.manual import run_example
-from tests.state_machines import interrupting
+from tests.drivers.api import Api
+from tests.drivers.manual import run_example
+from tests.drivers.state_machines import interrupting
 from tests.support import documents, pipeline_xml, step, work
 
 pytestmark = pytest.mark.databases

@@ -16,8 +16,8 @@ from pipelines.sdk.definition import Definition
 from pipelines.triggers import waiting
 from pipelines.triggers.flows import running
 from projects.models import Project
-from tests.api_client import Api
-from tests.manual import run_example
+from tests.drivers.api import Api
+from tests.drivers.manual import run_example
 from tests.support import documents, pipeline_xml, step, work
 
 pytestmark = pytest.mark.databases

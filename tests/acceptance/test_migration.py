@@ -14,10 +14,10 @@ from pipelines.grants import COMMAND_LINE
 from pipelines.sdk.definition import Step, Wire
 from projects.models import Version
 from projects.resources import save_secret
-from tests.old_town import PDF, manifest, old_town, town_page
+from tests.drivers.web_servers import deployed
 from tests.pipelines.tasks.web.loopback import Reply
+from tests.samples.old_town import PDF, manifest, old_town, town_page
 from tests.support import work
-from tests.web_servers import deployed
 
 pytestmark = pytest.mark.databases
 

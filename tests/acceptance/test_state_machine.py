@@ -10,8 +10,8 @@ from pipelines.models import Job, Lease
 from pipelines.triggers.states import domains
 from projects import repository
 from projects.repository import Write
-from tests.manual import run_example
-from tests.state_machines import call, domain_of, interrupting, mark, notes, on, one_shift, place, states
+from tests.drivers.manual import run_example
+from tests.drivers.state_machines import call, domain_of, interrupting, mark, notes, on, one_shift, place, states
 from tests.support import documents, eventually, work
 
 pytestmark = pytest.mark.databases

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
 from pipelines.revisions import attach, save_pipeline
-from tests.console_client import MARKUP
+from tests.drivers.console import MARKUP
 from tests.support import pipeline_xml, step
 
 

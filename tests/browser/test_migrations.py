@@ -3,7 +3,7 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
-from tests.old_town import old_town
+from tests.samples.old_town import old_town
 from tests.support import work
 
 

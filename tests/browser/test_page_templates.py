@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.sample_sites import NAMES, prose, site, uri_of, wrapped
+from tests.samples.sites import NAMES, prose, site, uri_of, wrapped
 from tests.support import step, work
 
 

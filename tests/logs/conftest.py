@@ -1,6 +1,6 @@
 import pytest
 
-from tests.console_client import Console
+from tests.drivers.console import Console
 
 
 @pytest.fixture

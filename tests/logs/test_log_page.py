@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from logs.models import LogEntry
-from tests.console_client import MARKUP
+from tests.drivers.console import MARKUP
 from tests.support import step
 
 pytestmark = pytest.mark.databases

@@ -6,7 +6,7 @@ from pipelines.engine import jobs, rows
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
 from pipelines.revisions import save_pipeline
-from tests.console_client import MARKUP, Console
+from tests.drivers.console import MARKUP, Console
 from tests.support import documents, pipeline_xml, step, work
 
 pytestmark = pytest.mark.databases

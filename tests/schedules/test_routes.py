@@ -3,7 +3,7 @@ import pytest
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Pipeline
 from pipelines.revisions import save_pipeline
-from tests.api_client import Api
+from tests.drivers.api import Api
 from tests.support import pipeline_xml, step
 
 pytestmark = pytest.mark.databases

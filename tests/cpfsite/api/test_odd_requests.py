@@ -7,7 +7,7 @@ import pytest
 from django.db import transaction
 from jsonschema import Draft4Validator
 
-from tests.api_examples import FIELDS, populate
+from tests.samples.api import FIELDS, populate
 
 pytestmark = pytest.mark.databases
 

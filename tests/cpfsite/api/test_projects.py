@@ -1,7 +1,7 @@
 import pytest
 
 from projects.models import Project, Secret
-from tests.api_client import Api
+from tests.drivers.api import Api
 from tests.support import step
 
 pytestmark = pytest.mark.databases

@@ -2,7 +2,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from tests.console_client import MARKUP
+from tests.drivers.console import MARKUP
 from tests.support import documents, step
 
 pytestmark = pytest.mark.databases

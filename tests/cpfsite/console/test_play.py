@@ -5,7 +5,7 @@ from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Attachment, Job
 from pipelines.revisions import attach, save_pipeline
-from tests.console_client import Console
+from tests.drivers.console import Console
 from tests.support import documents, pipeline_xml, step, work
 
 pytestmark = pytest.mark.databases

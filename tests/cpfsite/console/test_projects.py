@@ -6,7 +6,7 @@ from pipelines.grants import COMMAND_LINE
 from pipelines.revisions import save_pipeline
 from pipelines.sdk.definition import Definition
 from projects.models import Project, Version
-from tests.console_client import MARKUP
+from tests.drivers.console import MARKUP
 from tests.support import pipeline_xml, step
 
 pytestmark = pytest.mark.databases

@@ -11,8 +11,8 @@ from pipelines.triggers.states import domains, modules
 from projects import repository
 from projects.errors import ConflictError, CpfError
 from projects.repository import Write
-from tests.api_client import Api
-from tests.state_machines import call, domain_of, mark, notes, on, place, state_pipeline, states
+from tests.drivers.api import Api
+from tests.drivers.state_machines import call, domain_of, mark, notes, on, place, state_pipeline, states
 from tests.support import documents, step, work
 
 pytestmark = pytest.mark.databases

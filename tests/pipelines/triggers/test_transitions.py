@@ -12,7 +12,7 @@ from projects import repository
 from projects.errors import CpfError
 from projects.repository import Write
 from projects.resources import save_resource
-from tests.state_machines import call, domain_of, mark, notes, on, place, state_pipeline, states
+from tests.drivers.state_machines import call, domain_of, mark, notes, on, place, state_pipeline, states
 from tests.support import documents, pipeline_xml, step, work
 
 pytestmark = pytest.mark.databases

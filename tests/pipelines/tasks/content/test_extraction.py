@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from pipelines.tasks.content.extraction import extract
 from pipelines.tasks.content.rules import Rules, SelectorError, check_selector
-from tests.sample_sites import extracted, learnt, said
+from tests.samples.sites import extracted, learnt, said
 
 
 def cleaned(markup):

@@ -5,7 +5,7 @@ import turbohtml
 
 from pipelines.tasks.content.features import best_fit, features_of
 from pipelines.tasks.content.learning import learn, survey
-from tests.sample_sites import NAMES, extracted, in_tables, learnt, prose, said, site, text_of, uri_of, wrapped
+from tests.samples.sites import NAMES, extracted, in_tables, learnt, prose, said, site, text_of, uri_of, wrapped
 
 NAME = NAMES[3]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.sample_sites import NAMES, extracted, prose, said
+from tests.samples.sites import NAMES, extracted, prose, said
 
 ARTICLE = "".join(f"<p>{prose(number, 4)}</p>" for number in range(5))
 TEXT = " ".join(prose(number, 4) for number in range(5))

@@ -2,7 +2,7 @@ import pytest
 import turbohtml
 from django.urls import reverse
 
-from tests.sample_sites import NAMES, site, uri_of, wrapped
+from tests.samples.sites import NAMES, site, uri_of, wrapped
 from tests.support import step, work
 
 pytestmark = pytest.mark.databases

@@ -4,7 +4,7 @@ from lxml import etree
 from pipelines.formats import pipeline_file
 from pipelines.revisions import problems_of, stock_pipelines
 from projects.models.page_template import PageTemplate
-from tests.sample_sites import NAMES, in_tables, prose, site, text_of, uri_of, wrapped
+from tests.samples.sites import NAMES, in_tables, prose, site, text_of, uri_of, wrapped
 from tests.support import documents, step
 
 pytestmark = pytest.mark.databases

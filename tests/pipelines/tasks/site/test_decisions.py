@@ -4,7 +4,7 @@ from pipelines.tasks.site import ledger
 from pipelines.tasks.site.decisions import Action, Decision, read_decisions
 from pipelines.tasks.site.planning import History
 from projects.errors import CpfError
-from tests.site_plans import OLD, by_path, dead, file, page, plan, redirect
+from tests.samples.site_plans import OLD, by_path, dead, file, page, plan, redirect
 
 
 def findings(*, private=("/staff",)):

@@ -6,7 +6,7 @@ from django.urls import reverse
 from pipelines.models import Job
 from projects.models import Project
 from projects.models.address import Migration
-from tests.old_town import old_town, town_page
+from tests.samples.old_town import old_town, town_page
 from tests.support import work
 
 pytestmark = pytest.mark.databases

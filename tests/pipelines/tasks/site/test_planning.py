@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pipelines.tasks.site.links import relink
 from pipelines.tasks.site.planning import History
 from pipelines.tasks.site.slugs import relative
-from tests.site_plans import OLD, by_path, dead, file, page, plan, redirect, site, targets
+from tests.samples.site_plans import OLD, by_path, dead, file, page, plan, redirect, site, targets
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import pytest
 
 from pipelines.tasks.site.planning import History
 from pipelines.tasks.site.redirects import Redirects
-from tests.site_plans import OLD, file, page, redirect, site
-from tests.web_servers import deployed
+from tests.drivers.web_servers import deployed
+from tests.samples.site_plans import OLD, file, page, redirect, site
 
 MOVED = [
     "/CARE.html", "/Care.html", "/news.php", "/news.php?id=1", "/news.php?id=10", "/?p=1", "/index.php?p=2",

@@ -6,7 +6,7 @@ import pytest
 from lxml import etree
 
 from pipelines.tasks.site.folder import Record, Staging
-from tests.site_plans import OLD, file, page, plan, site, targets
+from tests.samples.site_plans import OLD, file, page, plan, site, targets
 
 WP = {"wp": "http://wordpress.org/export/1.2/", "content": "http://purl.org/rss/1.0/modules/content/"}
 

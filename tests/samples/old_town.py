@@ -3,7 +3,7 @@
 from pipelines.formats.tables import read_table
 from pipelines.tasks.site.ledger import MANIFEST
 from tests.pipelines.tasks.web.loopback import Reply, Site, image, redirect
-from tests.sample_sites import prose
+from tests.samples.sites import prose
 
 PDF = b"%PDF-1.4\n% accounts\n%%EOF\n"
 

@@ -22,12 +22,13 @@ class Console:
         assert response.status_code == 200
         return Shown(response)
 
-    def submit(self, path, changes={}):
+    def submit(self, path, changes=None):
         """Send a dialog's form as it stands, but for the changes. None unticks a box."""
         form = self.get(path).tree.cssselect("main form")[0]
         values = {name: value for name, value in form.form_values() if "csrf" not in name}
         values |= {area.name: area.value.removeprefix("\n") for area in form.cssselect("textarea")}
-        return self.post(path, **{name: value for name, value in (values | changes).items() if value is not None})
+        values |= changes or {}
+        return self.post(path, **{name: value for name, value in values.items() if value is not None})
 
     def download(self, path, **query):
         response = self.client.get(path, {"download": 1, **query})

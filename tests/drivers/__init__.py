@@ -1,0 +1,1 @@
+"""Ways for tests to work the product as its users do."""

@@ -1,0 +1,1 @@
+"""Made-up sites and records that several tests share."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import time
 from collections.abc import Iterable
 from typing import Any
 
@@ -53,6 +54,10 @@ def is_for(cookie: str, host: str) -> bool:
     domain, subdomains = cookie.removeprefix(HTTP_ONLY).split("\t")[:2]
     domain = domain.lstrip(".").lower()
     return host == domain or (subdomains == "TRUE" and host.endswith(f".{domain}"))
+
+
+def has_expired(cookie: str) -> bool:
+    return 0 < int(cookie.split("\t")[4]) < time.time()
 
 
 def by_identity(cookies: Iterable[str]) -> dict[str, str]:

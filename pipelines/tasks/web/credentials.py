@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pipelines.sdk import JobError, Secret
-from pipelines.tasks.web.cookies import is_for, parse_cookies
+from pipelines.tasks.web.cookies import has_expired, is_for, parse_cookies
 from pipelines.tasks.web.options import HEADER
 from pipelines.tasks.web.scope import Scope
 from pipelines.tasks.web.urls import endpoint, origin_of
@@ -49,9 +49,11 @@ class Credentials:
         except (OSError, ValueError) as error:
             raise JobError(f"The cookies could not be read. {error}") from None
         hosts = {endpoint(origin)[0] for origin in origins}
-        if cookies := [cookie for cookie in exported if any(is_for(cookie, host) for host in hosts)]:
-            return cookies
-        raise JobError(f"None of the {len(exported)} exported cookies is for {endpoint(self._scope.start)[0]}.")
+        if not (cookies := [cookie for cookie in exported if any(is_for(cookie, host) for host in hosts)]):
+            raise JobError(f"None of the {len(exported)} exported cookies is for {endpoint(self._scope.start)[0]}.")
+        if all(map(has_expired, cookies)):
+            raise JobError("The site's cookies have expired. Log in with the browser, and export them again.")
+        return cookies
 
     def _secret_headers(self, url: str) -> dict[str, str]:
         downgraded = url.startswith("http:") and "https" in (self._scope.start[:5], self._scope.home[:5])

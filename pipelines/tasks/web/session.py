@@ -17,6 +17,7 @@ from pipelines.tasks.web.cookies import by_identity
 from pipelines.tasks.web.credentials import Credentials
 from pipelines.tasks.web.login_form import find_login_form
 from pipelines.tasks.web.messages import FetchError, Request, Response
+from pipelines.tasks.web.symptoms import visible_text
 from pipelines.tasks.web.urls import absolute, origin_of
 
 SHARE_CHANGES_EVERY = 0.5
@@ -109,8 +110,8 @@ class Session:
         form = find_login_form(page)
         if not form or form.fields != self._state.get("fields", form.fields):
             return False
-        sign = self._options["signed_in_text"]
-        return not (sign and sign in page.text)
+        sign = _squeezed(self._options["signed_in_text"])
+        return not (sign and sign in _squeezed(visible_text(page)))
 
     def _adopt(self, state: dict[str, Any]) -> None:
         self._state = state
@@ -144,7 +145,10 @@ class Session:
         answer = self._browse(client, request).raise_for_status()
         self._state = self._state | {"fields": form.fields}
         if self.asks_for_login(parse_html(answer.body, answer.charset or "")):
-            raise FetchError("The site showed its login form again: check the username and password.")
+            raise FetchError(
+                "The site showed its login form again: check the username and password. "
+                "If it shows the form to those who are signed in too, set signed_in_text to words that only they see."
+            )
         return {"cookies": by_identity(answer.cookies), "fields": form.fields, "login_urls": [url, response.url]}
 
     def _browse(self, client: Client, request: Request) -> Response:
@@ -165,3 +169,8 @@ class Session:
                 request = Request(url)
             request.cookies = response.cookies
         raise FetchError("Its redirects do not end.")
+
+
+def _squeezed(text: str) -> str:
+    """Words copied from a browser's window differ from the page's in spacing and, through styles, in case."""
+    return "".join(text.casefold().split())

@@ -98,6 +98,12 @@ def test_a_wrong_password_fails_the_job_before_any_page(serve, crawl):
     assert "check the username and password" in got.error and not got.documents
 
 
+def test_cookies_that_expired_before_the_crawl_fail_the_job_before_any_page(serve, crawl):
+    club = Club(serve, Reply(status=403))
+    got = crawl(club.site, secrets={"jar": COOKIE_FILE.replace("\t0\t", "\t1000\t")}, cookies="${secret.jar}")
+    assert "cookies have expired" in got.error and not got.documents
+
+
 def test_a_page_that_the_user_may_not_see_fails_alone(serve, crawl):
     club = Club(serve, Reply(status=403))
     club.site.routes["/members/c"] = Reply(status=403)

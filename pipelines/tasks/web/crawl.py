@@ -5,22 +5,25 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from math import inf
 from tempfile import NamedTemporaryFile
 from typing import Any, Self, TypedDict
 from zlib import crc32
+
+from django.conf import settings
 
 from pipelines.sdk import JobContext, JobError
 from pipelines.sdk.context import Shared
 from pipelines.tasks.web.client import MOST_REDIRECTS, Client, destination
 from pipelines.tasks.web.credentials import Credentials
 from pipelines.tasks.web.login_form import LOGOUT_URL
-from pipelines.tasks.web.messages import Request, Response
+from pipelines.tasks.web.messages import MEGABYTE, Request, Response
 from pipelines.tasks.web.pace import Pace
 from pipelines.tasks.web.robots import DISALLOWED, Robots
 from pipelines.tasks.web.scope import Scope
 from pipelines.tasks.web.session import Session
 from pipelines.tasks.web.symptoms import Likeness
-from pipelines.tasks.web.transport import MEGABYTE, USER_AGENT, Settings, Transport
+from pipelines.tasks.web.transport import USER_AGENT, Settings, Transport
 from pipelines.tasks.web.traps import malformed
 from pipelines.tasks.web.urls import Cleaner, absolute, origin_of
 
@@ -67,7 +70,7 @@ class Crawl:
         self._settings = Settings(
             timeout=options["timeout"] * TRANSFER_IN_TIMEOUTS,
             patience=options["timeout"],
-            max_bytes=int(options["max_megabytes"] * MEGABYTE),
+            max_bytes=int(min((options["max_megabytes"] or inf) * MEGABYTE, settings.CPF_MAX_DOCUMENT_BYTES)),
             user_agent=options["user_agent"] or USER_AGENT,
             ca_file=self._authority_file(),
             proxy=options["proxy"],

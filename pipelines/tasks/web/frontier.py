@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from pipelines.sdk import Item
+from pipelines.sdk import Item, Skip
 from pipelines.sdk.markup import parse_html
 from pipelines.tasks.web import links, traps
 from pipelines.tasks.web.crawl import LOGOUT, Crawl
+from pipelines.tasks.web.fetcher import Exchange
 from pipelines.tasks.web.login_form import logout_links
+from pipelines.tasks.web.messages import FetchError
 from pipelines.tasks.web.scope import names_a_file
+from pipelines.tasks.web.series import Series
 from pipelines.tasks.web.symptoms import is_javascript_shell, visible_text
+from pipelines.tasks.web.trip import probe
 from pipelines.tasks.web.urls import folder_of, origin_of, resolve, resolve_plain
 
 TOO_DEEP = "Deeper than max_depth"
@@ -22,9 +27,9 @@ FEW_LINKS = 3
 
 
 @lru_cache(maxsize=8)
-def _series_of(job: int, start: str) -> traps.Series:
+def _series_of(job: int, start: str) -> Series:
     """A worker takes a job up many times, and a slow site would never show it a whole series in one of them."""
-    return traps.Series()
+    return Series()
 
 
 class Frontier:
@@ -50,7 +55,7 @@ class Frontier:
         if (found := self._references(item)) is None:
             return []
         encoding = item.html.encoding if item.is_page else None
-        base = (found.base and resolve(item.uri, found.base, encoding)) or item.uri
+        base = found.base_url(item.uri, encoding)
         if found.refresh and (url := resolve(base, found.refresh, encoding)):
             item.origin["refresh"] = {"seconds": found.refresh_seconds, "url": self._crawl.clean(url)}
         if self._crawl.credentials.given and item.is_page:
@@ -64,11 +69,45 @@ class Frontier:
         onward = assets | dict.fromkeys(self._new(found.linked, base, encoding, item.uri, embedded=False))
         origin = {"referrer": item.uri, "depth": item.origin.get("depth", 0) + 1}
         for url, reason in self._dead_ends(item, found, onward, assets, origin).items():
-            self._crawl.job.omit(url, reason, item.uri)
+            self._withdraw(url, reason, item)
             del onward[url]
-            self._settled.clear()  # Another page may rightly lead there.
         self._offered.update(onward)
         return [Item(url, origin=origin | {"embedded": True} if url in assets else origin.copy()) for url in onward]
+
+    def follow(self, item: Item) -> Exchange[None]:
+        """Put into `found` what a loaded item leads to, short of where a series has nothing more to give.
+
+        On a recrawl, raises `Skip` for an endless series' empty page that earlier crawls did not reach.
+        """
+        crawl, onward = self._crawl, self.expand(item)
+        if not (item.is_page and crawl.options["detect_traps"] and "referrer" in item.origin):
+            item.found.extend(onward)
+            return
+        run, ends, trap = yield from self._series.judge(item, onward, self._probe)
+        for url, reason in ends.items():
+            self._withdraw(url, reason, item)
+        item.found.extend([each for each in onward if each.uri not in ends] if ends else onward)
+        for each in item.found if run else ():
+            each.origin["empty_run"] = run
+        if trap and run > 1 and crawl.findings["recrawl"] and not any(crawl.job.project.load([item.uri], hidden=True)):
+            raise Skip(trap)
+
+    def _withdraw(self, url: str, reason: str, referrer: Item) -> None:
+        """Another page may yet rightly lead there."""
+        self._crawl.job.omit(url, reason, referrer.uri)
+        self._offered.discard(url)
+        self._settled.clear()
+
+    def _probe(self, url: str) -> Exchange[tuple[str, set[str]]]:
+        crawl = self._crawl
+        with suppress(FetchError):
+            if crawl.robots_allow(url) and (page := (yield from probe(crawl, url))):
+                found = links.in_page(page.html)
+                base = found.base_url(page.uri, encoding := page.html.encoding)
+                targets = (resolve(base, link, encoding) for link in found.linked | found.embedded)
+                unknown = {crawl.clean(target) for target in targets if target} - {page.uri} - self._offered
+                return visible_text(page.html), unknown
+        return "", set()
 
     def _references(self, item: Item) -> links.References | None:
         if item.is_page:
@@ -124,12 +163,7 @@ class Frontier:
         ends: dict[str, str] = {}
         if options["detect_traps"] and item.is_page:
             referrer = item.origin.get("referrer") or item.uri
-            run, ends = self._series.judge(
-                item.uri, referrer, item.origin.get("empty_run", 0), lambda: visible_text(item.html), onward
-            )
             origin["referrer_checksum"] = item.origin.get("checksum", 0)
-            if run:
-                origin["empty_run"] = run
             if referrer != item.uri and traps.echoes(item.uri, referrer, found.linked):
                 origin["echoes"] = item.origin.get("echoes", 0) + 1
                 is_copy = item.origin.get("referrer_checksum") == origin["referrer_checksum"]

@@ -68,7 +68,8 @@ def _ask_after(crawl: Crawl, items: Iterator[Item]) -> Iterator[str]:
                 raise error
             if _says_gone(crawl, item.uri, item.origin):
                 yield item.uri
-            item.content = b""
+            item.content, item.source = b"", None
+            item.found.clear()
 
 
 def _marked(documents: Iterable[Item]) -> Iterator[Item]:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 
 from turbohtml import Document, Element, Text, parse
 
+from pipelines.tasks.web.urls import resolve
+
 LAZY_ATTRIBUTES = (
     "data-src", "data-original", "data-lazy", "data-lazy-src", "data-echo", "data-bg", "data-background",
     "data-background-image", "data-poster", "lowsrc", "dynsrc",
@@ -45,6 +47,10 @@ class References:
     base: str | None = None
     refresh: str | None = None
     refresh_seconds: float = 0
+
+    def base_url(self, url: str, encoding: str | None) -> str:
+        """What the addresses are relative to, in the page at `url`."""
+        return (self.base and resolve(url, self.base, encoding)) or url
 
     def add_refresh(self, instruction: str) -> None:
         """Read a Refresh header, or the content of the meta element that stands for it."""

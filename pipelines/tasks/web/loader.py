@@ -16,6 +16,7 @@ from pipelines.tasks.web.messages import FetchError
 from pipelines.tasks.web.pace import LONGEST_PAUSE
 from pipelines.tasks.web.scope import names_a_file
 from pipelines.tasks.web.survey import Survey
+from pipelines.tasks.web.trip import is_large
 from pipelines.tasks.web.visit import FOUND_BY, Visit
 
 # Stored pages are read a few at a time, which is faster. Files may be huge, so each is read when its turn comes.
@@ -68,7 +69,7 @@ class CrawlLoader(Loader):
             if visit.arrival is not item:
                 item.found.extend([visit.arrival] if visit.arrival else [])
                 raise _redirected(visit.trip.url)
-        item.found.extend(self._frontier.expand(item))
+        yield from self._frontier.follow(item)
 
     def _repeat_survey(self, start: Item) -> None:
         """If the start URL gave the survey no content of its own, its row says why without a second fetch."""
@@ -85,10 +86,14 @@ class CrawlLoader(Loader):
         if url not in self._stored:
             ahead = (item.uri for item in islice(self._queue, STORED_AT_ONCE - 1))
             wanted = dict.fromkeys([url, *(uri for uri in ahead if not (uri in self._stored or names_a_file(uri)))])
-            found = {document.uri: document for document in self._crawl.job.project.load(wanted, hidden=True)}
             if len(self._stored) > 2 * STORED_AT_ONCE:
                 self._stored.clear()
-            self._stored |= wanted | found
+            self._stored |= wanted
+            for document in self._crawl.job.project.load(wanted, hidden=True):
+                if document.uri == url or not is_large(document):
+                    self._stored[document.uri] = document
+                else:
+                    del self._stored[document.uri]
         return self._stored.pop(url)
 
     def _retry_or_fail(self, item: Item, error: FetchError) -> Exception:

@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from http.client import responses
+from typing import IO
 
+MEGABYTE = 2**20
+LARGE_BODY = MEGABYTE  # A larger one waits on disk.
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504})
 
@@ -36,7 +39,7 @@ class Request:
     decode: bool = True
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, weakref_slot=True)
 class Response:
     """A whole response. Header names are in lower case, and the body is decompressed.
 
@@ -46,8 +49,16 @@ class Response:
     url: str
     status: int
     headers: dict[str, str]
-    body: bytes
+    received: bytes | IO[bytes]
     cookies: Sequence[str] = ()
+
+    @property
+    def body(self) -> bytes:
+        """A large one is read from its temporary file each time."""
+        if isinstance(self.received, bytes):
+            return self.received
+        self.received.seek(0)
+        return self.received.read()
 
     @property
     def ok(self) -> bool:

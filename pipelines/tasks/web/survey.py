@@ -16,12 +16,10 @@ from pipelines.tasks.web.pace import LONGEST_PAUSE
 from pipelines.tasks.web.scope import OTHER_HOST, names_a_file
 from pipelines.tasks.web.sitemaps import parse_sitemap
 from pipelines.tasks.web.symptoms import is_javascript_shell, likeness, resembles
-from pipelines.tasks.web.trip import Trip
+from pipelines.tasks.web.trip import NO_SUCH_PAGE, Trip, probe
 from pipelines.tasks.web.urls import folder_of, resolve
 from pipelines.tasks.web.visit import FirstVisit
 
-MADE_UP = "Made up, to learn how the site answers an unknown address"
-NO_SUCH_PAGE = "cpf-no-such-page-7c41e9"
 MOST_SITEMAPS = 5000
 
 
@@ -83,16 +81,10 @@ class Survey:
         crawl.findings["catch_all"] = start.is_page and any(resembles(start.html, start.uri, page) for page in missing)
 
     def _probe(self, url: str) -> Exchange[None]:
-        crawl, trip = self._crawl, Trip(self._crawl, url)
-        crawl.job.omit(url, MADE_UP)
-        yield from trip.make(lambda hop: crawl.objection(hop, anywhere=True))
-        for hop in {*trip.hops, trip.url} - {url}:
-            crawl.job.omit(hop, MADE_UP if NO_SUCH_PAGE in hop else "Where the site sends unknown addresses", url)
-        if trip.response and trip.response.ok:
-            page = Item(trip.url, trip.response.body, trip.response.headers.get("content-type", ""))
-            # A site that JavaScript draws gives one shell for every address, real or not.
-            if page.is_page and not is_javascript_shell(page.html):
-                crawl.findings.setdefault("missing", []).append(likeness(page.html, page.uri))
+        page = yield from probe(self._crawl, url)
+        # A site that JavaScript draws gives one shell for every address, real or not.
+        if page and not is_javascript_shell(page.html):
+            self._crawl.findings.setdefault("missing", []).append(likeness(page.html, page.uri))
 
     def sitemap_pages(self) -> Iterator[tuple[str, str]]:
         """Each page, with its sitemap: one that robots.txt names, or else the one in the usual place."""

@@ -7,15 +7,19 @@ from __future__ import annotations
 
 import os
 import socket
+import time
+import weakref
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from io import BytesIO
-from typing import Any, Generic, TypeVar
+from tempfile import TemporaryFile
+from typing import IO, Any, Generic, TypeVar
 
 import pycurl
+from django.conf import settings as configured
 
-from pipelines.tasks.web.messages import FetchError, Request, Response, parse_headers
+from pipelines.tasks.web.messages import LARGE_BODY, MEGABYTE, FetchError, Request, Response, parse_headers
 from pipelines.tasks.web.urls import endpoint, origin_of
 
 Tag = TypeVar("Tag")
@@ -23,7 +27,6 @@ Allows = Callable[[str, int, str], bool]
 """The reach rule: may we connect to this host and port, at this IP address?"""
 
 USER_AGENT = "CPF/1.0 (Content Processing Framework)"
-MEGABYTE = 1_000_000
 SLOWEST_BYTES_A_SECOND = 500
 KNOWN_ENCODINGS = ("gzip", "deflate", "br", "zstd")
 TRANSIENT = {
@@ -66,7 +69,7 @@ class Settings:
 
     timeout: float = 600
     patience: float = 30
-    max_bytes: int = 100 * MEGABYTE
+    max_bytes: int = field(default_factory=lambda: configured.CPF_MAX_DOCUMENT_BYTES)
     user_agent: str = USER_AGENT
     ca_file: str = ""
     proxy: str = ""
@@ -82,6 +85,8 @@ class Transport(Generic[Tag]):
         self._idle: list[_Line] = []
         self._busy: dict[pycurl.Curl, tuple[_Line, Tag]] = {}
         self._done: list[tuple[Tag, Response | FetchError]] = []
+        self._neglected: set[pycurl.Curl] = set()  # Their clocks ran on while the worker did other things.
+        self._advanced_at = 0.0
         self._proxy_for = cache(self._choose_proxy)
 
     def __len__(self) -> int:
@@ -96,6 +101,9 @@ class Transport(Generic[Tag]):
             self._idle.append(line)
             self._done.append((tag, error))
         else:
+            if not self._busy:
+                self._advanced_at = time.monotonic()
+            self._neglected.discard(line.curl)
             self._busy[line.curl] = line, tag
             self._multi.add_handle(line.curl)
 
@@ -118,7 +126,10 @@ class Transport(Generic[Tag]):
         self._multi.close()
 
     def _advance(self) -> None:
+        if time.monotonic() - self._advanced_at > self._settings.patience / 4 + 0.25:
+            self._neglected.update(self._busy)
         self._multi.perform()
+        self._advanced_at = time.monotonic()
         _, succeeded, failed = self._multi.info_read()
         for curl in succeeded:
             self._end(curl, 0, "")
@@ -134,6 +145,8 @@ class Transport(Generic[Tag]):
         mislabelled = response.headers.get("content-encoding", "gzip").lower() not in KNOWN_ENCODINGS
         if code == pycurl.E_BAD_CONTENT_ENCODING and mislabelled and request.decode and request.method == "GET":
             request.decode = False  # Old servers put a charset there, and browsers overlook it.
+            self.start(request, tag)
+        elif code == pycurl.E_OPERATION_TIMEDOUT and curl in self._neglected and request.method in ("GET", "HEAD"):
             self.start(request, tag)
         else:
             self._done.append((tag, result))
@@ -165,7 +178,8 @@ class _Line:
         self._allows = allows
         self._settings = settings
         self._head: list[bytes] = []
-        self._body = BytesIO()
+        self._body: IO[bytes] = BytesIO()
+        self._room = min(LARGE_BODY, settings.max_bytes)
         self._refusal: FetchError | None = None
         self._manner: tuple[str, str, bool] | None = None
         self._proxy = ""
@@ -221,13 +235,17 @@ class _Line:
         headers = parse_headers(self._head)
         if "set-cookie" in headers:
             self._cookies = [line.decode("latin-1") for line in self.curl.getinfo_raw(pycurl.INFO_COOKIELIST)]
-        response = Response(self.request.url, status, headers, self._body.getvalue(), self._cookies)
+        if isinstance(body := self._body, BytesIO):
+            response = Response(self.request.url, status, headers, body.getvalue(), self._cookies)
+        else:
+            response = Response(self.request.url, status, headers, body, self._cookies)
+            weakref.finalize(response, body.close)
         self._head.clear()
         self._body = BytesIO()
         return response
 
     def fault(self, code: int, detail: str) -> FetchError:
-        if code == pycurl.E_COULDNT_CONNECT and self._refusal:
+        if code in (pycurl.E_COULDNT_CONNECT, pycurl.E_WRITE_ERROR) and self._refusal:
             return self._refusal
         if code in (pycurl.E_FILESIZE_EXCEEDED, pycurl.E_WRITE_ERROR):
             return FetchError(f"The body is larger than the size limit of {self._settings.max_bytes / MEGABYTE:g} MB")
@@ -239,7 +257,21 @@ class _Line:
 
     def _write(self, data: bytes) -> int:
         """Counts decompressed bytes. A short count makes curl give the transfer up."""
-        return self._body.write(data) if self._body.tell() + len(data) <= self._settings.max_bytes else 0
+        if (size := self._body.tell() + len(data)) <= self._room:
+            return self._body.write(data)
+        self._refusal = None  # That was of an address which was passed over.
+        if size > self._settings.max_bytes:
+            return 0
+        try:
+            if isinstance(begun := self._body, BytesIO):
+                self._body = TemporaryFile(buffering=0)  # noqa: SIM115
+                self._body.write(begun.getvalue())
+            if self._body.write(data) and self._body.tell() == size:
+                return len(data)
+            raise OSError("the disk is full")
+        except OSError as error:
+            self._refusal = FetchError(f"The body could not be kept in a temporary file: {error}")
+            return 0
 
     def _open_socket(self, purpose: int, address: Any) -> socket.socket | int:
         # The environment's proxy is the administrator's own choice; one named in an option must be within reach.

@@ -9,9 +9,11 @@ from pipelines.sdk import Item, Source
 from pipelines.tasks.web.client import MOST_REDIRECTS, destination
 from pipelines.tasks.web.crawl import Crawl
 from pipelines.tasks.web.fetcher import Exchange
-from pipelines.tasks.web.messages import FetchError, Response
+from pipelines.tasks.web.messages import LARGE_BODY, FetchError, Response
 from pipelines.tasks.web.urls import origin_of
 
+MADE_UP = "Made up, to learn how the site answers an unknown address"
+NO_SUCH_PAGE = "cpf-no-such-page-7c41e9"
 VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
@@ -38,6 +40,16 @@ class Trip:
         if self._cookies is not self._cookies_before:
             self.crawl.session.keep(self._generation, self._cookies_before, self._cookies)
 
+    def source(self) -> Source:
+        """What the trip ended in. A large one is read anew each time, so that waiting trips hold little memory."""
+        assert self.response
+        if self.stored is None:
+            return Source(self.response.body, self.response.headers.get("content-type", ""))
+        stored = self._find_stored(self.url) if self.stored.is_reference else self.stored
+        if stored is None:
+            raise FetchError("The stored document was erased meanwhile", transient=True)
+        return _source_of(stored)
+
     def make(self, stop: Callable[[str], object]) -> Exchange[None]:
         """An alias is asked for on the site's own origin first, so that each page is stored once."""
         at_home = self.crawl.scope.at_home(self.uri)
@@ -61,7 +73,11 @@ class Trip:
             self.response = None
             stored = self._find_stored(self.url)
             headers = crawl.referer(target, self._referrer)
-            response = yield crawl.request(target, headers | _conditions(stored) if stored else headers, self._cookies)
+            if stored:
+                headers |= _conditions(stored)
+                if is_large(stored):
+                    stored = Item(stored.uri, origin=stored.origin)
+            response = yield crawl.request(target, headers, self._cookies)
             if "set-cookie" in response.headers and origin_of(target) in crawl.scope.origins:
                 self._cookies = response.cookies
             if response.location is None:
@@ -78,13 +94,30 @@ class Trip:
                 return
 
 
-def source_of(stored: Item) -> Source:
+def probe(crawl: Crawl, url: str) -> Exchange[Item | None]:
+    """The page, if any, that the site gives for a made-up URL."""
+    trip = Trip(crawl, url)
+    crawl.job.omit(url, MADE_UP)
+    yield from trip.make(lambda hop: crawl.objection(hop, anywhere=True))
+    for hop in {*trip.hops, trip.url} - {url}:
+        crawl.job.omit(hop, MADE_UP if NO_SUCH_PAGE in hop else "Where the site sends unknown addresses", url)
+    if not (trip.response and trip.response.ok):
+        return None
+    page = Item(trip.url, trip.response.body, trip.response.headers.get("content-type", ""))
+    return page if page.is_page else None
+
+
+def is_large(item: Item) -> bool:
+    return len(item.content) > LARGE_BODY
+
+
+def _source_of(stored: Item) -> Source:
     return stored.source or Source(stored.content, stored.content_type)
 
 
 def _conditions(stored: Item) -> dict[str, str]:
     """The headers that ask "has this changed?", unless someone has since replaced the source that they describe."""
-    if stored.origin.get("checksum") != crc32(source_of(stored).content):
+    if stored.origin.get("checksum") != crc32(_source_of(stored).content):
         return {}
     headers = stored.origin.get("headers", {})
     return {asked: headers[name] for name, asked in VALIDATORS.items() if name in headers}

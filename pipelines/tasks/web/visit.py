@@ -14,7 +14,7 @@ from pipelines.tasks.web.fetcher import Exchange
 from pipelines.tasks.web.messages import FetchError, Response
 from pipelines.tasks.web.scope import OTHER_HOST, names_a_file
 from pipelines.tasks.web.symptoms import Likeness, resembles
-from pipelines.tasks.web.trip import Trip, source_of
+from pipelines.tasks.web.trip import Trip, is_large
 from pipelines.tasks.web.urls import folder_of, is_index, origin_of
 
 # How an item was found, which the end of its redirects inherits.
@@ -60,8 +60,8 @@ class Visit:
             return
         if self.arrival.is_page:
             self._judge_page(self.arrival)
-        if crawl.credentials.given and (yield from access.is_private(crawl, self.arrival)):
-            self.arrival.metadata["private"] = True
+        if crawl.credentials.given:
+            yield from self._mark_private(self.arrival)
         if not access.mentions_login(trip.url):  # What redirects to a login page must be judged by that page.
             crawl.arrived.add(trip.url)
         if self.arrival is not self.item:
@@ -90,14 +90,25 @@ class Visit:
             item = Item(trip.url, origin=inherited | {"redirects": trip.hops})
         headers = _kept_headers(response)
         if trip.stored:
-            source = source_of(trip.stored)
             headers = trip.stored.origin.get("headers", {}) | headers
-        else:
-            source = Source(response.body, response.headers.get("content-type") or _guess_type(trip.url, response.body))
-        item.replace(source.content, source.content_type)
-        item.source = source
-        item.origin.update(status=response.status, headers=headers, checksum=crc32(source.content))
+        item.origin.update(status=response.status, headers=headers)
+        self._put_content(item)
         return item
+
+    def _put_content(self, item: Item) -> None:
+        source = self.trip.source()
+        item.source = source if source.content_type else Source(source.content, _guess_type(item.uri, source.content))
+        item.replace(*item.source)
+        item.origin["checksum"] = crc32(source.content)
+
+    def _mark_private(self, item: Item) -> Exchange[None]:
+        """Many visits may wait for the stranger's answer at once, so a large file is put down meanwhile."""
+        if put_down := not item.is_page and is_large(item):
+            item.content, item.source = b"", None
+        if (yield from access.is_private(self.crawl, item)):
+            item.metadata["private"] = True
+        if put_down:
+            self._put_content(item)
 
     def _judge_page(self, page: Item) -> None:
         if access.is_login_page(page) and not access.mentions_login(self.item.uri):

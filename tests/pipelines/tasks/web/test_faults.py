@@ -2,14 +2,18 @@
 
 import gzip
 import time
+import tracemalloc
 
 import pytest
 import trustme
 
 from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
+from pipelines.tasks.web.messages import Request
+from pipelines.tasks.web.transport import Settings, Transport
+from projects.resources import save_secret
 from tests.pipelines.tasks.web.loopback import Reply, page, redirect
-from tests.support import documents, work
+from tests.support import documents, eventually, step, work
 
 HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 
@@ -48,6 +52,41 @@ def test_a_fault_fails_its_own_item_with_its_cause(serve, crawl, fault):
     assert got.documents.keys() == {"/", "/fine"}
     assert got.rows["/fault"].status == "failed" and cause in got.rows["/fault"].error
     assert got.rows["/fault"].origin["referrer"] == site.url
+
+
+def test_the_limit_of_a_document_is_the_crawls_too(serve, crawl, settings):
+    settings.CPF_MAX_DOCUMENT_BYTES = 2 * 2**20
+    routes = {"/fits": Reply(bytes(2 * 2**20), "video/mp4"), "/large": [HEAD + b"\r\n", bytes(3_000_000)]}
+    got = crawl(serve({"/": page("Home", *routes)} | routes), max_megabytes=500)
+    assert got.documents["/fits"].content == routes["/fits"].body
+    assert "size limit of 2 MB" in got.rows["/large"].error
+
+
+@pytest.mark.parametrize("login", [{}, {"username": "clerk", "password": "${secret.word}"}], ids=["open", "login"])
+def test_large_files_are_in_memory_one_at_a_time_on_a_crawl_and_a_recrawl(serve, project, run, login):
+    size, film = 4_000_000, Reply(bytes(4_000_000), "video/mp4", headers={"ETag": '"1"'})
+    site = serve({"/": page("Home", *(f"/get?film={n}" for n in range(12))), "/get*": film})
+    save_secret(project, "word", site.origin, "secret")
+    steps = step("web-selector", start_url=site.url, concurrency=16, **login), step("store")
+    for _ in range(2):
+        tracemalloc.start()
+        job = run(*steps)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert job.done == 13 and peak < 10 * size  # A commit gathers 16 MB, and compresses a copy.
+    assert [each.content for each in documents(project).values()].count(film.body) == 12
+    assert [each.status for each in site.requests("/get?film=0") if each.method == "GET"] == [200, 304]
+
+
+def test_a_transfer_does_not_time_out_while_the_worker_is_busy_with_something_else(serve):
+    site = serve({"/": lambda _: time.sleep(0.1) or page("Home")})
+    transport = Transport(lambda *_: True, Settings(timeout=0.8, patience=0.8))
+    transport.start(Request(site.url), None)
+    transport.finished(wait=0)
+    time.sleep(1)
+    [(_, response)] = eventually(lambda: transport.finished(wait=0.1))
+    transport.close()
+    assert response.status == 200
 
 
 def test_a_passing_fault_is_retried_after_other_work_and_a_lasting_one_is_given_up(serve, crawl):

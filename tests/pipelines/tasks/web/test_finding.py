@@ -1,9 +1,7 @@
 """What a crawl takes, and how it accounts for the rest."""
 
 import gzip
-import re
 import time
-from datetime import date, timedelta
 
 import pytest
 
@@ -11,7 +9,7 @@ from pipelines.tasks.web import traps
 from pipelines.tasks.web.frontier import TOO_DEEP
 from pipelines.tasks.web.robots import DISALLOWED
 from pipelines.tasks.web.scope import EXCLUDED, OTHER_HOST, OUTSIDE_FOLDER
-from pipelines.tasks.web.survey import MADE_UP
+from pipelines.tasks.web.trip import MADE_UP
 from tests.pipelines.tasks.web.loopback import Reply, image, page, redirect
 
 
@@ -207,40 +205,6 @@ def test_a_page_that_answers_at_any_depth_is_given_up(serve, crawl, clock, docum
     got = crawl(site)
     assert len(got.documents) == documents
     assert traps.REPEATING_PATH in {row.note for row in got.rows.values()}
-
-
-def test_an_endless_calendar_ends_and_its_events_are_kept(serve, crawl):
-    events = {"2030-05": "regatta", "2031-09": "pageant", "2028-02": "flood"}
-
-    def month(asked):
-        first = date.fromisoformat(f"{asked.path[-7:]}-01")
-        near = [f"?m={first + timedelta(days):%Y-%m}" for days in (-1, 31)]
-        event = [f"/events/{name}" for when, name in events.items() if asked.path.endswith(when)]
-        return page(f"{first:%B %Y}", *near, *event, f"/day/{first}", f"/day/{first + timedelta(1)}")
-
-    def day(asked):
-        today = date.fromisoformat(asked.path[-10:])
-        return page(f"{today:%A %d %B}", today + timedelta(1), f"/diary?m={today:%Y-%m}", body="Nothing is planned.")
-
-    site = serve({"/": page("Home", "/diary?m=2030-01"), "/diary*": month, "/day/*": day})
-    site.routes["/events/*"] = lambda asked: page(asked.path)
-    got = crawl(site)
-    assert {f"/events/{name}" for name in events.values()} <= got.documents.keys()
-    assert len(got.documents) < 300
-    assert traps.CALENDAR in {row.note for row in got.rows.values()}
-
-
-def test_a_numbered_series_goes_on_while_it_has_news_and_then_ends(serve, crawl, monkeypatch):
-    monkeypatch.setattr(traps, "EMPTY_RUN", 5)
-    monkeypatch.setattr(traps, "UNREAD_RUN", 1)
-
-    def listing(asked):
-        number = int(re.search(r"\d+", asked.path)[0])
-        return page(f"Page {number}", f"?p={number + 1}", body="z" * number if number <= 20 else "")
-
-    got = crawl(serve({"/": page("Home", "/list?p=1"), "/list*": listing}))
-    assert "/list?p=25" in got.documents
-    assert got.omitted("/list?p=26") == traps.SERIES
 
 
 @pytest.mark.parametrize(

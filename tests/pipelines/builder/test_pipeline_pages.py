@@ -73,6 +73,12 @@ def test_a_missing_empty_or_huge_file_is_refused(designer, files, message):
     assert message in str(upload(designer, **files).context["form"].errors)
 
 
+def test_an_import_from_the_domains_page_returns_there(designer):
+    response = designer.post("/domains/import/", {"uploads": SimpleUploadedFile("a.xml", STATES.encode())})
+    assert response.url == "/domains/"
+    assert listed(designer) == [("Review", 1)]
+
+
 def test_history_shows_authors_and_differences_and_restoring_adds_a_revision(designer, save):
     first = save(SELECT).current.source
     pipeline = save(SELECT, step("store"))

@@ -13,6 +13,7 @@ from pipelines.tasks.content.metadata import read_metadata
 from pipelines.tasks.content.page import working_copy
 from pipelines.tasks.content.rules import Rules, select_all
 from pipelines.tasks.content.templates import SAMPLES_KEPT, as_fetched, claims, fits_uri, page_uris
+from projects.bulk import chunks
 from projects.console.previews import inert
 from projects.models.page_template import PageTemplate
 
@@ -68,8 +69,7 @@ def _samples(project: Project, template: PageTemplate) -> list[Item]:
     if template.is_learnt and not template.uri_pattern and not template.marker:
         return _load(project, template.samples)
     uris = survey((uri for uri in page_uris(project) if fits_uri(template, uri)), PAGES_SURVEYED)
-    chunks = (uris[start : start + SAMPLES_KEPT] for start in range(0, len(uris), SAMPLES_KEPT))
-    pages = (page for chunk in chunks for page in _load(project, chunk))
+    pages = (page for chunk in chunks(uris, SAMPLES_KEPT) for page in _load(project, chunk))
     return list(islice((page for page in pages if claims(template, page.uri, page.html)), SAMPLES_KEPT))
 
 

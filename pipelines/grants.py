@@ -1,11 +1,14 @@
 """Who may open private hosts and outside paths to a job."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from pipelines.models.worker import MACHINE
+from django.conf import settings
+
+from pipelines.models.worker import MACHINE, has_died
 from pipelines.sdk.definition import Step
 from pipelines.sdk.fields import AddressField, PathField, endpoint
 from pipelines.sdk.options import PLACEHOLDER, member_field
@@ -66,3 +69,16 @@ class Grants:
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def open_demo_host(host: str) -> None:
+    """Put a host within reach of every job of this data folder, for as long as this process lives."""
+    (settings.CPF_HOME / "demo-host").write_text(f"{os.getpid()} {host}")
+
+
+def demo_hosts() -> list[str]:
+    try:
+        pid, host = (settings.CPF_HOME / "demo-host").read_text().split()
+    except (FileNotFoundError, ValueError):
+        return []
+    return [] if has_died(MACHINE, int(pid)) else [host]

@@ -29,12 +29,16 @@ def pages(rows: "models.QuerySet[Any]", *fields: str) -> Iterator[tuple[Any, ...
         last = page[-1][0]
 
 
-def timestamp(moment: datetime | None = None) -> Any:
-    return connection.ops.adapt_datetimefield_value(moment or datetime.now(UTC))
+def timestamp(moment: datetime | None = None) -> str:
+    """Both databases take this for UTC, and it is how Django spells a time in SQLite."""
+    return str(moment.astimezone(UTC) if moment else datetime.now(UTC))[: -len("+00:00")]
 
 
 def query(sql: str, values: Row = ()) -> list[Any]:
     with connection.cursor() as cursor:
+        if hasattr(cursor.cursor, "convert_query"):
+            # Django respells placeholders for SQLite with a regular expression, which takes a fifth of a bulk write.
+            cursor.cursor.convert_query = lambda sql, **_: sql.replace("%s", "?").replace("%%", "%")
         cursor.execute(sql, values)
         return list(cursor.fetchall()) if cursor.description else []
 

@@ -1,7 +1,10 @@
 """Settings for workers and most commands. They leave out the web apps, which would double the time to start."""
 
 import os
+from collections.abc import Callable
+from ipaddress import ip_network
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from cpfsite.home import prepare_home, secret_key
 
@@ -14,17 +17,34 @@ def switched_on(name: str) -> bool:
     return os.environ.get(name, "").lower() in ("1", "on", "true", "yes")
 
 
+def parsed(name: str, read: Callable[[str], Any], default: str = "") -> Any:
+    """The message leaves out the value, which may hold a password."""
+    try:
+        return read(os.environ.get(name) or default)
+    except (ValueError, LookupError, OSError):
+        raise SystemExit(
+            f"The setting {name} cannot be read. It should look like {EXAMPLES.get(name, default)}"
+        ) from None
+
+
+EXAMPLES = {
+    "CPF_ALLOWED_NETWORKS": "10.1.0.0/16,192.168.0.7",
+    "CPF_TIME_ZONE": "Europe/London",
+    "DATABASE_URL": "postgresql://USER:PASSWORD@HOST/NAME",
+}
+
 CPF_HOME = prepare_home()
-CPF_ALLOWED_NETWORKS = listed("CPF_ALLOWED_NETWORKS")
+CPF_ALLOWED_NETWORKS = parsed(
+    "CPF_ALLOWED_NETWORKS", lambda _: [str(ip_network(each, strict=False)) for each in listed("CPF_ALLOWED_NETWORKS")]
+)
 CPF_SCRIPTED_TASKS = switched_on("CPF_SCRIPTED_TASKS")
-CPF_DEMO_HOSTS = listed("CPF_DEMO_HOSTS")  # `serve --demo` tells its workers where the demo site listens.
 CPF_WORKERS = max(2, os.cpu_count() or 2)
-CPF_MAX_DOCUMENT_BYTES = int(os.environ.get("CPF_MAX_DOCUMENT_MB", 64)) * 2**20
-CPF_MAX_WORKER_BYTES = int(os.environ.get("CPF_MAX_WORKER_MB", 2048)) * 2**20
-CPF_MAX_ITEMS = int(os.environ.get("CPF_MAX_ITEMS", 10_000_000))
-CPF_ITEM_SECONDS = float(os.environ.get("CPF_ITEM_SECONDS", 300))
-CPF_LEASE_SECONDS = float(os.environ.get("CPF_LEASE_SECONDS", 20))
-CPF_RETENTION_DAYS = float(os.environ.get("CPF_RETENTION_DAYS", 30))
+CPF_MAX_DOCUMENT_BYTES = parsed("CPF_MAX_DOCUMENT_MB", int, "64") * 2**20
+CPF_MAX_WORKER_BYTES = parsed("CPF_MAX_WORKER_MB", int, "2048") * 2**20
+CPF_MAX_ITEMS = parsed("CPF_MAX_ITEMS", int, "10000000")
+CPF_ITEM_SECONDS = parsed("CPF_ITEM_SECONDS", float, "300")
+CPF_LEASE_SECONDS = parsed("CPF_LEASE_SECONDS", float, "20")
+CPF_RETENTION_DAYS = parsed("CPF_RETENTION_DAYS", float, "30")
 CPF_TASK_PACKAGES = [
     *(
         f"pipelines.tasks.{subject}"
@@ -38,15 +58,15 @@ CPF_TASK_PACKAGES = [
 SECRET_KEY = os.environ.get("CPF_SECRET_KEY") or secret_key(CPF_HOME)
 DEBUG = False
 USE_I18N = False
-TIME_ZONE = os.environ.get("CPF_TIME_ZONE", "UTC")
+TIME_ZONE = parsed("CPF_TIME_ZONE", ZoneInfo, "UTC").key
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 INSTALLED_APPS = ["cpfsite", "schedules", "logs", "pipelines", "projects", "django_q"]
 
 database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": CPF_HOME / "cpf.sqlite3"}
-if url := os.environ.get("DATABASE_URL"):
+if os.environ.get("DATABASE_URL"):
     import dj_database_url
 
-    database = dict(dj_database_url.parse(url))
+    database = parsed("DATABASE_URL", dj_database_url.parse)
 if database["ENGINE"].endswith("sqlite3"):
     database["OPTIONS"] = {
         "timeout": 30,

@@ -11,7 +11,7 @@ from django.db import transaction
 from pipelines.engine.log import JobLog
 from pipelines.engine.plan import Plan
 from pipelines.engine.project import StoredProject, write_of
-from pipelines.grants import Grants
+from pipelines.grants import Grants, demo_hosts
 from pipelines.models import Job, Omission, SharedValue, WorkItem
 from pipelines.sdk.context import JobContext, Reach, ReportRow, Shared
 from pipelines.sdk.fields import Secret
@@ -58,7 +58,7 @@ class StoredContext(JobContext):
             dry_run=plan.dry_run,
             partial=bool(plan.limit or plan.earlier_jobs),
             parameters=plan.parameters,
-            reach=Reach({*grants.hosts, *settings.CPF_DEMO_HOSTS}, settings.CPF_ALLOWED_NETWORKS),
+            reach=Reach({*grants.hosts, *demo_hosts()}, settings.CPF_ALLOWED_NETWORKS),
             home=settings.CPF_HOME,
             granted_paths=grants.paths,
             shared=_StoredShared(job),

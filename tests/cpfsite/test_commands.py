@@ -115,3 +115,18 @@ print(bin_values(run(words, "Program", max_workers=1), "words"))
 def test_the_deployment_check_is_clean_behind_https(cpf):
     behind = Cpf(cpf.folder, **cpf.environment | {"CPF_HTTPS": "on", "CPF_ALLOWED_HOSTS": "cpf.example.org"})
     assert "no issues" in behind("check", "--deploy", "--fail-level", "WARNING").stdout
+
+
+@pytest.mark.parametrize("name", ["CPF_MAX_DOCUMENT_MB", "CPF_TIME_ZONE", "CPF_ALLOWED_NETWORKS", "DATABASE_URL"])
+def test_a_setting_that_cannot_be_read_is_named(cpf, name):
+    said = Cpf(cpf.folder, **cpf.environment | {name: "nonsense"})("project", "X", status=1).stderr
+    assert said.startswith(f"The setting {name} cannot be read.")
+
+
+def test_the_demo_site_is_in_reach_of_any_worker_while_it_is_served_and_a_second_start_adds_nothing(cpf):
+    for _ in range(2):
+        server = cpf.serve("--demo", "--workers", 0)
+        job = cpf.lines("run", "Crawl a site", "--project", "Demo", "--limit", 1, "--json")[0]
+        server.terminate(), server.wait()
+    assert (job["revision"], job["counts"]["done"]) == (1, 1)
+    assert "private address" in cpf("run", "Crawl a site", "--project", "Demo", status=1).stderr

@@ -1,6 +1,5 @@
 import errno
 import logging
-import os
 import secrets
 import socket
 import threading
@@ -18,6 +17,7 @@ from waitress import create_server
 from cpfsite.management import base
 from cpfsite.supervisor import Supervisor
 from cpfsite.wsgi import Application
+from pipelines.grants import open_demo_host
 from pipelines.retention import expire
 from pipelines.sdk.endings import OUTAGES
 from projects.errors import CpfError
@@ -45,8 +45,7 @@ class Command(base.Command):
             if demo_listener:
                 from cpfsite import demo
 
-                os.environ["CPF_DEMO_HOSTS"] = demo_host = f"127.0.0.1:{int(port) + 1}"
-                settings.CPF_DEMO_HOSTS = [demo_host]
+                open_demo_host(demo_host := f"127.0.0.1:{int(port) + 1}")
                 demo.install(f"http://{demo_host}")
             supervisor = stack.enter_context(Supervisor(options["workers"]))
             in_background(repeat, tick, 0.2, interrupted)

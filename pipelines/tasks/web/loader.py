@@ -12,7 +12,7 @@ from pipelines.tasks.web.client import back_off
 from pipelines.tasks.web.crawl import Crawl
 from pipelines.tasks.web.fetcher import Exchange, Fetcher
 from pipelines.tasks.web.frontier import Frontier
-from pipelines.tasks.web.messages import FetchError
+from pipelines.tasks.web.messages import MEGABYTE, FetchError
 from pipelines.tasks.web.pace import LONGEST_PAUSE
 from pipelines.tasks.web.scope import names_a_file
 from pipelines.tasks.web.survey import Survey
@@ -22,6 +22,7 @@ from pipelines.tasks.web.visit import FOUND_BY, Visit
 # Stored pages are read a few at a time, which is faster. Files may be huge, so each is read when its turn comes.
 STORED_AT_ONCE = 8
 LONGEST_HELD_PAUSE = 1
+LARGEST_HANDED_ON = 4 * MEGABYTE
 
 
 class CrawlLoader(Loader):
@@ -67,7 +68,7 @@ class CrawlLoader(Loader):
             visit = Visit(self._crawl, item, self._find_stored)
             yield from visit.run()
             if visit.arrival is not item:
-                item.found.extend([visit.arrival] if visit.arrival else [])
+                item.found.extend([_handed_on(visit.arrival, item)] if visit.arrival else [])
                 raise _redirected(visit.trip.url)
         yield from self._frontier.follow(item)
 
@@ -107,6 +108,16 @@ class CrawlLoader(Loader):
             return ItemError(f"{error}, and the server asks for a longer wait than {LONGEST_PAUSE} s")
         item.origin["failures"] = failures
         return Postpone(wait, str(error))
+
+
+def _handed_on(arrival: Item, redirect: Item) -> Item:
+    """The end of a redirect, as a new item. Content is copied several times on its way into a row, so a large file
+    is fetched again instead: by way of the redirect, which may be what grants it.
+    """
+    if len(arrival.content) <= LARGEST_HANDED_ON or "via" in redirect.origin:
+        return arrival
+    arrival.content, arrival.source = b"", None  # The redirect's traceback keeps the visit alive.
+    return Item(arrival.uri, origin=arrival.origin | {"via": redirect.uri})
 
 
 def _redirected(location: str) -> Skip:

@@ -18,7 +18,7 @@ from pipelines.tasks.web.trip import Trip, is_large
 from pipelines.tasks.web.urls import folder_of, is_index, origin_of
 
 # How an item was found, which the end of its redirects inherits.
-FOUND_BY = ("referrer", "depth", "embedded", "listed", "echoes", "referrer_checksum", "empty_run")
+FOUND_BY = ("referrer", "depth", "embedded", "listed", "echoes", "referrer_checksum", "empty_run", "via")
 UNKEPT_HEADERS = re.compile(
     r"cookie|auth|token|session|api-?key|^(?:date|connection|keep-alive|accept-ranges|content-length)$|-encoding$"
 )
@@ -68,7 +68,8 @@ class Visit:
             self._note_redirect()
 
     def _fetch(self) -> Exchange[tuple[Trip, Item | None]]:
-        self.trip = trip = Trip(self.crawl, self.item.uri, self.item.origin.get("referrer"), self._stored)
+        origin = self.item.origin
+        self.trip = trip = Trip(self.crawl, origin.get("via", self.item.uri), origin.get("referrer"), self._stored)
         yield from trip.make(self._stops_at)
         self.arrival = self._fill(trip.response) if trip.response and (trip.response.ok or trip.stored) else None
         return trip, self.arrival

@@ -3,6 +3,7 @@
 import gzip
 import time
 import tracemalloc
+from itertools import count, repeat
 
 import pytest
 import trustme
@@ -76,6 +77,20 @@ def test_large_files_are_in_memory_one_at_a_time_on_a_crawl_and_a_recrawl(serve,
         assert job.done == 13 and peak < 10 * size  # A commit gathers 16 MB, and compresses a copy.
     assert [each.content for each in documents(project).values()].count(film.body) == 12
     assert [each.status for each in site.requests("/get?film=0") if each.method == "GET"] == [200, 304]
+
+
+@pytest.mark.parametrize("tickets", [repeat(1), count()], ids=["same-address", "new-address-each-time"])
+def test_a_large_file_that_only_a_redirect_grants_is_stored_once(serve, crawl, tickets):
+    film, granted = Reply(bytes(5_000_000), "video/mp4"), []
+    site = serve({
+        "/": page("Home", "get"),
+        "/get": lambda _: granted.append(True) or redirect(f"/film.mp4?ticket={next(tickets)}", 302),
+        "/film*": lambda _: film if granted and granted.pop() else Reply(status=403),
+    })  # fmt: skip
+    got = crawl(site)
+    assert got.documents.keys() == {"/", "/film.mp4?ticket=1"} and not got.job.failed
+    stored = got.documents["/film.mp4?ticket=1"]
+    assert stored.content == film.body and stored.origin["redirects"] == [f"{site.url}get"]
 
 
 def test_a_transfer_does_not_time_out_while_the_worker_is_busy_with_something_else(serve):

@@ -31,6 +31,11 @@ def test_the_data_folder_and_its_key_are_private(cpf):
     assert [stat.S_IMODE(path.stat().st_mode) for path in (home, home / "secret-key")] == [0o700, 0o600]
 
 
+def test_a_stock_pipeline_is_run_by_its_name(cpf):
+    assert cpf.lines("run", "Learn templates", "--project", "Stock", "--json")[0]["status"] == "finished"
+    assert "Recrawl a site" in cpf("run", "Recrawl", "--project", "Stock", status=2).stderr
+
+
 def test_run_exits_3_when_items_fail_and_the_report_lists_them(cpf):
     file = write(cpf, "Some", step("counting"), step("misbehave", uri="/2"), step("store"))
     said = cpf("run", file, "--project", "Some", "--set", "counting.to=4", status=3).stdout

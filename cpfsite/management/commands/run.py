@@ -9,7 +9,7 @@ from pipelines.formats import pipeline_file
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Pipeline
 from pipelines.models.job import LOG_LEVELS
-from pipelines.revisions import as_text
+from pipelines.revisions import as_text, stock_pipelines
 from pipelines.sdk.definition import Definition
 from projects.errors import CpfError
 from projects.models import Project
@@ -19,7 +19,7 @@ class Command(JobCommand):
     help = "Run a pipeline to its end. Exits 0 if all went well, 3 if items failed, and 1 if the job failed or stopped."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("pipeline", help="a pipeline file, or the name of a saved pipeline")
+        parser.add_argument("pipeline", help="a pipeline file, or the name of a saved or stock pipeline")
         parser.add_argument("--project", required=True, help="made if it does not exist")
         super().add_arguments(parser)
         parser.add_argument("--dry-run", action="store_true", help="store nothing, and skip outside effects")
@@ -45,10 +45,13 @@ class Command(JobCommand):
 
 
 def find_pipeline(given: str) -> Pipeline | Definition:
-    """The file at this path, or else the saved pipeline of this name."""
+    """The file at this path, or else the saved pipeline of this name, or else the stock one."""
     if len(given) < 250 and Path(given).is_file():
         with naming(given):
             return pipeline_file.parse(as_text(read_file(given)))
-    if not (saved := Pipeline.objects.filter(name=given).first()):
-        raise CpfError(f"{given!r} is neither a file nor a saved pipeline.")
-    return saved
+    if saved := Pipeline.objects.filter(name=given).first():
+        return saved
+    stock = {each.name: each for each in map(pipeline_file.parse, stock_pipelines().values())}
+    if given not in stock:
+        raise CpfError(f"{given!r} is neither a file nor a saved pipeline. The stock ones are: {', '.join(stock)}.")
+    return stock[given]

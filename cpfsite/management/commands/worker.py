@@ -14,6 +14,7 @@ class Command(base.Command):
         parser.add_argument("--workers", type=base.count, default=settings.CPF_WORKERS)
 
     def handle(self, **options: Any) -> None:
-        self.stdout.write(f"Starting {options['workers']} workers. Ctrl-C stops them.")
-        with base.interruptions() as interrupted, Supervisor(options["workers"]) as supervisor:
+        workers = options["workers"]
+        self.stdout.write(f"Starting {workers} worker{'' if workers == 1 else 's'}. Stop with Ctrl-C.")
+        with base.interruptions() as interrupted, Supervisor(workers) as supervisor:
             supervisor.tend_until(interrupted)

@@ -235,6 +235,7 @@ def test_a_wrong_call_is_refused_before_anything_is_fetched(cpf, town, out, tmp_
     for arguments, message in [
         (("--out", tmp_path), "neither empty nor an earlier export"),
         (("--out", out, "--decisions", tmp_path / "bad.csv"), "bad.csv, row 2: 'perhaps' is not a decision"),
+        (("--out", tmp_path / "bad.csv" / "site"), "Cannot write to"),
         (("--out", out, "--offline"), "no stored crawl"),
         (("--out", out, "--site-url", "new.example"), "Enter a whole address"),
     ]:

@@ -2,6 +2,7 @@ import sys
 from argparse import ArgumentParser
 from collections import Counter
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from cpfsite.following import free_abandoned_lock, this_command
@@ -39,6 +40,7 @@ class Command(JobCommand):
         start_url = migrating.start_url_of(options["url"])
         folder, decisions = (path and path.expanduser().absolute() for path in (options["out"], options["decisions"]))
         record = ExportFolder(folder).check(start_url, options["to"])
+        check_writable(folder)
         if decisions:
             decisions_in(decisions)  # A mistake in the file should not have to wait for the crawl.
         pipeline = find_pipeline(options["pipeline"]) if options["pipeline"] else migrating.stock_migration()
@@ -79,3 +81,11 @@ class Command(JobCommand):
             lines = [f"{len(rows):,} URLs: {statuses}.", changes and f"Since the last export: {changes}."]
             lines += [*migration.notices, f"Read {Path(migration.folder, REPORT)}"]
             output.write("".join(f"{line}\n" for line in lines if line))
+
+
+def check_writable(folder: Path) -> None:
+    """Try the folder, or the nearest one above it that exists, and leave nothing there."""
+    try:
+        TemporaryFile(dir=next(path for path in (folder, *folder.parents) if path.exists())).close()
+    except OSError as error:
+        raise CpfError(f"Cannot write to {folder}: {error.strerror}.") from None

@@ -26,7 +26,7 @@ def zone_names() -> list[str]:
 
 
 def default_zone() -> str:
-    return settings.TIME_ZONE
+    return str(settings.TIME_ZONE)
 
 
 def valid_zone(name: str) -> None:

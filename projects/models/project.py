@@ -1,4 +1,3 @@
-from itertools import count
 from typing import Any, Self
 
 from django.core.validators import RegexValidator
@@ -7,6 +6,7 @@ from django.utils.text import slugify
 
 from projects.bulk import query
 from projects.errors import CpfError, NotFoundError
+from projects.names import free_name
 from projects.sealing import unseal
 
 valid_name = RegexValidator(r"^[\w.-]+\Z", "Use only letters, digits, dots, hyphens and underscores.")
@@ -29,9 +29,8 @@ class Project(models.Model):
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         if not self.slug:
-            stem = slugify(self.name)[:70] or "project"
-            slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-            self.slug = next(slug for slug in slugs if not Project.objects.filter(slug=slug).exists())
+            stem = slugify(self.name.replace(".", "-"))[:70] or "project"
+            self.slug = free_name(stem, lambda slug: Project.objects.filter(slug=slug).exists(), "-")
         super().save(*args, **kwargs)
 
     @classmethod

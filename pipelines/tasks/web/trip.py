@@ -12,7 +12,7 @@ from pipelines.tasks.web.fetcher import Exchange
 from pipelines.tasks.web.messages import LARGE_BODY, FetchError, Response
 from pipelines.tasks.web.urls import origin_of
 
-MADE_UP = "Made up, to learn how the site answers an unknown address"
+MADE_UP = "CPF's own probe of how the site answers an unknown address"
 NO_SUCH_PAGE = "cpf-no-such-page-7c41e9"
 VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 

@@ -4,11 +4,14 @@ from collections.abc import Iterable, Mapping
 from hashlib import sha256
 
 from django.conf import settings
+from django.db import connection
 from zstandard import ZstdCompressor, ZstdDecompressor
 
 from projects import bulk
 from projects.errors import CpfError
 from projects.models import Blob
+
+LARGE = 2**23
 
 
 def check_size(content: bytes) -> None:
@@ -34,7 +37,13 @@ def pack(project_id: int, contents: Mapping[str, bytes], packed: Mapping[str, by
 def save(project_id: int, contents: Mapping[str, bytes], packed: Mapping[str, bytes] = {}) -> None:
     """Call it while holding the project, in the transaction that saves what refers to the contents."""
     rows = [(project_id, digest, data) for digest, data in pack(project_id, contents, packed).items()]
-    bulk.insert(Blob, "project_id digest data", rows)
+    large = [row for row in rows if len(row[2]) > LARGE and connection.vendor == "sqlite"]
+    bulk.insert(Blob, "project_id digest data", [row for row in rows if row not in large])
+    for _, digest, data in large:  # As a statement's value, SQLite would copy it twice.
+        sql = "INSERT INTO projects_blob (project_id, digest, data) VALUES (%s, %s, zeroblob(%s)) RETURNING id"
+        [(row_id,)] = bulk.query(sql, [project_id, digest, len(data)])
+        with connection.connection.blobopen("projects_blob", "data", row_id) as blob:
+            blob.write(data)
 
 
 def read(project_id: int, digests: Iterable[str]) -> dict[str, bytes]:

@@ -5,6 +5,7 @@ Values must be ready for the database: JSON as text, and times through `timestam
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -35,12 +36,22 @@ def timestamp(moment: datetime | None = None) -> str:
 
 
 def query(sql: str, values: Row = ()) -> list[Any]:
+    """The drivers respell each `%s` in Python, which would take up to half the time of a bulk write. So we do it."""
     with connection.cursor() as cursor:
-        if hasattr(cursor.cursor, "convert_query"):
-            # Django respells placeholders for SQLite with a regular expression, which takes a fifth of a bulk write.
+        if connection.vendor == "sqlite":
             cursor.cursor.convert_query = lambda sql, **_: sql.replace("%s", "?").replace("%%", "%")
+        elif len(values) > 50 or any(isinstance(value, bytes) for value in values):
+            from psycopg import RawCursor
+
+            cursor.cursor.close()
+            cursor.cursor, sql = RawCursor(connection.connection), sql % _numbered_marks()[: len(values)]
         cursor.execute(sql, values)
         return list(cursor.fetchall()) if cursor.description else []
+
+
+@cache
+def _numbered_marks() -> tuple[str, ...]:
+    return tuple(f"${number}" for number in range(1, 20 * ROWS_A_STATEMENT))
 
 
 def query_in(sql: str, values: Row, members: Iterable[Any]) -> list[Any]:

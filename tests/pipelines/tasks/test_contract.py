@@ -1,4 +1,4 @@
-"""What every built-in task promises. One that has required options needs an entry in tests/task_examples.py."""
+"""What every built-in task promises. One that has required options needs an entry in tests/samples/tasks.py."""
 
 import logging
 import re
@@ -14,9 +14,9 @@ from pipelines.sdk.testing import MemoryProject
 from projects.errors import CpfError
 from projects.models import Project
 from projects.storable import storable_json
-from tests.library import serving
+from tests.drivers.tasks import serving
+from tests.samples.tasks import RESOURCES, options_for
 from tests.support import step
-from tests.task_examples import RESOURCES, options_for
 
 TASKS = {name: Catalogue({})[name] for name in built_in()}
 # `include` stands for other steps, and `write-page` needs a planned migration.

@@ -10,7 +10,7 @@ from projects.errors import CpfError
 from projects.models import Project
 from schedules.models import Schedule
 from schedules.tasks.cells import read_interval, read_moment
-from tests.library import workbook
+from tests.drivers.tasks import workbook
 from tests.support import pipeline_xml, step
 
 pytestmark = pytest.mark.databases

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pipelines.tasks.markup.queries import Query
 from projects.errors import CpfError
-from tests.library import after, body, page, xml
+from tests.drivers.tasks import after, body, page, xml
 
 STAMP = {"markup": "<last-updated>{{now}}</last-updated>", "existing": "replace"}
 

@@ -3,7 +3,7 @@ import pytest
 from pipelines.sdk import Item
 from pipelines.tasks.sources.folders import DOCX
 from projects.errors import CpfError
-from tests.library import after, attempt, body, docx, page, pdf, xml, zipped
+from tests.drivers.tasks import after, attempt, body, docx, page, pdf, xml, zipped
 
 LAYOUT = {"new.html": b"<title>{{title}}</title><style>p{color:red}</style><main>{{ content }}</main>by {{author|us}}"}
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pipelines.sdk import Item
 from projects.errors import CpfError
-from tests.library import after, body, page
+from tests.drivers.tasks import after, body, page
 
 
 def test_replacing_changes_text_and_never_markup_or_scripts():

@@ -1,7 +1,7 @@
 import pytest
 
 from projects.errors import CpfError
-from tests.library import after, page
+from tests.drivers.tasks import after, page
 from tests.support import documents, step
 
 ARTICLE = '<h1>Big <b>n</b>ews</h1><table><tr><td>SKU-12<td>SKU-34<script>x</script></table><a href="/a">A</a><a>B</a>'

@@ -5,7 +5,7 @@ import pytest
 
 from pipelines.sdk import Secret
 from projects.errors import CpfError
-from tests.library import after, page, serving
+from tests.drivers.tasks import after, page, serving
 from tests.support import documents, step
 
 LABELS = 200, "application/json", b'{"labels": [{"name": "sport", "score": 0.9}]}'

@@ -2,7 +2,7 @@ import pytest
 
 from pipelines.sdk import Item
 from projects.errors import CpfError
-from tests.library import attempt, page, pdf
+from tests.drivers.tasks import attempt, page, pdf
 from tests.support import step
 
 

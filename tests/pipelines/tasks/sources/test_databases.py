@@ -8,7 +8,7 @@ from django.db import connection
 
 from pipelines.sdk import Item, Secret
 from projects.errors import CpfError
-from tests.library import attempt
+from tests.drivers.tasks import attempt
 
 
 @pytest.fixture

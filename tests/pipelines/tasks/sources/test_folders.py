@@ -4,7 +4,7 @@ import pytest
 
 from pipelines.grants import Actor
 from projects.errors import CpfError
-from tests.library import attempt, zipped
+from tests.drivers.tasks import attempt, zipped
 from tests.support import documents, step
 
 FILES = {"index.HTML": "<p>Home", "books/a b.xml": "<book/>", "books/.draft.xml": "<book/>", "README": "Read"}

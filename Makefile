@@ -26,10 +26,10 @@ constraints:
 	.venv/newest/bin/python -m pip freeze --exclude-editable > constraints.txt
 	rm -r .venv/newest
 
-$(BIN)/python:
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing CPF into .venv"
 	$(INSTALL) --editable .
 	@touch $@

@@ -23,6 +23,8 @@ COMMANDS = {
     "backup": ("Copy the database, even while jobs run", False),
     "purge": ("Erase hidden documents and old versions", False),
 }
+# These take the database as they find it. A backup of one that was only just made would be a trap.
+AS_IT_IS = ("backup", "dbshell", "help", "makemigrations", "migrate", "showmigrations")
 
 
 def main() -> None:
@@ -47,7 +49,7 @@ def main() -> None:
     from cpfsite.schema import ensure_schema
 
     django.setup()
-    if name not in ("help", "migrate", "makemigrations", "showmigrations", "dbshell") and "--help" not in sys.argv:
+    if name not in AS_IT_IS and "--help" not in sys.argv:
         try:
             ensure_schema()
         except DatabaseError as error:

@@ -135,3 +135,8 @@ def test_the_demo_site_is_in_reach_of_any_worker_while_it_is_served_and_a_second
         server.terminate(), server.wait()
     assert (job["revision"], job["counts"]["done"]) == (1, 1)
     assert "private address" in cpf("run", "Crawl a site", "--project", "Demo", status=1).stderr
+
+
+def test_a_backup_in_the_wrong_environment_is_refused(cpf):
+    elsewhere = Cpf(cpf.folder, **cpf.environment | {"CPF_HOME": cpf.folder / "elsewhere"})
+    assert "Check CPF_HOME" in elsewhere("backup", "copy.db", status=2).stderr

@@ -22,6 +22,10 @@ class Command(base.Command):
         parser.add_argument("file", type=Path)
 
     def handle(self, **options: Any) -> None:
+        if "projects_project" not in connection.introspection.table_names():
+            raise CpfError(
+                f"{connection.settings_dict['NAME']} holds nothing of CPF's. Check CPF_HOME or DATABASE_URL."
+            )
         target = options["file"].resolve()
         if target.is_dir() or target == Path(connection.settings_dict["NAME"]).resolve():
             raise CpfError(f"{target} is {'a folder' if target.is_dir() else 'the database itself'}. Name a new file.")

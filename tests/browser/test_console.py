@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
-from pipelines.revisions import attach, save_pipeline
+from pipelines.revisions import attach, save_pipeline, stock_pipelines
 from tests.drivers.console import MARKUP
 from tests.support import pipeline_xml, step
 
@@ -43,6 +43,15 @@ def test_a_new_user_logs_in_plays_the_demo_and_finds_the_dead_link(cpf, open_pag
     page.get_by_role("button", name="Filter").click()
     page.get_by_role("link", name="/about/history.html").click()
     expect(page.frame_locator("iframe").locator("img[src^='data:image']").first).to_be_visible()
+
+
+def test_the_buttons_of_a_tall_dialog_stay_in_view(page, project):
+    attach(project, save_pipeline(stock_pipelines()["crawl"], COMMAND_LINE).pipeline, COMMAND_LINE)
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.goto("/")
+    page.get_by_role("link", name="Play Crawl a site").click()
+    page.get_by_text("More options").click()
+    expect(page.get_by_role("button", name="Clear and play")).to_be_in_viewport(ratio=1)
 
 
 def test_an_operator_plays_watches_stops_and_resumes_by_keyboard(open_page, user_in, project, sample_tasks, cluster):

@@ -8,7 +8,7 @@ from lxml import etree
 
 from pipelines.formats import pipeline_file
 from pipelines.sdk.definition import Wire
-from projects.names import free_name
+from projects.models.project import free_name
 
 if TYPE_CHECKING:
     from lxml.etree import _Element

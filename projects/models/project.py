@@ -1,3 +1,5 @@
+from collections.abc import Callable
+from itertools import count
 from typing import Any, Self
 
 from django.core.validators import RegexValidator
@@ -6,10 +8,15 @@ from django.utils.text import slugify
 
 from projects.bulk import query
 from projects.errors import CpfError, NotFoundError
-from projects.names import free_name
 from projects.sealing import unseal
 
 valid_name = RegexValidator(r"^[\w.-]+\Z", "Use only letters, digits, dots, hyphens and underscores.")
+
+
+def free_name(stem: str, is_taken: Callable[[str], bool], separator: str = " ") -> str:
+    """The stem, or else the first free one of `stem 2`, `stem 3` and so on. A long stem is cut, to fit 200 letters."""
+    names = (stem if number == 1 else f"{stem[:190]}{separator}{number}" for number in count(1))
+    return next(name for name in names if not is_taken(name))
 
 
 class Project(models.Model):

@@ -20,7 +20,7 @@ from pipelines.sdk.definition import Definition, InvalidPipelineError
 from projects.console.pages import number_in, page, render
 from projects.errors import CpfError
 from projects.models import Project
-from projects.names import free_name
+from projects.models.project import free_name
 from projects.roles import Role
 from projects.searching import mentioning
 from projects.storable import storable_text, storable_uri

@@ -13,8 +13,7 @@ from pipelines.sdk import Item, Project
 from pipelines.tasks.content.features import best_fit, features_of
 from pipelines.tasks.content.rules import Rules, select
 from projects.models.page_template import UNCLASSIFIED, PageTemplate
-from projects.models.project import hold
-from projects.names import free_name
+from projects.models.project import free_name, hold
 
 if TYPE_CHECKING:
     from pipelines.tasks.content.learning import Learnt

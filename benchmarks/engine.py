@@ -22,7 +22,8 @@ def store_one(number):
     with transaction.atomic():
         Blob.objects.create(project_id=project_id, digest=digest, data=compress(content, 1))
         document = Document.objects.create(
-            project_id=project_id, uri=f"/{number}", key=digest[:32], version=1, hidden=False, origin={}, version_before=0
+            project_id=project_id, uri=f"/{number}", key=digest[:32], version=1, hidden=False, origin={},
+            version_before=0,
         )  # fmt: skip
         Version.objects.create(
             document=document, number=1, content=digest, size=len(content), metadata={}, collections=[],

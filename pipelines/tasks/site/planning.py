@@ -215,7 +215,8 @@ class Plan:
         before = self.history.digests
         for url, finding in self.findings.items() if before else ():
             address = finding.address
-            if address.is_written and before.get(url) != address.digest:
+            earlier = before.get(url), self.history.targets.get(url, address.target_url)
+            if address.is_written and earlier != (address.digest, address.target_url):
                 address.change = Change.CHANGED if url in before else Change.ADDED
             elif not address.is_written and url in before:
                 address.change = Change.REMOVED

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipelines.tasks.site.decisions import Action, Decision
 from pipelines.tasks.site.links import relink
 from pipelines.tasks.site.planning import History
 from pipelines.tasks.site.slugs import relative
@@ -160,3 +161,16 @@ def test_any_site_gets_distinct_urls_and_files_whatever_the_order_of_the_crawl(i
     assert all(urljoin(f"http://n{a.target_url}", relative(a.target_url, b.target_url)) == f"http://n{b.target_url}"
                for a in written for b in written)  # fmt: skip
     assert targets(plan(*reversed(findings()), to=to)) == targets(planned)
+
+
+def test_a_page_that_a_decision_moves_is_listed_as_changed():
+    earlier = History(
+        {f"{OLD}/a.html": "/a/", f"{OLD}/b.html": "/b/"}, {f"{OLD}/a.html": "/a.html", f"{OLD}/b.html": "/b.html"}
+    )
+    moved = plan(
+        page("/a.html"),
+        page("/b.html"),
+        history=earlier,
+        decisions={"/a.html": Decision(Action.PLACE, "/new/", "row 2")},
+    )
+    assert {path: each.change for path, each in by_path(moved).items()} == {"/a.html": "changed", "/b.html": ""}

@@ -131,7 +131,7 @@ def large_file(cpf):
         run, _ = crawl(cpf, f"{root}index.html", project := next(PROJECTS))
     [row] = [row for row in cpf.lines("report", "--project", project) if row["uri"].endswith(".mp4")]
     outcome = f"refused ({row['error']})" if row["error"] else "stored"
-    report("Crawl a 500 MB file", f"{outcome}; largest process {run.megabytes:.0f} MB", "Target: under 500 MB")
+    report("Crawl a 500 MB file", f"{outcome}; largest process {run.megabytes:.0f} MB", "Target: 300 MB")
 
 
 def main():

@@ -1,10 +1,12 @@
 """The engine and the commands: throughput, growth, start-up, and several clusters."""
 
 import os
+import signal
 import subprocess
 import sys
 
 from benchmarks.bench import QUICK, install, report, seconds
+from benchmarks.sites import serve
 
 
 def store_one(number):
@@ -81,8 +83,42 @@ def throughput(cpf, count):
 def start_up(cpf):
     bare = seconds(lambda: subprocess.run([sys.executable, "-c", "pass"], check=True), 5)
     report("`cpf --help`", f"{seconds(lambda: cpf('--help'), 5):.2f} s", f"target 0.3 s; Python alone {bare:.2f} s")
-    took = seconds(lambda: cpf("run", "Store", "--project", "Ten", "--set", "counting.to=10"), 5)
-    report("A ten-item job from a cold start", f"{took:.2f} s")
+    (folder := cpf.folder / "ten").mkdir()
+    for name in ["index", *range(1, 10)]:
+        links = "".join(f'<p><a href="{number}.html">Page {number}</a>' for number in range(1, 10))
+        (folder / f"{name}.html").write_text(f"<title>Page {name}</title>{links}")
+    with serve(folder) as url:
+        took = seconds(lambda: cpf("run", "Crawl a site", "--project", "Ten", f"--set=web-selector.start_url={url}"), 5)
+    assert len(cpf.lines("documents", "--project", "Ten")) >= 10
+    report("A ten-page crawl from a cold start", f"{took:.2f} s", "target 1.5 s")
+
+
+def recovery(cpf):
+    """From killing a process of a one-worker server, to the next item that is done."""
+    from pipelines.engine import jobs
+    from pipelines.grants import COMMAND_LINE
+    from pipelines.models import Lease, Pipeline
+    from projects.models import Project
+    from tests.support import eventually
+
+    def goes_on():
+        done = job.items.filter(status="done").count()
+        eventually(lambda: job.items.filter(status="done").count() > done)
+
+    server = cpf.serve("--workers", 1)
+    job = jobs.start(Project.objects.create(name="Kills"), Pipeline.named("Wait"), COMMAND_LINE, {"counting.to": 2000})
+    for victim, field in (("worker", "pid"), ("sentinel", "cluster")):
+        waits = []
+        for _ in range(5):
+            goes_on()
+            lease = Lease.objects.get()
+            os.kill(getattr(lease, field), signal.SIGKILL)
+            others = Lease.objects.exclude(pk=lease.pk)
+            waits.append(seconds(lambda: (eventually(others.exists), goes_on())))  # noqa: B023
+        report(f"Work goes on after its {victim} is killed, slowest of 5", f"{max(waits):.1f} s", "target 3 s")
+    jobs.stop(job, COMMAND_LINE)
+    server.terminate()
+    server.wait()
 
 
 def clusters(cpf, count):
@@ -118,6 +154,7 @@ def main():
     save_pipeline(pipeline_xml("Store", step("counting"), step("store")), COMMAND_LINE)
     save_pipeline(pipeline_xml("Wait", step("counting"), step("stamp", pause=0.05), step("store")), COMMAND_LINE)
     start_up(cpf)
+    recovery(cpf)
     throughput(cpf, 2000 if QUICK else 40_000)
     if os.environ.get("DATABASE_URL"):
         clusters(cpf, 100 if QUICK else 1200)

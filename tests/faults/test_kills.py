@@ -9,8 +9,10 @@ from contextlib import suppress
 import pytest
 from django.db import transaction
 
-from pipelines.models import Cluster, Job, Lease
+from pipelines.models import Cluster, Job, Lease, WorkItem
+from projects import repository
 from projects.models.project import hold
+from projects.repository import Write
 from tests.faults.processes import descendants, living
 from tests.support import Cpf, eventually, pipeline_xml, step
 
@@ -121,3 +123,27 @@ def test_clusters_with_their_own_data_folders_share_a_job_and_survive_the_loss_o
     finally:
         for machine in machines:
             machine.close()
+
+
+@pytest.mark.parametrize("task", ["export-file", "export-folder"])
+def test_a_kill_during_an_export_leaves_the_earlier_one_whole_and_the_job_then_replaces_it(cpf, project, task):
+    def fill(count):
+        repository.commit(project.pk, [Write(f"/{n}.txt", b"text %d" % n, "text/plain") for n in range(count)])
+
+    def exported():
+        return len(target.read_text().splitlines() if task == "export-file" else list(target.rglob("*.txt")))
+
+    (folder := cpf.folder / "exports").mkdir()
+    target = folder / ("all.jsonl" if task == "export-file" else "all")
+    (cpf.folder / "export.xml").write_text(pipeline_xml("Export", step(task, path=target)))
+    fill(3)
+    cpf("run", "export.xml", "--project", project.name)
+    earlier = set(folder.iterdir())
+    fill(20_000)
+    command = cpf.start("run", "export.xml", "--project", project.name)
+    while set(folder.iterdir()) == earlier:  # Until the new one is being written.
+        assert command.poll() is None
+    os.kill(Lease.objects.get(pk=WorkItem.objects.get(control=True).lease).pid, signal.SIGKILL)
+    assert exported() == 3
+    assert command.wait(60) == 0
+    assert (exported(), set(folder.iterdir())) == (20_000, earlier)

@@ -47,12 +47,13 @@ class Export(ProjectTask):
         if target == (self.job.home / "exports").resolve():
             raise JobError("Name a file or folder inside the exports folder.")
         prefix = f".{target.name[:100]}.draft-"
+        ours = f"{prefix}{self.job.id}-"
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             for killed in target.parent.glob(f"{escape(prefix)}*"):
-                if killed.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+                if killed.name.startswith(ours) or killed.stat().st_mtime < time.time() - ABANDONED_SECONDS:
                     shutil.rmtree(killed, ignore_errors=True)
-            draft = Path(mkdtemp(prefix=prefix, dir=target.parent))
+            draft = Path(mkdtemp(prefix=ours, dir=target.parent))
             try:
                 yield draft
             finally:

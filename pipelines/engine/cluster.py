@@ -130,7 +130,7 @@ class _Sentinel(Sentinel):  # type: ignore[misc]
             os.killpg(0, signal.SIGKILL)
         with suppress(*OUTAGES):
             for lease in Lease.objects.filter(machine=MACHINE, pid=process.pid):
-                leases.release(lease, blame="died")
+                leases.release(lease, blame=leases.KILLED if process.exitcode == -signal.SIGKILL else "died")
         super().reincarnate(process)
 
 

@@ -20,8 +20,9 @@ from pipelines.models.worker import MACHINE, clock, has_died
 from projects import bulk
 from projects.models.project import hold
 
-DEATHS_ALONE = 3
-FALSE_STARTS = 8
+KILLED = "was killed"
+# A row fails when its losses reach the limit. A kill from outside is seldom its doing, and so counts for little.
+A_KILL, A_DEATH, MOST_LOSSES = 1, 20, 60
 
 # Triggered work waits while a played job holds the project's lock.
 _UNBLOCKED = """(j.kind IN ('played', 'preview') OR NOT EXISTS (
@@ -115,20 +116,20 @@ def release(lease: Lease, *, blame: str = "", job_error: str = "") -> None:
 
 def _blame(job: Job, lease: Lease, how: str) -> None:
     rows = WorkItem.objects.filter(lease=lease.pk)
-    count = rows.count()
+    count, weight = rows.count(), A_KILL if how == KILLED else A_DEATH
     announce(job, f"The worker {lease} {how}, with {count:,} unfinished.", logging.WARNING)
     if count > 1:
         rows.filter(losses=0).update(losses=1)
     elif not count:
-        job.false_starts += 1
-        if job.false_starts >= FALSE_STARTS:
-            stages.fail(job, f"{FALSE_STARTS} workers in a row were lost before they began. The last {how}.")
-    elif (row := rows.defer("payload").get()).losses < DEATHS_ALONE:
-        rows.update(losses=F("losses") + (1 if row.losses else 2))
+        job.false_starts += weight
+        if job.false_starts >= 2 * MOST_LOSSES:
+            stages.fail(job, f"One worker after another was lost before it began. The last one {how}.")
+    elif (row := rows.defer("payload").get()).losses + weight < MOST_LOSSES:
+        rows.update(losses=F("losses") + weight)
     elif row.control:
-        stages.fail(job, f"The step {row.uri!r} was tried {DEATHS_ALONE} times, and each time its worker {how}.")
+        stages.fail(job, f"The step {row.uri!r} ended its worker again and again. The last one {how}.")
     else:
-        error = f"It was tried alone {DEATHS_ALONE} times, and each time its worker {how}."
+        error = f"Tried alone, it ended its worker again and again. The last one {how}."
         rows.update(status="failed", lease=None, error=error, cause=error, finished_at=timezone.now())
         job.failed += 1
         item_lost.send(Job, job=job, item=row, error=error)
@@ -140,9 +141,10 @@ def lost() -> list[tuple[Lease, str]]:
     """The leases whose workers are gone or no longer renew them, each with what to blame."""
     now, found = clock(), []
     for lease in Lease.objects.all():
-        if has_died(lease.machine, lease.pid):
-            # Where the whole cluster went, no one item was the cause.
-            found.append((lease, "" if has_died(lease.machine, lease.cluster) else "died"))
+        if has_died(lease.machine, lease.pid) and has_died(lease.machine, lease.cluster):
+            found.append((lease, ""))  # Where the whole cluster went, no one item was the cause.
+        elif has_died(lease.machine, lease.pid, reaped=True):  # Until then, its sentinel can tell how it died.
+            found.append((lease, "died"))
         elif lease.expires_at < now:
             found.append((lease, "stopped responding"))
     return found

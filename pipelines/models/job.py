@@ -71,7 +71,7 @@ class Job(models.Model):
     taken = models.BigIntegerField(default=0)  # The stage's items,
     spent = models.BigIntegerField(default=0)  # and those that count against its budget.
     served_at = models.FloatField(default=0)
-    false_starts = models.PositiveIntegerField(default=0)  # Workers in a row that died on it with no item to blame.
+    false_starts = models.PositiveIntegerField(default=0)  # Losses of workers in a row, with no item to blame.
 
     total = models.BigIntegerField(default=0)
     done = models.BigIntegerField(default=0)

@@ -21,8 +21,8 @@ def clock() -> float:
     return float(query("SELECT date_part('epoch', clock_timestamp())")[0][0])
 
 
-def has_died(machine: str, pid: int) -> bool:
-    """Is the process known to have ended? That can only be known on its own machine."""
+def has_died(machine: str, pid: int, *, reaped: bool = False) -> bool:
+    """Is the process known to have ended, or also to have been reaped? That can only be known on its own machine."""
     if machine != MACHINE:
         return False
     try:
@@ -32,7 +32,7 @@ def has_died(machine: str, pid: int) -> bool:
     except PermissionError:
         return False
     with suppress(OSError):
-        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[0] == b"Z"
+        return not reaped and Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[0] == b"Z"
     return False
 
 

@@ -9,7 +9,10 @@ from contextlib import suppress
 import pytest
 from django.db import transaction
 
+from pipelines.engine import jobs
+from pipelines.grants import COMMAND_LINE
 from pipelines.models import Cluster, Job, Lease, WorkItem
+from pipelines.sdk.building import pipeline
 from projects import repository
 from projects.models.project import hold
 from projects.repository import Write
@@ -147,3 +150,15 @@ def test_a_kill_during_an_export_leaves_the_earlier_one_whole_and_the_job_then_r
     assert exported() == 3
     assert command.wait(60) == 0
     assert (exported(), set(folder.iterdir())) == (20_000, earlier)
+
+
+def test_a_step_whose_worker_is_killed_time_after_time_is_not_blamed(cpf, project, sample_tasks):
+    cpf.start("worker", "--workers", 1)
+    job = jobs.start(project, pipeline("Patient", step("counting", to=1), step("stamp", pause=1)), COMMAND_LINE)
+    running, killed = job.items.filter(control=False, status="running"), set()
+    while len(killed) < 5:
+        lease = eventually(lambda: Lease.objects.filter(pk__in=running.values("lease")).exclude(pid__in=killed).first())
+        os.kill(lease.pid, signal.SIGKILL)
+        killed.add(lease.pid)
+    eventually(lambda: job.refresh_from_db() or not job.is_active)
+    assert (job.status, job.done) == ("finished", 1)

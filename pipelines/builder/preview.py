@@ -86,7 +86,7 @@ def start_preview(
         hold(project.pk)
         job.save()
         rows.add(job, [entry])
-        job.items.update(losses=leases.DEATHS_ALONE)  # One that ends its worker gets no second try.
+        job.items.update(losses=leases.MOST_LOSSES)  # One that ends its worker gets no second try.
         job.save()
     return job
 

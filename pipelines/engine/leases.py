@@ -129,7 +129,7 @@ def _blame(job: Job, lease: Lease, how: str) -> None:
     elif row.control:
         stages.fail(job, f"The step {row.uri!r} ended its worker again and again. The last one {how}.")
     else:
-        error = f"Tried alone, it ended its worker again and again. The last one {how}."
+        error = f"It is not tried again, since it ends its worker: the last one {how}."
         rows.update(status="failed", lease=None, error=error, cause=error, finished_at=timezone.now())
         job.failed += 1
         item_lost.send(Job, job=job, item=row, error=error)

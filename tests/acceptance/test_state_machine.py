@@ -127,7 +127,7 @@ def test_a_document_that_kills_its_workers_rests_with_the_error(project, put, sa
     put("/good", "")
     eventually(lambda: cluster.tend() or not Job.objects.active().exists(), 90)
     assert states(domain)["/good"] == "done"
-    assert (place(domain, "/bad").status, place(domain, "/bad").error.endswith("worker died.")) == ("done", True)
+    assert (place(domain, "/bad").status, place(domain, "/bad").error.endswith("last one died.")) == ("done", True)
 
 
 def test_the_example_in_the_manual_works(cpf):

@@ -99,7 +99,7 @@ def test_what_is_ignored_is_said_with_its_line():
     [
         (XML.replace(">0<", ">high<"), "line 4: A priority is a whole number"),
         (XML.replace("Shelve/Zoë", ""), "needs a pipeline-name"),
-        ('{"pipeline-name": "A",\n}', "line 2: This is not valid JSON"),
+        ('{"pipeline-name": "A"\n]', "line 2: This is not valid JSON"),
         ("[]", "as an object"),
         ('{"pipeline-name": "\\u0000"}', "XML forbids"),
         ('{"a":' * 5000, "not valid JSON"),

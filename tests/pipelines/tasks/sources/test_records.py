@@ -55,7 +55,7 @@ def test_a_long_json_identifier_keeps_every_digit():
 @pytest.mark.parametrize(
     ("kind", "content", "options", "cause"),
     [
-        ("json", b'[{"a": 1},\n]', {}, "posts, line 2, column 1"),
+        ("json", b'[{"a": 1},\n?]', {}, "posts, line 2, column 1"),
         ("json", b'{"items": []}', {"select": "posts"}, "nothing at posts. The top has items"),
         ("json", b"[" * 100_000, {}, "nested too deeply"),
         ("xml", b"<a>\n<b></a>", {}, "posts: This is not well-formed XML.*line 2"),

@@ -33,7 +33,7 @@ def large_job(project):
 
     from logs.models import LogEntry
     from pipelines.models import Job, WorkItem
-    from projects import bulk
+    from projects.db import bulk
 
     job = Job.objects.create(project=project, name="Large", plan={}, status="finished", total=ITEMS)
     start, trail = datetime.now(UTC), '[["web-selector","next",4.2,1],["tidy","next",0.9,1],["store","next",0.1,1]]'

@@ -24,7 +24,7 @@ def install():
 
     django.setup()
 
-    from cpfsite.schema import ensure_schema
+    from cpfsite.auto_migrate import ensure_schema
     from tests.support import Cpf
 
     ensure_schema()

@@ -23,7 +23,7 @@ def add_job(project, pipeline, numbers, seed):
     from pipelines.engine import jobs, rows
     from pipelines.grants import COMMAND_LINE
     from pipelines.models import Omission, WorkItem
-    from projects import bulk
+    from projects.db import bulk
 
     job = jobs.start(project, pipeline, COMMAND_LINE)
     job.items.all().delete()
@@ -59,7 +59,7 @@ def add_job(project, pipeline, numbers, seed):
 
 def add_log(job):
     from logs.models import LogEntry
-    from projects import bulk
+    from projects.db import bulk
 
     def lines():
         for count, (pk, address, error) in enumerate(list(job.items.values_list("pk", "uri", "error").order_by("pk"))):

@@ -63,7 +63,7 @@ class Trials:
     def __init__(self, label, pages, folder, origin, service):
         from projects.models import Project
         from projects.resources import save_resource
-        from tests.samples.tasks import RESOURCES
+        from tests.support.samples.tasks import RESOURCES
 
         self.pages, self.folder, self.origin, self.service = pages, folder, origin, service
         self.project = Project.objects.create(name=label)
@@ -72,8 +72,8 @@ class Trials:
         self.migrated = {}
 
     def step(self, name):
-        from tests.samples.tasks import options_for
         from tests.support import step
+        from tests.support.samples.tasks import options_for
 
         options = options_for(name, self.service if name == "call-service" else self.origin)
         return step(name, **options | {key: self.folder / options[key] for key in ("path", "file") if key in options})
@@ -153,8 +153,8 @@ def main():
     from pipelines.catalogue import Catalogue, built_in
     from pipelines.grants import COMMAND_LINE
     from pipelines.revisions import save_pipeline
-    from tests.drivers.tasks import serving
     from tests.support import pipeline_xml, step
+    from tests.support.tasks import serving
 
     save_pipeline(pipeline_xml("Included", step("echo")), COMMAND_LINE)
     catalogue, sets, trials, outgrown = Catalogue({}), corpora(), {}, []

@@ -70,8 +70,8 @@ def three_transitions(project):
     from pipelines.formats.marklogic import Call, StatePipeline, Transition
     from pipelines.grants import COMMAND_LINE
     from pipelines.models.triggers import Domain
-    from pipelines.triggers.states.domains import save_domain
-    from pipelines.triggers.states.modules import save_state_pipeline
+    from pipelines.triggers.domains.domains import save_domain
+    from pipelines.triggers.domains.modules import save_state_pipeline
 
     transitions = [
         Transition(
@@ -118,7 +118,7 @@ def compare(what, count, took, theirs, unit):
 
 
 def throughput(count, their_transitions, their_analyses):
-    from pipelines.triggers.analysis.futures import analyse_all
+    from pipelines.triggers.analyses.futures import analyse_all
 
     project, uris = records("Throughput", count)
     took = seconds(lambda: (three_transitions(project), until_idle(0.05)))

@@ -46,7 +46,7 @@ def main() -> None:
     from django.core.management import execute_from_command_line
     from django.db import DatabaseError
 
-    from cpfsite.schema import ensure_schema
+    from cpfsite.auto_migrate import ensure_schema
 
     django.setup()
     if name not in AS_IT_IS and "--help" not in sys.argv:

@@ -28,7 +28,7 @@ def _connect() -> None:
     import django
     from django.apps import apps
 
-    from cpfsite.schema import ensure_schema
+    from cpfsite.auto_migrate import ensure_schema
 
     if not apps.ready:
         django.setup()
@@ -48,7 +48,7 @@ def run(
 ) -> "Job":
     """Do what `cpf run` does, with a pipeline built by `pipeline()` or the name of a saved one, and return the job."""
     _connect()
-    from cpfsite.following import follow, free_abandoned_lock, this_command
+    from cpfsite.run_job import follow, free_abandoned_lock, this_command
     from pipelines.engine import jobs
     from pipelines.grants import COMMAND_LINE
     from pipelines.models import Pipeline
@@ -63,7 +63,7 @@ def run(
 def analyse(project: str, uri: str, task: str, version: int | None = None) -> "Future[dict[str, Any]]":
     """Queue a task or task pipeline for a document. The future gives the metadata that it sets."""
     _connect()
-    from pipelines.triggers.analysis import futures
+    from pipelines.triggers.analyses import futures
 
     return futures.analyse(project, uri, task, version)
 
@@ -71,7 +71,7 @@ def analyse(project: str, uri: str, task: str, version: int | None = None) -> "F
 def analyse_all(project: str, uris: Iterable[str], task: str) -> "list[Future[dict[str, Any]]]":
     """The same for many documents, in one transaction."""
     _connect()
-    from pipelines.triggers.analysis import futures
+    from pipelines.triggers.analyses import futures
 
     return list(futures.analyse_all(project, uris, task))
 
@@ -79,7 +79,7 @@ def analyse_all(project: str, uris: Iterable[str], task: str) -> "list[Future[di
 def queue_sizes(project: str | None = None) -> dict[str, Any]:
     """How many analyses remain: `total`, `by_task` and `by_project`."""
     _connect()
-    from pipelines.triggers.analysis import queue
+    from pipelines.triggers.analyses import queue
 
     return queue.queue_sizes(project)
 

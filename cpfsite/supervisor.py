@@ -18,7 +18,7 @@ from pipelines.engine import leases
 from pipelines.engine.heartbeat import peak_memory
 from pipelines.models import Cluster, Lease
 from pipelines.models.worker import MACHINE
-from pipelines.sdk.endings import OUTAGES
+from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS
 
 STALL_SECONDS = 15
 STOP_SECONDS = 8
@@ -108,9 +108,9 @@ class Supervisor:
         if (now := time.monotonic()) - self.checked > 1:
             self.checked = now
             try:
-                if not leases.openings() or self._leases():
+                if not leases.claimable_jobs() or self._leases():
                     self.progressed = now
-            except OUTAGES:
+            except TRANSIENT_DB_ERRORS:
                 connection.close()
                 self.progressed = now
         return now - self.progressed > STALL_SECONDS
@@ -123,7 +123,7 @@ class Supervisor:
                 os.kill(self.pid, signal.SIGKILL)  # It may not have made its group yet.
                 os.waitpid(self.pid, 0)
         self._cut_lifeline()
-        with suppress(*OUTAGES):
+        with suppress(*TRANSIENT_DB_ERRORS):
             for lease in self._leases():
                 leases.release(lease)
             Cluster.objects.filter(machine=MACHINE, pid=self.pid).delete()
@@ -139,7 +139,7 @@ class Supervisor:
         if self.pid:
             self._cut_lifeline()
             deadline = time.monotonic() + STOP_SECONDS
-            with suppress(*OUTAGES):
+            with suppress(*TRANSIENT_DB_ERRORS):
                 while self._leases() and time.monotonic() < deadline:
                     time.sleep(0.02)
             self._kill()

@@ -1,15 +1,40 @@
-"""Each part of the product lists its own pages and routes, by their whole paths."""
+"""Each package lists its own pages in `urls.py`, and its routes under /api/v1/ in `api/urls.py`."""
 
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 
-PARTS = (
+from cpfsite.views import api_reference, health, home, metrics
+from projects.base.admin_site import site
+
+PAGES = (
+    "projects",
+    "projects.accounts",
+    "pipelines",
     "pipelines.builder",
-    "pipelines.triggers",
-    "pipelines.tasks.content",
-    "pipelines.tasks.site",
+    "pipelines.triggers.domains",
+    "pipelines.triggers.analyses",
+    "pipelines.triggers.flows",
+    "pipelines.websites",
     "schedules",
     "logs",
-    "cpfsite.api",
-    "cpfsite.console",
 )
-urlpatterns = [path("", include(f"{part}.urls")) for part in PARTS]
+ROUTES = (
+    "projects",
+    "pipelines",
+    "pipelines.triggers.domains",
+    "pipelines.triggers.analyses",
+    "pipelines.triggers.flows",
+    "schedules",
+    "logs",
+)
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("", home.home, name="home"),
+    *(path("", include(f"{package}.urls")) for package in PAGES),
+    path("admin/", site.urls),
+    path("healthz", health.healthz, name="healthz"),
+    path("metrics", metrics.Metrics.as_view()),
+    *(path("api/v1/", include(f"{package}.api.urls")) for package in ROUTES),
+    path("api/v1/schema/", api_reference.Schema.as_view(), name="api-schema"),
+    path("api/v1/docs/", api_reference.Browser.as_view(), name="api-browser"),
+    re_path("^api/", api_reference.NoRoute.as_view()),
+]

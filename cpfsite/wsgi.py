@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 
-from projects.api.errors import reply_to
-from projects.api.protocol import JsonRenderer
+from projects.base.api.errors import exception_handler
+from projects.base.api.protocol import JsonRenderer
 from projects.errors import CpfError
 
 
@@ -17,7 +17,7 @@ class Application(WSGIHandler):
         try:
             WSGIRequest(dict(environ))
         except (ValueError, LookupError):
-            refusal = reply_to(CpfError("The Content-Type names no usable text encoding."), {})
+            refusal = exception_handler(CpfError("The Content-Type names no usable text encoding."), {})
             start_response("400 Bad Request", [("Content-Type", JsonRenderer.media_type)])
             return [JsonRenderer().render(refusal.data)]
         return super().__call__(environ, start_response)

@@ -11,8 +11,8 @@ from logs.models import LogEntry
 from pipelines.formats.tables import write_csv
 from pipelines.models import Omission, WorkItem
 from pipelines.models.job import LOG_LEVELS
-from projects import bulk
-from projects.console.pages import download
+from projects.base.pages import download
+from projects.db import bulk
 
 LEVEL_NAMES = {number: name.upper() for name, number in LOG_LEVELS.items()}
 

@@ -23,7 +23,7 @@ class JobLogHandler(logging.Handler):
         from django.db import transaction
 
         from logs.models import LogEntry
-        from projects import bulk
+        from projects.db import bulk
 
         with self.lock:  # type: ignore[union-attr]
             lines = [self.lines.popleft() for _ in range(len(self.lines))]

@@ -5,9 +5,9 @@ from django.db.models import Count, QuerySet
 from logs.models import LogEntry
 from pipelines.models import Job, Omission, WorkItem
 from pipelines.models.job import LOG_LEVELS
+from projects.db.storable import storable_text
 from projects.errors import CpfError
-from projects.searching import matching, mentioning
-from projects.storable import storable_text
+from projects.search import filter_contains, matching
 
 
 def log_entries(
@@ -21,7 +21,7 @@ def log_entries(
         lines = lines.filter(level__gte=LOG_LEVELS[level])
     if item is not None:
         lines = lines.filter(item_id=item)
-    lines = mentioning(lines, search, "message", "uri", "step", "traceback").order_by("timestamp", "id")
+    lines = filter_contains(lines, search, "message", "uri", "step", "traceback").order_by("timestamp", "id")
     return lines.reverse() if newest_first else lines
 
 
@@ -43,7 +43,7 @@ def report_items(
     items = job.items.report().filter(**{name: storable_text(value) for name, value in exactly.items() if value})
     if step:
         items = items.through(storable_text(step), storable_text(outcome) or None)
-    return matching(mentioning(items, search, "uri"), pattern, "uri")
+    return matching(filter_contains(items, search, "uri"), pattern, "uri")
 
 
 def failures_by_cause(job: Job, most: int | None = None) -> list[tuple[str, int]]:
@@ -55,7 +55,7 @@ def failures_by_cause(job: Job, most: int | None = None) -> list[tuple[str, int]
 def left_out(job: Job, *, reason: str = "", search: str = "") -> QuerySet[Omission]:
     """The URIs that selectors met and did not take."""
     omissions = job.omissions.standing().order_by("id")
-    return mentioning(omissions.filter(reason=storable_text(reason)) if reason else omissions, search, "uri")
+    return filter_contains(omissions.filter(reason=storable_text(reason)) if reason else omissions, search, "uri")
 
 
 def omissions_by_reason(job: Job) -> list[tuple[str, int]]:

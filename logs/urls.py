@@ -1,17 +1,17 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
-from logs import actions, pages
-from projects.console.pages import page
+from logs.views import actions, jobs
+from projects.base.pages import page
 
 urlpatterns = [
-    path("jobs/", pages.job_list, name="jobs"),
+    path("jobs/", jobs.job_list, name="jobs"),
     path("jobs/<int:pk>/", page()(RedirectView.as_view(pattern_name="job-report"))),
-    path("jobs/<int:pk>/report/", pages.report, name="job-report"),
-    path("jobs/<int:pk>/log/", pages.log, name="job-log"),
-    path("jobs/<int:pk>/left-out/", pages.left_out, name="job-left-out"),
-    path("jobs/<int:pk>/compare/", pages.compare, name="job-compare"),
-    path("jobs/<int:pk>/bins/", pages.bin_values, name="job-bins"),
+    path("jobs/<int:pk>/report/", jobs.report, name="job-report"),
+    path("jobs/<int:pk>/log/", jobs.log, name="job-log"),
+    path("jobs/<int:pk>/left-out/", jobs.left_out, name="job-left-out"),
+    path("jobs/<int:pk>/compare/", jobs.compare, name="job-compare"),
+    path("jobs/<int:pk>/bins/", jobs.bin_values, name="job-bins"),
     path("jobs/<int:pk>/stop/", actions.stop, name="job-stop"),
     path("jobs/<int:pk>/resume/", actions.resume, name="job-resume"),
     path("jobs/<int:pk>/retry/", actions.retry, name="job-retry"),

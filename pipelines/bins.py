@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import Count, OuterRef, QuerySet, Subquery, Sum
 
 from pipelines.models import BinValue, Job, WorkItem
+from projects.db.storable import storable_text
 from projects.errors import NotFoundError
-from projects.searching import mentioning
-from projects.storable import storable_text
+from projects.search import filter_contains
 
 
 def bins_of(job: Job) -> list[dict[str, Any]]:
@@ -28,7 +28,7 @@ def _values(job: Job, bin: str) -> QuerySet[BinValue]:
 
 def counted(job: Job, bin: str, search: str = "") -> "QuerySet[Any, Any]":
     """Each `value` with its `total` and how many `items` it is in, the commonest first."""
-    values = mentioning(_values(job, bin), search, "value")
+    values = filter_contains(_values(job, bin), search, "value")
     counts = values.values("value").annotate(total=Sum("count"), items=Count("item_id", distinct=True))
     return counts.order_by("-total", "value")
 

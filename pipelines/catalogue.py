@@ -16,7 +16,7 @@ from django.db import transaction
 from django.utils.module_loading import import_string
 
 from pipelines.models import LibraryVersion, TaskLibrary
-from pipelines.sdk.endings import describe
+from pipelines.sdk.exceptions import describe
 from pipelines.sdk.tasks import Condition, ObjectTask, ProjectTask, Router, Selector, Splitter, Task
 from projects.errors import CpfError
 
@@ -66,7 +66,9 @@ class Catalogue(Mapping[str, type[Task]]):
         """The folder of a built-in task, else `installed` or `library`."""
         if name in self.libraries:
             return "library"
-        return built_in()[name].split(".")[-3].replace("tasks", "core") if name in built_in() else "installed"
+        if name not in built_in():
+            return "installed"
+        return built_in()[name].replace(".tasks.", ".").split(".")[-3].replace("schedules", "core")
 
 
 @cache

@@ -12,7 +12,7 @@ from pipelines.grants import Actor
 from pipelines.models import Pipeline, Revision
 from pipelines.models.triggers import Domain
 from pipelines.revisions import as_text, problems_of, save_pipeline
-from pipelines.triggers.states import domains, modules
+from pipelines.triggers.domains import domains, modules
 from projects.errors import CpfError
 from projects.models import Project
 

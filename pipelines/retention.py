@@ -15,10 +15,10 @@ from django.utils import timezone
 from pipelines.models import Cluster, Job, Lease, Pipeline, WorkItem
 from pipelines.models.job import ACTIVE
 from pipelines.models.worker import clock
-from projects import bulk
+from projects.db import bulk
 from projects.errors import ConflictError
 from projects.models import Blob, Document, Project, Version
-from projects.models.project import hold
+from projects.models.project import lock_project_row
 
 JOBS_ALWAYS_KEPT = 10
 Guard = Callable[[], AbstractContextManager[Any]]
@@ -80,7 +80,7 @@ def _holding(project: Project, *, idle: bool = False) -> Guard:
     @contextmanager
     def guard() -> Iterator[None]:
         with transaction.atomic():
-            hold(project.pk)
+            lock_project_row(project.pk)
             if idle:
                 _refuse_while_running(project)
             yield

@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 
-from projects.outages import sort_errors
+from projects.db.errors import sort_errors
 
 
 class ProjectsConfig(AppConfig):

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import connection
 from zstandard import ZstdCompressor, ZstdDecompressor
 
-from projects import bulk
+from projects.db import bulk
 from projects.errors import CpfError
 from projects.models import Blob
 

@@ -1,4 +1,4 @@
-"""The differences between two texts, as `console/diff.html` shows them."""
+"""The differences between two texts, as `projects/base/diff.html` shows them."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher

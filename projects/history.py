@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any
 
-from projects import bulk, repository
+from projects import repository
+from projects.db import bulk
 from projects.models import Document, Version
 from projects.repository import Effect, Write
 

@@ -6,8 +6,8 @@ from typing import cast
 
 import re2
 
+from projects.db.storable import storable_text
 from projects.errors import CpfError
-from projects.storable import storable_text
 
 
 @lru_cache(maxsize=256)

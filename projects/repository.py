@@ -8,11 +8,12 @@ from typing import Any, Self
 from django.db import transaction
 from django.dispatch import Signal
 
-from projects import blobs, bulk
+from projects import blobs
+from projects.db import bulk
+from projects.db.storable import checked_uri, storable_json, storable_text, uri_key
 from projects.errors import ConflictError, CpfError
 from projects.models import Document, Version
-from projects.models.project import hold
-from projects.storable import checked_uri, storable_json, storable_text, uri_key
+from projects.models.project import lock_project_row
 
 MAX_METADATA = 4 * 2**20
 CONFLICT = "Conflict: the document was changed after it had been read, so this was not stored."
@@ -143,7 +144,7 @@ class Batch:
 
     def commit(self) -> None:
         with transaction.atomic(savepoint=False):
-            hold(self.project_id)
+            lock_project_row(self.project_id)
             heads = self._heads()
             applied, versioned = [], []
             for group in self.groups:

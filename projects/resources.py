@@ -6,18 +6,18 @@ from collections.abc import Mapping
 from django.db import transaction
 
 from projects import blobs
+from projects.db.storable import storable_text
+from projects.encryption import encrypt
 from projects.errors import CpfError
 from projects.models import Project, Resource, Secret
-from projects.models.project import hold, valid_name
-from projects.sealing import seal
-from projects.storable import storable_text
+from projects.models.project import lock_project_row, valid_name
 
 
 @transaction.atomic
 def save_resource(project: Project, name: str, content: bytes) -> Resource:
     if not 0 < len(name) <= 255:
         raise CpfError("A resource's name has 1 to 255 characters.")
-    hold(project.pk)
+    lock_project_row(project.pk)
     digest = blobs.digest_of(content)
     blobs.save(project.pk, {digest: content})
     fields = {"digest": digest, "size": len(content)}
@@ -29,7 +29,7 @@ def set_properties(project: Project, values: Mapping[str, str | None]) -> None:
     """Set some properties, and remove those given as None."""
     for name in values:
         check_name("property", name)
-    hold(project.pk)
+    lock_project_row(project.pk)
     project.refresh_from_db(fields=["properties"])
     merged = {**project.properties, **values}
     project.properties = {name: storable_text(str(value)) for name, value in merged.items() if value is not None}
@@ -43,7 +43,7 @@ def save_secret(project: Project, name: str, host: str, value: str) -> Secret:
     if not 0 < len(host) <= 260 or not value:
         raise CpfError("A secret needs a value, and the host that it may be sent to.")
     secret = Secret.objects.filter(project=project, name=name).first() or Secret(project=project, name=name)
-    secret.host, secret.sealed = storable_text(host), seal(value)
+    secret.host, secret.sealed = storable_text(host), encrypt(value)
     secret.save()
     return secret
 

@@ -17,7 +17,9 @@ def note_failure(schedule: Schedule, cause: str) -> None:
     schedule.row().update(failure=cause)
     if schedule.notify:
         due = schedule.mail_due_at or (schedule.mailed_at + MAIL_GAP if schedule.mailed_at else now())
-        schedule.row().update(untold=F("untold") + 1, untold_failure=cause, mail_due_at=due)
+        schedule.row().update(
+            unreported_failures=F("unreported_failures") + 1, last_unreported_failure=cause, mail_due_at=due
+        )
 
 
 def note_ending(job: Job, **_: Any) -> None:

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.timezone import now
 
-from pipelines.sdk.endings import describe
-from projects.storable import storable_text
+from pipelines.sdk.exceptions import describe
+from projects.db.storable import storable_text
 from schedules.failures import MAIL_GAP
 from schedules.models import Schedule, addresses_in
 
@@ -30,7 +30,7 @@ def claim(schedule_id: int) -> Schedule | None:
 
 def send(schedule: Schedule) -> None:
     if not (settings.EMAIL_HOST and schedule.notify):
-        schedule.row().update(untold=0, mail_due_at=None)
+        schedule.row().update(unreported_failures=0, mail_due_at=None)
         return
     subject = " ".join(f"[CPF] The schedule {schedule.name} failed".split())
     try:
@@ -40,18 +40,20 @@ def send(schedule: Schedule) -> None:
         schedule.row().update(mail_error=storable_text(describe(error)))
         return
     with transaction.atomic():
-        untold = schedule.row().select_for_update().values_list("untold", flat=True).first() or 0
-        left = max(0, untold - schedule.untold)
+        unreported_failures = (
+            schedule.row().select_for_update().values_list("unreported_failures", flat=True).first() or 0
+        )
+        left = max(0, unreported_failures - schedule.unreported_failures)
         schedule.row().update(
-            untold=left, mail_due_at=now() + MAIL_GAP if left else None, mailed_at=now(), mail_error=""
+            unreported_failures=left, mail_due_at=now() + MAIL_GAP if left else None, mailed_at=now(), mail_error=""
         )
 
 
 def _text(schedule: Schedule) -> str:
     lines = [f"Schedule: {schedule.name}", f"Project: {schedule.project}", f"Pipeline: {schedule.pipeline}", ""]
-    if schedule.untold > 1:
-        lines.append(f"It has failed {schedule.untold:,} times since the last e-mail. The latest:")
-    lines.append(schedule.untold_failure)
+    if schedule.unreported_failures > 1:
+        lines.append(f"It has failed {schedule.unreported_failures:,} times since the last e-mail. The latest:")
+    lines.append(schedule.last_unreported_failure)
     if settings.CPF_URL:
         lines += ["", settings.CPF_URL + reverse("schedule", args=[schedule.pk])]
     return "\n".join(lines) + "\n"

@@ -83,8 +83,9 @@ class Schedule(models.Model):
     skipped_at = models.DateTimeField(null=True, editable=False)
     failure = models.TextField(editable=False)  # Why the last firing failed, until one finishes.
 
-    untold = models.BigIntegerField(default=0, editable=False)  # Failures that no e-mail has reported yet,
-    untold_failure = models.TextField(editable=False)  # and the latest of them.
+    # The failures that no e-mail has reported yet, and the latest of them.
+    unreported_failures = models.BigIntegerField(default=0, editable=False, db_column="untold")
+    last_unreported_failure = models.TextField(editable=False, db_column="untold_failure")
     mail_due_at = models.DateTimeField(null=True, editable=False, db_index=True)
     mailed_at = models.DateTimeField(null=True, editable=False)
     mail_error = models.TextField(editable=False)

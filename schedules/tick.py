@@ -9,11 +9,11 @@ from django.utils.timezone import now
 
 from pipelines.engine import jobs
 from pipelines.grants import Actor
-from pipelines.sdk.endings import OUTAGES, describe
-from projects import bulk
+from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS, describe
+from projects.db import bulk
+from projects.db.storable import storable_text
 from projects.errors import CpfError
-from projects.models.project import hold
-from projects.storable import storable_text
+from projects.models.project import lock_project_row
 from schedules import mail
 from schedules.failures import note_failure
 from schedules.models import Schedule
@@ -37,7 +37,7 @@ def tick() -> None:
 @transaction.atomic
 def _fire(schedule_id: int, project_id: int) -> None:
     """The job and the next due time commit together, so a firing is neither lost nor doubled."""
-    hold(project_id)
+    lock_project_row(project_id)
     moment = now()
     due = Schedule.objects.filter(pk=schedule_id, project=project_id, due_at__lte=moment)
     if not (schedule := due.select_for_update().first()):
@@ -54,7 +54,7 @@ def _fire(schedule_id: int, project_id: int) -> None:
         with transaction.atomic():
             actor = Actor(f"schedule {schedule.name}"[:200])
             jobs.start(schedule.project, schedule.pipeline, actor, schedule_id=schedule.pk)
-    except OUTAGES:
+    except TRANSIENT_DB_ERRORS:
         raise
     except Exception as error:
         if not isinstance(error, CpfError):

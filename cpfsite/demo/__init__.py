@@ -2,9 +2,9 @@
 
 from django.db import transaction
 
-from cpfsite.demo import ways
+from cpfsite.demo import triggers
 from cpfsite.demo.site import application
-from cpfsite.demo.ways import DEMO
+from cpfsite.demo.triggers import DEMO
 from pipelines.formats.pipeline_file import parse
 from pipelines.models import Pipeline
 from pipelines.revisions import attach, save_pipeline, stock_pipelines
@@ -30,4 +30,4 @@ def install(origin: str) -> None:
         name = parse(stock[stem]).name
         pipeline = Pipeline.objects.filter(name=name).first() or save_pipeline(stock[stem], DEMO).pipeline
         attach(project, pipeline, DEMO)
-    ways.install(project)
+    triggers.install(project)

@@ -57,7 +57,7 @@ def files(origin: str) -> dict[str, tuple[str, bytes]]:
         feed.add_item(title, origin + path, story, pubdate=date.fromisoformat(day))  # type: ignore[arg-type]
     return site | {
         "/news/feed.xml": ("application/rss+xml", feed.writeString("utf-8").encode()),
-        "/style.css": ("text/css", render_to_string("demo/style.css").encode()),
+        "/style.css": ("text/css", render_to_string("cpfsite/demo/style.css").encode()),
         "/robots.txt": ("text/plain", b"User-agent: *\nDisallow: /cgi-bin/\n"),
         "/files/towpath-guide.pdf": _pdf("Towpath guide: keep the water on your left going uphill."),
         "/images/crest.png": _png(48, 48, lambda x, y: SKY if (x - 24) ** 2 + (y - 30) ** 2 < 200 else TIMBER),
@@ -71,7 +71,7 @@ def files(origin: str) -> dict[str, tuple[str, bytes]]:
 
 def _page(template: str, **context: object) -> tuple[str, bytes]:
     """Like many of its age, the site says Latin-1 and means Windows-1252."""
-    return HTML, render_to_string(f"demo/{template}.html", context).encode("cp1252")
+    return HTML, render_to_string(f"cpfsite/demo/{template}.html", context).encode("cp1252")
 
 
 def _lock_picture(rise: int) -> tuple[str, bytes]:

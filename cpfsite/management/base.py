@@ -14,8 +14,8 @@ import orjson
 from django.core.management.base import BaseCommand
 from django.db import DatabaseError
 
-from cpfsite.following import follow
 from cpfsite.management.progress import progress_bar, summary
+from cpfsite.run_job import follow
 from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job

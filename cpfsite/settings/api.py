@@ -3,23 +3,23 @@
 import os
 from datetime import timedelta
 
-API_APPS = ["rest_framework", "drf_spectacular", "drf_spectacular_sidecar", "axes", "cpfsite.api"]
+API_APPS = ["rest_framework", "drf_spectacular", "drf_spectacular_sidecar", "axes", "projects.accounts"]
 API_MIDDLEWARE = ["axes.middleware.AxesMiddleware"]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "cpfsite.api.authentication.BearerToken",
-        "cpfsite.api.authentication.BasicToken",
+        "projects.accounts.authentication.BearerToken",
+        "projects.accounts.authentication.BasicToken",
         "rest_framework.authentication.SessionAuthentication",  # For the API's browser, and links in the console.
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAdminUser"],  # Routes declare roles instead.
-    "DEFAULT_PARSER_CLASSES": ["projects.api.protocol.JsonParser"],
-    "DEFAULT_RENDERER_CLASSES": ["projects.api.protocol.JsonRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "projects.api.protocol.OneForm",
-    "DEFAULT_PAGINATION_CLASS": "projects.api.protocol.Paging",
+    "DEFAULT_PARSER_CLASSES": ["projects.base.api.protocol.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["projects.base.api.protocol.JsonRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "projects.base.api.protocol.JsonNegotiation",
+    "DEFAULT_PAGINATION_CLASS": "projects.base.api.protocol.Paging",
     "DEFAULT_METADATA_CLASS": None,
-    "DEFAULT_SCHEMA_CLASS": "cpfsite.api.openapi.RouteSchema",
-    "EXCEPTION_HANDLER": "projects.api.errors.reply_to",
+    "DEFAULT_SCHEMA_CLASS": "projects.base.api.openapi.RouteSchema",
+    "EXCEPTION_HANDLER": "projects.base.api.errors.exception_handler",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "CPF",
@@ -33,7 +33,7 @@ SPECTACULAR_SETTINGS = {
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 # By name and address together, so that a stranger cannot lock a user out, nor one user everybody behind a proxy.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_LOCKOUT_CALLABLE = "cpfsite.api.lockout.locked_out"
+AXES_LOCKOUT_CALLABLE = "projects.accounts.lockout.locked_out"
 AXES_SENSITIVE_PARAMETERS = ["username"]  # The log keeps the address. A name may be a password in the wrong box.
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=5)

@@ -6,7 +6,7 @@ from cpfsite.settings.api import *  # noqa: F403
 from cpfsite.settings.api import API_APPS, API_MIDDLEWARE
 from cpfsite.settings.engine import *  # noqa: F403
 from cpfsite.settings.engine import CPF_MAX_DOCUMENT_BYTES, INSTALLED_APPS, listed, switched_on
-from cpfsite.settings.look import UNFOLD  # noqa: F401
+from cpfsite.settings.theme import UNFOLD  # noqa: F401
 
 PACKAGE = Path(__file__).resolve().parent.parent
 

@@ -46,21 +46,21 @@ CPF_ITEM_SECONDS = parsed("CPF_ITEM_SECONDS", float, "300")
 CPF_LEASE_SECONDS = parsed("CPF_LEASE_SECONDS", float, "20")
 CPF_RETENTION_DAYS = parsed("CPF_RETENTION_DAYS", float, "30")
 CPF_TASK_PACKAGES = [
+    "pipelines.tasks.core",
+    "pipelines.websites.tasks",
     *(
         f"pipelines.tasks.{subject}"
-        for subject in (
-            "core", "web", "sources", "content", "markup", "metadata", "routing", "text", "site", "flows", "export"
-        )
+        for subject in ("sources", "markup", "conversion", "metadata", "routing", "text", "flows", "export")
     ),
     "schedules.tasks",
-]  # fmt: skip
+]
 
 SECRET_KEY = os.environ.get("CPF_SECRET_KEY") or secret_key(CPF_HOME)
 DEBUG = False
 USE_I18N = False
 TIME_ZONE = parsed("CPF_TIME_ZONE", ZoneInfo, "UTC").key
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-INSTALLED_APPS = ["cpfsite", "schedules", "logs", "pipelines", "projects", "django_q"]
+INSTALLED_APPS = ["cpfsite", "schedules", "logs", "pipelines.websites", "pipelines", "projects", "django_q"]
 
 database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": CPF_HOME / "cpf.sqlite3"}
 if os.environ.get("DATABASE_URL"):

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.safestring import SafeString
 
 from pipelines.builder.drawing import Arrow, Box, draw
-from pipelines.builder.outline import Outline
+from pipelines.builder.step_list import StepList
 from pipelines.models import Job
 from pipelines.sdk.definition import Wire
 from pipelines.sdk.graph import OUTPUT, Node
@@ -19,7 +19,7 @@ FAILED = "failed:"  # The end that is no bin.
 
 @dataclass
 class Picture:
-    outline: Outline
+    outline: StepList
     selected: int = -1
     job: Job | None = None
     path: Collection[tuple[str, str]] = ()  # The steps and outcomes that a preview passed.

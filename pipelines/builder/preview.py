@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, Self
 from django.conf import settings
 from django.db import transaction
 
-from pipelines.builder.visits import Recorder
+from pipelines.builder.recorder import Recorder
 from pipelines.catalogue import Catalogue
 from pipelines.engine import jobs, leases, rows
-from pipelines.engine.commit import Ending
+from pipelines.engine.commit import ItemResult
 from pipelines.engine.context import StoredContext
 from pipelines.engine.plan import Plan
 from pipelines.engine.runner import Runner
@@ -21,16 +21,16 @@ from pipelines.models import Attachment, Job, Pipeline, WorkItem
 from pipelines.models.job import JobQuerySet
 from pipelines.models.triggers import Flow
 from pipelines.sdk.definition import Definition, Step, refuse_errors
-from pipelines.sdk.endings import OUTAGES, ItemError, JobError
+from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS, ItemError, JobError
 from pipelines.sdk.graph import Node
 from pipelines.sdk.item import Item
 from pipelines.sdk.tasks import Loaded, Selector, Splitter, load_one
 from pipelines.sdk.walker import Walker
 from pipelines.triggers.flows import running
+from projects.db.storable import checked_uri, storable_json, storable_text
 from projects.errors import CpfError
 from projects.models import Project
-from projects.models.project import hold
-from projects.storable import checked_uri, storable_json, storable_text
+from projects.models.project import lock_project_row
 
 SECONDS = 30
 STARTS = {
@@ -83,10 +83,10 @@ def start_preview(
     for earlier in previews_by(actor).filter(status=Job.Status.QUEUED):
         jobs.stop(earlier, actor)
     with transaction.atomic():
-        hold(project.pk)
+        lock_project_row(project.pk)
         job.save()
         rows.add(job, [entry])
-        job.items.update(losses=leases.MOST_LOSSES)  # One that ends its worker gets no second try.
+        job.items.update(crash_score=leases.MAX_CRASH_SCORE)  # One that ends its worker gets no second try.
         job.save()
     return job
 
@@ -139,11 +139,11 @@ def _parameters(pin: Pin) -> dict[str, Any]:
     return dict(pin.row.job.plan["parameters"]) if pin.row else {}
 
 
-def _entry(pin: Pin) -> rows.Entry:
+def _entry(pin: Pin) -> rows.NewItem:
     """A row with no URI stands for whatever the selector gives first."""
     if pin.row and not pin.call:
-        return rows.Entry(None, pin.row.uri, storable_json(pin.row.origin), bytes(pin.row.payload or b"") or None)
-    return rows.Entry(None, "" if pin.start in ("first", "url") else checked_uri(pin.uri))
+        return rows.NewItem(None, pin.row.uri, storable_json(pin.row.origin), bytes(pin.row.payload or b"") or None)
+    return rows.NewItem(None, "" if pin.start in ("first", "url") else checked_uri(pin.uri))
 
 
 class PreviewRunner(Runner):
@@ -161,10 +161,10 @@ class PreviewRunner(Runner):
     def budget(self) -> None:
         return None
 
-    def add(self, claimed: Sequence[rows.Row]) -> None:
+    def add(self, claimed: Sequence[rows.ClaimedItem]) -> None:
         self.rows |= {id(row.item): row for row in claimed}
 
-    def next(self) -> Ending:
+    def next(self) -> ItemResult:
         row, recorder, stage = self.rows.popitem()[1], Recorder(self.log), self.stage()
         splitters = {node.step.id for node in stage if issubclass(node.task, Splitter)}
 
@@ -189,9 +189,9 @@ class PreviewRunner(Runner):
         result["skipped"] = [node.step.id for node in stage if node.task.outside_effects]
         walk.values.clear()
         vars(row.item).pop("found", None)
-        return Ending(row, walk, result)
+        return ItemResult(row, walk, result)
 
-    def _load(self, selector: Selector, row: rows.Row) -> Loaded:
+    def _load(self, selector: Selector, row: rows.ClaimedItem) -> Loaded:
         item = row.item
         try:
             if row.error:
@@ -201,7 +201,7 @@ class PreviewRunner(Runner):
                     raise ItemError("The selector gave no items.")
                 item = Item(first) if isinstance(first, str) else first
             return item, load_one(selector.loader(1), item)
-        except (JobError, *OUTAGES):
+        except (JobError, *TRANSIENT_DB_ERRORS):
             raise
         except Exception as error:
             return item, error

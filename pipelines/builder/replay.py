@@ -3,8 +3,8 @@
 from functools import cached_property
 from typing import Any
 
-from pipelines.builder.outline import Outline
 from pipelines.builder.preview import time_limit
+from pipelines.builder.step_list import StepList
 from pipelines.engine import jobs
 from pipelines.models import Job
 from projects.diffs import Line
@@ -13,7 +13,7 @@ from projects.diffs import Line
 class Replay:
     """It shows the visit numbered `wanted`, from 0, or else the first that failed, or else the first."""
 
-    def __init__(self, job: Job, wanted: int | None, outline: Outline) -> None:
+    def __init__(self, job: Job, wanted: int | None, outline: StepList) -> None:
         self.job, self.row = job, job.items.report().get()
         self.result: dict[str, Any] = self.row.result or {}
         self.visits: list[dict[str, Any]] = self.result.get("visits", [])

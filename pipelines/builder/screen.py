@@ -9,9 +9,9 @@ from django.urls import reverse
 from django.utils.safestring import SafeString
 
 from pipelines.builder.edits import NO_STEP
-from pipelines.builder.outline import Entry, Exit, Outline
 from pipelines.builder.picture import Picture
 from pipelines.builder.replay import Replay
+from pipelines.builder.step_list import Exit, ListedStep, StepList
 from pipelines.catalogue import Catalogue
 from pipelines.engine import jobs
 from pipelines.models import Job, Pipeline, Revision, WorkItem
@@ -36,8 +36,8 @@ class Screen:
     tasks: Catalogue = field(default_factory=Catalogue.current)
 
     @cached_property
-    def outline(self) -> Outline:
-        return Outline(self.source, self.tasks)
+    def outline(self) -> StepList:
+        return StepList(self.source, self.tasks)
 
     @property
     def name(self) -> str:
@@ -45,7 +45,7 @@ class Screen:
         return definition.name if definition else self.pipeline.name if self.pipeline else "New pipeline"
 
     @property
-    def entry(self) -> Entry | None:
+    def entry(self) -> ListedStep | None:
         return next((entry for entry in self.outline.entries if entry.place == self.place), None)
 
     @property

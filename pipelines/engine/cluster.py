@@ -19,11 +19,11 @@ from django_q.cluster import Sentinel
 from django_q.conf import Conf
 from django_q.signing import SignedPackage
 
-from pipelines.engine import leases, shift
-from pipelines.engine.heartbeat import is_bloated
+from pipelines.engine import leases, worker
+from pipelines.engine.heartbeat import over_memory_limit
 from pipelines.models import Cluster, Lease
 from pipelines.models.worker import MACHINE, clock
-from pipelines.sdk.endings import OUTAGES
+from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS
 
 GRACE_SECONDS = 8  # For the items in hand, once the cluster is closing.
 logger = logging.getLogger(__name__)
@@ -58,14 +58,14 @@ def work() -> None:
     """The one django-q2 task. It names no job and no item, so a lost or doubled one does no harm."""
     try:
         if Lifeline.current:
-            shift.work(30, Lifeline.current.is_set)
+            worker.work(30, Lifeline.current.is_set)
         else:
-            shift.work(5)  # Nothing tells a worker of plain `qcluster` that it is closing.
-    except OUTAGES as error:
+            worker.work(5)  # Nothing tells a worker of plain `qcluster` that it is closing.
+    except TRANSIENT_DB_ERRORS as error:
         logger.warning("The database failed: %s", error)
         connection.close()
         time.sleep(1)
-    if is_bloated():
+    if over_memory_limit():
         Conf.MAX_RSS = 1  # django-q2 then replaces this worker, before a leak becomes some item's fault.
 
 
@@ -78,10 +78,10 @@ class WorkBroker(ORM):  # type: ignore[misc]
     def dequeue(self) -> list[tuple[int | None, str]] | None:
         try:
             if not self.keeper:
-                keep()
+                recover_leases()
                 self.keeper = threading.Thread(target=keep_for_ever, daemon=True)
                 self.keeper.start()
-            if leases.openings():
+            if leases.claimable_jobs():
                 time.sleep(0.002)
                 name = uuid.uuid4().hex
                 task = {"id": name, "name": name, "func": work, "args": (), "kwargs": {}, "started": timezone.now()}
@@ -90,13 +90,13 @@ class WorkBroker(ORM):  # type: ignore[misc]
                 self.stored_due = time.monotonic() + 1
                 return super().dequeue()  # type: ignore[no-any-return]
             time.sleep(Conf.POLL)
-        except OUTAGES:
+        except TRANSIENT_DB_ERRORS:
             connection.close()
             time.sleep(0.5)
         return None
 
 
-def keep() -> None:
+def recover_leases() -> None:
     """Say that this cluster is alive, and take back the rows of workers that are not. It runs in the pusher."""
     sentinel, lost = os.getppid(), leases.lost()
     for lease, _ in lost:
@@ -115,8 +115,8 @@ def keep_for_ever() -> None:
     while True:
         time.sleep(1)
         try:
-            keep()
-        except OUTAGES:
+            recover_leases()
+        except TRANSIENT_DB_ERRORS:
             connection.close()
         except Exception:
             logger.exception("Lost work could not be taken back.")
@@ -128,7 +128,7 @@ class _Sentinel(Sentinel):  # type: ignore[misc]
         if timer is None or timer.value == -1:
             # An idle process may have died holding a lock of the queues, which would hang the others for good.
             os.killpg(0, signal.SIGKILL)
-        with suppress(*OUTAGES):
+        with suppress(*TRANSIENT_DB_ERRORS):
             for lease in Lease.objects.filter(machine=MACHINE, pid=process.pid):
                 leases.release(lease, blame=leases.KILLED if process.exitcode == -signal.SIGKILL else "died")
         super().reincarnate(process)

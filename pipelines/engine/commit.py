@@ -10,28 +10,28 @@ import orjson
 from django.db import connection
 
 from pipelines.engine.log import JobLog
-from pipelines.engine.rows import Row
+from pipelines.engine.rows import ClaimedItem
 from pipelines.models import BinValue, Job, WorkItem
 from pipelines.models.worker import clock
 from pipelines.sdk.walker import Walk
-from projects import bulk
+from projects.db import bulk
+from projects.db.storable import storable_json, storable_text
 from projects.errors import CpfError
 from projects.repository import CONFLICT, Effect, Write
-from projects.storable import storable_json, storable_text
 
 PROGRESS_POINTS = 120
 
 
 @dataclass(slots=True)
-class Ending:
+class ItemResult:
     """A row whose walk is over."""
 
-    row: Row
+    row: ClaimedItem
     walk: Walk
     result: dict[str, Any] = field(default_factory=dict)  # Kept on the row.
 
 
-def record(job: Job, endings: Sequence[Ending], log: JobLog) -> None:
+def record(job: Job, endings: Sequence[ItemResult], log: JobLog) -> None:
     """After their writes have been applied. The caller holds the project and saves the job."""
     ended = [ending for ending in endings if ending.walk.postponed is None]
     now, rows, values = bulk.timestamp(), [], []
@@ -59,7 +59,7 @@ def record(job: Job, endings: Sequence[Ending], log: JobLog) -> None:
     if len(ended) < len(endings):
         _postpone(endings, log)
     if ended:
-        job.false_starts = 0
+        job.startup_failures = 0
         _note_progress(job)
 
 
@@ -70,7 +70,7 @@ def _effect(write: Write) -> str:
     return "unchanged" if not write.is_new_version else "created" if write.version == 1 else "updated"
 
 
-def _fail_on_conflict(ending: Ending, log: JobLog) -> None:
+def _fail_on_conflict(ending: ItemResult, log: JobLog) -> None:
     walk = ending.walk
     if walk.writes and walk.writes[0].effect == Effect.CONFLICT and not walk.failed:
         (step, _), visit = walk.trail.popitem()
@@ -80,7 +80,7 @@ def _fail_on_conflict(ending: Ending, log: JobLog) -> None:
         log.logger(step).log(logging.ERROR, CONFLICT)
 
 
-def _count(job: Job, ending: Ending, effects: list[str]) -> None:
+def _count(job: Job, ending: ItemResult, effects: list[str]) -> None:
     walk, tallies = ending.walk, job.tallies
     unchanged = effects.count("unchanged")
     job.stored += len(effects) - unchanged
@@ -102,7 +102,7 @@ def _count(job: Job, ending: Ending, effects: list[str]) -> None:
         levels[level] = levels.get(level, 0) + count
 
 
-def _origin(ending: Ending) -> str:
+def _origin(ending: ItemResult) -> str:
     """Headers are kept with the document, and would double the size of the report."""
     return _json({name: value for name, value in ending.row.item.origin.items() if name != "headers"})
 
@@ -114,7 +114,7 @@ def _json(value: dict[str, Any]) -> str:
         return storable_json({"unstorable": str(error)})
 
 
-def _postpone(endings: Sequence[Ending], log: JobLog) -> None:
+def _postpone(endings: Sequence[ItemResult], log: JobLog) -> None:
     now, rows = clock(), []
     for ending in endings:
         row, walk = ending.row, ending.walk

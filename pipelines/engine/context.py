@@ -16,10 +16,10 @@ from pipelines.models import Job, Omission, SharedValue, WorkItem
 from pipelines.sdk.context import JobContext, Reach, ReportRow, Shared
 from pipelines.sdk.fields import Secret
 from pipelines.sdk.item import Item
-from projects import bulk
-from projects.models.project import hold
-from projects.sealing import seal, unseal
-from projects.storable import storable_json, uri_key
+from projects.db import bulk
+from projects.db.storable import storable_json, uri_key
+from projects.encryption import decrypt, encrypt
+from projects.models.project import lock_project_row
 
 
 class _StoredShared(Shared):
@@ -29,13 +29,13 @@ class _StoredShared(Shared):
     def get(self, name: str) -> Any:
         sql = "SELECT sealed FROM pipelines_sharedvalue v WHERE job_id = %s AND v.key = %s"
         found = bulk.query(sql, [self.job.pk, uri_key(name)])
-        return orjson.loads(unseal(found[0][0], "What this job's workers share")) if found else None
+        return orjson.loads(decrypt(found[0][0], "What this job's workers share")) if found else None
 
     def update(self, name: str, change: Callable[[Any], Any]) -> Any:
         with transaction.atomic():
-            hold(self.job.project_id)
+            lock_project_row(self.job.project_id)
             value = change(self.get(name))
-            row = self.job.pk, uri_key(name), seal(storable_json(value))
+            row = self.job.pk, uri_key(name), encrypt(storable_json(value))
             replace = 'ON CONFLICT (job_id, "key") DO UPDATE SET sealed = excluded.sealed'
             bulk.insert(SharedValue, "job_id key sealed", [row], replace)
         return value
@@ -77,7 +77,7 @@ class StoredContext(JobContext):
     def secret(self, name: str) -> Secret:
         if not (saved := self.project.record.secrets.filter(name=name).first()):
             return super().secret(name)
-        secret = Secret(name, saved.host, saved.unseal())
+        secret = Secret(name, saved.host, saved.decrypt())
         self.log.hide(secret.value)
         return secret
 

@@ -13,7 +13,7 @@ from django.db import connection
 
 from pipelines.engine import leases, log
 from pipelines.models import Lease
-from pipelines.sdk.endings import OUTAGES
+from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS
 
 BEAT_SECONDS = 0.25
 
@@ -22,7 +22,7 @@ def peak_memory() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
-def is_bloated() -> bool:
+def over_memory_limit() -> bool:
     """Is it time to replace this worker, between items?"""
     return bool(peak_memory() > settings.CPF_MAX_WORKER_BYTES / 2)
 
@@ -61,13 +61,13 @@ class Heartbeat(Thread):
                 if now - renewed >= settings.CPF_LEASE_SECONDS / 5:
                     leases.renew(self.lease)
                     renewed = now
-            except OUTAGES:
+            except TRANSIENT_DB_ERRORS:
                 connection.close()
         connection.close()
 
     def _end_worker(self, how: str) -> None:
         try:
-            with suppress(*OUTAGES):
+            with suppress(*TRANSIENT_DB_ERRORS):
                 leases.release(Lease.objects.get(pk=self.lease.pk), blame=how)
         finally:
             os._exit(1)

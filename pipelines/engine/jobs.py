@@ -9,16 +9,17 @@ from django.db import transaction
 from pipelines.catalogue import Catalogue
 from pipelines.engine import leases, rows, stages
 from pipelines.engine.context import StoredContext
-from pipelines.engine.log import announce
+from pipelines.engine.log import log_job_event
 from pipelines.engine.plan import Plan
 from pipelines.grants import Actor, Grants
 from pipelines.models import Attachment, Cluster, Job, Pipeline
 from pipelines.models.worker import clock
 from pipelines.sdk.definition import Definition
-from projects import bulk, history
+from projects import history
+from projects.db import bulk
 from projects.errors import ConflictError, CpfError, LockedError
 from projects.models import Project
-from projects.models.project import hold
+from projects.models.project import lock_project_row
 
 
 def lock_holder(project: Project | int) -> Job | None:
@@ -29,7 +30,7 @@ def lock_holder(project: Project | int) -> Job | None:
 def locking(project: Project) -> Iterator[None]:
     """A transaction in which the project's lock is free to take."""
     with transaction.atomic():
-        hold(project.pk)
+        lock_project_row(project.pk)
         if holder := lock_holder(project):
             raise LockedError(f"The project {project.name!r} is locked by job {holder.pk} ({holder.name}).")
         yield
@@ -77,7 +78,7 @@ def start(
     job.schedule_id, job.command = schedule_id, command
     with locking(project):
         job.save()
-        announce(job, f"Started by {actor.name}{', as a dry run' if plan.dry_run else ''}.")
+        log_job_event(job, f"Started by {actor.name}{', as a dry run' if plan.dry_run else ''}.")
         stages.enter(job, first_stage)
         job.save()
     return job
@@ -95,10 +96,10 @@ def _played(project: Project, pipeline: Pipeline | Definition, plan: Plan, actor
 
 def stop(job: Job, actor: Actor) -> Job:
     """Workers finish the item in hand and leave. A job that has ended stays as it is."""
-    with leases.held_job(job):
+    with leases.locked_job(job):
         if job.status in (Job.Status.QUEUED, Job.Status.RUNNING):
             job.status = Job.Status.STOPPING
-            announce(job, f"{actor.name} asked it to stop.")
+            log_job_event(job, f"{actor.name} asked it to stop.")
             stages.settle(job)
     return job
 
@@ -115,12 +116,12 @@ def why_not_resumable(job: Job) -> str:
 
 def resume(job: Job, actor: Actor, command: str = "") -> Job:
     """Continue a stopped job on the plan that it froze."""
-    with leases.held_job(job):
+    with leases.locked_job(job):
         if reason := why_not_resumable(job):
             raise ConflictError(reason)
         job.status, job.finished_at, job.error, job.command = Job.Status.QUEUED, None, "", command
-        job.false_starts = 0
-        announce(job, f"Resumed by {actor.name}.")
+        job.startup_failures = 0
+        log_job_event(job, f"Resumed by {actor.name}.")
         stages.settle(job)
     return job
 
@@ -158,20 +159,22 @@ def retry(job: Job, actor: Actor, cause: str | None = None) -> Job:
     again.plan["retried_stage"] = None if whole else number
     with locking(job.project):
         again.save()
-        announce(again, f"Started by {actor.name}, to retry job {job.pk}.")
+        log_job_event(again, f"Started by {actor.name}, to retry job {job.pk}.")
         stages.enter(again, number, select=whole)
         for chunk in bulk.chunks(() if whole else failed.filter(stage=number).values_list("pk", flat=True), 100):
             sql = "SELECT i.key, uri, origin, payload FROM pipelines_workitem i WHERE id IN ({}) ORDER BY id"
-            rows.add(again, [rows.Entry(*values) for values in bulk.query_in(sql, [], chunk)])
+            rows.add(again, [rows.NewItem(*values) for values in bulk.query_in(sql, [], chunk)])
         again.save()
     return again
 
 
 def requeue(job: Job, failed: Any) -> Job:
     """Let failed items of a standing job wait again."""
-    with leases.held_job(job):
+    with leases.locked_job(job):
         blank = dict.fromkeys(("error", "cause", "note"), "")
-        count = failed.filter(status="failed").update(status="waiting", attempts=0, losses=0, not_before=0, **blank)
+        count = failed.filter(status="failed").update(
+            status="waiting", attempts=0, crash_score=0, not_before=0, **blank
+        )
         if not count:
             raise ConflictError(f"Job {job.pk} has no failed items.")
         job.failed -= count
@@ -185,9 +188,9 @@ def undo(job: Job, actor: Actor) -> int:
     if job.is_active:
         raise ConflictError(f"Job {job.pk} is {job.status}. Stop it first.")
     count = history.undo(job.project_id, job.pk, lambda: locking(job.project))
-    with leases.held_job(job):
+    with leases.locked_job(job):
         job.tallies["undone"] = True
-        announce(job, f"{actor.name} undid its changes to {count:,} documents.")
+        log_job_event(job, f"{actor.name} undid its changes to {count:,} documents.")
     return count
 
 

@@ -13,16 +13,16 @@ from django.db.models import F
 from django.utils import timezone
 
 from pipelines.engine import stages
-from pipelines.engine.log import JobLog, announce, flush
+from pipelines.engine.log import JobLog, flush, log_job_event
 from pipelines.models import Cluster, Job, Lease, WorkItem
 from pipelines.models.job import item_lost
 from pipelines.models.worker import MACHINE, clock, has_died
-from projects import bulk
-from projects.models.project import hold
+from projects.db import bulk
+from projects.models.project import lock_project_row
 
 KILLED = "was killed"
 # A row fails when its losses reach the limit. A kill from outside is seldom its doing, and so counts for little.
-A_KILL, A_DEATH, MOST_LOSSES = 1, 20, 60
+KILL_WEIGHT, CRASH_WEIGHT, MAX_CRASH_SCORE = 1, 20, 60
 
 # Triggered work waits while a played job holds the project's lock.
 _UNBLOCKED = """(j.kind IN ('played', 'preview') OR NOT EXISTS (
@@ -36,22 +36,22 @@ _CLAIMABLE = f"""
     GROUP BY j.id ORDER BY COUNT(l.id), j.served_at"""
 
 
-class Opening(NamedTuple):
+class ClaimableJob(NamedTuple):
     job_id: int
     project_id: int
     slots: int | None
-    seats: int | None
+    max_workers: int | None
     workers: int
     shared_out: int
 
 
-def openings() -> list[Opening]:
+def claimable_jobs() -> list[ClaimableJob]:
     """The jobs that have room and work for a worker of this machine, the least served first.
 
     The broker offers work by this test and workers take it by this test. Were they to differ, the cluster would spin.
     """
-    found = map(Opening._make, bulk.query(_CLAIMABLE, [MACHINE, clock()]))
-    return [job for job in found if job.workers < (job.seats or 2**31) and job.shared_out < (job.slots or 2**31)]
+    found = map(ClaimableJob._make, bulk.query(_CLAIMABLE, [MACHINE, clock()]))
+    return [job for job in found if job.workers < (job.max_workers or 2**31) and job.shared_out < (job.slots or 2**31)]
 
 
 def may_go_on(job: Job) -> bool:
@@ -66,26 +66,26 @@ def live_workers() -> int:
 
 
 @contextmanager
-def held_job(job: Job) -> Iterator[Job]:
+def locked_job(job: Job) -> Iterator[Job]:
     """The job as it is now, in a transaction that holds its project and then saves it."""
     with transaction.atomic():
-        hold(job.project_id)
+        lock_project_row(job.project_id)
         job.refresh_from_db()
         yield job
         job.save()
 
 
 def take() -> Lease | None:
-    for candidate in openings():
+    for candidate in claimable_jobs():
         with transaction.atomic():
-            hold(candidate.project_id)
-            if not (opening := next((each for each in openings() if each.job_id == candidate.job_id), None)):
+            lock_project_row(candidate.project_id)
+            if not (claimable := next((each for each in claimable_jobs() if each.job_id == candidate.job_id), None)):
                 continue
             share = 1
-            if opening.slots and opening.seats:
-                fair = ceil(opening.slots / min(opening.seats, live_workers() or 1))
-                share = min(fair, opening.slots - opening.shared_out)
-            job = Job.objects.select_related("project").get(pk=opening.job_id)
+            if claimable.slots and claimable.max_workers:
+                fair = ceil(claimable.slots / min(claimable.max_workers, live_workers() or 1))
+                share = min(fair, claimable.slots - claimable.shared_out)
+            job = Job.objects.select_related("project").get(pk=claimable.job_id)
             job.status, job.started_at, job.served_at = Job.Status.RUNNING, job.started_at or timezone.now(), clock()
             job.save(update_fields=["status", "started_at", "served_at"])
             expires_at = job.served_at + settings.CPF_LEASE_SECONDS
@@ -103,7 +103,7 @@ def renew(lease: Lease) -> bool:
 
 def release(lease: Lease, *, blame: str = "", job_error: str = "") -> None:
     """End a lease, and let its unfinished rows wait again. `blame` says how its worker died, if they may be why."""
-    with held_job(lease.job) as job:
+    with locked_job(lease.job) as job:
         if not Lease.objects.filter(pk=lease.pk).delete()[0]:
             return
         if blame:
@@ -116,16 +116,16 @@ def release(lease: Lease, *, blame: str = "", job_error: str = "") -> None:
 
 def _blame(job: Job, lease: Lease, how: str) -> None:
     rows = WorkItem.objects.filter(lease=lease.pk)
-    count, weight = rows.count(), A_KILL if how == KILLED else A_DEATH
-    announce(job, f"The worker {lease} {how}, with {count:,} unfinished.", logging.WARNING)
+    count, weight = rows.count(), KILL_WEIGHT if how == KILLED else CRASH_WEIGHT
+    log_job_event(job, f"The worker {lease} {how}, with {count:,} unfinished.", logging.WARNING)
     if count > 1:
-        rows.filter(losses=0).update(losses=1)
+        rows.filter(crash_score=0).update(crash_score=1)
     elif not count:
-        job.false_starts += weight
-        if job.false_starts >= 2 * MOST_LOSSES:
+        job.startup_failures += weight
+        if job.startup_failures >= 2 * MAX_CRASH_SCORE:
             stages.fail(job, f"One worker after another was lost before it began. The last one {how}.")
-    elif (row := rows.defer("payload").get()).losses + weight < MOST_LOSSES:
-        rows.update(losses=F("losses") + weight)
+    elif (row := rows.defer("payload").get()).crash_score + weight < MAX_CRASH_SCORE:
+        rows.update(crash_score=F("losses") + weight)
     elif row.control:
         stages.fail(job, f"The step {row.uri!r} ended its worker again and again. The last one {how}.")
     else:

@@ -9,7 +9,7 @@ from urllib.parse import quote, quote_plus
 
 from pipelines.models import Job
 from pipelines.models.job import LOG_LEVELS
-from projects.storable import storable_text
+from projects.db.storable import storable_text
 
 MAX_LINES_AN_ITEM = 1000
 MAX_MESSAGE = 10_000
@@ -98,7 +98,7 @@ def flush() -> None:
         handler.flush()
 
 
-def announce(job: Job, message: str, level: int = logging.INFO) -> None:
+def log_job_event(job: Job, message: str, level: int = logging.INFO) -> None:
     """Log a line of the engine's own at once, in the transaction that makes it true."""
     JobLog(job.pk).logger().log(level, "%s", message)
     flush()

@@ -9,11 +9,12 @@ import orjson
 from django.db import transaction
 
 from pipelines.sdk.item import Item, Source
-from projects import blobs, bulk, repository, resources
+from projects import blobs, repository, resources
+from projects.db import bulk
+from projects.db.storable import storable_uri, uri_key
 from projects.errors import NotFoundError
 from projects.models import Project
 from projects.repository import Write
-from projects.storable import storable_uri, uri_key
 
 BYTES_A_READ = 2**23
 _VERSIONS = """

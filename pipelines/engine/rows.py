@@ -10,16 +10,17 @@ from django.conf import settings
 from pipelines.engine.plan import Plan
 from pipelines.models import Job, Omission, WorkItem
 from pipelines.models.worker import clock
-from pipelines.sdk.endings import ItemError
+from pipelines.sdk.exceptions import ItemError
 from pipelines.sdk.item import Item
-from projects import blobs, bulk
+from projects import blobs
+from projects.db import bulk
+from projects.db.storable import MAX_URI, checked_uri, storable_json, storable_text, storable_uri, uri_key
 from projects.errors import CpfError
-from projects.storable import MAX_URI, checked_uri, storable_json, storable_text, storable_uri, uri_key
 
 BYTES_A_CLAIM = 2**24
 
 
-class Entry(NamedTuple):
+class NewItem(NamedTuple):
     """A row that is ready to be added."""
 
     key: str | None
@@ -34,7 +35,7 @@ def key_of(stage: int, uri: str) -> str:
     return uri_key(f"{stage} {uri}")
 
 
-def entry_of(item: Item, stage: int, *, spends: bool = True) -> Entry:
+def new_item(item: Item, stage: int, *, spends: bool = True) -> NewItem:
     """An item that cannot be kept becomes a row that fails with the cause."""
     key = key_of(stage, item.uri)
     try:
@@ -43,12 +44,12 @@ def entry_of(item: Item, stage: int, *, spends: bool = True) -> Entry:
             blobs.check_size(content := item.content)
             facts = [item.content_type, item.metadata, sorted(item.collections), not item.is_reference]
             payload = b"\n".join((storable_json(facts).encode(), content))
-        return Entry(key, uri, storable_json(item.origin), payload, spends=spends)
+        return NewItem(key, uri, storable_json(item.origin), payload, spends=spends)
     except CpfError as error:
-        return Entry(key, storable_uri(item.uri[:MAX_URI]), payload=storable_json(str(error)).encode(), spends=spends)
+        return NewItem(key, storable_uri(item.uri[:MAX_URI]), payload=storable_json(str(error)).encode(), spends=spends)
 
 
-def add(job: Job, entries: Sequence[Entry], plan: Plan | None = None, budget: int | None = None) -> dict[Any, int]:
+def add(job: Job, entries: Sequence[NewItem], plan: Plan | None = None, budget: int | None = None) -> dict[Any, int]:
     """Add the entries whose keys are new to the job, and return their ids by key.
 
     With a plan, its limits hold. The caller holds the project and saves the job.
@@ -63,7 +64,7 @@ def add(job: Job, entries: Sequence[Entry], plan: Plan | None = None, budget: in
     return dict(added)
 
 
-def _admitted(job: Job, entries: Sequence[Entry], plan: Plan, budget: int | None) -> Sequence[Entry]:
+def _admitted(job: Job, entries: Sequence[NewItem], plan: Plan, budget: int | None) -> Sequence[NewItem]:
     room = min(settings.CPF_MAX_ITEMS - job.total, plan.limit - job.taken if plan.limit else len(entries))
     # A retry leaves alone what its forerunners have done.
     forerunners = plan.earlier_jobs if job.stage == plan.retried_stage else []
@@ -74,7 +75,7 @@ def _admitted(job: Job, entries: Sequence[Entry], plan: Plan, budget: int | None
         sql = "SELECT i.key FROM pipelines_workitem i WHERE job_id = %s AND i.key IN ({})"
         for (key,) in bulk.query_in(sql, [job_id], list(fresh)):
             del fresh[key]
-    admitted: list[Entry] = []
+    admitted: list[NewItem] = []
     omitted = []
     for entry in reversed(fresh.values()):
         if len(admitted) >= room or (entry.spends and budget is not None and job.spent >= budget):
@@ -96,7 +97,7 @@ def omit(job: Job, omissions: Sequence[tuple[str, str, str]]) -> None:
 
 
 @dataclass(slots=True)
-class Row:
+class ClaimedItem:
     """A row in a worker's hands."""
 
     id: int
@@ -109,7 +110,7 @@ class Row:
     error: ItemError | None = None
 
 
-def claim(job: Job, lease_id: int, count: int, *, holding: bool) -> list[Row]:
+def claim(job: Job, lease_id: int, count: int, *, holding: bool) -> list[ClaimedItem]:
     """Take the oldest rows that are due. One that must run alone comes alone, and only into empty hands."""
     due = bulk.query(
         """SELECT id, control OR losses > 0, LENGTH(payload) FROM pipelines_workitem
@@ -132,9 +133,17 @@ def claim(job: Job, lease_id: int, count: int, *, holding: bool) -> list[Row]:
     return [_row(*values) for values in sorted(bulk.query_in(sql, [lease_id], ids))]
 
 
-def _row(id: int, uri: str, origin: str, payload: Any, control: bool, attempts: int, losses: int, hops: int) -> Row:
-    row = Row(
-        id, Item(uri, origin=orjson.loads(origin)), uri, control, hops, bool(control or losses), payload is not None
+def _row(
+    id: int, uri: str, origin: str, payload: Any, control: bool, attempts: int, crash_score: int, hops: int
+) -> ClaimedItem:
+    row = ClaimedItem(
+        id,
+        Item(uri, origin=orjson.loads(origin)),
+        uri,
+        control,
+        hops,
+        bool(control or crash_score),
+        payload is not None,
     )
     if payload is not None:
         header, _, content = bytes(payload).partition(b"\n")

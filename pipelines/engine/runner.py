@@ -8,9 +8,9 @@ from typing import Self
 
 from django.utils.module_loading import import_string
 
-from pipelines.engine.commit import Ending
+from pipelines.engine.commit import ItemResult
 from pipelines.engine.context import StoredContext
-from pipelines.engine.rows import Entry, Row, entry_of
+from pipelines.engine.rows import ClaimedItem, NewItem, new_item
 from pipelines.models import Job
 from pipelines.sdk.graph import Node
 from pipelines.sdk.item import Item
@@ -19,8 +19,8 @@ from pipelines.sdk.walker import Observer, Walk, Walker
 
 RUNNERS: dict[str, str] = {
     Job.Kind.PLAYED: "pipelines.engine.runner.Runner",
-    Job.Kind.DOMAIN: "pipelines.triggers.states.runner.DomainRunner",
-    Job.Kind.ANALYSIS: "pipelines.triggers.analysis.runner.AnalysisRunner",
+    Job.Kind.DOMAIN: "pipelines.triggers.domains.runner.DomainRunner",
+    Job.Kind.ANALYSIS: "pipelines.triggers.analyses.runner.AnalysisRunner",
     Job.Kind.FLOW: "pipelines.triggers.flows.runner.FlowRunner",
     Job.Kind.PREVIEW: "pipelines.builder.preview.PreviewRunner",
 }
@@ -42,7 +42,7 @@ class Runner:
     def __init__(self, job: Job, context: StoredContext, share: int) -> None:
         self.job, self.context, self.share = job, context, share
         self.log, self.logger = context.log, context.log.logger()
-        self.rows: dict[int, Row] = {}  # Those in hand, by the identity of their item.
+        self.rows: dict[int, ClaimedItem] = {}  # Those in hand, by the identity of their item.
         self._refused: deque[Loaded] = deque()
 
     def stage(self) -> list[Node]:
@@ -63,16 +63,16 @@ class Runner:
     def budget(self) -> int | None:
         return self.head.budget if isinstance(self.head, Selector) else None
 
-    def entry(self, item: Item) -> Entry:
+    def entry(self, item: Item) -> NewItem:
         spends = self.budget is not None and isinstance(self.head, Selector) and self.head.spends(item)
-        return entry_of(item, self.job.stage, spends=spends)
+        return new_item(item, self.job.stage, spends=spends)
 
-    def add(self, rows: Sequence[Row]) -> None:
+    def add(self, rows: Sequence[ClaimedItem]) -> None:
         self.rows |= {id(row.item): row for row in rows}
         self._refused.extend((row.item, row.error) for row in rows if row.error)
         self.loader.add([row.item for row in rows if not row.error])
 
-    def next(self) -> Ending | None:
+    def next(self) -> ItemResult | None:
         """Take one row to its end, unless none has loaded yet."""
         started = perf_counter()
         if coming := getattr(self.loader, "waiting", None):
@@ -90,8 +90,8 @@ class Runner:
         self._log_ending(ending.walk)
         return ending
 
-    def walk(self, row: Row, load_error: Exception | None, load_seconds: float) -> Ending:
-        return Ending(row, self.walker.walk(row.item, load_error, load_seconds))
+    def walk(self, row: ClaimedItem, load_error: Exception | None, load_seconds: float) -> ItemResult:
+        return ItemResult(row, self.walker.walk(row.item, load_error, load_seconds))
 
     def _log_ending(self, walk: Walk) -> None:
         if self.logger.isEnabledFor(logging.DEBUG):
@@ -102,8 +102,8 @@ class Runner:
         elif walk.bin:
             self.logger.info("Ended in %s%s", walk.bin, f": {walk.note}" if walk.note else ".")
 
-    def before_writes(self, endings: Sequence[Ending]) -> None:
+    def before_writes(self, endings: Sequence[ItemResult]) -> None:
         """Runs in the commit, with the project held. It may still empty a walk's list of writes."""
 
-    def after_writes(self, endings: Sequence[Ending]) -> None:
+    def after_writes(self, endings: Sequence[ItemResult]) -> None:
         """Runs in the commit, when each write knows its effect and before the rows are recorded."""

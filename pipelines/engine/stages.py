@@ -5,7 +5,7 @@ import logging
 from django.dispatch import Signal
 from django.utils import timezone
 
-from pipelines.engine.log import announce
+from pipelines.engine.log import log_job_event
 from pipelines.models import Job, WorkItem
 
 # Sent with `job`, inside the transaction that ends a played job.
@@ -15,9 +15,9 @@ job_ended = Signal()
 def enter(job: Job, number: int, *, select: bool = True) -> None:
     stage = job.plan["stages"][number]
     limits = [limit for limit in (stage["slots"], job.plan["max_workers"]) if limit]
-    job.stage, job.slots, job.seats = number, stage["slots"], min(limits, default=None)
+    job.stage, job.slots, job.max_workers = number, stage["slots"], min(limits, default=None)
     job.finishing, job.taken, job.spent = False, 0, 0
-    announce(job, f"Stage {number + 1} of {len(job.plan['stages'])}: {stage['head']}.")
+    log_job_event(job, f"Stage {number + 1} of {len(job.plan['stages'])}: {stage['head']}.")
     if select:
         _add_control_row(job)
 
@@ -30,7 +30,7 @@ def fail(job: Job, error: str) -> None:
     """The job keeps its lock until its workers have left."""
     if job.is_active and not job.error:
         job.status, job.error = Job.Status.STOPPING, error
-        announce(job, error, logging.CRITICAL)
+        log_job_event(job, error, logging.CRITICAL)
 
 
 def settle(job: Job) -> None:
@@ -70,5 +70,5 @@ def _end(job: Job, status: Job.Status) -> None:
         if status != Job.Status.STOPPED:
             job.shared_values.all().delete()
         waiting = f", {job.waiting:,} waiting" if job.waiting else ""
-        announce(job, f"{status.label}: {job.done:,} done, {job.failed:,} failed{waiting}.")
+        log_job_event(job, f"{status.label}: {job.done:,} done, {job.failed:,} failed{waiting}.")
         job_ended.send(Job, job=job)

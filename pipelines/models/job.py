@@ -67,11 +67,12 @@ class Job(models.Model):
     stage = models.PositiveIntegerField(default=0)
     finishing = models.BooleanField(default=False)  # The stage's items have ended, and its selector finishes.
     slots = models.PositiveIntegerField(null=True)  # The stage's overlapping loads, shared among its workers.
-    seats = models.PositiveIntegerField(null=True)  # How many workers may take part.
+    max_workers = models.PositiveIntegerField(null=True, db_column="seats")  # How many workers may take part.
     taken = models.BigIntegerField(default=0)  # The stage's items,
     spent = models.BigIntegerField(default=0)  # and those that count against its budget.
     served_at = models.FloatField(default=0)
-    false_starts = models.PositiveIntegerField(default=0)  # Losses of workers in a row, with no item to blame.
+    # Workers lost in a row, with no item to blame.
+    startup_failures = models.PositiveIntegerField(default=0, db_column="false_starts")
 
     total = models.BigIntegerField(default=0)
     done = models.BigIntegerField(default=0)
@@ -167,7 +168,8 @@ class WorkItem(models.Model):
     lease = models.BigIntegerField(null=True)
     not_before = models.FloatField(db_default=0)
     attempts = models.PositiveIntegerField(db_default=0)  # Times postponed.
-    losses = models.PositiveIntegerField(db_default=0)  # Above 0 it is done alone, since a worker died with it.
+    # Above 0 the item is done alone, since a worker died with it.
+    crash_score = models.PositiveIntegerField(db_default=0, db_column="losses")
     hops = models.PositiveIntegerField(db_default=0)  # Writes that led to it, one causing the next.
 
     bin = models.TextField(db_default="")

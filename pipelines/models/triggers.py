@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from django.db import models
 
 from pipelines.models.pipeline import Pipeline
-from projects import bulk
+from projects.db import bulk
 from projects.models import Document, Project
 
 STATES = "http://marklogic.com/states/"
@@ -85,7 +85,7 @@ class DomainPipeline(models.Model):
 
 
 class DocumentState(models.Model):
-    """A document's place in one domain's state machine. `pipelines.triggers.states.places` writes these."""
+    """A document's place in one domain's state machine. `pipelines.triggers.domains.document_states` writes these."""
 
     domain = models.ForeignKey(Domain, models.CASCADE, related_name="states", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="states", db_index=False)

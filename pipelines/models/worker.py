@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import connection, models
 
 from pipelines.models.job import Job
-from projects.bulk import query
+from projects.db.bulk import query
 
 MACHINE = socket.gethostname()
 

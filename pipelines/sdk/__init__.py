@@ -1,7 +1,7 @@
 """What tasks are written with. Nothing here touches the database, so workers, preview and unit tests share it."""
 
 from pipelines.sdk.context import JobContext, Project, Reach, ReportRow
-from pipelines.sdk.endings import ItemError, JobError, Postpone, Skip
+from pipelines.sdk.exceptions import ItemError, JobError, Postpone, Skip
 from pipelines.sdk.fields import AddressField, ListField, PathField, PatternField, ResourceField, Secret, SecretField
 from pipelines.sdk.item import Item, Source
 from pipelines.sdk.subject import Subject

@@ -4,7 +4,7 @@ import codecs
 import re
 from contextlib import suppress
 
-from pipelines.sdk.item import HTML
+from pipelines.sdk.content_types import HTML
 
 _DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.:-]+)|@charset "([\w.:-]+)""")
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from django import forms
 
-from pipelines.sdk.endings import ItemError
+from pipelines.sdk.exceptions import ItemError
 from projects.errors import CpfError
 
 DEFAULT_PORTS = {"http": 80, "https": 443, "postgresql": 5432, "mysql": 3306, "mariadb": 3306, "mssql": 1433}

@@ -1,18 +1,15 @@
 """What a task sees."""
 
 from copy import copy, deepcopy
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from django.utils.http import parse_header_parameters
-
-from pipelines.sdk.endings import ItemError
+from pipelines.sdk.content_types import HTML, XHTML, is_xml, split_content_type
+from pipelines.sdk.exceptions import ItemError
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
     from turbohtml import Document
-
-HTML, XHTML = "text/html", "application/xhtml+xml"
 
 
 class Source(NamedTuple):
@@ -20,25 +17,6 @@ class Source(NamedTuple):
 
     content: bytes
     content_type: str
-
-
-@lru_cache(maxsize=256)
-def split_content_type(content_type: str) -> tuple[str, str]:
-    """The media type and the charset, in lower case."""
-    try:
-        media_type, parameters = parse_header_parameters(content_type)
-    except (ValueError, LookupError):
-        media_type, parameters = content_type.partition(";")[0].strip().lower(), {}
-    return media_type, parameters.get("charset", "").strip("'\" ").lower()
-
-
-def is_xml(media_type: str) -> bool:
-    return media_type.endswith(("/xml", "+xml"))
-
-
-def is_text(media_type: str) -> bool:
-    textual = ("/json", "+json", "/javascript", "/x-javascript", "/x-ndjson")
-    return media_type.startswith("text/") or is_xml(media_type) or media_type.endswith(textual)
 
 
 class Item:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import turbohtml
 
-from pipelines.sdk.endings import ItemError
+from pipelines.sdk.exceptions import ItemError
 
 if TYPE_CHECKING:
     from lxml.etree import _Element

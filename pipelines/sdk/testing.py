@@ -11,7 +11,7 @@ from typing import Any
 
 from pipelines.sdk.context import JobContext, Reach
 from pipelines.sdk.definition import Step, refuse_errors
-from pipelines.sdk.endings import ItemError, Skip
+from pipelines.sdk.exceptions import ItemError, Skip
 from pipelines.sdk.fields import Secret
 from pipelines.sdk.item import Item
 from pipelines.sdk.options import as_texts, clean_options

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from pipelines.sdk.context import JobContext
 from pipelines.sdk.definition import refuse_errors
-from pipelines.sdk.endings import OUTAGES, ItemError, JobError, Postpone, Skip, describe
+from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS, ItemError, JobError, Postpone, Skip, describe
 from pipelines.sdk.graph import Node
 from pipelines.sdk.item import Item, Source
 from pipelines.sdk.options import clean_options
@@ -105,7 +105,7 @@ class Walker:
                 if not self.skips(station.task):
                     try:
                         station.task.open()
-                    except OUTAGES:
+                    except TRANSIENT_DB_ERRORS:
                         raise
                     except Exception as error:
                         raise JobError(f"The step {station.id!r} could not start. {describe(error)}") from error
@@ -153,7 +153,7 @@ class Walker:
             except Skip as skip:
                 outcome = at = skip.bin
                 walk.note = str(skip)
-            except (Postpone, JobError, *OUTAGES):
+            except (Postpone, JobError, *TRANSIENT_DB_ERRORS):
                 raise
             except (Exception, SystemExit) as error:
                 outcome, at = "failed", ""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from projects import bulk
+from projects.db import bulk
 
 if TYPE_CHECKING:
     from pipelines.models import Job, WorkItem
@@ -17,17 +17,17 @@ def on_documents_changed(project_id: int, writes: Sequence["Write"], **_: Any) -
     """Every commit comes here, so a project that nothing watches pays one query and no import."""
     has_domains, has_listeners = bulk.query(_WATCHERS, [project_id, project_id])[0]
     if has_domains:
-        from pipelines.triggers.states import places
+        from pipelines.triggers.domains import document_states
 
-        places.notice(project_id, writes)
+        document_states.notice(project_id, writes)
     if has_listeners:
-        from pipelines.triggers.analysis import listeners
+        from pipelines.triggers.analyses import listeners
 
         listeners.notice(project_id, writes)
 
 
 def on_item_lost(job: "Job", item: "WorkItem", error: str, **_: Any) -> None:
     if job.kind == "domain":
-        from pipelines.triggers.states import places
+        from pipelines.triggers.domains import document_states
 
-        places.give_up(job, item, error)
+        document_states.give_up(job, item, error)

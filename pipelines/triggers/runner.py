@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any, Self
 
-from pipelines.engine.commit import Ending
+from pipelines.engine.commit import ItemResult
 from pipelines.engine.plan import Plan
-from pipelines.engine.rows import Row
+from pipelines.engine.rows import ClaimedItem
 from pipelines.engine.runner import Runner
 from pipelines.models import Job
 from pipelines.sdk.item import Item
 from pipelines.sdk.tasks import Loaded, Loader
 from pipelines.sdk.walker import Walk
-from pipelines.triggers.routines import Routine, failure
+from pipelines.triggers.callables import DocumentCall, failure
 
 Reading = Iterator[tuple[Item, Item | None]]
 
@@ -59,14 +59,14 @@ class TriggeredRunner(Runner):
     def read(self, requests: Sequence[Item]) -> Reading:
         raise NotImplementedError
 
-    def serve(self, row: Row, document: Item | None) -> Ending:
+    def serve(self, row: ClaimedItem, document: Item | None) -> ItemResult:
         raise NotImplementedError
 
-    def walk(self, row: Row, load_error: Exception | None, load_seconds: float) -> Ending:
+    def walk(self, row: ClaimedItem, load_error: Exception | None, load_seconds: float) -> ItemResult:
         return self.serve(row, self.loader.document)
 
-    def open(self, plan: Plan, parameters: dict[str, Any]) -> Routine:
-        routine = Routine(self.job, self.context, plan, parameters)
+    def open(self, plan: Plan, parameters: dict[str, Any]) -> DocumentCall:
+        routine = DocumentCall(self.job, self.context, plan, parameters)
         self.opened.callback(routine.close)
         return routine
 
@@ -76,6 +76,6 @@ class TriggeredRunner(Runner):
         if shown != self.job.plan:
             Job.objects.filter(pk=self.job.pk).update(plan=shown)
 
-    def fail(self, row: Row, step: str, error: str) -> Walk:
+    def fail(self, row: ClaimedItem, step: str, error: str) -> Walk:
         self.log.logger(step).error("%s", error)
         return failure(row.item, step, error)

@@ -5,10 +5,10 @@ from typing import Any
 
 from pipelines.engine import rows
 from pipelines.engine.plan import Plan
-from pipelines.engine.rows import Entry
+from pipelines.engine.rows import NewItem
 from pipelines.models import Job
 from pipelines.sdk.definition import Definition
-from projects import bulk
+from projects.db import bulk
 
 MAX_HOPS = 100
 _STARTERS = {"domain": "changes to documents", "analysis": "the analysis queue", "flow": "flow calls"}
@@ -30,7 +30,7 @@ def job_id(project_id: int, kind: str, key: str, name: str, **fields: Any) -> in
     return Job.objects.create(project_id=project_id, kind=kind, key=key, **fields).pk
 
 
-def join(job_id: int, entries: Sequence[Entry]) -> dict[str, int]:
+def join(job_id: int, entries: Sequence[NewItem]) -> dict[str, int]:
     """Add the entries that are not waiting already, and return their ids by key."""
     added = rows.add(Job(pk=job_id), entries) if entries else {}
     if entries:

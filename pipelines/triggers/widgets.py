@@ -4,12 +4,12 @@ from typing import Any
 
 from django import forms
 
-from pipelines.triggers import routines
+from pipelines.triggers import callables
 
 
 def task_or_pipeline(label: str, help_text: str = "", *, role: str = "") -> forms.ChoiceField:
     """Its value is `task:NAME` or `pipeline:NAME`. The role of a condition or an action narrows the tasks."""
-    names = routines.choices()
+    names = callables.choices()
     groups = {"condition": ["conditions"], "action": ["tasks"]}.get(role, ["tasks", "conditions"])
     choices: list[Any] = [("", "Choose…")]
     for group, title, prefix in [

@@ -1,5 +1,4 @@
-from projects.models import address, page_template
 from projects.models.document import Blob, Document, Version
 from projects.models.project import Project, Resource, Secret
 
-__all__ = ["Blob", "Document", "Project", "Resource", "Secret", "Version", "address", "page_template"]
+__all__ = ["Blob", "Document", "Project", "Resource", "Secret", "Version"]

@@ -2,8 +2,8 @@ from typing import Self
 
 from django.db import models
 
+from projects.db.storable import storable_uri, uri_key
 from projects.models.project import Project
-from projects.storable import storable_uri, uri_key
 
 
 class Blob(models.Model):

@@ -6,9 +6,9 @@ from django.core.validators import RegexValidator
 from django.db import connection, models
 from django.utils.text import slugify
 
-from projects.bulk import query
+from projects.db.bulk import query
+from projects.encryption import decrypt
 from projects.errors import CpfError, NotFoundError
-from projects.sealing import unseal
 
 valid_name = RegexValidator(r"^[\w.-]+\Z", "Use only letters, digits, dots, hyphens and underscores.")
 
@@ -52,7 +52,7 @@ class Project(models.Model):
         return cls.objects.get_or_create(name=name)[0]
 
 
-def hold(project_id: int) -> None:
+def lock_project_row(project_id: int) -> None:
     """Make other writers of the project wait for this transaction.
 
     Whatever changes a project's documents, jobs or items calls this first. With one lock there is no deadlock.
@@ -77,8 +77,8 @@ class Secret(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def unseal(self) -> str:
-        return unseal(self.sealed, f"The secret {self.name!r}")
+    def decrypt(self) -> str:
+        return decrypt(self.sealed, f"The secret {self.name!r}")
 
 
 class Resource(models.Model):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
-from pipelines.tasks.content.dates import read_date
+from pipelines.html.dates import read_date
 from projects.errors import CpfError
 from schedules.timing import DAY, UNITS, on_clocks_of
 

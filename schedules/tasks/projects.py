@@ -12,11 +12,11 @@ from django.db import transaction
 from pipelines import revisions
 from pipelines.formats.tables import Row, read_table
 from pipelines.grants import Actor
+from pipelines.inputs.file import FileOptions, given_file
 from pipelines.models import Pipeline
 from pipelines.sdk import JobError, ProjectTask
 from pipelines.sdk import Project as TaskProject
 from pipelines.sdk.options import suggestion
-from pipelines.tasks.sources.given import FileOptions, given_file
 from projects.errors import CpfError
 from projects.models import Project
 from projects.resources import set_properties

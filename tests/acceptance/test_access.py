@@ -11,11 +11,11 @@ from django.urls import URLResolver, get_resolver, path, resolve
 from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from pipelines.revisions import attach, save_pipeline
-from projects.api.routes import Route
+from projects.base.api.views import BaseAPIView
 from projects.roles import Role
 from schedules.models import Schedule
-from tests.drivers.api import Api
 from tests.support import pipeline_xml, step, work
+from tests.support.api import Api
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 ANONYMOUS = {"healthz", "admin/login/"}
@@ -42,7 +42,7 @@ def urls(patterns=None, prefix=""):
 
 def declared(route, view):
     """The role that each of the URL's methods needs."""
-    if issubclass(kind := getattr(view, "cls", object), Route):
+    if issubclass(kind := getattr(view, "cls", object), BaseAPIView):
         offered = [method for method in METHODS if hasattr(kind, method.lower())]
         needs = {method: kind.role_for(method) for method in offered}
         assert all(needs.values()), f"{route} does not say which role writes"
@@ -128,7 +128,7 @@ def test_the_declared_roles_are_those_that_the_manual_promises():
                 assert re.fullmatch(rf"(\w+ )?({WRITES_BELOW_DESIGNER[role]})", request), f"{role.name} may {request}"
 
 
-class Undeclared(Route):
+class Undeclared(BaseAPIView):
     def post(self, request):
         pass
 

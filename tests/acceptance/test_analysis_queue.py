@@ -7,23 +7,23 @@ import pytest
 
 from cpfsite import sdk
 from pipelines.catalogue import save_library
-from pipelines.engine import shift
+from pipelines.engine import worker
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import WorkItem
 from pipelines.models.triggers import Listener
 from pipelines.models.worker import clock
 from pipelines.revisions import save_pipeline
 from pipelines.triggers import waiting
-from pipelines.triggers.analysis import futures, queue, runner
-from pipelines.triggers.analysis.listeners import save_listener
+from pipelines.triggers.analyses import futures, queue, runner
+from pipelines.triggers.analyses.listeners import save_listener
 from projects import repository
 from projects.errors import CpfError
 from projects.models import Project
 from projects.repository import Write
-from tests.drivers.api import Api
-from tests.drivers.manual import run_example
-from tests.drivers.state_machines import interrupting
 from tests.support import documents, pipeline_xml, step, work
+from tests.support.api import Api
+from tests.support.manual import run_example
+from tests.support.state_machines import interrupting
 
 pytestmark = pytest.mark.databases
 READER = """
@@ -103,7 +103,7 @@ def test_a_failure_backs_off(project, put):
     put("/a", "unreadable")
     (entry_id,) = queue.add(project, ["/a"], "read")
     started = clock()
-    shift.work()
+    worker.work()
     entry = queue.entry_with(entry_id)
     assert entry.not_before >= started + 1
     assert (entry.status, entry.note) == ("waiting", f"Attempt {entry.attempts} of 5 failed: ValueError: no")

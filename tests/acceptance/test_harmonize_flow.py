@@ -16,9 +16,9 @@ from pipelines.sdk.definition import Definition
 from pipelines.triggers import waiting
 from pipelines.triggers.flows import running
 from projects.models import Project
-from tests.drivers.api import Api
-from tests.drivers.manual import run_example
 from tests.support import documents, pipeline_xml, step, work
+from tests.support.api import Api
+from tests.support.manual import run_example
 
 pytestmark = pytest.mark.databases
 

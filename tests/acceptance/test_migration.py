@@ -8,16 +8,16 @@ import openpyxl
 import pytest
 import turbohtml
 
-from pipelines import migrating
 from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from pipelines.sdk.definition import Step, Wire
+from pipelines.websites import migrating
 from projects.models import Version
 from projects.resources import save_secret
-from tests.drivers.web_servers import deployed
-from tests.pipelines.tasks.web.loopback import Reply
-from tests.samples.old_town import PDF, manifest, old_town, town_page
 from tests.support import work
+from tests.support.loopback import Reply
+from tests.support.samples.old_town import PDF, manifest, old_town, town_page
+from tests.support.web_servers import deployed
 
 pytestmark = pytest.mark.databases
 

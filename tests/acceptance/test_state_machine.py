@@ -7,12 +7,12 @@ import pytest
 
 from pipelines.catalogue import save_library
 from pipelines.models import Job, Lease
-from pipelines.triggers.states import domains
+from pipelines.triggers.domains import domains
 from projects import repository
 from projects.repository import Write
-from tests.drivers.manual import run_example
-from tests.drivers.state_machines import call, domain_of, interrupting, mark, notes, on, one_shift, place, states
 from tests.support import documents, eventually, work
+from tests.support.manual import run_example
+from tests.support.state_machines import call, domain_of, interrupting, mark, notes, on, one_shift, place, states
 
 pytestmark = pytest.mark.databases
 LAST_UPDATED = call("insert-element", markup="<last-updated>{{now}}</last-updated>")

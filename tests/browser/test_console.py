@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
 from pipelines.revisions import attach, save_pipeline, stock_pipelines
-from tests.drivers.console import MARKUP
 from tests.support import pipeline_xml, step
+from tests.support.console import MARKUP
 
 
 def press(page, role, name):

@@ -3,8 +3,8 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
-from tests.samples.old_town import old_town
 from tests.support import work
+from tests.support.samples.old_town import old_town
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.samples.sites import NAMES, prose, site, uri_of, wrapped
 from tests.support import step, work
+from tests.support.samples.sites import NAMES, prose, site, uri_of, wrapped
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import json
 
 from playwright.sync_api import expect
 
-from cpfsite.demo import ways
+from cpfsite.demo import triggers
 from pipelines.models import Pipeline
-from pipelines.triggers.states.machine import definition_of
+from pipelines.triggers.domains.machine import definition_of
 from projects.models import Project
 from tests.support import documents, work
 
@@ -130,7 +130,7 @@ def test_an_analysis_is_added_followed_and_retried(page, project, put, sample_ta
 
 
 def test_the_demo_has_a_domain_a_listener_and_a_flow_that_runs_from_its_page(page, project):
-    ways.install(project)
+    triggers.install(project)
     work()
     page.goto("/domains/")
     press(page, "Books")
@@ -147,7 +147,7 @@ def test_the_demo_has_a_domain_a_listener_and_a_flow_that_runs_from_its_page(pag
 
 
 def test_a_flow_is_made_with_a_form(page, project):
-    ways.install(project)
+    triggers.install(project)
     page.goto("/flows/")
     press(page, "New flow")
     page.get_by_label("Entity").fill("booking")

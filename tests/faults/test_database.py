@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.faults.processes import descendants
 from tests.support import SAMPLE_TASKS, Cpf, eventually, free_port, pipeline_xml, step
+from tests.support.processes import descendants
 
 COUNT = 1200
 

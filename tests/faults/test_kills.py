@@ -14,10 +14,10 @@ from pipelines.grants import COMMAND_LINE
 from pipelines.models import Cluster, Job, Lease, WorkItem
 from pipelines.sdk.building import pipeline
 from projects import repository
-from projects.models.project import hold
+from projects.models.project import lock_project_row
 from projects.repository import Write
-from tests.faults.processes import descendants, living
 from tests.support import Cpf, eventually, pipeline_xml, step
+from tests.support.processes import descendants, living
 
 pytestmark = pytest.mark.databases
 
@@ -56,7 +56,7 @@ def test_sigterm_lets_the_items_in_hand_finish_and_gives_the_rest_back(cpf, revi
     assert worker.wait(20) == 0
     eventually(lambda: living().keys().isdisjoint(family))
     assert not (Lease.objects.exists() or Cluster.objects.exists())
-    assert not revisit.job.items.exclude(losses=0, status__in=["done", "waiting"]).exists()
+    assert not revisit.job.items.exclude(crash_score=0, status__in=["done", "waiting"]).exists()
     assert revisit.job.log.filter(message="Ended in output.").count() == revisit.now().done
 
 
@@ -67,7 +67,7 @@ def test_a_worker_that_wakes_after_its_lease_has_gone_commits_nothing(cpf, revis
     revisit.goes_on()
     family = descendants(sleeper.pid)
     with transaction.atomic():  # So that none of them is paused in a commit.
-        hold(revisit.project.pk)
+        lock_project_row(revisit.project.pk)
         for pid in [sleeper.pid, *family]:
             os.kill(pid, signal.SIGSTOP)
     try:

@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 
 from logs.models import LogEntry
-from tests.drivers.console import MARKUP
 from tests.support import step
+from tests.support.console import MARKUP
 
 pytestmark = pytest.mark.databases
 

@@ -6,8 +6,8 @@ from pipelines.engine import jobs, rows
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
 from pipelines.revisions import save_pipeline
-from tests.drivers.console import MARKUP, Console
 from tests.support import documents, pipeline_xml, step, work
+from tests.support.console import MARKUP, Console
 
 pytestmark = pytest.mark.databases
 

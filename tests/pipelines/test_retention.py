@@ -11,7 +11,7 @@ from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
 from pipelines.revisions import save_pipeline
 from pipelines.sdk.building import pipeline
-from projects import bulk
+from projects.db import bulk
 from projects.errors import ConflictError
 from projects.models import Blob, Document, Version
 from projects.resources import save_resource

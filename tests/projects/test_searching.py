@@ -1,7 +1,7 @@
 import pytest
 
 from projects.errors import CpfError
-from projects.searching import find_documents
+from projects.search import find_documents
 
 pytestmark = pytest.mark.databases
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 KEY = "the key of the released databases, which guards nothing"
-OURS = ("api", "logs", "pipelines", "projects", "schedules")
+OURS = ("websites", "api", "logs", "pipelines", "projects", "schedules")
 PROJECTS = ("Demo", "Demo library", "Demo final", "Moved")
 PASSING = ("Cluster", "Lease")  # They exist only while workers run.
 
@@ -37,9 +37,9 @@ def fill(cpf):
     from pipelines.models import Job, SharedValue
     from pipelines.models.triggers import ModuleMapping
     from pipelines.revisions import save_pipeline
+    from projects.encryption import encrypt
     from projects.models import Project
     from projects.resources import save_resource, save_secret
-    from projects.sealing import seal
     from schedules.models import Schedule
     from tests.support import SAMPLE_TASKS, eventually, pipeline_xml, step
 
@@ -62,7 +62,7 @@ def fill(cpf):
             pipeline_xml("Counting", step("counting", to=last), step("store")), COMMAND_LINE
         ).pipeline
     job = jobs.stop(jobs.start(project, pipeline, COMMAND_LINE), COMMAND_LINE)
-    SharedValue.objects.create(job=job, key="0" * 32, sealed=seal("{}"))
+    SharedValue.objects.create(job=job, key="0" * 32, sealed=encrypt("{}"))
     Schedule.objects.create(name="Daily", project=project, pipeline=pipeline, starts_at=timezone.now(), enabled=False)
     ModuleMapping.objects.create(module="/app/tidy.xqy", target="task:tidy")
     User.objects.create_user("operator", password="released").groups.add(Group.objects.get(name="Operator"))

@@ -15,9 +15,9 @@ import json
 from django.apps import apps
 from projects.models import Secret
 from django.contrib.auth.models import User
-counts = {model._meta.label: len(list(model._base_manager.all())) for model in apps.get_models()}
+counts = {model._meta.db_table: len(list(model._base_manager.all())) for model in apps.get_models()}
 logs_in = User.objects.get(username="operator").check_password("released")
-print(json.dumps([counts, Secret.objects.get().unseal(), logs_in]))
+print(json.dumps([counts, Secret.objects.get().decrypt(), logs_in]))
 """
 
 
@@ -36,7 +36,8 @@ def test_a_released_database_opens_whole_and_its_stopped_job_resumes(version, tm
     expected = json.loads(lzma.decompress((HERE / f"{version}.json.xz").read_bytes()))
     cpf = Cpf(tmp_path, CPF_HOME=tmp_path, CPF_SECRET_KEY=KEY, DATABASE_URL="", CPF_RETENTION_DAYS=36500)
     try:
-        assert holds(cpf.lines("shell", "-v", 0, "-c", LOOK)[0], [expected["counts"], "sealed value", True])
+        counts = {label.lower().replace(".", "_"): count for label, count in expected["counts"].items()}
+        assert holds(cpf.lines("shell", "-v", 0, "-c", LOOK)[0], [counts, "sealed value", True])
         assert holds(contents(cpf), expected["contents"])
         assert cpf.lines("run", "Counting", "--project", "Stopped", "--resume", "--json")[0]["counts"]["stored"] == 3
         url, headers = (

@@ -6,9 +6,9 @@ import pytest
 
 from pipelines.grants import COMMAND_LINE
 from pipelines.revisions import save_pipeline
-from schedules.cautions import cautions
 from schedules.models import Schedule
 from schedules.tick import tick
+from schedules.warnings import warnings_for
 from tests.support import pipeline_xml, step, work
 
 pytestmark = pytest.mark.databases
@@ -82,16 +82,16 @@ def test_failures_that_follow_closely_are_summed_up(smtp, failing, clock):
 def test_mail_that_is_refused_is_shown_and_tried_again(smtp, failing, clock):
     smtp.greeting = b"554 Not now\r\n"
     settle()
-    assert "Not now" in cautions(Schedule.objects.get())[0]
+    assert "Not now" in warnings_for(Schedule.objects.get())[0]
     smtp.greeting = b"220 Ready\r\n"
     failing.enabled = False
     failing.save()
     clock.advance(minutes=5)
     settle()
-    assert len(smtp.messages) == 1 and not cautions(Schedule.objects.get())
+    assert len(smtp.messages) == 1 and not warnings_for(Schedule.objects.get())
 
 
 def test_with_no_mail_server_set_the_schedule_says_so(failing, settings, mailoutbox):
     settings.EMAIL_HOST = ""
     settle()
-    assert not mailoutbox and "CPF_EMAIL_HOST" in cautions(Schedule.objects.get())[0]
+    assert not mailoutbox and "CPF_EMAIL_HOST" in warnings_for(Schedule.objects.get())[0]

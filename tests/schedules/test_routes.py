@@ -3,8 +3,8 @@ import pytest
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Pipeline
 from pipelines.revisions import save_pipeline
-from tests.drivers.api import Api
 from tests.support import pipeline_xml, step
+from tests.support.api import Api
 
 pytestmark = pytest.mark.databases
 

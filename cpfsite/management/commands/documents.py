@@ -4,8 +4,8 @@ from typing import Any
 
 from cpfsite.management import base
 from pipelines.documents import describe_versions
+from pipelines.sdk.content_types import is_text
 from pipelines.sdk.decoding import decode
-from pipelines.sdk.item import is_text
 from projects import blobs
 from projects.models import Project, Version
 

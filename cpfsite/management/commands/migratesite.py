@@ -5,19 +5,19 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-from cpfsite.following import free_abandoned_lock, this_command
 from cpfsite.management.base import JobCommand
 from cpfsite.management.commands.run import find_pipeline
-from pipelines import migrating
+from cpfsite.run_job import free_abandoned_lock, this_command
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
-from pipelines.tasks.site.folder import ExportFolder
-from pipelines.tasks.site.ledger import REPORT
-from pipelines.tasks.site.mapping import decisions_in
-from pipelines.tasks.site.targets import TARGETS
+from pipelines.websites import migrating
+from pipelines.websites.export.folder import ExportFolder
+from pipelines.websites.export.report import REPORT
+from pipelines.websites.export.targets import TARGETS
+from pipelines.websites.models.migration import Address, Migration
+from pipelines.websites.tasks.plan import decisions_in
 from projects.errors import CpfError
 from projects.models import Project
-from projects.models.address import Address, Migration
 
 
 class Command(JobCommand):

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from cpfsite.following import free_abandoned_lock, resume_latest, this_command
 from cpfsite.management.base import JobCommand, count, naming, read_file
+from cpfsite.run_job import free_abandoned_lock, resume_latest, this_command
 from pipelines.engine import jobs
 from pipelines.formats import pipeline_file
 from pipelines.grants import COMMAND_LINE

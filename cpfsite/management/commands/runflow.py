@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from cpfsite.following import free_abandoned_lock, resume_latest, this_command
 from cpfsite.management.base import JobCommand, count
+from cpfsite.run_job import free_abandoned_lock, resume_latest, this_command
 from pipelines.grants import COMMAND_LINE
 from pipelines.models.job import LOG_LEVELS
 from pipelines.triggers.flows import running

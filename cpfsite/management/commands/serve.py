@@ -19,7 +19,7 @@ from cpfsite.supervisor import Supervisor
 from cpfsite.wsgi import Application
 from pipelines.grants import open_demo_host
 from pipelines.retention import expire
-from pipelines.sdk.endings import OUTAGES
+from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS
 from projects.errors import CpfError
 from schedules.tick import tick
 
@@ -87,7 +87,7 @@ def repeat(chore: Callable[[], object], seconds: float, interrupted: threading.E
     while not interrupted.is_set():
         try:
             chore()
-        except OUTAGES as error:
+        except TRANSIENT_DB_ERRORS as error:
             logger.warning("The database failed: %s", error)
             connection.close()
             interrupted.wait(2)

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from cpfsite.management import base
-from pipelines.builder.reference import KINDS, TaskSheet, by_subject
 from pipelines.catalogue import Catalogue, built_in
+from pipelines.reference import KINDS, TaskSheet, by_subject
 
 INTRODUCTION = """# Tasks
 

@@ -5,10 +5,10 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from cpfsite.api.models import Token
 from cpfsite.management import base
+from projects.accounts.models import Token
+from projects.db.storable import storable_text
 from projects.errors import CpfError, NotFoundError
-from projects.storable import storable_text
 
 
 class Command(base.Command):

@@ -5,7 +5,7 @@ from typing import Any
 
 from cpfsite.management import base
 from cpfsite.management.progress import printable
-from pipelines.tasks.site.verification import verify
+from pipelines.websites.export.verification import verify
 
 
 class Command(base.Command):

@@ -8,15 +8,15 @@ from glob import escape
 from pathlib import Path
 from tempfile import mkdtemp
 
+from pipelines.inputs.documents import DocumentSelector
 from pipelines.sdk import Item, JobError, ProjectTask
-from pipelines.sdk.item import is_text
-from pipelines.tasks.core.repository import RepositorySelector
-from projects.bulk import chunks
+from pipelines.sdk.content_types import is_text
+from projects.db.bulk import chunks
 
 ABANDONED_SECONDS = 86_400
 
 
-class ExportOptions(RepositorySelector.Options):
+class ExportOptions(DocumentSelector.Options):
     """Which documents go."""
 
 
@@ -26,7 +26,7 @@ class Export(ProjectTask):
     outside_effects = True
 
     def open(self) -> None:
-        self.selector = RepositorySelector(self.options, self.job, self.log)
+        self.selector = DocumentSelector(self.options, self.job, self.log)
         self.selector.open()
         self.count = 0
 

@@ -7,11 +7,11 @@ from django import forms
 from django.core.validators import RegexValidator
 
 from pipelines.formats.tables import column_name
+from pipelines.formats.values import as_text, value_at
+from pipelines.inputs.databases import DatabaseOptions, connected
 from pipelines.sdk import Item, JobError, ListField, PathField, Project
 from pipelines.tasks.export.base import Export, ExportOptions, text_of, version_of
-from pipelines.tasks.metadata.values import as_text, value_at
-from pipelines.tasks.sources.databases import DatabaseOptions, connected
-from projects.storable import storable_json
+from projects.db.storable import storable_json
 
 if TYPE_CHECKING:
     from sqlalchemy import Table

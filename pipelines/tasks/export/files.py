@@ -13,13 +13,13 @@ from lxml import etree
 from lxml.etree import _Element
 
 from pipelines.formats.tables import column_name, write_csv
+from pipelines.formats.values import as_text, value_at
+from pipelines.html.trees import xml_text
 from pipelines.sdk import Item, ItemError, ListField, PathField, Project
-from pipelines.sdk.item import is_xml
+from pipelines.sdk.content_types import is_xml
 from pipelines.sdk.markup import parse_xml
 from pipelines.tasks.export.base import Export, ExportOptions, text_of, version_of
-from pipelines.tasks.markup.trees import xml_text
-from pipelines.tasks.metadata.values import as_text, value_at
-from projects.storable import storable_json
+from projects.db.storable import storable_json
 
 FORMATS = (".xml", ".jsonl", ".ndjson", ".csv")
 _OWN_COLUMNS = ("uri", "media_type", "version", "collections")

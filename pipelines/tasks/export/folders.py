@@ -10,10 +10,10 @@ from urllib.parse import unquote
 import orjson
 
 from pipelines.formats.archives import LITTER
+from pipelines.formats.media_types import MEDIA_TYPES, media_type_of
 from pipelines.sdk import JobError, PathField, Project
 from pipelines.tasks.export.base import Export, ExportOptions, version_of
-from pipelines.tasks.sources.folders import MEDIA_TYPES, media_type_of
-from projects.storable import storable_json
+from projects.db.storable import storable_json
 
 INDEX = ".cpf-documents.jsonl"
 MAX_DEPTH, MAX_FOLDER_BYTES, MAX_NAME_BYTES = 10, 60, 150

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from django import forms
 
+from pipelines.formats.values import as_text
 from pipelines.sdk import ItemError
 from pipelines.tasks.flows.instance import Instance
-from pipelines.tasks.metadata.values import as_text
 
 VALUES_HELP = (
     "A value is a path in JSON (customer.name, lines.*.sku), XPath from the root in XML (customer/name, @id), "

@@ -11,10 +11,10 @@ import orjson
 from lxml import etree
 from lxml.etree import _Element
 
+from pipelines.formats.values import as_text, facts_of, fill, value_at
+from pipelines.html.queries import Query
 from pipelines.sdk import Item, ItemError
-from pipelines.sdk.item import XHTML, is_xml
-from pipelines.tasks.markup.queries import Query
-from pipelines.tasks.metadata.values import as_text, facts_of, fill, value_at
+from pipelines.sdk.content_types import XHTML, is_xml
 
 ENTITY_SERVICES = "http://marklogic.com/entity-services"
 # Metadata fields, in which headers and triples wait for the envelope.

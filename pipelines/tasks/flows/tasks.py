@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from lxml import etree
 
+from pipelines.formats.values import as_text
 from pipelines.sdk import Item, ItemError, ListField, ObjectTask
 from pipelines.tasks.flows.assignments import VALUES_HELP, AssignmentField, assign
 from pipelines.tasks.flows.instance import (
@@ -18,7 +19,6 @@ from pipelines.tasks.flows.instance import (
     from_json,
     to_json,
 )
-from pipelines.tasks.metadata.values import as_text
 
 SEMANTICS, SCHEMA = "http://marklogic.com/semantics", "http://www.w3.org/2001/XMLSchema#"
 

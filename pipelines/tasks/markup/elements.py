@@ -6,10 +6,10 @@ from django import forms
 from lxml import etree
 from lxml.etree import _Element
 
+from pipelines.formats.values import PLACEHOLDERS_HELP, facts_of
+from pipelines.html.queries import QUERY_HELP, QueryField, owner_of
+from pipelines.html.trees import FragmentField, filled, graft, local_name, remove
 from pipelines.sdk import Item, ObjectTask
-from pipelines.tasks.markup.queries import QUERY_HELP, QueryField, owner_of
-from pipelines.tasks.markup.trees import FragmentField, filled, graft, local_name, remove
-from pipelines.tasks.metadata.values import PLACEHOLDERS_HELP, facts_of
 
 
 class RemoveElements(ObjectTask):

@@ -5,14 +5,14 @@ from html import escape
 
 from django import forms
 
+from pipelines.formats.values import facts_of
+from pipelines.html.page import body_of, head_title
+from pipelines.html.queries import QUERY_HELP, QueryField
+from pipelines.html.sanitising import sanitise
+from pipelines.html.trees import filled, outermost, remove
 from pipelines.sdk import Item, ItemError, JobError, ObjectTask, ResourceField
+from pipelines.sdk.content_types import HTML, XHTML
 from pipelines.sdk.decoding import decode
-from pipelines.sdk.item import HTML, XHTML
-from pipelines.tasks.content.page import body_of, head_title
-from pipelines.tasks.content.sanitising import sanitise
-from pipelines.tasks.markup.queries import QUERY_HELP, QueryField
-from pipelines.tasks.markup.trees import filled, outermost, remove
-from pipelines.tasks.metadata.values import facts_of
 
 _SLOT = "cpf-content"
 

@@ -9,11 +9,11 @@ from django.core.validators import RegexValidator
 from lxml import etree
 from lxml.etree import _Element
 
+from pipelines.formats.values import PLACEHOLDERS_HELP, facts_of, fill
+from pipelines.html.trees import local_name, xml_text
 from pipelines.sdk import Item, ItemError, JobError, ListField, ObjectTask, Project, ResourceField
-from pipelines.sdk.item import HTML, XHTML, is_xml
+from pipelines.sdk.content_types import HTML, XHTML, is_xml
 from pipelines.sdk.markup import XHTML_NAMESPACE, parse_xml, serialise
-from pipelines.tasks.markup.trees import local_name, xml_text
-from pipelines.tasks.metadata.values import PLACEHOLDERS_HELP, facts_of, fill
 
 _BASE = "resource:/"
 _XSL = "{http://www.w3.org/1999/XSL/Transform}"

@@ -1,4 +1,5 @@
 TASKS = {
+    "extract-metadata": "pages.ExtractMetadata",
     "extract-fragment": "fragments.ExtractFragment",
     "rename-metadata": "fields.RenameMetadata",
     "remove-metadata": "fields.RemoveMetadata",

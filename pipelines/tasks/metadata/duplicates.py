@@ -4,9 +4,9 @@ from hashlib import blake2b
 
 from django import forms
 
+from pipelines.formats.text import text_and_title
+from pipelines.formats.values import as_text, value_at
 from pipelines.sdk import Item, ObjectTask
-from pipelines.tasks.markup.conversion import text_and_title
-from pipelines.tasks.metadata.values import as_text, value_at
 
 
 class FindDuplicates(ObjectTask):

@@ -6,8 +6,8 @@ from unicodedata import normalize
 from django import forms
 
 from pipelines.formats.tables import read_lookup
+from pipelines.formats.values import PLACEHOLDERS_HELP, facts_of, fill, members, value_at
 from pipelines.sdk import Item, ItemError, ListField, ObjectTask, ResourceField
-from pipelines.tasks.metadata.values import PLACEHOLDERS_HELP, facts_of, fill, members, value_at
 
 TO_BE_DELETED = "to-be-deleted"
 

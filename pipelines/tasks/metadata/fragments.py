@@ -9,10 +9,10 @@ from django import forms
 from lxml import etree
 from lxml.etree import _Element
 
+from pipelines.html.queries import QUERY_HELP, QueryField
+from pipelines.html.trees import readable_text
 from pipelines.sdk import Item, ItemError, ObjectTask, PatternField
-from pipelines.sdk.item import HTML, is_text
-from pipelines.tasks.markup.queries import QUERY_HELP, QueryField
-from pipelines.tasks.markup.trees import readable_text
+from pipelines.sdk.content_types import HTML, is_text
 
 
 class ExtractFragment(ObjectTask):

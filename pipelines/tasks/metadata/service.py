@@ -6,13 +6,13 @@ from urllib.parse import quote
 import orjson
 from django import forms
 
+from pipelines.formats.text import text_and_title
+from pipelines.formats.values import PLACEHOLDERS_HELP, facts_of, fill, value_at
+from pipelines.http.client import FetchError, Response
+from pipelines.http.options import Requester, RequestOptions
 from pipelines.sdk import AddressField, Item, ItemError, ObjectTask
 from pipelines.sdk.decoding import decode
-from pipelines.tasks.markup.conversion import text_and_title
-from pipelines.tasks.metadata.values import PLACEHOLDERS_HELP, facts_of, fill, value_at
-from pipelines.tasks.sources.requests import Requester, RequestOptions
-from pipelines.tasks.web.client import FetchError, Response
-from projects.storable import storable_json
+from projects.db.storable import storable_json
 
 MAX_ANSWER_BYTES = 1_000_000
 

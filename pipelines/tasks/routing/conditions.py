@@ -7,11 +7,11 @@ from typing import Any
 
 from django import forms
 
+from pipelines.formats.text import text_and_title
+from pipelines.formats.values import members, value_at
+from pipelines.html.queries import QUERY_HELP, QueryField
 from pipelines.sdk import Condition, Item, ListField, PatternField
-from pipelines.sdk.item import is_text
-from pipelines.tasks.markup.conversion import text_and_title
-from pipelines.tasks.markup.queries import QUERY_HELP, QueryField
-from pipelines.tasks.metadata.values import members, value_at
+from pipelines.sdk.content_types import is_text
 
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from django import forms
 
+from pipelines.formats.values import members, value_at
 from pipelines.sdk import Item, ListField, Router
-from pipelines.tasks.metadata.values import members, value_at
 
 OTHER = "other"
 

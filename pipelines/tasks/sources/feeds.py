@@ -11,13 +11,13 @@ from urllib.parse import urljoin, urlsplit
 from django import forms
 
 from pipelines.formats.archives import MAX_FILE_BYTES
+from pipelines.html.page import body_of
+from pipelines.http.client import FetchError
+from pipelines.http.options import Requester, RequestOptions
 from pipelines.sdk import AddressField, Item, ItemError, JobError, Selector
+from pipelines.sdk.content_types import HTML
 from pipelines.sdk.decoding import decode
-from pipelines.sdk.item import HTML
 from pipelines.sdk.markup import parse_html
-from pipelines.tasks.content.page import body_of
-from pipelines.tasks.sources.requests import Requester, RequestOptions
-from pipelines.tasks.web.client import FetchError
 
 
 class FeedSelector(Selector):

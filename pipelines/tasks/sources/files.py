@@ -11,13 +11,13 @@ from lxml import etree
 from lxml.etree import _Element
 
 from pipelines.formats.tables import column_name, read_table
+from pipelines.formats.values import value_at
+from pipelines.html.queries import QUERY_HELP, QueryField
+from pipelines.html.trees import local_name
+from pipelines.inputs.file import FileOptions, given_file
 from pipelines.sdk import ItemError, JobError
 from pipelines.sdk.decoding import decode
 from pipelines.sdk.markup import parse_xml
-from pipelines.tasks.markup.queries import QUERY_HELP, QueryField
-from pipelines.tasks.markup.trees import local_name
-from pipelines.tasks.metadata.values import value_at
-from pipelines.tasks.sources.given import FileOptions, given_file
 from pipelines.tasks.sources.records import Record, RecordOptions, RecordSelector
 
 _SPACE = re.compile(r"\s*")

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from django import forms
 
 from pipelines.formats.tables import column_name
+from pipelines.formats.values import PLACEHOLDER, as_text, fill, value_at
 from pipelines.sdk import Item, ItemError, Selector
-from pipelines.tasks.metadata.values import PLACEHOLDER, as_text, fill, value_at
-from projects.storable import storable_json
+from projects.db.storable import storable_json
 
 
 class Record(NamedTuple):

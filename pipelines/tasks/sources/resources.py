@@ -8,9 +8,9 @@ from django import forms
 from django.core.validators import RegexValidator
 
 from pipelines.formats.tables import read_table
+from pipelines.inputs.file import given_file
+from pipelines.inputs.folders import FilesOptions, is_hidden, is_wanted, open_files
 from pipelines.sdk import JobError, ListField, PathField, Project, ProjectTask, ResourceField
-from pipelines.tasks.sources.folders import FilesOptions, is_hidden, is_wanted, open_files
-from pipelines.tasks.sources.given import given_file
 from projects.errors import CpfError
 from projects.models.project import valid_name
 from projects.resources import check_name
@@ -30,9 +30,9 @@ class ImportResources(ProjectTask):
     def run(self, project: Project) -> None:
         with closing(open_files(self.options["path"])) as files:
             names = []
-            for name, objection in files.names():
-                if objection:
-                    self.log.warning("%s was left out: %s.", name, objection)
+            for name, skip_reason in files.names():
+                if skip_reason:
+                    self.log.warning("%s was left out: %s.", name, skip_reason)
                 elif is_wanted(name, self.options) and not is_hidden(name):
                     names.append(name)
             for name in names:

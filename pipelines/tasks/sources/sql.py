@@ -7,8 +7,8 @@ from typing import Any
 
 from django import forms
 
+from pipelines.inputs.databases import DatabaseOptions, connected
 from pipelines.sdk import JobError, PathField
-from pipelines.tasks.sources.databases import DatabaseOptions, connected
 from pipelines.tasks.sources.records import Record, RecordOptions, RecordSelector
 from projects.patterns import compile_pattern
 

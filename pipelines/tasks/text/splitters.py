@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
 from pipelines.sdk import Item, Splitter, Subject
-from pipelines.sdk.item import is_text
+from pipelines.sdk.content_types import is_text
 from pipelines.tasks.text import segments
 
 

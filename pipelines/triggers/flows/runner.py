@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, Self
 
-from pipelines.engine.commit import Ending
+from pipelines.engine.commit import ItemResult
 from pipelines.engine.plan import Plan
-from pipelines.engine.rows import Row
+from pipelines.engine.rows import ClaimedItem
 from pipelines.models.triggers import Flow
 from pipelines.sdk.context import paired
 from pipelines.sdk.item import Item
 from pipelines.sdk.options import clean_options
-from pipelines.triggers import routines
+from pipelines.triggers import callables
+from pipelines.triggers.callables import DocumentCall
 from pipelines.triggers.flows import running
-from pipelines.triggers.routines import Routine
 from pipelines.triggers.runner import Reading, TriggeredRunner
 from projects.errors import CpfError, NotFoundError
 
@@ -23,7 +23,7 @@ class FlowRunner(TriggeredRunner):
     from_source = False
     # Steps may read the call's options when they open, so they are opened again when those change.
     options: dict[str, Any] | None = None
-    routine: Routine | CpfError
+    routine: DocumentCall | CpfError
 
     def __enter__(self) -> Self:
         self.flow = Flow.objects.filter(pk=int(self.job.key.split()[0])).first()
@@ -39,9 +39,9 @@ class FlowRunner(TriggeredRunner):
             else:
                 yield from paired(call, source)
 
-    def serve(self, row: Row, document: Item | None) -> Ending:
+    def serve(self, row: ClaimedItem, document: Item | None) -> ItemResult:
         if not document:
-            return Ending(row, self.fail(row, "load", f"There is no document {row.uri}."))
+            return ItemResult(row, self.fail(row, "load", f"There is no document {row.uri}."))
         if (options := row.item.origin.get("options", {})) != self.options:
             self.opened.close()
             try:
@@ -49,17 +49,17 @@ class FlowRunner(TriggeredRunner):
             except CpfError as error:
                 self.options, self.routine = options, error
         if isinstance(self.routine, CpfError):
-            return Ending(row, self.fail(row, "flow", str(self.routine)))
+            return ItemResult(row, self.fail(row, "flow", str(self.routine)))
         if self.from_source and document.source:
             document.replace(*document.source)
         document.attempts = row.item.attempts
-        return Ending(row, self.routine.walk(document, row.hops))
+        return ItemResult(row, self.routine.walk(document, row.hops))
 
-    def _open(self, options: dict[str, Any]) -> Routine:
+    def _open(self, options: dict[str, Any]) -> DocumentCall:
         if not self.flow:
             raise CpfError("The flow has been deleted.")
         if not self.plan:
-            self.plan = routines.plan_of(self.job.project, self.flow.pipeline)
+            self.plan = callables.plan_of(self.job.project, self.flow.pipeline)
             self.show(self.plan)
             if collector := running.collector_of(self.plan):
                 self.from_source = bool(clean_options(collector.task, collector.step)[0].get("from_source"))

@@ -16,7 +16,7 @@ from django.db.models import JSONField, Q, QuerySet, Value
 from pipelines.engine import jobs, leases, stages
 from pipelines.engine.context import StoredContext
 from pipelines.engine.plan import Plan
-from pipelines.engine.rows import Entry
+from pipelines.engine.rows import NewItem
 from pipelines.grants import Actor
 from pipelines.models import Cluster, Job, Pipeline, WorkItem
 from pipelines.models.triggers import Flow
@@ -24,11 +24,11 @@ from pipelines.sdk.context import Shared
 from pipelines.sdk.graph import Node
 from pipelines.sdk.tasks import Selector
 from pipelines.sdk.walker import Walker
-from pipelines.triggers import routines, standing
+from pipelines.triggers import callables, standing
 from pipelines.triggers.waiting import pauses
+from projects.db.storable import checked_uri, storable_json, storable_text, uri_key
 from projects.errors import ConflictError, CpfError, LockedError, NotFoundError
 from projects.models import Project
-from projects.storable import checked_uri, storable_json, storable_text, uri_key
 
 MAX_IDENTIFIERS = 10_000
 MAX_OPTION_BYTES = 2**24  # Over all the rows of a call, since each keeps the options that it ran with.
@@ -57,7 +57,7 @@ def find(entity: str, name: str) -> Flow:
 def save_flow(flow: Flow) -> Flow:
     if flow.pipeline.kind != Pipeline.Kind.TASK:
         raise CpfError(f"{flow.pipeline.name!r} is a state pipeline. A flow needs a task pipeline.")
-    routines.stage_of(routines.plan_of(flow.target, flow.pipeline).graph)
+    callables.stage_of(callables.plan_of(flow.target, flow.pipeline).graph)
     namesakes = Flow.objects.filter(name=flow.name).exclude(pk=flow.pk).values_list("entity", flat=True)
     if flow.entity.casefold() in map(str.casefold, namesakes):
         raise ConflictError(f"The entity {flow.entity!r} has another flow named {flow.name!r}.")
@@ -87,7 +87,7 @@ def collector_of(plan: Plan) -> Node | None:
 
 def _reading(flow: Flow, source: Project) -> dict[str, object]:
     """The option that points the collector at the source, if it has one."""
-    if not (collector := collector_of(routines.plan_of(flow.target, flow.pipeline))):
+    if not (collector := collector_of(callables.plan_of(flow.target, flow.pipeline))):
         raise CpfError(f"{flow.pipeline.name!r} has no selector to be the collector. Add one, or give identifiers.")
     return {f"{collector.step.id}.project": source.name} if "project" in collector.task.Options.base_fields else {}
 
@@ -119,7 +119,7 @@ def collect(flow: Flow, options: Mapping[str, Any], source: Project | None = Non
     """The identifiers that the collector gives, which runs here and now. It can change no document."""
     reading = _reading(flow, source or flow.source)
     given = parameters(flow, options)
-    plan = jobs.plan_for(flow.target, flow.pipeline, routines.NOBODY, reading, parameters=given, dry_run=True)
+    plan = jobs.plan_for(flow.target, flow.pipeline, callables.NOBODY, reading, parameters=given, dry_run=True)
     context, collector = StoredContext(Job(project=flow.target, plan=plan.as_json()), plan), collector_of(plan)
     assert collector
     # With no job, there is no log to write to and nobody to share with.
@@ -159,7 +159,7 @@ def submit(
     if len(origin) * len(identifiers) > MAX_OPTION_BYTES:
         raise CpfError("The options are too long for this many identifiers. Send fewer in each call.")
     token = uuid4().hex[:20]
-    entries = [Entry(f"{token}{place}", checked_uri(uri), origin) for place, uri in enumerate(identifiers)]
+    entries = [NewItem(f"{token}{place}", checked_uri(uri), origin) for place, uri in enumerate(identifiers)]
     if not entries:
         return WorkItem.objects.none()
     key, name = f"{flow.pk} {uri_key(job_name)}", storable_text(f"{flow} ({job_name[:80]})" if job_name else str(flow))
@@ -193,7 +193,7 @@ def _wait(rows: QuerySet[WorkItem], target: Project) -> None:
 def _withdraw(rows: QuerySet[WorkItem], reason: CpfError) -> NoReturn:
     """The caller is told to come again, so what has not begun must not run behind its back."""
     if first := rows.first():
-        with leases.held_job(first.job) as job:
+        with leases.locked_job(first.job) as job:
             job.total -= rows.filter(status="waiting").delete()[0]
             stages.settle(job)
     raise reason

@@ -2,8 +2,8 @@ import pytest
 
 from pipelines.grants import COMMAND_LINE
 from pipelines.revisions import save_pipeline
-from tests.drivers.api import Api
 from tests.support import pipeline_xml
+from tests.support.api import Api
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from cpfsite.api.models import Token
+from projects.accounts.models import Token
 
 pytestmark = pytest.mark.databases
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from logs.models import LogEntry
-from pipelines.api_shapes import ItemSerializer, JobSerializer
+from pipelines.api.serializers import ItemSerializer, JobSerializer
 from pipelines.models import Job, Omission
 from tests.support import step, work
 

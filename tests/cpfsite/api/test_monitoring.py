@@ -6,7 +6,7 @@ from django.db import OperationalError
 
 from pipelines.models import Cluster
 from pipelines.models.worker import MACHINE, clock
-from pipelines.triggers.analysis import queue
+from pipelines.triggers.analyses import queue
 from tests.support import step, work
 
 pytestmark = pytest.mark.databases

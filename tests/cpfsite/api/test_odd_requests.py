@@ -7,7 +7,7 @@ import pytest
 from django.db import transaction
 from jsonschema import Draft4Validator
 
-from tests.samples.api import FIELDS, populate
+from tests.support.samples.api import FIELDS, populate
 
 pytestmark = pytest.mark.databases
 

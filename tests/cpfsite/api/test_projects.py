@@ -1,8 +1,8 @@
 import pytest
 
 from projects.models import Project, Secret
-from tests.drivers.api import Api
 from tests.support import step
+from tests.support.api import Api
 
 pytestmark = pytest.mark.databases
 
@@ -48,7 +48,7 @@ def test_a_secret_goes_in_and_never_comes_out(api, project):
     shown = {"name": "key", "host": "example.org"}
     assert api.put(f"{route}key/", 201, host="https://Example.org/", value="hunter2") == shown
     assert api.every(route) == [api.get(f"{route}key/")] == [shown]
-    assert Secret.objects.get().unseal() == "hunter2"
+    assert Secret.objects.get().decrypt() == "hunter2"
     api.put(f"{route}key/", 400, host="elsewhere.example")
     assert "hunter2" not in str(api.put(f"{route}key/", 400, host="", value="hunter2"))
     api.delete(f"{route}key/", 204)

@@ -5,7 +5,7 @@ from django.db import OperationalError
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
 
-from cpfsite.api import reference
+from cpfsite.views import api_reference
 from cpfsite.wsgi import Application
 from projects.models import Project
 
@@ -77,7 +77,7 @@ def test_an_outage_is_503_and_a_fault_gives_nothing_away(api, monkeypatch):
     def fail(*_):
         raise failure
 
-    monkeypatch.setattr("cpfsite.api.projects.Projects.get_queryset", fail)
+    monkeypatch.setattr("pipelines.api.views.projects.Projects.get_queryset", fail)
     api.client.raise_request_exception = False
     failure = OperationalError("the disk is full")
     assert api.call("get", "projects/", 503)["Retry-After"]
@@ -99,7 +99,7 @@ def test_pages_neither_repeat_nor_skip_while_rows_come_and_go(api):
 
 
 def test_the_schema_is_valid_and_leaves_nothing_unexplained(api):
-    reference.schema.cache_clear()
+    api_reference.schema.cache_clear()
     GENERATOR_STATS.reset()
     schema = api.get("schema/")
     validate_schema(schema)

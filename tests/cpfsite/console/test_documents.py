@@ -2,8 +2,8 @@ from urllib.parse import urlencode
 
 import pytest
 
-from tests.drivers.console import MARKUP
 from tests.support import documents, step
+from tests.support.console import MARKUP
 
 pytestmark = pytest.mark.databases
 LIST, ONE = "/projects/test-project/documents/", "/projects/test-project/document/"

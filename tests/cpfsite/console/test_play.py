@@ -5,8 +5,8 @@ from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Attachment, Job
 from pipelines.revisions import attach, save_pipeline
-from tests.drivers.console import Console
 from tests.support import documents, pipeline_xml, step, work
+from tests.support.console import Console
 
 pytestmark = pytest.mark.databases
 

@@ -6,8 +6,8 @@ from pipelines.grants import COMMAND_LINE
 from pipelines.revisions import save_pipeline
 from pipelines.sdk.definition import Definition
 from projects.models import Project, Version
-from tests.drivers.console import MARKUP
 from tests.support import pipeline_xml, step
+from tests.support.console import MARKUP
 
 pytestmark = pytest.mark.databases
 PAGE = "/projects/test-project/"
@@ -48,7 +48,7 @@ def test_a_secret_is_never_shown_and_moves_to_another_host_only_with_its_value(c
         assert b"hunter2" not in response.content
     assert "required" in console.submit(f"{PAGE}secret/?name=login", {"host": "elsewhere.test"}).text
     secret = project.secrets.get()
-    assert (secret.host, secret.unseal()) == ("example.org", "hunter2")
+    assert (secret.host, secret.decrypt()) == ("example.org", "hunter2")
     console.post(f"{PAGE}remove/", secret=secret.pk)
     assert not project.secrets.exists()
 

@@ -8,8 +8,8 @@ from pipelines.grants import COMMAND_LINE
 from pipelines.revisions import attach, save_pipeline
 from projects.models import Project
 from projects.resources import save_resource, save_secret
-from tests.drivers.console import Console
 from tests.support import pipeline_xml, step, work
+from tests.support.console import Console
 
 # Each includes two for the session and its user.
 QUERIES = {

@@ -3,7 +3,7 @@ from django.contrib.auth.models import Group, User
 from django.test import Client
 
 from projects.roles import Role, role_of
-from tests.drivers.console import Console
+from tests.support.console import Console
 
 PASSWORD = "lock-keeper-7"
 

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from pipelines.catalogue import save_library
-from pipelines.engine import jobs, shift
+from pipelines.engine import jobs, worker
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import BinValue, Job
 from pipelines.models.triggers import Flow
@@ -13,8 +13,8 @@ from pipelines.revisions import save_pipeline, stock_pipelines
 from pipelines.triggers.flows import running
 from projects.models import Project
 from projects.resources import save_secret, set_properties
-from tests.pipelines.tasks.web.loopback import Site, page, redirect
 from tests.support import documents, eventually, pipeline_xml, step, work
+from tests.support.loopback import Site, page, redirect
 
 pytestmark = pytest.mark.databases
 
@@ -88,7 +88,7 @@ def test_a_preview_runs_while_a_job_holds_the_project(draft, project, save):
     holder = jobs.start(project, save(step("counting")), COMMAND_LINE)
     Job.objects.filter(pk=holder.pk).update(machine="another")
     builder = draft(step("counting")).send("preview")
-    shift.work()
+    worker.work()
     assert "The item ends in output." in builder.send().text("#replay")
     assert jobs.lock_holder(project) == holder
 

@@ -1,12 +1,12 @@
 import pytest
 from lxml import html
 
-from pipelines.builder.pages.tasks import STARTERS
-from pipelines.builder.reference import KINDS
 from pipelines.catalogue import Catalogue, installed, save_library
 from pipelines.grants import COMMAND_LINE
 from pipelines.importing import import_file
 from pipelines.models import LibraryVersion, TaskLibrary
+from pipelines.reference import KINDS
+from pipelines.views.tasks import STARTERS
 from tests.pipelines.builder.test_pipeline_pages import STATES
 from tests.support import step
 

@@ -8,7 +8,7 @@ import pytest
 from pipelines.formats import archives
 from pipelines.formats.archives import open_archive, read_file, read_member
 from projects.errors import CpfError
-from tests.drivers.tasks import zipped
+from tests.support.tasks import zipped
 
 
 def test_an_archive_that_unpacks_out_of_proportion_is_refused_unread(monkeypatch):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pipelines.formats.tables import column_name, read_lookup, read_table, write_csv
 from projects.errors import CpfError
-from tests.drivers.tasks import workbook, zipped
+from tests.support.tasks import workbook, zipped
 
 CLEAN = 'Staff ID,Name,Note\n007,Zoë Müller,"a, b; c"\n042,Renée,\n'
 ROWS = [

@@ -11,12 +11,12 @@ from pipelines.engine.project import StoredProject
 from pipelines.sdk import AddressField, Item, JobContext, PathField, Reach, SecretField, Source
 from pipelines.sdk.options import clean_options, member_field
 from pipelines.sdk.testing import MemoryProject
+from projects.db.storable import storable_json
 from projects.errors import CpfError
 from projects.models import Project
-from projects.storable import storable_json
-from tests.drivers.tasks import serving
-from tests.samples.tasks import RESOURCES, options_for
 from tests.support import step
+from tests.support.samples.tasks import RESOURCES, options_for
+from tests.support.tasks import serving
 
 TASKS = {name: Catalogue({})[name] for name in built_in()}
 # `include` stands for other steps, and `write-page` needs a planned migration.

@@ -7,13 +7,13 @@ from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
 from pipelines.models.triggers import DocumentState
-from pipelines.triggers.states import domains, modules
+from pipelines.triggers.domains import domains, modules
 from projects import repository
 from projects.errors import ConflictError, CpfError
 from projects.repository import Write
-from tests.drivers.api import Api
-from tests.drivers.state_machines import call, domain_of, mark, notes, on, place, state_pipeline, states
 from tests.support import documents, step, work
+from tests.support.api import Api
+from tests.support.state_machines import call, domain_of, mark, notes, on, place, state_pipeline, states
 
 pytestmark = pytest.mark.databases
 

@@ -7,13 +7,13 @@ from pipelines.formats.marklogic import Rule
 from pipelines.grants import COMMAND_LINE
 from pipelines.revisions import save_pipeline
 from pipelines.sdk.definition import InvalidPipelineError
-from pipelines.triggers.states import domains, modules
+from pipelines.triggers.domains import domains, modules
 from projects import repository
 from projects.errors import CpfError
 from projects.repository import Write
 from projects.resources import save_resource
-from tests.drivers.state_machines import call, domain_of, mark, notes, on, place, state_pipeline, states
 from tests.support import documents, pipeline_xml, step, work
+from tests.support.state_machines import call, domain_of, mark, notes, on, place, state_pipeline, states
 
 pytestmark = pytest.mark.databases
 

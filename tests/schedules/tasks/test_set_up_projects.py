@@ -10,8 +10,8 @@ from projects.errors import CpfError
 from projects.models import Project
 from schedules.models import Schedule
 from schedules.tasks.cells import read_interval, read_moment
-from tests.drivers.tasks import workbook
 from tests.support import pipeline_xml, step
+from tests.support.tasks import workbook
 
 pytestmark = pytest.mark.databases
 

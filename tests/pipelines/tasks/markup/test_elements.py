@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipelines.tasks.markup.queries import Query
+from pipelines.html.queries import Query
 from projects.errors import CpfError
-from tests.drivers.tasks import after, body, page, xml
+from tests.support.tasks import after, body, page, xml
 
 STAMP = {"markup": "<last-updated>{{now}}</last-updated>", "existing": "replace"}
 

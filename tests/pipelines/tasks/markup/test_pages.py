@@ -1,9 +1,9 @@
 import pytest
 
+from pipelines.formats.media_types import DOCX
 from pipelines.sdk import Item
-from pipelines.tasks.sources.folders import DOCX
 from projects.errors import CpfError
-from tests.drivers.tasks import after, attempt, body, docx, page, pdf, xml, zipped
+from tests.support.tasks import after, attempt, body, docx, page, pdf, xml, zipped
 
 LAYOUT = {"new.html": b"<title>{{title}}</title><style>p{color:red}</style><main>{{ content }}</main>by {{author|us}}"}
 

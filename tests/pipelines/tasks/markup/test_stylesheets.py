@@ -1,7 +1,7 @@
 import pytest
 
 from projects.errors import CpfError
-from tests.drivers.tasks import after, attempt, page, serving, xml
+from tests.support.tasks import after, attempt, page, serving, xml
 
 XSL = 'xmlns:xsl="http://www.w3.org/1999/XSL/Transform"'
 XS = 'xmlns:xs="http://www.w3.org/2001/XMLSchema"'

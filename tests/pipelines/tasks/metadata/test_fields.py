@@ -1,8 +1,8 @@
 import pytest
 
 from projects.errors import CpfError
-from tests.drivers.tasks import after, page
 from tests.support import documents, step
+from tests.support.tasks import after, page
 
 ARTICLE = '<h1>Big <b>n</b>ews</h1><table><tr><td>SKU-12<td>SKU-34<script>x</script></table><a href="/a">A</a><a>B</a>'
 ROLES = {"roles.csv": b"Old roles\n\nFrom;To\nStaff;editors\nstaff;readers\nGuests;\n007;agents\n"}

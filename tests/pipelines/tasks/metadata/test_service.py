@@ -5,8 +5,8 @@ import pytest
 
 from pipelines.sdk import Secret
 from projects.errors import CpfError
-from tests.drivers.tasks import after, page, serving
 from tests.support import documents, step
+from tests.support.tasks import after, page, serving
 
 LABELS = 200, "application/json", b'{"labels": [{"name": "sport", "score": 0.9}]}'
 

@@ -2,8 +2,8 @@ import pytest
 
 from pipelines.sdk import Item
 from projects.errors import CpfError
-from tests.drivers.tasks import attempt, page, pdf
 from tests.support import step
+from tests.support.tasks import attempt, page, pdf
 
 
 @pytest.mark.parametrize(

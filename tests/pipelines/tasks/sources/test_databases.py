@@ -8,7 +8,7 @@ from django.db import connection
 
 from pipelines.sdk import Item, Secret
 from projects.errors import CpfError
-from tests.drivers.tasks import attempt
+from tests.support.tasks import attempt
 
 
 @pytest.fixture

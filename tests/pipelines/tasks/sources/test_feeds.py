@@ -2,7 +2,7 @@ import pytest
 
 from pipelines.sdk import Secret
 from projects.errors import CpfError
-from tests.drivers.tasks import attempt, body, serving
+from tests.support.tasks import attempt, body, serving
 
 ATOM = """<feed xmlns="http://www.w3.org/2005/Atom" xml:base="/blog/"><title>Notes</title>
 <entry><title type="html">Fish &amp;amp; &lt;b>chips&lt;/b></title><link href="one#top"/><id>tag:a,2026:1</id>

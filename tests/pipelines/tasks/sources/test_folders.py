@@ -4,8 +4,8 @@ import pytest
 
 from pipelines.grants import Actor
 from projects.errors import CpfError
-from tests.drivers.tasks import attempt, zipped
 from tests.support import documents, step
+from tests.support.tasks import attempt, zipped
 
 FILES = {"index.HTML": "<p>Home", "books/a b.xml": "<book/>", "books/.draft.xml": "<book/>", "README": "Read"}
 

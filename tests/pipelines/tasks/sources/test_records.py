@@ -5,8 +5,8 @@ import pytest
 from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from projects.errors import CpfError
-from tests.drivers.tasks import attempt
 from tests.support import documents, step, work
+from tests.support.tasks import attempt
 
 POSTS = [{"ID": "007", "Title": "Café", "Body": "<p>One</p>"}, {"ID": "8", "Title": "Two", "Body": "<p>Two</p>"}]
 XML = "<posts>{}</posts>".format(

@@ -1,0 +1,49 @@
+"""The buttons on a job: stop, resume, retry and undo."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+
+from logs.views.jobs import job_numbered
+from pipelines.engine import jobs
+from pipelines.grants import Actor
+from projects.base.pages import back, page, render
+from projects.db.storable import storable_text
+from projects.roles import Role
+
+
+@page(None, Role.OPERATOR)
+def stop(request: HttpRequest, pk: int) -> HttpResponse:
+    jobs.stop(job_numbered(pk), Actor.of(request.user))
+    return back(request)
+
+
+@page(None, Role.OPERATOR)
+def resume(request: HttpRequest, pk: int) -> HttpResponse:
+    jobs.resume(job_numbered(pk), Actor.of(request.user))
+    return back(request)
+
+
+@page(None, Role.OPERATOR)
+def retry(request: HttpRequest, pk: int) -> HttpResponse:
+    job = job_numbered(pk)
+    cause = storable_text(request.GET.get("cause", ""))  # A form's field would have its line ends changed.
+    again = jobs.retry(job, Actor.of(request.user), cause)
+    messages.success(request, f"Job {again.pk} is retrying what failed" + ("." if again == job else f" in job {pk}."))
+    return redirect("job-report", again.pk)
+
+
+@page(Role.DESIGNER, Role.DESIGNER)
+def undo(request: HttpRequest, pk: int) -> HttpResponse:
+    job = job_numbered(pk)
+    if request.method == "POST":
+        count = jobs.undo(job, Actor.of(request.user))
+        messages.success(request, f"Put back {count:,} document{pluralize(count)}.")
+        return redirect("job-report", job.pk)
+    message = (
+        "Each document that this job was the last to change goes back to how it was before, and those that it added "
+        "are hidden. Their history is kept. Files and anything else that the job wrote outside the project stay."
+    )
+    context = {"title": f"Undo job {job.pk}?", "message": message, "submit": "Undo the job", "tone": "danger"}
+    return render(request, "projects/base/dialog.html", context)

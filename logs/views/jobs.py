@@ -1,0 +1,164 @@
+"""The list of jobs, and a job's report, log, omissions, comparison and bins. Every filter is in the URL."""
+
+from typing import Any
+
+from django.core.paginator import Page
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+
+from logs import comparison, downloads, progress, queries
+from logs.models import LogEntry
+from pipelines import bins
+from pipelines.engine.jobs import why_not_resumable
+from pipelines.models import Job, Omission, WorkItem
+from pipelines.models.job import LOG_LEVELS
+from projects.base.listing import Listing
+from projects.base.pages import PAGE_SIZE, number_in, page, paged, render
+from projects.db.storable import storable_text, uri_key
+from projects.errors import CpfError
+from projects.models import Document, Project
+from projects.search import filter_contains
+
+CAUSES_SHOWN = 20
+
+
+def job_numbered(pk: int) -> Job:
+    return get_object_or_404(Job.objects.listed().select_related("project"), pk=pk)
+
+
+def _render_job(request: HttpRequest, template: str, job: Job, context: dict[str, Any]) -> HttpResponse:
+    played = job.kind == Job.Kind.PLAYED
+    framed = {
+        "title": str(job),
+        "job": job,
+        "can_resume": job.status in ("stopped", "failed") and not why_not_resumable(job),
+        "can_retry": job.status == "failed" or (job.failed and job.status == "finished") if played else job.failed,
+        "can_undo": played and not (job.is_active or job.plan["dry_run"] or job.tallies.get("undone")),
+    }
+    return render(request, template, framed | context)
+
+
+@page()
+def job_list(request: HttpRequest) -> HttpResponse:
+    given = {name: storable_text(request.GET.get(name, "")) for name in ("project", "status", "kind", "q")}
+    project = get_object_or_404(Project, slug=given["project"]) if given["project"] else None
+    exactly = {name: value for name, value in (given | {"project": project}).items() if value and name != "q"}
+    jobs = filter_contains(Job.objects.listed().filter(**exactly), given["q"], "name", "started_by", "key")
+    shown = paged(request, Listing(jobs, Job.objects.select_related("project").defer("tallies")), 50)
+    context = {
+        "title": project.name if project else "Jobs",
+        "project": project,
+        "projects": Project.objects.values_list("slug", "name"),
+        "statuses": Job.Status.choices,
+        "kinds": [kind for kind in Job.Kind.choices if kind[0] != Job.Kind.PREVIEW],
+        "page": shown,
+        "filtered": any(given[name] for name in ("status", "kind", "q")),
+        "busy": any(job.is_active for job in shown),
+    }
+    return render(request, "logs/jobs.html", context)
+
+
+@page()
+def log(request: HttpRequest, pk: int) -> HttpResponseBase:
+    job, given = job_numbered(pk), request.GET
+    search, following = given.get("q", ""), "follow" in given
+    newest_first = given.get("ordering") == "-timestamp"
+    item = number_in(given.get("item", ""))
+    lines = queries.log_entries(job, level=given.get("level", ""), search=search, item=item, newest_first=newest_first)
+    if "download" in given:
+        return downloads.log_text(f"job-{job.pk}.log", lines)
+    context: dict[str, Any] = {"levels": LOG_LEVELS, "newest_first": newest_first, "following": following}
+    if following:
+        tail = list((lines if newest_first else lines.reverse())[:PAGE_SIZE])
+        context["lines"] = tail if newest_first else tail[::-1]
+    else:
+        context["lines"] = context["page"] = paged(
+            request, Listing(lines, LogEntry.objects.all(), scanned=bool(search))
+        )
+    return _render_job(request, "logs/log.html", job, context)
+
+
+def _page_of_items(request: HttpRequest, job: Job, items: QuerySet[WorkItem], scanned: bool) -> dict[str, Any]:
+    """The page, and which of its URIs are documents."""
+    shown: Page[WorkItem] = paged(request, Listing(items, WorkItem.objects.defer("payload"), scanned=scanned))
+    documents = Document.objects.filter(project=job.project_id, key__in=[uri_key(item.uri) for item in shown])
+    return {"page": shown, "stored": set(documents.values_list("uri", flat=True))}
+
+
+@page()
+def report(request: HttpRequest, pk: int) -> HttpResponseBase:
+    job, given = job_numbered(pk), request.GET
+    filters = {name: given.get(name, "") for name in ("status", "bin", "cause", "step", "outcome")}
+    filters["pattern" if given.get("regex") else "search"] = given.get("q", "")
+    try:
+        items, problem = queries.report_items(job, **filters), ""
+    except CpfError as error:
+        if "download" in given:
+            raise
+        items, problem = WorkItem.objects.none(), str(error)
+    if "download" in given:
+        return downloads.items_csv(f"job-{job.pk}.csv", items)
+    causes = queries.failures_by_cause(job, CAUSES_SHOWN) if job.failed else []
+    filtered = any(filters.values())
+    context = {
+        **_page_of_items(request, job, items, scanned=filtered),
+        "problem": problem,
+        "filtered": filtered,
+        "statuses": WorkItem.Status.choices,
+        "bins": sorted(job.tallies.get("bins", {}).items()),
+        "steps": progress.step_totals(job),
+        "chart": progress.chart_points(job),
+        "causes": causes,
+        "other_failures": max(job.failed - sum(count for _, count in causes), 0),
+    }
+    return _render_job(request, "logs/report.html", job, context)
+
+
+@page()
+def left_out(request: HttpRequest, pk: int) -> HttpResponseBase:
+    job = job_numbered(pk)
+    omissions = queries.left_out(job, reason=request.GET.get("reason", ""), search=request.GET.get("q", ""))
+    if "download" in request.GET:
+        return downloads.omissions_csv(f"job-{job.pk}-left-out.csv", omissions)
+    context = {
+        "page": paged(request, Listing(omissions, Omission.objects.all(), scanned=True)),
+        "reasons": queries.omissions_by_reason(job),
+    }
+    return _render_job(request, "logs/left_out.html", job, context)
+
+
+@page()
+def compare(request: HttpRequest, pk: int) -> HttpResponseBase:
+    job, change = job_numbered(pk), request.GET.get("change", "added")
+    if job.kind != Job.Kind.PLAYED or not (previous := comparison.previous_job(job)):
+        return _render_job(request, "logs/compare.html", job, {})
+    items = comparison.changed_items(job, previous, change)
+    if "download" in request.GET:
+        return downloads.items_csv(f"job-{job.pk}-{change}.csv", items)
+    if "count" in request.GET:  # Each tab asks for its own, so that the page need not wait for all four.
+        return HttpResponse(f"{items.count():,}")
+    context = {
+        **_page_of_items(request, job, items, scanned=True),
+        "previous": previous,
+        "whole": comparison.is_whole(job),
+        "change": change,
+        "meaning": comparison.CHANGES[change],
+        "changes": [(name, name.replace("-", " ").capitalize()) for name in comparison.CHANGES],
+    }
+    return _render_job(request, "logs/compare.html", job, context)
+
+
+@page()
+def bin_values(request: HttpRequest, pk: int) -> HttpResponseBase:
+    job, value = job_numbered(pk), request.GET.get("value")
+    every = bins.bins_of(job)
+    name = request.GET.get("bin") or next((each["bin"] for each in every if each["keeps_values"]), "")
+    context: dict[str, Any] = {"bins": every, "bin": name, "value": value}
+    if name:
+        rows = bins.occurrences(job, name, value) if value else bins.counted(job, name, request.GET.get("q", ""))
+        if "download" in request.GET:
+            return downloads.table_csv(f"job-{job.pk}-bin.csv", *bins.as_table(rows))
+        context["page"] = paged(request, rows)
+    return _render_job(request, "logs/bins.html", job, context)

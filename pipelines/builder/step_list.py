@@ -1,0 +1,171 @@
+"""A pipeline file as the design screen lists it: its steps in stages, each with its wires and its problems."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from pipelines.builder.controls import Control, controls_of
+from pipelines.catalogue import Catalogue, LibraryError
+from pipelines.formats import pipeline_file
+from pipelines.reference import TaskSheet
+from pipelines.revisions import expanded, problems_of
+from pipelines.sdk.definition import Definition, InvalidPipelineError, Problem, Step, Wire
+from pipelines.sdk.graph import OUTPUT, TRASH, Graph, Node
+from pipelines.sdk.tasks import Selector
+
+ALWAYS_SHOWN = 5  # Options. Where a task has many more, the rest are folded away.
+
+
+@dataclass
+class Exit:
+    """An outcome, and where it may be wired to. A wire is spelt `step:ID` or `bin:NAME`."""
+
+    outcome: str
+    wire: str
+    default: str
+    steps: dict[str, str]
+    bins: dict[str, str]
+
+
+@dataclass
+class ListedStep:
+    """A step of the file. An `include` has a node for each step that it brings."""
+
+    place: int
+    step: Step
+    sheet: TaskSheet | None
+    nodes: list[Node] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    opens: int = 0  # The number of the stage that it opens, if there are several.
+
+    @property
+    def tone(self) -> str:
+        return "" if not self.problems else "warning" if all(each.warning for each in self.problems) else "error"
+
+    @property
+    def summary(self) -> str:
+        values = [", ".join(texts) for texts in self.step.options.values()]
+        wires = [f"{outcome} → {wire.target}" for outcome, wire in self.step.wires.items()]
+        return " · ".join(filter(None, [self.step.task if self.step.task != self.step.id else "", *values, *wires]))
+
+    @cached_property
+    def controls(self) -> list[Control]:
+        errors = {problem.option: problem.message for problem in self.problems if problem.step == self.step.id}
+        return controls_of(self.sheet.task, self.step, errors) if self.sheet else []
+
+    @cached_property
+    def folded(self) -> list[Control]:
+        known = [control for control in self.controls if control.kind != "unknown"]
+        rest = [control for control in known[ALWAYS_SHOWN:] if not control.required]
+        return rest if len(rest) > 1 else []
+
+    @property
+    def unfolded(self) -> list[Control]:
+        return [control for control in self.controls if control not in self.folded]
+
+    @property
+    def folded_in_use(self) -> int:
+        return sum(bool(control.is_set or control.error) for control in self.folded)
+
+    @property
+    def general_problems(self) -> list[Problem]:
+        """Those that no control shows."""
+        return [problem for problem in self.problems if not problem.option or problem.step != self.step.id]
+
+
+class StepList:
+    """A file that cannot be read has only its problems."""
+
+    def __init__(self, source: str, tasks: Catalogue) -> None:
+        self.tasks = tasks
+        self.definition: Definition | None = None
+        self.entries: list[ListedStep] = []
+        self.graph = Graph([], tasks)
+        self._owners: dict[str, ListedStep] = {}
+        try:
+            self.definition = pipeline_file.parse(source)
+        except InvalidPipelineError as error:
+            self.problems = error.problems
+            return
+        try:
+            self.problems = sorted(problems_of(self.definition, tasks), key=lambda problem: problem.warning)
+        except LibraryError as error:
+            self.tasks, self.problems = Catalogue({}), [Problem(f"A task library no longer loads: {error}")]
+        self._list(self.definition)
+
+    def _list(self, definition: Definition) -> None:
+        try:
+            self.graph = Graph(expanded(definition)[0], self.tasks)
+        except InvalidPipelineError:
+            self.graph = Graph(definition.steps, self.tasks)
+        for place, step in enumerate(definition.steps):
+            sheet = TaskSheet.of(step.task, self.tasks) if step.task in self.tasks else None
+            self.entries.append(entry := ListedStep(place, step, sheet))
+            self._owners.setdefault(step.id, entry)
+        for number, stage in enumerate(self.graph.stages, 1):
+            for node in stage:
+                if owner := self.owner(node.step.id):
+                    if node is stage[0] and not owner.nodes and len(self.graph.stages) > 1:
+                        owner.opens = number
+                    owner.nodes.append(node)
+        for problem, culprit in self.placed_problems:
+            if culprit:
+                culprit.problems.append(problem)
+
+    def owner(self, step_id: str) -> ListedStep | None:
+        """The step with this id, or the `include` that brought it."""
+        while step_id and step_id not in self._owners:
+            step_id = step_id.rpartition("/")[0]
+        return self._owners.get(step_id)
+
+    @cached_property
+    def placed_problems(self) -> list[tuple[Problem, ListedStep | None]]:
+        return [(problem, self._culprit(problem)) for problem in self.problems]
+
+    def _culprit(self, problem: Problem) -> ListedStep | None:
+        """Its line tells apart steps that share an id."""
+        owner = self.owner(problem.step)
+        if not owner or owner.step.line == problem.line:
+            return owner
+        return next((entry for entry in self.entries if entry.step.line == problem.line), owner)
+
+    @property
+    def is_empty(self) -> bool:
+        return bool(self.definition) and not self.entries
+
+    @property
+    def errors(self) -> int:
+        return sum(not problem.warning for problem in self.problems)
+
+    @property
+    def streams(self) -> list[str]:
+        """The first step of each stage that has items."""
+        heads = (stage[0] for stage in self.graph.stages)
+        return [head.step.id for head in heads if issubclass(head.task, Selector) or not head.opens_stage]
+
+    def exits(self, entry: ListedStep) -> list[Exit]:
+        if not entry.nodes:
+            return []
+        node, wires = entry.nodes[-1], entry.step.wires
+        stage = next(stage for stage in self.graph.stages if any(each is node for each in stage))
+        defaults = Graph([replace(each.step, wires={}) for each in stage], self.tasks).nodes[node.step.id].exits
+        owners = [(each, self.owner(each.step.id)) for each in stage if not each.opens_stage]
+        targets = [
+            Wire("step", owner.step.id)
+            for each, owner in owners
+            if owner and owner is not entry and each is owner.nodes[0]
+        ]
+        targets += [
+            OUTPUT,
+            TRASH,
+            *(wire for each in self.entries for wire in each.step.wires.values() if wire.kind == "bin"),
+        ]
+        exits = []
+        for outcome in dict.fromkeys([*node.outcomes, *wires]):
+            offered = [*targets, *([wires[outcome]] if outcome in wires else [])]
+            steps, bins = (
+                {":".join(wire): wire.target for wire in offered if wire.kind == kind} for kind in ("step", "bin")
+            )
+            unwired = "fail the item" if outcome == "failed" else "nowhere"
+            default = defaults[outcome].target if outcome in defaults else unwired
+            exits.append(Exit(outcome, ":".join(wires.get(outcome, ())), default, steps, bins))
+        return exits

@@ -1,0 +1,295 @@
+"""A worker's time on one job: claim rows, work, commit, and claim more."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from math import ceil
+
+from django.conf import settings
+from django.db import connection, transaction
+
+from pipelines.engine import commit, leases, log, rows
+from pipelines.engine.commit import ItemResult
+from pipelines.engine.context import StoredContext
+from pipelines.engine.heartbeat import Heartbeat, over_memory_limit
+from pipelines.engine.plan import Plan
+from pipelines.engine.rows import ClaimedItem, NewItem
+from pipelines.engine.runner import Runner, runner_for
+from pipelines.models import Job, Lease, WorkItem
+from pipelines.models.worker import clock
+from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS, Interrupted, JobError, describe
+from pipelines.sdk.item import Item
+from pipelines.sdk.tasks import ProjectTask, Selector
+from projects.errors import CpfError
+from projects.models.project import lock_project_row
+from projects.repository import Batch
+
+BATCH_SECONDS = 0.2  # Batches are sized to take this long, so that slow items show progress and spread out.
+MAX_BATCH = 400
+MAX_BATCH_BYTES = 2**24
+TURN_SECONDS = 0.5  # How long a worker stays with a job while another goes short.
+CONTROL_PATIENCE = 12  # A per-project step may go this many times an item's time limit between checkpoints.
+
+_COUNTERS = (
+    "status",
+    "total",
+    "done",
+    "failed",
+    "stored",
+    "unchanged",
+    "taken",
+    "spent",
+    "startup_failures",
+    "tallies",
+)
+logger = logging.getLogger(__name__)
+
+
+def work(seconds: float = 5, closing: Callable[[], bool] = lambda: False) -> None:
+    """Work on whichever jobs need it, until none does, the time is up, or the cluster is closing."""
+    until = time.monotonic() + seconds
+    while time.monotonic() < until and not closing() and (lease := leases.take()):
+        JobWorker(lease, until, closing).run()
+        if over_memory_limit():
+            return
+
+
+class JobWorker:
+    runner: Runner
+
+    def __init__(self, lease: Lease, until: float, closing: Callable[[], bool]) -> None:
+        self.lease, self.job, self.until, self.closing = lease, lease.job, until, closing
+        self.plan = Plan(**self.job.plan)
+        self.context = StoredContext(self.job, self.plan, self._fenced, self._checkpoint)
+        self.heartbeat = Heartbeat(lease)
+        self.endings: list[ItemResult] = []
+        self.bytes = 0
+        self.size = 1  # How many rows to hold.
+        self.began = self.exchanged = self.checked = time.monotonic()
+        self.leaving = False  # Finish what is in hand, and claim no more.
+        self.workers = leases.live_workers() or 1
+
+    def run(self) -> None:
+        blame = job_error = ""
+        with self.heartbeat:
+            try:
+                self.heartbeat.allow(settings.CPF_ITEM_SECONDS * CONTROL_PATIENCE)
+                with self._opened() as self.runner:
+                    self._work()
+            except Interrupted:
+                pass
+            except JobError as error:
+                job_error = self.context.log.clean(str(error))
+                if error.__cause__ and not isinstance(error.__cause__, CpfError):
+                    self.context.log.turn_to()
+                    self.context.log.logger().error("%s", describe(error.__cause__), exc_info=error.__cause__)
+            except TRANSIENT_DB_ERRORS as error:
+                logger.warning("The database failed, so %s will be continued later: %s", self.job, error)
+                time.sleep(1)
+            except Exception as error:
+                # Something in hand broke the loader or the commit. Doing each row alone will find it.
+                blame = self.context.log.clean(f"met {describe(error)}")
+                self.context.log.turn_to()
+                self.context.log.logger().exception("The batch could not be completed.")
+            self._leave(blame, job_error)
+
+    def _leave(self, blame: str, job_error: str) -> None:
+        """The rows in hand are stuck until this succeeds, so it waits out an outage."""
+        while True:
+            try:
+                connection.close_if_unusable_or_obsolete()
+                log.flush()
+                return leases.release(self.lease, blame=blame, job_error=job_error)
+            except TRANSIENT_DB_ERRORS:
+                if self.closing():
+                    raise
+                time.sleep(0.5)
+            except Job.DoesNotExist:
+                return None
+
+    @contextmanager
+    def _opened(self) -> Iterator[Runner]:
+        with _failing_the_job("The stage could not start."):
+            runner = runner_for(self.job, self.context, self.lease.share).__enter__()
+        try:
+            yield runner
+        finally:
+            with _failing_the_job("A step could not close."):
+                runner.__exit__()
+
+    def _work(self) -> None:
+        runner, limit = self.runner, self.runner.item_seconds or settings.CPF_ITEM_SECONDS
+        while self._commit_and_claim() or self._wait_for_items():
+            while runner.rows:
+                self.heartbeat.allow(limit)
+                try:
+                    ending = runner.next()
+                except JobError:
+                    self._commit_and_claim(claim=False)
+                    raise
+                if ending:
+                    self._keep(ending)
+                if self._is_due():
+                    break
+
+    def _keep(self, ending: ItemResult) -> None:
+        self.endings.append(ending)
+        self.bytes += sum(write.size for write in ending.walk.writes) + 500 * len(ending.walk.values)
+        # Only what the commit needs is kept, since a parsed page is many times the size of its bytes.
+        ending.row.item.content = ending.walk.item.content = b""
+        ending.row.item.source = ending.walk.item.source = None
+
+    def _is_due(self) -> bool:
+        waited = time.monotonic() - self.exchanged
+        # Loads that overlap are topped up before they run dry.
+        running_low = self.job.slots and self.endings and len(self.runner.rows) <= self.lease.share and waited > 0.015
+        return bool(running_low) or waited > BATCH_SECONDS * 1.25 or self.bytes > MAX_BATCH_BYTES
+
+    def _commit_and_claim(self, *, claim: bool = True) -> bool:
+        """Commit what has ended and claim more, in one transaction. False means that nothing is left to do here."""
+        runner, endings, job = self.runner, self.endings, self.job
+        self.heartbeat.allow(settings.CPF_ITEM_SECONDS)
+        self._resize()
+        found = [runner.entry(item) for ending in endings for item in vars(ending.row.item).get("found", ())]
+        batch = Batch(job.project_id, [] if self.plan.dry_run else [each.walk.writes for each in endings], job.pk)
+        self.leaving = self.leaving or self._should_leave()
+        log.flush()
+        with self._fenced():
+            runner.before_writes(endings)
+            batch.commit()
+            runner.after_writes(endings)
+            with self._counting():
+                commit.record(job, endings, self.context.log)
+                self._add(found)
+            going_on = leases.may_go_on(job) and not self.closing()
+            # No worker takes more than its part of what is left, so that the end of a job is shared too.
+            wanted = max(min(self.size, ceil(job.waiting / self.workers)), self._least()) - len(runner.rows)
+            claims = claim and going_on and not self.leaving and not any(row.alone for row in runner.rows.values())
+            claimed = rows.claim(job, self.lease.pk, wanted, holding=bool(runner.rows)) if claims and wanted > 0 else []
+        commit.refresh_statistics(job.ended - len(endings), job.ended)
+        self.endings, self.bytes, self.exchanged = [], 0, time.monotonic()
+        # Where items have turned slow, those in hand are given back, for all the workers to share.
+        hoarding = not job.slots and len(runner.rows) > 25 * self.size
+        if claim and (hoarding or not going_on):
+            raise Interrupted
+        if claimed and claimed[0].control:
+            self._control(claimed[0])
+            return True
+        if claimed:
+            runner.add(claimed)
+        return bool(runner.rows)
+
+    def _least(self) -> int:
+        return 3 * self.lease.share if self.job.slots else 1
+
+    def _resize(self) -> None:
+        if self.endings:
+            rate = len(self.endings) / max(time.monotonic() - self.exchanged, 1e-4)
+            self.size = max(1, min(int(rate * BATCH_SECONDS), self.size * 4, MAX_BATCH))
+
+    def _should_leave(self) -> bool:
+        now = time.monotonic()
+        if now - self.began < TURN_SECONDS:
+            return False
+        if now > self.until or over_memory_limit():
+            return bool(self.endings) or not self.runner.rows
+        others = [claimable.workers for claimable in leases.claimable_jobs() if claimable.job_id != self.job.pk]
+        return bool(others) and (others[0] == 0 or others[0] + 1 < self.job.leases.count())
+
+    def _wait_for_items(self) -> bool:
+        """With empty hands, wait while other workers may yet find items. That saves opening the stage anew."""
+        busy = WorkItem.objects.filter(lease__in=Lease.objects.filter(job=self.job).values("pk"))
+        waiting = self.job.items.filter(status="waiting")
+        pause = 0.004
+        while not (self.leaving or self.closing() or time.monotonic() > self.until):
+            if waiting.filter(not_before__lte=clock()).exists():
+                return True
+            if not busy.exists() or leases.claimable_jobs():
+                break
+            time.sleep(pause := min(pause * 1.3, 0.05))
+        return False
+
+    @contextmanager
+    def _fenced(self) -> Iterator[None]:
+        with transaction.atomic():
+            lock_project_row(self.job.project_id)
+            if not leases.renew(self.lease):
+                raise Interrupted
+            yield
+
+    @contextmanager
+    def _counting(self) -> Iterator[None]:
+        self.job.refresh_from_db(fields=_COUNTERS)
+        yield
+        self.job.save(update_fields=_COUNTERS)
+
+    def _add(self, entries: list[NewItem]) -> list[str]:
+        """Returns the URIs of those that came with content and were not added."""
+        added = rows.add(self.job, entries, self.plan, self.runner.budget)
+        rows.omit(self.job, self.context.omissions)
+        self.context.omissions.clear()
+        return [entry.uri for entry in entries if entry.payload and added.pop(entry.key, None) is None]
+
+    def _checkpoint(self) -> None:
+        self.heartbeat.allow(settings.CPF_ITEM_SECONDS * CONTROL_PATIENCE)
+        if time.monotonic() - self.checked > BATCH_SECONDS:
+            self.checked = time.monotonic()
+            if self.closing() or not Job.objects.filter(pk=self.job.pk, status="running", leases=self.lease).exists():
+                raise Interrupted
+
+    def _control(self, row: ClaimedItem) -> None:
+        """Run a per-project step, or a selector's own part."""
+        head, started = self.runner.head, time.perf_counter()
+        self.context.log.turn_to()
+        self._checkpoint()
+        with _failing_the_job(f"The step {row.uri!r} failed."):
+            if isinstance(head, Selector):
+                head.finish() if self.job.finishing else self._select(head)
+            elif self.runner.walker.skips(head):
+                head.log.info("Skipped in a dry run, since it has outside effects.")
+            elif isinstance(head, ProjectTask):
+                head.run(self.context.project)
+        log.flush()
+        with self._fenced(), self._counting():
+            WorkItem.objects.filter(pk=row.id).delete()
+            self._add([])
+            if isinstance(head, ProjectTask):
+                tally = {"done": [1, (time.perf_counter() - started) * 1000]}
+                self.job.tallies.setdefault("steps", {})[row.uri] = tally
+
+    def _select(self, selector: Selector) -> None:
+        first_run, repeated = not self.job.taken, []
+        chunk: list[NewItem] = []
+        size, saved = 0, time.monotonic()
+
+        def save() -> None:
+            with self._fenced(), self._counting():
+                repeated.extend(self._add(chunk)[:1000])
+            chunk.clear()
+
+        for item in selector.select():
+            chunk.append(entry := self.runner.entry(Item(item) if isinstance(item, str) else item))
+            size += len(entry.payload or b"")
+            full = len(chunk) >= min(1000, self.plan.limit or 1000) or size > MAX_BATCH_BYTES // 2
+            if full or time.monotonic() - saved > BATCH_SECONDS:
+                save()
+                self._checkpoint()
+                if self.plan.limit and self.job.taken >= self.plan.limit:
+                    return
+                if self.job.total >= settings.CPF_MAX_ITEMS:
+                    raise JobError(f"A job has at most {settings.CPF_MAX_ITEMS:,} items (CPF_MAX_ITEMS).")
+                size, saved = 0, time.monotonic()
+        save()
+        if repeated and first_run and not self.plan.limit and selector.budget is None:
+            selector.log.warning("Items that repeat a URI were left out, such as %s.", ", ".join(repeated[:5]))
+
+
+@contextmanager
+def _failing_the_job(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (JobError, *TRANSIENT_DB_ERRORS):
+        raise
+    except (Exception, SystemExit) as error:
+        raise JobError(f"{what} {describe(error)}") from error

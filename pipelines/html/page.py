@@ -1,0 +1,122 @@
+"""A page as the rules see it, and small questions about its elements."""
+
+import copy
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from turbohtml import Document, Element, Node, Text
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+ANY_HEADING = ",".join(HEADINGS)
+WRAPPERS = frozenset({
+    "article", "aside", "body", "center", "div", "footer", "form", "header", "hgroup", "main", "nav", "section",
+})  # fmt: skip
+BLOCKS = WRAPPERS | {
+    "address", "blockquote", "caption", "dd", "details", "dialog", "dir", "dl", "dt", "fieldset", "figcaption",
+    "figure", "hr", "legend", "li", "menu", "ol", "p", "pre", "summary", "table", "tbody", "td", "tfoot", "th",
+    "thead", "tr", "ul", *HEADINGS,
+}  # fmt: skip
+ANY_BLOCK = ",".join(sorted(BLOCKS))
+MAIN = "main, [role=main]"
+
+# Scripts without spaces between words count a word for each character.
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
+
+
+def working_copy(page: Document) -> Document:
+    """A copy to cut up, with nothing in its body that a reader cannot see.
+
+    Scripts stay, emptied, so that those in the content can be counted. Text and links that lie loose between the
+    body's blocks are wrapped in a `div` a run, so that a selector can name a hand-made menu.
+    """
+    page = copy.deepcopy(page)
+    body = body_of(page)
+    for fallback in body.select("noscript:has(img):not(:has(p, div, a))"):
+        _prefer_fallback_image(fallback)
+    if (stray := body.select_one("title:not(svg *)")) and (head := page.select_one("html > head")):
+        head.append(stray)
+    body.remove("style:not(svg *), template, noscript, noframes, link")
+    for script in body.select("script"):
+        script.clear()
+    for loose, nodes in groupby(list(body.children), _is_inline):
+        run = list(nodes)
+        if loose and any(node.text.strip() or (isinstance(node, Element) and node.select_one("img")) for node in run):
+            run[0].wrap_siblings(Element("div"), until=run[-1])
+    return page
+
+
+def _prefer_fallback_image(fallback: Element) -> None:
+    """A lazy image is often followed by the real one, for browsers with no scripts."""
+    previous = next((each for each in fallback.previous_siblings if isinstance(each, Element)), None)
+    if previous is not None and previous.tag == "img":
+        previous.decompose()
+        fallback.unwrap()
+
+
+def _is_inline(node: Node) -> bool:
+    return not isinstance(node, Element) or (node.tag not in BLOCKS and node.select_one(ANY_BLOCK) is None)
+
+
+def body_of(page: Document) -> Element:
+    """The body; for a frameset, which has none, an empty one."""
+    return page.select_one("html > body") or Element("body")
+
+
+def head_title(page: Document) -> str:
+    element = page.select_one("title:not(svg *)")
+    return squeeze(element.text) if element else ""
+
+
+def children_of(element: Element) -> list[Element]:
+    return [child for child in element.children if isinstance(child, Element)]
+
+
+def lineage(element: Element) -> Iterator[Element]:
+    """The element, then its ancestors as far as the body."""
+    yield element
+    if element.tag != "body":
+        yield from (each for each in element.ancestors if isinstance(each, Element) and each.tag != "html")
+
+
+def holds(outer: Element, inner: Element | None) -> bool:
+    return inner is not None and (outer is inner or outer in inner.ancestors)
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.split())
+
+
+def length(node: Node) -> int:
+    """How many characters a reader sees."""
+    return len(squeeze(node.text))
+
+
+def line_of(element: Element) -> str:
+    """The element's text on one line, with a space where it breaks."""
+    if element.select_one(f"br, {ANY_BLOCK}") is None:
+        return squeeze(element.text)
+    parts = (
+        node.data if isinstance(node, Text) else " "
+        for node in element.descendants
+        if isinstance(node, Text) or (isinstance(node, Element) and (node.tag in BLOCKS or node.tag == "br"))
+    )
+    return squeeze("".join(parts))
+
+
+def length_before(element: Element, root: Element) -> int:
+    """How much of the root's text comes ahead of the element."""
+    total = 0
+    for each in lineage(element):
+        if each is root:
+            break
+        total += sum(length(node) for node in each.previous_siblings if isinstance(node, Element | Text))
+    return total
+
+
+def anchor(name: str) -> Element:
+    return Element("span", {"id": name})

@@ -1,0 +1,1 @@
+"""The HTTP client that the crawler and other tasks share."""

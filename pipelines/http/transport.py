@@ -1,0 +1,300 @@
+"""Overlapping HTTP transfers on libcurl, within the reach rule and the limits of size and time.
+
+This is the only module that imports pycurl. It follows no redirect: each hop is its caller's decision.
+"""
+
+from __future__ import annotations
+
+import os
+import socket
+import time
+import weakref
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from io import BytesIO
+from tempfile import TemporaryFile
+from typing import IO, Any, Generic, TypeVar
+
+import pycurl
+from django.conf import settings as configured
+
+from pipelines.http.messages import LARGE_BODY, MEGABYTE, FetchError, Request, Response, parse_headers
+from pipelines.http.urls import endpoint, origin_of
+
+Tag = TypeVar("Tag")
+Allows = Callable[[str, int, str], bool]
+"""The reach rule: may we connect to this host and port, at this IP address?"""
+
+USER_AGENT = "CPF/1.0 (Content Processing Framework)"
+SLOWEST_BYTES_A_SECOND = 500
+KNOWN_ENCODINGS = ("gzip", "deflate", "br", "zstd")
+TRANSIENT = {
+    pycurl.E_COULDNT_RESOLVE_HOST: "The host name was not found",
+    pycurl.E_COULDNT_RESOLVE_PROXY: "The proxy's name was not found",
+    pycurl.E_COULDNT_CONNECT: "Could not connect",
+    pycurl.E_PARTIAL_FILE: "The body was cut off",
+    pycurl.E_GOT_NOTHING: "The server closed the connection without answering",
+    pycurl.E_SEND_ERROR: "The connection broke",
+    pycurl.E_RECV_ERROR: "The connection broke",
+    pycurl.E_HTTP2: "The connection broke",
+    92: "The connection broke",  # CURLE_HTTP2_STREAM, which pycurl does not name
+}
+FINAL = {
+    pycurl.E_OPERATION_TIMEDOUT: "Timed out: the server was silent or too slow",
+    pycurl.E_BAD_CONTENT_ENCODING: "The compressed body is damaged",
+    pycurl.E_SSL_CONNECT_ERROR: "The TLS handshake failed",
+    pycurl.E_SSL_CACERT_BADFILE: "The file of certificate authorities could not be read",
+    pycurl.E_UNSUPPORTED_PROTOCOL: "The answer is not HTTP",
+    pycurl.E_FTP_WEIRD_SERVER_REPLY: "The answer is not valid HTTP",  # libcurl uses this code for HTTP too
+}
+TRUST_ADVICE = "To trust a private authority, name its certificate in SSL_CERT_FILE or the ca_file option"
+CERTIFICATE_FAULTS = {
+    "unable to get local issuer": (
+        "The certificate is not trusted: its chain is incomplete (the server omits an intermediate certificate) "
+        f"or ends at an unknown authority. {TRUST_ADVICE}"
+    ),
+    "self-signed": f"The certificate is not trusted: it is self-signed, or its authority is unknown. {TRUST_ADVICE}",
+    "expired": "The certificate has expired",
+    "subject name": "The certificate is for another host name",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`timeout` bounds a whole transfer, and `patience` a silence or a trickle; both are seconds.
+
+    Without `ca_file` or `proxy`, SSL_CERT_FILE and the usual proxy variables apply.
+    """
+
+    timeout: float = 600
+    patience: float = 30
+    max_bytes: int = field(default_factory=lambda: configured.CPF_MAX_DOCUMENT_BYTES)
+    user_agent: str = USER_AGENT
+    ca_file: str = ""
+    proxy: str = ""
+
+
+class Transport(Generic[Tag]):
+    """Transfers that share connections. `start` any number, then collect them from `finished`."""
+
+    def __init__(self, allows: Allows, settings: Settings) -> None:
+        self._allows = allows
+        self._settings = settings
+        self._multi = pycurl.CurlMulti()
+        self._idle: list[_Line] = []
+        self._busy: dict[pycurl.Curl, tuple[_Line, Tag]] = {}
+        self._done: list[tuple[Tag, Response | FetchError]] = []
+        self._neglected: set[pycurl.Curl] = set()  # Their clocks ran on while the worker did other things.
+        self._advanced_at = 0.0
+        self._proxy_for = cache(self._choose_proxy)
+
+    def __len__(self) -> int:
+        """The transfers that have been started and not collected."""
+        return len(self._busy) + len(self._done)
+
+    def start(self, request: Request, tag: Tag) -> None:
+        line = self._idle.pop() if self._idle else _Line(self._allows, self._settings)
+        try:
+            line.prepare(request, self._proxy_for(origin_of(request.url)))
+        except FetchError as error:
+            self._idle.append(line)
+            self._done.append((tag, error))
+        else:
+            if not self._busy:
+                self._advanced_at = time.monotonic()
+            self._neglected.discard(line.curl)
+            self._busy[line.curl] = line, tag
+            self._multi.add_handle(line.curl)
+
+    def finished(self, wait: float) -> list[tuple[Tag, Response | FetchError]]:
+        """Move every transfer on, and return those that have ended. If none has, wait up to `wait` seconds."""
+        self._advance()
+        if wait and self._busy and not self._done:
+            due = self._multi.timeout()
+            self._multi.select(wait if due < 0 else min(wait, due / 1000))
+            self._advance()
+        done, self._done = self._done, []
+        return done
+
+    def close(self) -> None:
+        for curl in self._busy:
+            self._multi.remove_handle(curl)
+        for curl in (*self._busy, *(line.curl for line in self._idle)):
+            curl.close()
+        self._busy.clear()
+        self._multi.close()
+
+    def _advance(self) -> None:
+        if time.monotonic() - self._advanced_at > self._settings.patience / 4 + 0.25:
+            self._neglected.update(self._busy)
+        self._multi.perform()
+        self._advanced_at = time.monotonic()
+        _, succeeded, failed = self._multi.info_read()
+        for curl in succeeded:
+            self._end(curl, 0, "")
+        for curl, code, detail in failed:
+            self._end(curl, code, detail)
+
+    def _end(self, curl: pycurl.Curl, code: int, detail: str) -> None:
+        self._multi.remove_handle(curl)
+        line, tag = self._busy.pop(curl)
+        request, response = line.request, line.response()
+        result = line.fault(code, detail) if code else response
+        self._idle.append(line)
+        mislabelled = response.headers.get("content-encoding", "gzip").lower() not in KNOWN_ENCODINGS
+        if code == pycurl.E_BAD_CONTENT_ENCODING and mislabelled and request.decode and request.method == "GET":
+            request.decode = False  # Old servers put a charset there, and browsers overlook it.
+            self.start(request, tag)
+        elif code == pycurl.E_OPERATION_TIMEDOUT and curl in self._neglected and request.method in ("GET", "HEAD"):
+            self.start(request, tag)
+        else:
+            self._done.append((tag, result))
+
+    def _choose_proxy(self, origin: str) -> str:
+        """The proxy for an origin, if any. A proxy hides the address connected to, so the name is judged here."""
+        host, port = endpoint(origin)
+        proxy = self._settings.proxy or _environment_proxy(origin.partition(":")[0], host)
+        if proxy:
+            try:
+                addresses = {str(found[4][0]) for found in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)}
+            except (OSError, UnicodeError):
+                # Only the proxy knows the name. That will do if the host was granted, whatever its address.
+                if self._allows(host, port, "0.0.0.0"):
+                    return proxy
+                raise FetchError(f"The host name {host} was not found, so its reach cannot be judged") from None
+            for address in addresses:
+                if not self._allows(host, port, address):
+                    raise _out_of_reach(host, port, address)
+        return proxy
+
+
+class _Line:
+    """One reusable curl handle, and the transfer that is on it."""
+
+    request: Request
+
+    def __init__(self, allows: Allows, settings: Settings) -> None:
+        self._allows = allows
+        self._settings = settings
+        self._head: list[bytes] = []
+        self._body: IO[bytes] = BytesIO()
+        self._room = min(LARGE_BODY, settings.max_bytes)
+        self._refusal: FetchError | None = None
+        self._manner: tuple[str, str, bool] | None = None
+        self._proxy = ""
+        self._cookies: Sequence[str] = ()
+        self.curl = pycurl.Curl()
+        options: dict[int, Any] = {
+            pycurl.PROTOCOLS: pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS,
+            pycurl.NOSIGNAL: True,
+            pycurl.NOPROXY: "",
+            pycurl.COOKIEFILE: "",
+            pycurl.USERAGENT: settings.user_agent.encode(),
+            pycurl.TIMEOUT_MS: int(settings.timeout * 1000),
+            pycurl.CONNECTTIMEOUT_MS: int(settings.patience * 1000),
+            pycurl.LOW_SPEED_TIME: max(1, round(settings.patience)),
+            pycurl.LOW_SPEED_LIMIT: SLOWEST_BYTES_A_SECOND,
+            pycurl.MAXFILESIZE_LARGE: settings.max_bytes,
+            pycurl.BUFFERSIZE: 128 * 1024,
+            pycurl.HEADERFUNCTION: self._head.append,
+            pycurl.WRITEFUNCTION: self._write,
+            pycurl.OPENSOCKETFUNCTION: self._open_socket,
+        }
+        if authorities := settings.ca_file or os.environ.get("SSL_CERT_FILE"):
+            options[pycurl.CAINFO] = os.fsencode(authorities)
+        for option, value in options.items():
+            self.curl.setopt(option, value)
+
+    def prepare(self, request: Request, proxy: str) -> None:
+        headers = [f"{name}: {value}".encode() for name, value in request.headers.items()]
+        if any(b"\n" in header or b"\r" in header or b"\0" in header for header in headers):
+            raise FetchError("A request header holds a line break")
+        self.request, self._proxy, self._refusal = request, proxy, None
+        setopt = self.curl.setopt
+        setopt(pycurl.URL, request.url.encode())
+        setopt(pycurl.HTTPHEADER, headers or [b"Accept: */*"])
+        if request.cookies is not self._cookies:
+            self._cookies = request.cookies
+            for cookie in ("ALL", *request.cookies):  # "ALL" empties the handle's jar.
+                setopt(pycurl.COOKIELIST, cookie.encode("latin-1"))
+        manner = request.method, proxy, request.decode
+        if manner != self._manner or request.method != "GET" or request.body is not None:
+            self._manner = manner if request.body is None else None
+            setopt(pycurl.PROXY, proxy)
+            setopt(pycurl.ACCEPT_ENCODING, "" if request.decode else None)
+            setopt(pycurl.HTTPGET, True)
+            setopt(pycurl.NOBODY, request.method == "HEAD")
+            if request.body is not None or request.method == "POST":
+                setopt(pycurl.POSTFIELDS, request.body or b"")
+            setopt(pycurl.CUSTOMREQUEST, request.method)
+
+    def response(self) -> Response:
+        """Hand over what has arrived, which leaves the line empty."""
+        status = self.curl.getinfo(pycurl.RESPONSE_CODE)
+        headers = parse_headers(self._head)
+        if "set-cookie" in headers:
+            self._cookies = [line.decode("latin-1") for line in self.curl.getinfo_raw(pycurl.INFO_COOKIELIST)]
+        if isinstance(body := self._body, BytesIO):
+            response = Response(self.request.url, status, headers, body.getvalue(), self._cookies)
+        else:
+            response = Response(self.request.url, status, headers, body, self._cookies)
+            weakref.finalize(response, body.close)
+        self._head.clear()
+        self._body = BytesIO()
+        return response
+
+    def fault(self, code: int, detail: str) -> FetchError:
+        if code in (pycurl.E_COULDNT_CONNECT, pycurl.E_WRITE_ERROR) and self._refusal:
+            return self._refusal
+        if code in (pycurl.E_FILESIZE_EXCEEDED, pycurl.E_WRITE_ERROR):
+            return FetchError(f"The body is larger than the size limit of {self._settings.max_bytes / MEGABYTE:g} MB")
+        if code == pycurl.E_PEER_FAILED_VERIFICATION:
+            causes = (cause for sign, cause in CERTIFICATE_FAULTS.items() if sign in detail)
+            return FetchError(f"{next(causes, 'The certificate is not trusted')} ({detail})")
+        cause = TRANSIENT.get(code) or FINAL.get(code, "The request failed")
+        return FetchError(f"{cause} ({detail})", transient=code in TRANSIENT)
+
+    def _write(self, data: bytes) -> int:
+        """Counts decompressed bytes. A short count makes curl give the transfer up."""
+        if (size := self._body.tell() + len(data)) <= self._room:
+            return self._body.write(data)
+        self._refusal = None  # That was of an address which was passed over.
+        if size > self._settings.max_bytes:
+            return 0
+        try:
+            if isinstance(begun := self._body, BytesIO):
+                self._body = TemporaryFile(buffering=0)  # noqa: SIM115
+                self._body.write(begun.getvalue())
+            if self._body.write(data) and self._body.tell() == size:
+                return len(data)
+            raise OSError("the disk is full")
+        except OSError as error:
+            self._refusal = FetchError(f"The body could not be kept in a temporary file: {error}")
+            return 0
+
+    def _open_socket(self, purpose: int, address: Any) -> socket.socket | int:
+        # The environment's proxy is the administrator's own choice; one named in an option must be within reach.
+        if self._settings.proxy or not self._proxy:
+            host, _ = endpoint(self._proxy or self.request.url)
+            ip, port = address.addr[:2]
+            if not self._allows(host, port, ip):
+                self._refusal = _out_of_reach(host, port, ip)
+                return int(pycurl.SOCKET_BAD)
+        return socket.socket(address.family, address.socktype, address.protocol)
+
+
+def _out_of_reach(host: str, port: int, ip: str) -> FetchError:
+    return FetchError(
+        f"{host}:{port} is out of reach: {ip} is a private address. "
+        "Have a superuser or the command line name it in the options, or add it to CPF_ALLOWED_NETWORKS"
+    )
+
+
+def _environment_proxy(scheme: str, host: str) -> str:
+    if not any(name.lower().endswith("_proxy") for name in os.environ):
+        return ""
+    from urllib.request import getproxies, proxy_bypass
+
+    proxies = getproxies()
+    return "" if proxy_bypass(host) else proxies.get(scheme) or proxies.get("all", "")

@@ -1,0 +1,1 @@
+"""The files, folders, documents and databases that steps open."""

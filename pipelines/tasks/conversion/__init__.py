@@ -1,0 +1,4 @@
+TASKS = {
+    "convert-to-markdown": "plain.ConvertToMarkdown",
+    "convert-to-text": "plain.ConvertToText",
+}

@@ -1,3 +1,0 @@
-"""The crawler, and the HTTP client that other tasks share."""
-
-TASKS = {"web-selector": "selector.WebSelector"}

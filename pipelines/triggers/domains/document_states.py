@@ -1,0 +1,125 @@
+"""Where documents are in their domains, read and written in bulk. Callers hold the project.
+
+A waiting row only names a document. Its place says what there is to do, so changes that come faster than workers merge.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import orjson
+
+from pipelines.engine.rows import NewItem
+from pipelines.models import Job, WorkItem
+from pipelines.models.triggers import DocumentState, Domain
+from pipelines.triggers import standing
+from projects.db import bulk
+from projects.repository import Effect, Write
+
+ACTIVE, DONE = "active", "done"
+TRANSITION = "transition"  # The cause of what a transition writes to its own document.
+_COLUMNS = "state status due error turn hops made updated_at"
+
+
+@dataclass(slots=True)
+class StateRow:
+    """A `DocumentState`, as plain data."""
+
+    document_id: int
+    uri: str
+    id: int = 0
+    state: str = ""
+    status: str = "created"
+    due: bool = False
+    error: str = ""
+    turn: int = 0
+    hops: int = 0
+    made: dict[str, list[str]] = field(default_factory=dict)
+    version: int = 0  # The document's, or 0 while it is hidden.
+
+
+def read(domain_id: int, document_ids: Iterable[int]) -> dict[int, StateRow]:
+    # The sum keeps the planner from the index on domains, which would read the whole domain.
+    sql = """SELECT d.id, d.uri, s.id, state, status, due, error, turn, hops, made,
+                    CASE WHEN d.hidden THEN 0 ELSE d.version END
+             FROM pipelines_documentstate s JOIN projects_document d ON d.id = s.document_id
+             WHERE s.domain_id + 0 = %s AND s.document_id IN ({})"""
+    found = {}
+    for *columns, made, version in bulk.query_in(sql, [domain_id], document_ids):
+        found[columns[0]] = place = StateRow(*columns)
+        place.made, place.version = orjson.loads(made), version
+    return found
+
+
+def save(domain: Domain, places: Sequence[StateRow]) -> None:
+    """Record that the places have changed, and queue the documents that have more to do."""
+    now, old, new = bulk.timestamp(), [], []
+    for place in places:
+        place.turn += 1
+        made = orjson.dumps(place.made).decode()
+        values = place.state, place.status, place.due, place.error, place.turn, place.hops, made, now
+        if place.id:
+            old.append((place.id, *values))
+        else:
+            new.append((domain.pk, place.document_id, *values))
+    bulk.update(DocumentState, _COLUMNS, old)
+    bulk.insert(DocumentState, f"domain_id document_id {_COLUMNS}", new)
+    if entries := [_entry(place) for place in places if place.status != DONE]:
+        standing.join(job_id(domain), entries)
+
+
+def _entry(place: StateRow) -> NewItem:
+    return NewItem(str(place.document_id), place.uri, f'{{"document":{place.document_id}}}', hops=place.hops)
+
+
+def job_id(domain: Domain) -> int:
+    return standing.job_id(domain.project_id, Job.Kind.DOMAIN, str(domain.pk), domain.name)
+
+
+def forget(domain_id: int, document_ids: Iterable[int]) -> None:
+    sql = "DELETE FROM pipelines_documentstate WHERE domain_id + 0 = %s AND document_id IN ({})"
+    bulk.query_in(sql, [domain_id], document_ids)
+
+
+def notice(project_id: int, writes: Sequence[Write]) -> None:
+    """Tell each domain what has happened to its documents."""
+    for domain in Domain.objects.filter(project=project_id):
+        # Only a collection can be joined or left, and a deletion does not say which it was in.
+        movable = domain.scope == "collection"
+        near = writes if movable else [write for write in writes if domain.covers(write.uri, ())]
+        known = read(domain.pk, {write.document_id for write in near})
+        changed: dict[int, StateRow] = {}
+        left = set()
+        for write in near:
+            place = changed.get(write.document_id) or known.get(write.document_id)
+            if write.deletes and not place:
+                continue
+            if movable and not write.deletes and not domain.covers(write.uri, write.collections):
+                left.add(write.document_id)
+                continue
+            left.discard(write.document_id)
+            if not place:
+                place = StateRow(write.document_id, write.uri)
+            elif write.cause == TRANSITION and write.effect in (Effect.UPDATED, Effect.PROPERTY_UPDATED):
+                continue
+            else:
+                place.status = _merged(place.status, write.effect.value)
+            place.hops, changed[write.document_id] = write.hops, place
+        forget(domain.pk, left & known.keys())
+        save(domain, [place for place in changed.values() if place.document_id not in left])
+
+
+def _merged(unhandled: str, effect: str) -> str:
+    """A document that is updated before its creation was handled is still new, and so on."""
+    absorbs = {"created": ("updated", "property-updated"), "updated": ("property-updated",)}
+    return unhandled if effect in absorbs.get(unhandled, ()) else effect
+
+
+def give_up(job: Job, item: WorkItem, error: str) -> None:
+    """The row will never commit. Unless a later change has queued the document again, it rests with the error."""
+    domain, document_id = Domain.objects.filter(pk=int(job.key)).first(), item.origin["document"]
+    if domain and not job.items.filter(uri=item.uri, status__in=("waiting", "running")).exists():
+        for place in read(domain.pk, [document_id]).values():
+            again = {"again": [place.id, place.turn + 1, place.status, place.state, place.due]}
+            WorkItem.objects.filter(pk=item.pk).update(origin=item.origin | again)
+            place.status, place.due, place.error = DONE, False, error
+            save(domain, [place])

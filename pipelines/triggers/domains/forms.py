@@ -1,0 +1,212 @@
+"""The forms for domains, state pipelines, their transitions and the mapping of modules."""
+
+import inspect
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from pipelines.catalogue import Catalogue
+from pipelines.formats import marklogic
+from pipelines.formats.marklogic import Call, Rule, StatePipeline, Transition
+from pipelines.formats.marklogic_source import name_of
+from pipelines.formats.pipeline_file import parse_source
+from pipelines.models import Pipeline
+from pipelines.models.triggers import Domain, ModuleMapping, full_state, short_state
+from pipelines.sdk.fields import as_invalid
+from pipelines.triggers import callables, widgets
+from pipelines.triggers.domains import marklogic_modules, modules
+from projects.db.storable import storable_text
+from projects.errors import CpfError
+
+
+class DomainForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = Domain
+        fields = ["name", "project", "scope", "uri", "depth", "description"]
+        widgets = {"uri": forms.TextInput, "description": forms.Textarea(attrs={"rows": 2})}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["project"].disabled = bool(self.instance.pk)
+        self.offered = list(Pipeline.objects.filter(kind=Pipeline.Kind.STATE).values_list("name", flat=True))
+        saved = [pipeline.name for pipeline in self.instance.pipelines] if self.instance.pk else []
+        self.chosen = (
+            [*filter(None, self.data.getlist("pipeline"))]
+            if isinstance(self.data, QueryDict) and self.is_bound
+            else saved
+        )
+
+
+class _Box(forms.MultiWidget):
+    def decompress(self, call: Call | None) -> list[str]:
+        return [call.module, _options_text(call), call.annotation] if call else ["", "", ""]
+
+
+class CallField(forms.MultiValueField):
+    """A module and its options."""
+
+    def __init__(self, label: str, role: str, help_text: str = "") -> None:
+        module = forms.TextInput({"list": f"{role}s", "aria-label": label, "autocomplete": "off", "class": "mono"})
+        options = widgets.lines(1, "Options: NAME = VALUE, a line each")
+        options.attrs["aria-label"] = f"{label}: options"
+        fields = [forms.CharField(required=False) for _ in range(3)]
+        widget = _Box([module, options, forms.HiddenInput()])
+        super().__init__(
+            fields, widget=widget, label=label, help_text=help_text, required=False, require_all_fields=False
+        )
+        self.role = role
+
+    def compress(self, values: list[str]) -> Call | None:
+        module, text, annotation = values or ("", "", "")
+        if not module:
+            if text:
+                raise forms.ValidationError("Name the task, pipeline or module that these options are for.")
+            return None
+        # A task's or a pipeline's name alone will do.
+        if module in Catalogue.current():
+            module = f"task:{module}"
+        elif Pipeline.objects.filter(name=module, kind=Pipeline.Kind.TASK).exists():
+            module = f"pipeline:{module}"
+        with as_invalid():
+            if not text.startswith("<"):
+                call = Call.of(module, widgets.read_options(text), annotation)
+            elif name_of(parse_source(text)) == "options":
+                call = Call(module, text, annotation)
+            else:
+                raise CpfError("Options as XML are one <options> element.")
+            modules.check(call, self.role)
+        return call
+
+
+def _options_text(call: Call) -> str:
+    """As lines, unless something would be lost that way."""
+    if not call.options:
+        return ""
+    options = parse_source(call.options)
+    own = str(options.tag).removesuffix("options")
+    plain = all(each.tag == own + name_of(each) and not (len(each) or each.keys()) for each in options)
+    text = widgets.write_options(call.values)
+    return text if plain and text.count("\n") == len(options) - 1 else call.options
+
+
+def module_hints() -> dict[str, list[tuple[str, str]]]:
+    """What can serve as a condition and as an action, each with a line about it."""
+    tasks, names = Catalogue.current(), callables.choices()
+
+    def summary(thing: object) -> str:
+        return (inspect.getdoc(thing) or "").partition("\n")[0]
+
+    def of_tasks(group: str) -> list[tuple[str, str]]:
+        return [
+            (f"task:{name}", f"{summary(tasks[name])} Options: {', '.join(tasks[name].Options.base_fields) or 'none'}.")
+            for name in names[group]
+        ]
+
+    pipelines = [(f"pipeline:{name}", "A task pipeline. Options: STEP.OPTION.") for name in names["pipelines"]]
+    return {
+        "conditions": [
+            *of_tasks("conditions"),
+            *((path, summary(each)) for path, each in marklogic_modules.CONDITIONS.items()),
+        ],
+        "actions": [
+            *pipelines,
+            *of_tasks("tasks"),
+            *((path, summary(each)) for path, each in marklogic_modules.ACTIONS.items()),
+        ],
+    }
+
+
+class _Revising(forms.Form):
+    base = forms.IntegerField(widget=forms.HiddenInput)  # The revision that the form was filled from.
+
+
+class StatePipelineForm(_Revising):
+    name = forms.CharField(max_length=200)
+    description = forms.CharField(required=False, widget=forms.Textarea(attrs={"rows": 2}))
+    success_action = CallField("Success action", "action", "Runs when a transition has no action that applies.")
+    failure_action = CallField("Failure action", "action", "Runs when a condition or an action fails.")
+
+    def applied_to(self, definition: StatePipeline) -> StatePipeline:
+        return replace(definition, **{name: value for name, value in self.cleaned_data.items() if name != "base"})
+
+
+class _StateField(forms.CharField):
+    def __init__(self, **kwargs: Any) -> None:
+        widget = forms.TextInput({"list": "states", "autocomplete": "off"})
+        super().__init__(max_length=marklogic.MAX_STATE, widget=widget, **kwargs)
+
+    def prepare_value(self, value: Any) -> Any:
+        return short_state(value or "")
+
+
+class RuleForm(forms.Form):
+    condition = CallField("If", "condition")
+    action = CallField("Then", "action")
+    note = forms.CharField(required=False, widget=forms.HiddenInput)
+
+
+class TransitionForm(_Revising):
+    kind = forms.ChoiceField(label="Runs on a", choices=[(kind, kind) for kind in marklogic.TRIGGERS])
+    trigger = _StateField(label="Named", help_text="A word such as initial is short for a state's URI.")
+    on_success = _StateField(required=False, help_text="With none, the document rests where it is.")
+    on_failure = _StateField(required=False)
+    priority = forms.IntegerField(required=False, help_text="Higher goes first. None is the highest.")
+    always = forms.BooleanField(required=False, label="Always run, as well as the transition that wins")
+    default_action = CallField("Default action", "action", "Runs if no rule applies.")
+    annotation = forms.CharField(label="Note", required=False, widget=forms.Textarea(attrs={"rows": 2}))
+
+    def __init__(self, data: QueryDict | None, transition: Transition, base: int) -> None:
+        super().__init__(data, initial=vars(transition) | {"base": base})
+        self.blank_rule = RuleForm(auto_id=False)
+        if data is None:
+            self.rules = [
+                RuleForm(initial=vars(each) | {"note": each.annotation}, auto_id=False) for each in transition.rules
+            ]
+        else:
+            # Every rule has the same names, so that the page can add and reorder them without renumbering.
+            names = ["note", *(f"{name}_{part}" for name in ("condition", "action") for part in range(3))]
+            rows = zip(*map(data.getlist, names), strict=False)
+            self.rules = [RuleForm(dict(zip(names, row, strict=True)), auto_id=False) for row in rows]
+
+    def clean(self) -> None:
+        kind, trigger = self.cleaned_data.get("kind", "state"), self.cleaned_data.get("trigger")
+        if trigger and (known := marklogic.TRIGGERS[kind]) and trigger.lower() not in known:
+            self.add_error("trigger", f"Write one of {', '.join(known)}.")
+        if kind == "event" and any(self.cleaned_data.get(name) for name in ("on_success", "on_failure", "always")):
+            raise forms.ValidationError("An event moves no document. Leave On success, On failure and Always empty.")
+        if not all(rule.is_valid() for rule in self.rules):
+            raise forms.ValidationError("A rule below needs correcting.")
+
+    def transition(self) -> Transition:
+        given = {name: value for name, value in self.cleaned_data.items() if name != "base"}
+        given["trigger"] = full_state(given["trigger"]) if given["kind"] == "state" else given["trigger"].lower()
+        given |= {name: full_state(given[name]) for name in ("on_success", "on_failure")}
+        rules = [Rule(*(form.cleaned_data[name] for name in ("condition", "action", "note"))) for form in self.rules]
+        return Transition(**given, rules=[rule for rule in rules if rule.condition or rule.action])
+
+
+class MappingForm(forms.Form):
+    options = forms.CharField(
+        required=False,
+        widget=widgets.lines(3, "NAME = VALUE, a line each"),
+        help_text="A pipeline's are STEP.OPTION. A task also gets those of the module's own options that it knows.",
+    )
+
+    def __init__(self, data: QueryDict | None, module: modules.Foreign) -> None:
+        saved = module.mapping or ModuleMapping()
+        super().__init__(data, initial={"target": saved.target, "options": widgets.write_options(saved.options)})
+        self.fields = {"target": widgets.task_or_pipeline("Run instead", role=module.role), **self.fields}
+
+    def clean_options(self) -> dict[str, list[str]]:
+        return widgets.read_options(storable_text(self.cleaned_data["options"]))
+
+
+class ReprocessForm(forms.Form):
+    start = forms.ChoiceField(label="Start", required=False)
+
+    def __init__(self, data: QueryDict | None, states: list[str]) -> None:
+        super().__init__(data)
+        choices = [("", "From the beginning, as if new"), *((each, f"From {short_state(each)}") for each in states)]
+        self.fields["start"].choices = choices  # type: ignore[attr-defined]

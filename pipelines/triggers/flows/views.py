@@ -1,0 +1,95 @@
+"""The pages of harmonize flows."""
+
+import shlex
+from uuid import uuid4
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.http import urlencode
+
+from pipelines.grants import Actor
+from pipelines.models import Pipeline
+from pipelines.models.triggers import Flow
+from pipelines.triggers import widgets
+from pipelines.triggers.flows import running
+from projects.base.pages import errors_on, page, paged, render
+from projects.roles import Role
+
+_FLOWS = Flow.objects.select_related("pipeline", "source", "target")
+
+
+class FlowForm(forms.ModelForm):  # type: ignore[type-arg]
+    pipeline = forms.ModelChoiceField(
+        Pipeline.objects.filter(kind=Pipeline.Kind.TASK),
+        help_text="Its selector is the collector, and its store step writes to the target.",
+    )
+
+    class Meta:
+        model = Flow
+        fields = ["entity", "name", "pipeline", "source", "target"]
+
+
+class RunForm(forms.Form):
+    identifiers = forms.CharField(
+        required=False,
+        widget=widgets.lines(3),
+        help_text="URIs in the source, a line each. With none, the collector runs.",
+    )
+    options = forms.CharField(
+        required=False, widget=widgets.lines(2, "{}"), help_text="A JSON object for tasks to read."
+    )
+
+
+@page()
+def flow_list(request: HttpRequest) -> HttpResponse:
+    flows = [(each, running.jobs_of(each).first()) for each in _FLOWS.all()]
+    return render(request, "pipelines/triggers/flows/flows.html", {"title": "Flows", "flows": flows})
+
+
+@page()
+def flow(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(_FLOWS, pk=pk)
+    example = found.source.documents.filter(hidden=False).order_by("id").values_list("uri", flat=True).first()
+    query = {"entity-name": found.entity, "flow-name": found.name, "identifiers": example or "URI"}
+    route = request.build_absolute_uri("/v1/resources/ml:flow")
+    context = {
+        "title": str(found),
+        "flow": found,
+        "page": paged(request, running.jobs_of(found), 25),
+        "url": f"{route}?{'&'.join(f'rs:{urlencode([pair])}' for pair in query.items())}",
+        "command": shlex.join(["cpf", "runflow", found.entity, found.name]),
+    }
+    return render(request, "pipelines/triggers/flows/flow.html", context)
+
+
+@page(Role.DESIGNER, Role.DESIGNER)
+def edit(request: HttpRequest, pk: int | None = None) -> HttpResponse:
+    form = FlowForm(request.POST or None, instance=get_object_or_404(Flow, pk=pk) if pk else None)
+    if form.is_valid():
+        with errors_on(form):
+            return redirect("flow", running.save_flow(form.instance).pk)
+    return render(request, "projects/base/dialog.html", {"title": "Edit flow" if pk else "New flow", "form": form})
+
+
+@page(None, Role.DESIGNER)
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    (found := get_object_or_404(Flow, pk=pk)).delete()
+    messages.success(request, f"Deleted the flow {found}.")
+    return redirect("flows")
+
+
+@page(Role.OPERATOR, Role.OPERATOR)
+def run(request: HttpRequest, pk: int) -> HttpResponse:
+    found, form = get_object_or_404(_FLOWS, pk=pk), RunForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with errors_on(form):
+            options = running.options_in(form.cleaned_data["options"])
+            if identifiers := [*filter(None, map(str.strip, form.cleaned_data["identifiers"].split("\n")))]:
+                rows = running.submit(found, identifiers, options, found.source, found.target, uuid4().hex[:8])
+                return redirect("job-report", rows[0].job_id)
+            return redirect("job-report", running.start(found, Actor.of(request.user), options).pk)
+    return render(
+        request, "projects/base/dialog.html", {"title": f"Run {found}", "form": form, "submit": "Run", "tone": "play"}
+    )

@@ -1,0 +1,200 @@
+"""Browsing a project's documents, and one document with its versions."""
+
+import json
+from base64 import b64encode
+from contextlib import suppress
+from html import escape
+from string import punctuation
+from typing import Any
+from urllib.parse import quote, urldefrag, urlencode, urljoin
+
+from django.contrib import messages
+from django.db.models import F
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+
+from pipelines.html.preview import inert
+from pipelines.models import Job
+from pipelines.models.triggers import states_of
+from pipelines.sdk.content_types import is_text, split_content_type
+from pipelines.sdk.exceptions import ItemError
+from pipelines.sdk.item import Item
+from projects import blobs, history, repository
+from projects.base.listing import Listing
+from projects.base.pages import number_in, page, paged, render, sandboxed
+from projects.diffs import text_diff
+from projects.errors import CpfError, NotFoundError
+from projects.models import Project, Version
+from projects.repository import Write
+from projects.roles import Role
+from projects.search import find_documents
+
+MAX_SHOWN = 500_000  # Characters of a document that a page shows. A download has them all.
+MAX_EMBEDDED = 8 * 2**20
+MAX_IMAGES = 100
+VIEWS = ("preview", "metadata", "content", "source", "versions")
+
+
+@page()
+def document_list(request: HttpRequest, slug: str) -> HttpResponse:
+    project, given = get_object_or_404(Project, slug=slug), request.GET
+    filters = {name: given.get(name, "") for name in ("media_type", "collection")}
+    filters["pattern" if given.get("regex") else "search"] = given.get("q", "")
+    hidden, problem = bool(given.get("hidden")), ""
+    try:
+        found = find_documents(project, hidden=hidden, **filters)
+    except CpfError as error:
+        found, problem = Version.objects.none(), str(error)
+    latest = Version.objects.filter(number=F("document__version")).select_related("document")
+    if any(filters.values()):
+        rows = Listing(found, latest, key="document_id", scanned=True)
+    else:  # One index lists the documents, without a look at their versions.
+        rows = Listing(project.documents.filter(hidden__in=[hidden]).order_by("id"), latest, key="document_id")
+    context = {"title": project.name, "project": project, "page": paged(request, rows), "problem": problem}
+    return render(request, "pipelines/documents.html", context | {"filtered": hidden or any(filters.values())})
+
+
+def _version(request: HttpRequest, slug: str) -> Version:
+    """The one that `?uri=` and `?version=` name, by default the latest. Its document may be hidden."""
+    uri, number = request.GET.get("uri", ""), request.GET.get("version")
+    versions = Version.objects.filter(document__project=get_object_or_404(Project, slug=slug)).at(uri)
+    versions = versions.filter(number=number_in(number) or 0) if number else versions.order_by("-number")
+    if not (version := versions.select_related("document__project").first()):
+        raise NotFoundError(f"The project has no {'such version of ' if number else 'document '}{uri[:300]!r}.")
+    return version
+
+
+def _content(version: Version, *, source: bool = False) -> tuple[bytes, str]:
+    """The bytes, and their content type."""
+    stored_type = f"{version.media_type}; charset={version.charset}" if version.charset else version.media_type
+    digest, content_type = (version.source, version.source_type) if source else (version.content, stored_type)
+    return blobs.read_one(version.document.project_id, digest), content_type
+
+
+def _text(version: Version, *, source: bool = False) -> str | None:
+    content, content_type = _content(version, source=source)
+    return Item("", content, content_type).text if is_text(split_content_type(content_type)[0]) else None
+
+
+def _pretty(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False, sort_keys=True)
+
+
+def _link(version: Version, **parameters: object) -> str:
+    document = version.document
+    return f"{reverse('document', args=[document.project.slug])}?{urlencode({'uri': document.uri, **parameters})}"
+
+
+def _framed(version: Version) -> bool:
+    return Item("", b"", version.media_type).is_page or version.media_type.startswith("image/")
+
+
+@page()
+def document(request: HttpRequest, slug: str) -> HttpResponse:
+    version = _version(request, slug)
+    view = request.GET.get("view", "") if request.GET.get("view") in VIEWS else "preview"
+    pinned = {"version": version.number} if "version" in request.GET else {}
+    context: dict[str, Any] = {
+        "title": _pretty(version.metadata.get("title") or version.document.uri)[:200],
+        "project": version.document.project,
+        "document": version.document,
+        "version": version,
+        "which": urlencode({"uri": version.document.uri, "version": version.number}),
+        "view": view,
+        "tab": view.title(),
+        "tabs": [(name.title(), _link(version, **pinned, view=name)) for name in VIEWS],
+        "states": states_of([version.document_id]).get(version.document_id, {}),
+    }
+    if view == "versions":
+        context |= _history(request, version)
+    elif view == "metadata":
+        facts = {"Metadata": version.metadata, "How it was last fetched": version.document.origin}
+        context["facts"] = {
+            heading: [(name, _pretty(value)[:MAX_SHOWN]) for name, value in sorted(values.items())]
+            for heading, values in facts.items()
+        }
+    elif view == "preview" and _framed(version):
+        context["framed"] = True
+    elif (text := _text(version, source=view == "source")) is not None:
+        context |= {"is_text": True, "text": text[:MAX_SHOWN], "cut": len(text) > MAX_SHOWN}
+    return render(request, "pipelines/document.html", context)
+
+
+def _history(request: HttpRequest, version: Version) -> dict[str, Any]:
+    """A page of the versions, and what this one changed since the one before, or since `?since=`."""
+    versions = version.document.versions.order_by("-number")
+    shown = paged(request, versions.defer("metadata"), 20)
+    jobs = Job.objects.filter(pk__in=[each.job_id for each in shown]).only("name").in_bulk()
+    context: dict[str, Any] = {"page": shown, "rows": [(each, jobs.get(each.job_id)) for each in shown]}
+    since = number_in(request.GET.get("since", ""))
+    if not (old := (versions.filter(number=since) if since else versions.filter(number__lt=version.number)).first()):
+        return context
+    texts = ("", "") if old.content == version.content else (_text(old), _text(version))
+    facts = [
+        _pretty({"media type": each.media_type, "collections": each.collections, "metadata": each.metadata})
+        for each in (old, version)
+    ]
+    return context | {
+        "old": old,
+        "binary": None in texts,
+        "content_diff": text_diff(texts[0] or "", texts[1] or ""),
+        "facts_diff": text_diff(facts[0], facts[1]),
+    }
+
+
+@page()
+def content(request: HttpRequest, slug: str) -> HttpResponse:
+    """The stored bytes or their source as a download, or with `?preview` the document for a frame."""
+    version = _version(request, slug)
+    data, content_type = _content(version, source="source" in request.GET)
+    if "preview" not in request.GET:
+        name = version.document.uri.partition("?")[0].rstrip("/").rpartition("/")[2][-100:]
+        return sandboxed(data, content_type, download_as=name or "document")
+    if version.media_type.startswith("image/"):
+        html = f'<img src="{_data_url(version)}">' if version.size <= MAX_EMBEDDED else "It is too large to show."
+    else:
+        try:
+            html = Item("", data, content_type).html.serialize()
+        except ItemError:
+            html = _text(version) or ""  # XHTML that is not well formed.
+    return sandboxed(inert(html, _Images(version).embed), "text/html; charset=utf-8")
+
+
+def _data_url(version: Version) -> str:
+    return f"data:{escape(version.media_type)};base64,{b64encode(_content(version)[0]).decode()}"
+
+
+class _Images:
+    """A page's pictures, from its project. A sandboxed frame could not ask for them, since it sends no cookie."""
+
+    def __init__(self, page: Version) -> None:
+        self.page, self.bytes_left, self.tries_left = page.document, MAX_EMBEDDED, MAX_IMAGES
+
+    def embed(self, address: str) -> str | None:
+        self.tries_left -= 1
+        if self.tries_left < 0:
+            return None
+        with suppress(ValueError):
+            uri = urldefrag(urljoin(self.page.uri, address.strip())).url
+            images = Version.objects.current(self.page.project_id).at(uri, quote(uri, safe=punctuation))
+            if image := images.filter(media_type__startswith="image/", size__lte=self.bytes_left).first():
+                self.bytes_left -= image.size
+                return _data_url(image)
+        return None
+
+
+@page(None, Role.DESIGNER)
+def restore(request: HttpRequest, slug: str) -> HttpResponse:
+    version = _version(request, slug)
+    write = history.restore(version)
+    as_new = f", as version {write.version}" if write.is_new_version else ""
+    messages.success(request, f"Restored version {version.number}{as_new}.")
+    return redirect(_link(version, view="versions"))
+
+
+@page(None, Role.DESIGNER)
+def delete(request: HttpRequest, slug: str) -> HttpResponse:
+    version = _version(request, slug)
+    repository.commit(version.document.project_id, [Write(version.document.uri, None)])
+    return redirect(_link(version))

@@ -1,0 +1,94 @@
+"""The list of pipelines, and their files: import, export, history and deletion."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from pipelines import retention
+from pipelines.builder.usage import current_revisions, users_of
+from pipelines.formats import pipeline_file
+from pipelines.grants import Actor
+from pipelines.models import Pipeline, Revision
+from pipelines.revisions import save_pipeline, stock_pipelines
+from pipelines.triggers.domains.modules import save_state_pipeline
+from projects.base.pages import number_in, page, paged, render, sandboxed
+from projects.db.storable import storable_text
+from projects.diffs import text_diff
+from projects.errors import CpfError
+from projects.roles import Role
+from projects.search import filter_contains
+
+
+@page()
+def pipeline_list(request: HttpRequest) -> HttpResponse:
+    revisions = current_revisions().defer("source").prefetch_related("pipeline__attachments__project")
+    words = storable_text(request.GET.get("q", "").strip())
+    revisions = filter_contains(revisions, words, "pipeline__name", "pipeline__description")
+    if (kind := request.GET.get("kind")) in Pipeline.Kind.values:
+        revisions = revisions.filter(pipeline__kind=kind)
+    context = {"title": "Pipelines", "page": paged(request, revisions), "words": words, "kind": kind}
+    return render(request, "pipelines/pipelines.html", context)
+
+
+@page(Role.DESIGNER)
+def choose_start(request: HttpRequest) -> HttpResponse:
+    stock = {stem: pipeline_file.parse(source) for stem, source in stock_pipelines().items()}
+    return render(request, "pipelines/new_pipeline.html", {"title": "New pipeline", "stock": stock})
+
+
+def _revision(pipeline: Pipeline, number: str | None) -> Revision:
+    """With no number, the current one."""
+    return get_object_or_404(pipeline.revisions, number=number_in(number) or 0) if number else pipeline.current
+
+
+@page()
+def export(request: HttpRequest, pk: int) -> HttpResponse:
+    pipeline = get_object_or_404(Pipeline, pk=pk)
+    source = _revision(pipeline, request.GET.get("revision")).source
+    return sandboxed(source, "application/xml; charset=utf-8", download_as=f"{pipeline.name.replace('/', '-')}.xml")
+
+
+@page(write=Role.DESIGNER)
+def history(request: HttpRequest, pk: int) -> HttpResponse:
+    """A revision beside the one before it, or beside `?against=`. Posting restores it, as a new revision."""
+    pipeline = get_object_or_404(Pipeline, pk=pk)
+    shown = _revision(pipeline, request.GET.get("revision"))
+    if request.method == "POST":
+        actor, seen = Actor.of(request.user), _revision(pipeline, request.POST.get("base"))
+        save = save_pipeline if pipeline.kind == Pipeline.Kind.TASK else save_state_pipeline
+        save(shown.source, actor, pipeline=pipeline, base=seen.number)
+        messages.success(request, f"Restored revision {shown.number}.")
+        return redirect("pipeline-history", pk)
+    against = request.GET.get("against")
+    other = _revision(pipeline, against) if against else pipeline.revisions.filter(number__lt=shown.number).first()
+    return render(
+        request,
+        "pipelines/pipeline_history.html",
+        {
+            "title": pipeline.name,
+            "pipeline": pipeline,
+            "page": paged(request, pipeline.revisions.defer("source"), 25),
+            "shown": shown,
+            "other": other,
+            "diff": text_diff(other.source if other else "", shown.source),
+        },
+    )
+
+
+@page(Role.DESIGNER, Role.DESIGNER)
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    pipeline, refusal = get_object_or_404(Pipeline, pk=pk), ""
+    if request.method == "POST":
+        try:
+            retention.delete_pipeline(pipeline)
+        except CpfError as error:
+            refusal = str(error)
+        else:
+            messages.success(request, f"Deleted the pipeline {pipeline.name}.")
+            return redirect("pipelines")
+    context = {"title": f"Delete {pipeline.name}?", "submit": "Delete", "tone": "danger", "refusal": refusal}
+    return render(
+        request,
+        "pipelines/delete_pipeline.html",
+        {**context, "losses": retention.what_goes_with(pipeline), "users": users_of(pipeline.name)},
+    )

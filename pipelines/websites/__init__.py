@@ -1,0 +1,1 @@
+"""Everything about crawling and moving a site."""

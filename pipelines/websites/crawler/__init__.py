@@ -1,0 +1,1 @@
+"""Finding and fetching a site's URLs."""

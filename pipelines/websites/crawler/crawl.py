@@ -1,0 +1,148 @@
+"""One worker's view of a crawl: the parts that its visits share, built from the step's options."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from math import inf
+from tempfile import NamedTemporaryFile
+from typing import Any, Self, TypedDict
+from zlib import crc32
+
+from django.conf import settings
+
+from pipelines.http.client import MAX_REDIRECTS, Client, destination
+from pipelines.http.messages import MEGABYTE, Request, Response
+from pipelines.http.transport import USER_AGENT, Settings, Transport
+from pipelines.http.urls import Cleaner, absolute, origin_of
+from pipelines.sdk import JobContext, JobError
+from pipelines.sdk.context import Shared
+from pipelines.websites.crawler.credentials import Credentials
+from pipelines.websites.crawler.detection import PageFingerprint
+from pipelines.websites.crawler.login_form import LOGOUT_URL
+from pipelines.websites.crawler.robots import DISALLOWED, Robots
+from pipelines.websites.crawler.scope import Scope
+from pipelines.websites.crawler.session import Session
+from pipelines.websites.crawler.throttle import Throttle
+from pipelines.websites.crawler.traps import malformed
+
+LOGOUT = "A link that logs out"
+TRANSFER_IN_TIMEOUTS = 20
+
+
+class SiteInfo(TypedDict, total=False):
+    """What the survey learnt of the site, for every worker."""
+
+    landing: str  # Where the start URL's redirects end.
+    start: dict[str, Any]  # The start URL's origin, for its row if it redirected or failed.
+    failure: str  # Why the start URL could not be had.
+    missing: list[PageFingerprint]  # What the site shows, with status 200, for an address that does not exist.
+    catch_all: bool  # It shows its start page there.
+    recrawl: bool  # The project had documents before.
+
+
+class CrawlShared(Shared):
+    """The job's shared values, under names that another crawl in the same job does not use."""
+
+    def __init__(self, shared: Shared, start: str) -> None:
+        self._shared, self._prefix = shared, f"web-{crc32(start.encode()):x}"
+
+    def get(self, name: str) -> Any:
+        return self._shared.get(f"{self._prefix} {name}")
+
+    def update(self, name: str, change: Callable[[Any], Any]) -> Any:
+        return self._shared.update(f"{self._prefix} {name}", change)
+
+
+class Crawl:
+    def __init__(self, options: Mapping[str, Any], job: JobContext, log: logging.Logger) -> None:
+        self.options, self.job, self.log = options, job, log
+        self.clean = Cleaner(options["ignore_parameters"], options["keep_parameters"])
+        if (start := absolute(options["start_url"])) is None:
+            raise JobError(f"The start URL {options['start_url']} is not a valid address.")
+        self.scope = Scope(
+            self.clean(start), **{name: options[name] for name in ("include", "exclude", "aliases", "asset_hosts")}
+        )
+        self.credentials = Credentials(options, self.scope)
+        self.shared = CrawlShared(job.shared, start)
+        self._resources = ExitStack()
+        self._settings = Settings(
+            timeout=options["timeout"] * TRANSFER_IN_TIMEOUTS,
+            patience=options["timeout"],
+            max_bytes=int(min((options["max_megabytes"] or inf) * MEGABYTE, settings.CPF_MAX_DOCUMENT_BYTES)),
+            user_agent=options["user_agent"] or USER_AGENT,
+            ca_file=self._authority_file(),
+            proxy=options["proxy"],
+        )
+        self.transport: Transport[Any] = Transport(job.reach.allows, self._settings)
+        self._resources.callback(self.transport.close)
+        self.throttle = Throttle(self.shared, options["delay"] or 0)
+        self.session = Session(options, self.credentials, self.shared, self._client)
+        self.robots = Robots(self.shared, self._settings.user_agent, self._fetch_robots)
+        self.site_info = SiteInfo()
+        # URLs that this worker has had whole. A redirect to one of them needs no second fetch.
+        self.arrived: set[str] = set()
+        self.has_witness = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    def settle(self, site_info: SiteInfo) -> None:
+        self.site_info = site_info
+        if "landing" in site_info:
+            self.scope.land(site_info["landing"])
+        self.heed_crawl_delay(self.scope.landing)
+
+    def heed_crawl_delay(self, url: str) -> None:
+        if self.options["robots"] == "obey":
+            self.throttle.delay = max(self.throttle.delay, self.robots.rules(url).delay)
+
+    def skip_reason(self, url: str, *, anywhere: bool) -> str | None:
+        """Why a URL must not be fetched, if there is a reason."""
+        return (
+            self.scope.skip_reason(url, anywhere=anywhere)
+            or (malformed(url) if self.options["detect_traps"] else None)
+            or (LOGOUT if self.credentials.given and LOGOUT_URL.search(url, len(origin_of(url))) else None)
+            or (None if self.robots_allow(self.scope.at_home(url)) else DISALLOWED)
+        )
+
+    def robots_allow(self, url: str) -> bool:
+        return self.options["robots"] == "ignore" or self.robots.rules(url).allow(url)
+
+    def request(self, url: str, headers: Mapping[str, str] = {}, cookies: Sequence[str] | None = None) -> Request:
+        """A request as the job's user. Other hosts than the site's get no cookie and no credential."""
+        if origin_of(url) not in self.scope.origins:
+            return Request(url, headers)
+        cookies = self.session.cookies if cookies is None else cookies
+        return Request(url, {**self.credentials.headers(url), **headers}, cookies=cookies)
+
+    def referer(self, url: str, referrer: str | None) -> dict[str, str]:
+        """Sites refuse images without it. As in a browser, another origin learns only which site we come from."""
+        if not referrer:
+            return {}
+        origin = origin_of(referrer)
+        return {"Referer": referrer if origin == origin_of(url) else f"{origin}/"}
+
+    def _client(self) -> Client:
+        return Client(self.job.reach.allows, self._settings)
+
+    def _fetch_robots(self, url: str) -> Response:
+        with self._client() as client:
+            for _ in range(MAX_REDIRECTS):
+                response = client.send(self.request(url), self.options["retries"])
+                if response.location is None or self.scope.is_foreign(url := destination(response)):
+                    break
+        return response
+
+    def _authority_file(self) -> str:
+        """The certificate is a resource, so that every machine has it; curl wants a file."""
+        if not self.options["ca_file"]:
+            return ""
+        file = self._resources.enter_context(NamedTemporaryFile(suffix=".pem"))  # noqa: SIM115
+        file.write(self.job.project.resource(self.options["ca_file"]))
+        file.flush()
+        return file.name

@@ -1,0 +1,176 @@
+"""From the addresses that a crawl meets to the items that it has yet to fetch, and the omissions that it reports."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from pipelines.html import references
+from pipelines.http.messages import FetchError
+from pipelines.http.urls import folder_of, origin_of, resolve, resolve_plain
+from pipelines.sdk import Item, Skip
+from pipelines.sdk.markup import parse_html
+from pipelines.websites.crawler import traps
+from pipelines.websites.crawler.crawl import LOGOUT, Crawl
+from pipelines.websites.crawler.detection import is_javascript_shell, visible_text
+from pipelines.websites.crawler.endless_series import Series
+from pipelines.websites.crawler.fetcher import Exchange
+from pipelines.websites.crawler.login_form import logout_links
+from pipelines.websites.crawler.redirects import probe
+from pipelines.websites.crawler.scope import names_a_file
+
+TOO_DEEP = "Deeper than max_depth"
+MAX_FOLDERS_REMEMBERED = 2000
+FEW_LINKS = 3
+
+
+@lru_cache(maxsize=8)
+def _series_of(job: int, start: str) -> Series:
+    """A worker takes a job up many times, and a slow site would never show it a whole series in one of them."""
+    return Series()
+
+
+class Frontier:
+    """The engine drops repeated URIs, but most links repeat, so this worker's own are dropped here for far less."""
+
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl, self._series = crawl, _series_of(crawl.job.id, crawl.scope.start)
+        self._offered: set[str] = set()
+        # References as they are written that need no second look: by folder or origin, and whether they are embedded.
+        self._settled: defaultdict[tuple[str, bool], set[str]] = defaultdict(set)
+
+    def admit(self, url: str, origin: dict[str, Any]) -> Item | None:
+        """An item for an address from a list, unless it is known or left out."""
+        url = self._crawl.clean(url)
+        if url in self._offered or self._refuses(url, origin.get("referrer", ""), anywhere="listed" in origin):
+            return None
+        self._offered.add(url)
+        return Item(url, origin=origin)
+
+    def expand(self, item: Item) -> list[Item]:
+        """The new items that a loaded one leads to."""
+        self._offered.add(item.uri)
+        if (found := self._references(item)) is None:
+            return []
+        encoding = item.html.encoding if item.is_page else None
+        base = found.base_url(item.uri, encoding)
+        if found.refresh and (url := resolve(base, found.refresh, encoding)):
+            item.origin["refresh"] = {"seconds": found.refresh_seconds, "url": self._crawl.clean(url)}
+        if self._crawl.credentials.given and item.is_page:
+            for reference in logout_links(item.html) & found.linked:
+                found.linked.remove(reference)
+                if url := resolve(base, reference, encoding):
+                    self._offered.add(url := self._crawl.clean(url))
+                    self._crawl.job.omit(url, LOGOUT, item.uri)
+
+        assets = dict.fromkeys(self._new(found.embedded, base, encoding, item.uri, embedded=True))
+        onward = assets | dict.fromkeys(self._new(found.linked, base, encoding, item.uri, embedded=False))
+        origin = {"referrer": item.uri, "depth": item.origin.get("depth", 0) + 1}
+        for url, reason in self._dead_ends(item, found, onward, assets, origin).items():
+            self._withdraw(url, reason, item)
+            del onward[url]
+        self._offered.update(onward)
+        return [Item(url, origin=origin | {"embedded": True} if url in assets else origin.copy()) for url in onward]
+
+    def follow(self, item: Item) -> Exchange[None]:
+        """Put into `found` what a loaded item leads to, short of where a series has nothing more to give.
+
+        On a recrawl, raises `Skip` for an endless series' empty page that earlier crawls did not reach.
+        """
+        crawl, onward = self._crawl, self.expand(item)
+        if not (item.is_page and crawl.options["detect_traps"] and "referrer" in item.origin):
+            item.found.extend(onward)
+            return
+        run, ends, trap = yield from self._series.judge(item, onward, self._probe)
+        for url, reason in ends.items():
+            self._withdraw(url, reason, item)
+        item.found.extend([each for each in onward if each.uri not in ends] if ends else onward)
+        for each in item.found if run else ():
+            each.origin["empty_run"] = run
+        if trap and run > 1 and crawl.site_info["recrawl"] and not any(crawl.job.project.load([item.uri], hidden=True)):
+            raise Skip(trap)
+
+    def _withdraw(self, url: str, reason: str, referrer: Item) -> None:
+        """Another page may yet rightly lead there."""
+        self._crawl.job.omit(url, reason, referrer.uri)
+        self._offered.discard(url)
+        self._settled.clear()
+
+    def _probe(self, url: str) -> Exchange[tuple[str, set[str]]]:
+        crawl = self._crawl
+        with suppress(FetchError):
+            if crawl.robots_allow(url) and (page := (yield from probe(crawl, url))):
+                found = references.in_page(page.html)
+                base = found.base_url(page.uri, encoding := page.html.encoding)
+                targets = (resolve(base, link, encoding) for link in found.linked | found.embedded)
+                unknown = {crawl.clean(target) for target in targets if target} - {page.uri} - self._offered
+                return visible_text(page.html), unknown
+        return "", set()
+
+    def _references(self, item: Item) -> references.References | None:
+        if item.is_page:
+            found = references.in_page(item.html)
+            if refresh := item.origin.get("headers", {}).get("refresh"):
+                found.add_refresh(refresh)
+            if len(found.linked) <= FEW_LINKS and not found.refresh:
+                found.linked |= references.in_scripts(item.html)
+                if "javascript_shell" not in item.metadata and is_javascript_shell(item.html):
+                    item.metadata["javascript_shell"] = True
+                    self._crawl.log.warning("%s is an empty shell: JavaScript, which is not run, fills it.", item.uri)
+            return found
+        if item.media_type == "text/css" or (item.media_type == "text/plain" and item.uri.endswith(".css")):
+            return references.in_stylesheet(item.text)
+        return references.in_page(parse_html(item.content)) if item.media_type == "image/svg+xml" else None
+
+    def _new(
+        self, written: set[str], base: str, encoding: str | None, referrer: str, *, embedded: bool
+    ) -> Iterator[str]:
+        """In a fixed order, so that a budget buys the same pages each time."""
+        if len(self._settled) > MAX_FOLDERS_REMEMBERED:
+            self._settled.clear()
+        folder = folder_of(base)
+        in_folder, on_site = self._settled[folder, embedded], self._settled[origin_of(base), embedded]
+        for reference in sorted(written - in_folder - on_site):
+            if reference.startswith("data:") or (not reference and base == referrer):
+                continue
+            # The page itself decides what a bare query means, and its encoding what other queries do.
+            if reference and reference[0] != "?" and (reference.isascii() or "?" not in reference):
+                (on_site if reference.startswith(("/", "http://", "https://")) else in_folder).add(reference)
+            url = resolve_plain(folder, reference) or resolve(base, reference, encoding)
+            if url is None or url in self._offered:
+                continue
+            url = self._crawl.clean(url)
+            if url not in self._offered and not self._refuses(url, referrer, anywhere=embedded):
+                yield url
+
+    def _refuses(self, url: str, referrer: str, *, anywhere: bool) -> bool:
+        if reason := self._crawl.skip_reason(url, anywhere=anywhere or names_a_file(url)):
+            self._crawl.job.omit(url, reason, referrer)
+        return reason is not None
+
+    def _dead_ends(
+        self,
+        item: Item,
+        found: references.References,
+        onward: dict[str, None],
+        assets: dict[str, None],
+        origin: dict[str, Any],
+    ) -> dict[str, str]:
+        """The URLs not to follow from this page, with reasons. What its links must know of it goes into `origin`."""
+        options = self._crawl.options
+        ends: dict[str, str] = {}
+        if options["detect_traps"] and item.is_page:
+            referrer = item.origin.get("referrer") or item.uri
+            origin["referrer_checksum"] = item.origin.get("checksum", 0)
+            if referrer != item.uri and traps.echoes(item.uri, referrer, found.linked):
+                origin["echoes"] = item.origin.get("echoes", 0) + 1
+                is_copy = item.origin.get("referrer_checksum") == origin["referrer_checksum"]
+                if is_copy or origin["echoes"] >= traps.MAX_ECHOES:
+                    folder = folder_of(item.uri)
+                    ends |= {url: traps.REPEATING_PATH for url in onward if url.startswith(folder)}
+        if options["max_depth"] is not None and origin["depth"] > options["max_depth"]:
+            ends |= {url: TOO_DEEP for url in onward if url not in assets and not names_a_file(url)}
+        return ends

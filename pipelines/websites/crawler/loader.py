@@ -1,0 +1,124 @@
+"""The loader that the engine feeds: it visits a worker's references, many at once."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Sequence
+from itertools import islice
+
+from pipelines.http.client import back_off
+from pipelines.http.messages import MEGABYTE, FetchError
+from pipelines.sdk import Item, ItemError, Loader, Postpone, Skip
+from pipelines.sdk.tasks import Loaded
+from pipelines.websites.crawler.crawl import Crawl
+from pipelines.websites.crawler.fetcher import Exchange, Fetcher
+from pipelines.websites.crawler.frontier import Frontier
+from pipelines.websites.crawler.page_fetch import FOUND_BY, PageFetch
+from pipelines.websites.crawler.redirects import is_large
+from pipelines.websites.crawler.scope import names_a_file
+from pipelines.websites.crawler.startup import CrawlStartup
+from pipelines.websites.crawler.throttle import MAX_PAUSE
+
+# Stored pages are read a few at a time, which is faster. Files may be huge, so each is read when its turn comes.
+STORED_AT_ONCE = 8
+MAX_HELD_PAUSE = 1
+MAX_HANDED_ON = 4 * MEGABYTE
+
+
+class CrawlLoader(Loader):
+    """It joins the crawl when it is first given items, since by then the survey has usually been made."""
+
+    def __init__(self, crawl: Crawl, slots: int) -> None:
+        self._crawl, self._frontier = crawl, Frontier(crawl)
+        self._queue: deque[Item] = deque()
+        self._fetcher: Fetcher[Item] = Fetcher(crawl.transport, crawl.throttle, slots, self._next)
+        self._stored: dict[str, Item | None] = {}
+
+    def add(self, items: Sequence[Item]) -> None:
+        crawl = self._crawl
+        if crawl.site_info:
+            crawl.session.pull()
+        elif site_info := crawl.shared.get("findings"):
+            crawl.settle(site_info)
+            crawl.session.begin()
+        else:  # A retry or a preview has items without having selected them.
+            CrawlStartup(crawl).make(selecting=False)
+        self._queue.extend(items)
+
+    def take(self) -> Loaded | None:
+        if self._queue and (pause := self._crawl.throttle.pause()) > MAX_HELD_PAUSE:
+            return self._queue.pop(), Postpone(pause, "The server asked us to wait")
+        if (ended := self._fetcher.take()) and isinstance(error := ended[1], FetchError):
+            return ended[0], self._retry_or_fail(ended[0], error)
+        return ended
+
+    def _next(self) -> tuple[Item, Exchange[None]] | None:
+        if not self._queue or self._crawl.throttle.pause() > MAX_HELD_PAUSE:
+            return None
+        item = self._queue.popleft()
+        return item, self._load(item)
+
+    def _load(self, item: Item) -> Exchange[None]:
+        """The start page and the end of a redirect come with their content."""
+        if item.is_reference:
+            if item.uri == self._crawl.scope.start and "start" in self._crawl.site_info:
+                self._repeat_startup(item)
+            # A retried item still carries what its last visit learnt.
+            item.origin = {name: item.origin[name] for name in (*FOUND_BY, "failures") if name in item.origin}
+            fetch = PageFetch(self._crawl, item, self._find_stored)
+            yield from fetch.run()
+            if fetch.final_item is not item:
+                item.found.extend([_handed_on(fetch.final_item, item)] if fetch.final_item else [])
+                raise _redirected(fetch.chain.url)
+        yield from self._frontier.follow(item)
+
+    def _repeat_startup(self, start: Item) -> None:
+        """If the start URL gave the survey no content of its own, its row says why without a second fetch."""
+        site_info = self._crawl.site_info
+        start.origin = dict(site_info["start"])
+        if "failure" in site_info:
+            raise ItemError(site_info["failure"])
+        if site_info["landing"] != start.uri:
+            raise _redirected(site_info["landing"])
+
+    def _find_stored(self, url: str) -> Item | None:
+        if not (self._crawl.site_info["recrawl"] and self._crawl.options["conditional"]):
+            return None
+        if url not in self._stored:
+            ahead = (item.uri for item in islice(self._queue, STORED_AT_ONCE - 1))
+            wanted = dict.fromkeys([url, *(uri for uri in ahead if not (uri in self._stored or names_a_file(uri)))])
+            if len(self._stored) > 2 * STORED_AT_ONCE:
+                self._stored.clear()
+            self._stored |= wanted
+            for document in self._crawl.job.project.load(wanted, hidden=True):
+                if document.uri == url or not is_large(document):
+                    self._stored[document.uri] = document
+                else:
+                    del self._stored[document.uri]
+        return self._stored.pop(url)
+
+    def _retry_or_fail(self, item: Item, error: FetchError) -> Exception:
+        # Not `item.attempts`, since waiting out a pause that another URL met is no failure.
+        failures = item.origin.pop("failures", 0) + 1
+        told_to_slow_down = error.response is not None and error.response.status == 429
+        wait = back_off(error, failures)
+        if not error.transient or failures > self._crawl.options["retries"] + told_to_slow_down:
+            return ItemError(str(error))
+        if wait > MAX_PAUSE:
+            return ItemError(f"{error}, and the server asks for a longer wait than {MAX_PAUSE} s")
+        item.origin["failures"] = failures
+        return Postpone(wait, str(error))
+
+
+def _handed_on(final_item: Item, redirect: Item) -> Item:
+    """The end of a redirect, as a new item. Content is copied several times on its way into a row, so a large file
+    is fetched again instead: by way of the redirect, which may be what grants it.
+    """
+    if len(final_item.content) <= MAX_HANDED_ON or "via" in redirect.origin:
+        return final_item
+    final_item.content, final_item.source = b"", None  # The redirect's traceback keeps the visit alive.
+    return Item(final_item.uri, origin=final_item.origin | {"via": redirect.uri})
+
+
+def _redirected(location: str) -> Skip:
+    return Skip(f"Redirects to {location}", bin="redirected")

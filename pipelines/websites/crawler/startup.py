@@ -1,0 +1,158 @@
+"""The start of a crawl: robots.txt, the login, the start page, the site's "not found" page, and its sitemaps."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import PurePosixPath
+
+from pipelines.http.client import back_off
+from pipelines.http.messages import FetchError
+from pipelines.http.urls import folder_of, resolve
+from pipelines.sdk import Item, ItemError, JobError, Skip
+from pipelines.websites.crawler.crawl import Crawl, SiteInfo
+from pipelines.websites.crawler.detection import fingerprint, is_javascript_shell, resembles
+from pipelines.websites.crawler.fetcher import Exchange, Fetcher
+from pipelines.websites.crawler.page_fetch import StartPageFetch
+from pipelines.websites.crawler.redirects import NO_SUCH_PAGE, RedirectChain, probe
+from pipelines.websites.crawler.scope import OTHER_HOST, names_a_file
+from pipelines.websites.crawler.sitemaps import parse_sitemap
+from pipelines.websites.crawler.throttle import MAX_PAUSE
+
+MAX_SITEMAPS = 5000
+
+
+class CrawlStartup:
+    """`make` saves what it learns for every worker, and leaves the start page, if there is one, in `final_item`."""
+
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl = crawl
+        self.final_item: Item | None = None
+
+    def make(self, *, selecting: bool) -> None:
+        """Learn what the workers need. A caller that is `selecting` must pass `final_item` on as the start page."""
+        crawl, start = self._crawl, self._crawl.scope.start
+        if not crawl.robots_allow(start):
+            raise JobError(f"robots.txt forbids the start URL {start}. For a site of your own, set robots to ignore.")
+        crawl.heed_crawl_delay(start)
+        if crawl.throttle.delay > (crawl.options["delay"] or 0):
+            crawl.log.warning(
+                "robots.txt asks for %g s between requests. For a site of your own, set robots to ignore-delay.",
+                crawl.throttle.delay,
+            )
+        crawl.session.begin()
+        [error] = self._complete([self._fetch_start])
+        if error:
+            crawl.site_info["failure"] = str(error)
+        elif self.final_item and crawl.options["detect_soft_404"]:
+            self._learn_missing(self.final_item)
+        project = crawl.job.project
+        crawl.site_info["recrawl"] = any(project.load([crawl.scope.landing], hidden=True)) or any(project.documents())
+        if not selecting:
+            del crawl.site_info["start"]
+        crawl.shared.set("findings", crawl.site_info)
+
+    def _fetch_start(self) -> Exchange[None]:
+        crawl = self._crawl
+        item = Item(crawl.scope.start, origin={"depth": 0})
+        crawl.site_info["start"] = item.origin
+        fetch = StartPageFetch(crawl, item, self._find_stored)
+        try:
+            yield from fetch.run()
+        except Skip as skip:
+            advice = ". Start from that address, or name its host in aliases" if OTHER_HOST in str(skip) else ""
+            raise ItemError(f"{skip}{advice}") from None
+        assert fetch.final_item
+        crawl.settle(SiteInfo(start=item.origin, landing=fetch.final_item.uri))
+        self.final_item = fetch.final_item
+
+    def _find_stored(self, url: str) -> Item | None:
+        crawl = self._crawl
+        return next(crawl.job.project.load([url], hidden=True), None) if crawl.options["conditional"] else None
+
+    def _learn_missing(self, start: Item) -> None:
+        """Many sites answer differently for a bare name and for one like their scripts'."""
+        crawl = self._crawl
+        suffix = "" if names_a_file(start.uri) else PurePosixPath(start.uri.partition("?")[0].rpartition("/")[2]).suffix
+        urls = [f"{folder_of(start.uri)}{NO_SUCH_PAGE}{ending}" for ending in ("", suffix or ".html")]
+        self._complete([partial(self._probe, url) for url in urls if crawl.robots_allow(url)], retries=0)
+        missing = crawl.site_info.get("missing", ())
+        crawl.site_info["catch_all"] = start.is_page and any(resembles(start.html, start.uri, page) for page in missing)
+
+    def _probe(self, url: str) -> Exchange[None]:
+        page = yield from probe(self._crawl, url)
+        # A site that JavaScript draws gives one shell for every address, real or not.
+        if page and not is_javascript_shell(page.html):
+            self._crawl.site_info.setdefault("missing", []).append(fingerprint(page.html, page.uri))
+
+    def sitemap_pages(self) -> Iterator[tuple[str, str]]:
+        """Each page, with its sitemap: one that robots.txt names, or else the one in the usual place."""
+        crawl = self._crawl
+        home = f"{crawl.scope.home}/"
+        named = crawl.robots.rules(home).sitemaps
+        waiting = deque((resolve(home, address), f"{home}robots.txt") for address in named or ["sitemap.xml"])
+        read: set[str] = set()
+        while waiting and len(read) < MAX_SITEMAPS:
+            url, referrer = waiting.popleft()
+            if url is None or url in read:
+                continue
+            read.add(url)
+            guessed = not named and len(read) == 1
+            if crawl.scope.is_foreign(url) or (guessed and not crawl.robots_allow(url)):
+                if not guessed:
+                    crawl.job.omit(url, "A sitemap on another host", referrer)
+                continue
+            try:
+                pages, sitemaps = self._read_sitemap(url, retries=0 if guessed else None)
+            except ValueError as error:
+                if not guessed:
+                    crawl.log.warning("The sitemap %s could not be read: %s", url, error)
+                    crawl.job.omit(url, "A sitemap that could not be read", referrer)
+                continue
+            crawl.job.omit(url, "A sitemap, which is read but not stored", referrer)
+            waiting.extend((resolve(url, address), url) for address in sitemaps)
+            yield from ((page, url) for address in pages if (page := resolve(url, address)))
+
+    def _read_sitemap(self, url: str, retries: int | None) -> tuple[list[str], list[str]]:
+        bodies: list[bytes] = []
+
+        def download() -> Exchange[None]:
+            chain = RedirectChain(self._crawl, url)
+            yield from chain.make(self._crawl.scope.is_foreign)
+            if chain.response is None:
+                raise FetchError(f"It redirects to {chain.url}")
+            bodies.append(chain.response.raise_for_status().body)
+
+        if error := self._complete([download], retries)[0]:
+            raise ValueError(error)
+        return parse_sitemap(bodies[0])
+
+    def _complete(
+        self, makers: Sequence[Callable[[], Exchange[None]]], retries: int | None = None
+    ) -> list[Exception | None]:
+        """Run exchanges to their ends, and return how each failed. Nothing else is waiting, so retries may sleep."""
+        crawl = self._crawl
+        retries = crawl.options["retries"] if retries is None else retries
+        waiting = deque((0, maker) for maker in makers)
+        fetcher = Fetcher(
+            crawl.transport,
+            crawl.throttle,
+            crawl.options["concurrency"],
+            lambda: ((attempt := waiting.popleft()), attempt[1]()) if waiting else None,
+        )
+        errors: list[Exception | None] = []
+        while len(errors) < len(makers):
+            crawl.job.checkpoint()
+            if (ended := fetcher.take()) is None:
+                continue
+            (failures, maker), error = ended
+            if error and not isinstance(error, FetchError | ItemError):
+                raise error
+            passing = isinstance(error, FetchError) and error.transient and failures < retries
+            if passing and isinstance(error, FetchError) and (wait := back_off(error, failures + 1)) <= MAX_PAUSE:
+                crawl.throttle.hold(wait)
+                waiting.append((failures + 1, maker))
+            else:
+                errors.append(error)
+        return errors

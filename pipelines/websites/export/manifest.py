@@ -1,0 +1,41 @@
+"""The manifest: a table with a row for every URL."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from io import StringIO
+
+from pipelines.formats.tables import write_csv
+from pipelines.websites.models.migration import Address
+
+MANIFEST = "manifest.csv"
+COLUMNS = (
+    "source_url",
+    "status",
+    "target_path",
+    "target_url",
+    "reason",
+    "title",
+    "referrer",
+    "change",
+    "words",
+    "review",
+)
+
+Status = Address.Status
+
+
+def manifest_rows(addresses: Iterable[Address]) -> Iterator[Sequence[object]]:
+    yield COLUMNS
+    for each in addresses:
+        if each.source_url:
+            referrer = each.referrers.partition("\n")[0]
+            yield (
+                each.source_url, each.status, each.target_path, each.target_url, each.reason, each.title, referrer,
+                each.change, each.facts.get("words", ""), each.review,
+            )  # fmt: skip
+
+
+def manifest(addresses: Iterable[Address]) -> str:
+    """With a byte order mark, without which Excel misreads the titles."""
+    text = StringIO()
+    write_csv(text, manifest_rows(addresses))
+    return "\ufeff" + text.getvalue()

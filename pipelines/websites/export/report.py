@@ -1,0 +1,89 @@
+"""The report: one page that says what became of every URL."""
+
+from collections import Counter
+from collections.abc import Sequence
+from html import escape
+from typing import NamedTuple
+
+from django.template import Context, Engine
+
+from pipelines.websites.export.manifest import Status
+from pipelines.websites.export.targets.base import THEME, Target
+from pipelines.websites.models.migration import Address
+from pipelines.websites.planning.review import left_behind, thinness
+
+REPORT = "report.html"
+
+
+class Table(NamedTuple):
+    key: str
+    heading: str
+    advice: str
+    columns: Sequence[str]
+    rows: list[Sequence[str]]
+
+    def body(self) -> str:
+        """The rows as HTML. A template's loop would take twenty times as long."""
+        return "\n".join("<tr><td>" + "<td>".join(map(escape, row)) for row in self.rows)
+
+
+def report(target: Target, unserved: list[Address]) -> str:
+    """A page that needs no other file. What a person must act on comes first."""
+    addresses = [each for each in target.addresses if each.source_url]
+    failed = [each for each in addresses if each.status == Status.FAILED]
+    stale = [each for each in addresses if each.is_written and each.reason]
+    tables = [
+        Table(
+            "changes", "Changed since the last export", "Check these after a content freeze.",
+            ("Old URL", "Change", "New URL"),
+            [(each.source_url, each.change, each.target_url) for each in addresses if each.change],
+        ),
+        Table(
+            "dead", "Dead links and failures", "Links to these are now plain text. A target_url redirects one.",
+            ("Old URL", "Cause", "Linked from"),
+            [(each.source_url, each.reason, each.referrers) for each in failed],
+        ),
+        Table(
+            "stale", "Taken from an earlier crawl", "Run the migration again when the site answers.",
+            ("Old URL", "Why"), [(each.source_url, each.reason) for each in stale],
+        ),
+        Table(
+            "thin", "Pages that kept little text", "Compare each with the old page, and check its template.",
+            ("Old URL", "Why", "New URL"),
+            [(each.source_url, why, each.target_url) for each in addresses if (why := thinness(each))],
+        ),
+        Table(
+            "left-behind", "Forms and scripts left behind", "These stood in a page's content, and must be rebuilt.",
+            ("Old URL", "What", "New URL"),
+            [(each.source_url, what, each.target_url) for each in addresses if (what := left_behind(each))],
+        ),
+        Table(
+            "unserved", "Old URLs with no redirect", "The new site has another page there, or the URL is too long.",
+            ("Old URL", "New URL"), [(each.source_url, each.target_url) for each in unserved],
+        ),
+        Table(
+            "dropped", "Dropped", "To bring one over, change its status to keep.",
+            ("Old URL", "Why"), [(each.source_url, each.reason) for each in addresses if each.status == Status.DROPPED],
+        ),
+        Table(
+            "merged", "Merged and redirected", "Links to these go straight to the page that survives.",
+            ("Old URL", "Why", "New URL"),
+            [
+                (each.source_url, each.reason, each.target_url)
+                for each in addresses
+                if each.status in (Status.MERGED, Status.REDIRECTED)
+            ],
+        ),
+        Table(
+            "migrated", "Migrated", "What moved where.", ("Old URL", "Title", "New URL"),
+            [(each.source_url, each.title, each.target_url) for each in addresses if each.is_written],
+        ),
+    ]  # fmt: skip
+    counts = Counter(str(each.status) for each in addresses)
+    values = {
+        "migration": target.migration,
+        "label": target.label,
+        "counts": [(status, counts[status]) for status in Status.values],
+        "tables": [table for table in tables if table.rows],
+    }
+    return Engine(dirs=[str(THEME)]).get_template(REPORT).render(Context(values, use_l10n=False))

@@ -1,0 +1,1 @@
+"""Learning a site's templates, and taking each page's content out of its template."""

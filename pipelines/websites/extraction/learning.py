@@ -1,0 +1,137 @@
+"""Learning a site's templates from a bounded sample of its pages."""
+
+import hashlib
+import heapq
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from turbohtml import Document, Element
+
+from pipelines.html.page import MAIN, body_of, head_title, holds, lineage, working_copy
+from pipelines.websites.extraction import fields
+from pipelines.websites.extraction.features import features_of, layouts
+from pipelines.websites.extraction.removal import learn_removal
+from pipelines.websites.extraction.rules import Rules, outermost, select, select_first
+from pipelines.websites.extraction.sample_page import SamplePage, phrases_in
+from pipelines.websites.extraction.selectors import selectors_for
+from pipelines.websites.extraction.titles import candidates, find_title, site_names, without_site_name
+
+PAGES_SAMPLED = 400
+PAGES_STUDIED = 60
+"""Of each layout."""
+_MAX_TEXT_STUDIED = 1_500_000
+_MIN_STUDIED = 20
+
+
+@dataclass(frozen=True)
+class Learnt:
+    signature: frozenset[str]
+    uris: list[str]
+    """The surveyed pages that fit."""
+    rules: Rules
+
+
+def sample_pages(uris: Iterable[str], size: int = PAGES_SAMPLED) -> list[str]:
+    """A sample that depends on the pages' paths alone: not on their order, nor on where the site is served."""
+    return heapq.nsmallest(size, uris, key=lambda uri: (hashlib.sha256(uri.split("/", 3)[-1].encode()).digest(), uri))
+
+
+def learn(uris: Sequence[str], load: Callable[[list[str]], Mapping[str, Document]]) -> list[Learnt]:
+    """The templates of these pages, largest first. Pages are loaded a few at a time, and some of them twice."""
+
+    def pages(wanted: Sequence[str]) -> Iterator[tuple[str, Document]]:
+        for start in range(0, len(wanted), _MIN_STUDIED):
+            loaded = load(chunk := list(wanted[start : start + _MIN_STUDIED]))
+            yield from ((uri, loaded[uri]) for uri in chunk if uri in loaded)
+
+    features, titles, seen = {}, {}, set()
+    for uri, page in pages(uris):
+        # Copies of one page would make all its text look like furniture.
+        if (text := hash(body_of(page).text)) not in seen:
+            seen.add(text)
+            features[uri], titles[uri] = frozenset(features_of(page)), head_title(page)
+    return [
+        Learnt(signature, members, learn_rules((page for _, page in pages(members)), [titles[uri] for uri in members]))
+        for signature, members in layouts(features).items()
+    ]
+
+
+def learn_rules(pages: Iterable[Document], titles: Sequence[str]) -> Rules:
+    """The rules for pages of one layout. `titles` has the `<title>` of each, and only the first pages are read."""
+    names = site_names(titles)
+    sample = _study(pages, names, {without_site_name(title, names) for title in titles})
+    remove, removed = learn_removal(sample)
+    found = {"title": _field_rule({page: page.title for page in sample})}
+    for name, find in fields.FINDERS.items():
+        found[name] = _field_rule({page: find(page.body) for page in sample})
+    # A date that every page has in its frame is the site's, such as the day on which it was built.
+    if len({each.text for page in sample if (each := select_first(page.page, found["date"]))}) == 1:
+        del found["date"]
+    return Rules([_content_rule(sample, removed)], remove, {name: rule for name, rule in found.items() if rule}, names)
+
+
+def _study(pages: Iterable[Document], names: list[str], page_names: set[str]) -> list[SamplePage]:
+    copies, text = [], 0
+    counts: Counter[str] = Counter()
+    for page in map(working_copy, pages):
+        copies.append(page)
+        counts.update(phrases_in(body_of(page)))
+        text += len(page.text)
+        if len(copies) == PAGES_STUDIED or (len(copies) >= _MIN_STUDIED and text > _MAX_TEXT_STUDIED):
+            break
+    often = 2 if len(copies) < 6 else 3
+    repeats = {phrase for phrase, count in counts.items() if count >= often}
+    headings = Counter(text for page in copies for text in {text for _, text in candidates(body_of(page))})
+
+    def title_of(page: Document) -> Element | None:
+        stated, most = without_site_name(head_title(page), names), max(often, len(copies) / 15)
+        return find_title(body_of(page), [stated], lambda _, text: text != stated and headings[text] >= most)
+
+    return [SamplePage(page, title_of(page), repeats, page_names) for page in copies]
+
+
+def _content_rule(sample: Sequence[SamplePage], removed: set[Element]) -> str:
+    """The innermost wrapper that every page has, and that leaves out nothing but furniture."""
+
+    def left_out(page: SamplePage, selector: str) -> float:
+        """The share of the page's mass, less the furniture's, that lies outside the selector's only match."""
+        matches = outermost(select(page.page, selector))
+        if len(matches) != 1 or not removed.isdisjoint(lineage(matches[0])):
+            return 1
+        gone = outermost(each for each in removed if each in page.mass)
+        rest = page.share(page.body) - sum(map(page.share, gone))
+        kept = page.share(matches[0]) - sum(page.share(each) for each in gone if holds(matches[0], each))
+        return 1 - kept / rest if rest > 1e-9 else 0
+
+    for landmark in MAIN.split(", "):
+        if fmean(left_out(page, landmark) for page in sample) < 0.15:
+            return landmark
+    # A class alone could match a part of the content on pages that were not sampled.
+    wrappers = (each for page in sample for each in lineage(page.core) if each.tag != "body")
+    support = Counter(name for each in wrappers for name in selectors_for(each) if "#" in name or ">" in name)
+    for name, count in support.items():
+        if count >= 0.8 * len(sample) and fmean(left_out(page, name) < 0.02 for page in sample) >= 0.97:
+            return name
+    return "body"
+
+
+def _field_rule(found: Mapping[SamplePage, Element | None]) -> list[str]:
+    """The few selectors that, tried in turn, pick the element that was found on each page."""
+    rule: list[str] = []
+    size = len(found)
+    while len(rule) < 4:
+        support = Counter(name for element in found.values() if element for name in selectors_for(element))
+        for selector, count in support.most_common(12):
+            picks = {page: pick for page in found if (pick := select_first(page.page, [selector]))}
+            right = fmean([pick is found[page] for page, pick in picks.items()] or [0])
+            # On pages that were not sampled, a bare `h2` may be any section's.
+            is_named = "#" in selector or "." in selector or "[" in selector
+            if count > 1 and (right >= 0.85 if is_named else right == 1 and count > 0.6 * size):
+                rule.append(selector)
+                found = {page: element for page, element in found.items() if page not in picks}
+                break
+        else:
+            break
+    return rule

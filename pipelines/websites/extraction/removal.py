@@ -1,0 +1,216 @@
+"""Learning what to remove: blocks are pooled across pages by selector, and each pool is judged as a whole."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from turbohtml import Element, Text
+
+from pipelines.html.page import ANY_HEADING, BLOCKS, HEADINGS, MAIN, children_of, holds, length, lineage
+from pipelines.websites.extraction.boilerplate import Hint, hint_of
+from pipelines.websites.extraction.rules import select
+from pipelines.websites.extraction.sample_page import CONTAINERS, Place, SamplePage, phrases_in
+from pipelines.websites.extraction.selectors import by_opening, names_of, no_longer_than, selectors_for
+
+_AT_EACH_END = 10
+_LINKS_IN_A_PAGER = 12
+_COPYRIGHT = re.compile(r"\s*(?:©|\(c\)|copyright\b)", re.IGNORECASE)
+
+
+@dataclass
+class Pool:
+    """Everything that one selector matches on the sample pages."""
+
+    blocks: list[tuple[SamplePage, Element]]
+    sample_size: int
+
+    def is_furniture(self) -> bool:
+        """The nearer to the text that blocks stand, the more it takes to remove them."""
+        if not self.is_dispensable:
+            return False
+        if self.share(lambda page, block: page.place(block) is Place.OUTSIDE) >= 0.85:
+            is_boilerplate = self.says_nothing and (self.has_links or self.is_verbatim)
+            if self.is_named or (is_boilerplate and self.support >= 0.2):
+                return True
+        if self.is_beside and self.says_nothing and self.support >= 0.1 and self.is_menu:
+            return True
+        if self.support < 0.4:
+            return False
+        at_an_end = self.placed(Place.OUTSIDE, Place.BESIDE, Place.EDGE) >= 0.85
+        if self.hint is Hint.EXTRA and self.blocks[0][1].tag in BLOCKS:
+            return self.says_nothing or at_an_end
+        if (self.is_named and self.is_beside) or self.is_copyright_line:
+            return True
+        return self.says_nothing and (self.is_navigation or (at_an_end and self.is_fixed))
+
+    def share(self, test: Callable[[SamplePage, Element], object]) -> float:
+        return fmean(bool(test(page, block)) for page, block in self.blocks)
+
+    def placed(self, *places: Place) -> float:
+        """The share of the pool's pages on which one of its blocks stands so."""
+        return len({page for page, block in self.blocks if page.place(block) in places}) / self.pages
+
+    @cached_property
+    def pages(self) -> int:
+        return len({page for page, _ in self.blocks})
+
+    @property
+    def support(self) -> float:
+        return self.pages / self.sample_size
+
+    @cached_property
+    def hint(self) -> Hint:
+        return min(hint_of(block) for _, block in self.blocks)
+
+    @cached_property
+    def phrases(self) -> list[frozenset[str]]:
+        return [frozenset(phrases_in(block)) for _, block in self.blocks]
+
+    @property
+    def is_dispensable(self) -> bool:
+        """Whether there is something to remove, and it is not the title, a subheading or the bulk of its pages."""
+        return (
+            self.share(lambda _, block: block.text.strip() or block.select_one("img, svg, form, a[href]")) >= 0.2
+            and self.share(lambda page, block: holds(block, page.title)) <= 0.08
+            and self.share(lambda page, block: block.tag in HEADINGS and not page.is_above_title(block)) <= 0.5
+            and self.share(lambda page, block: holds(block, page.flow) and page.own[block]) <= 0.03
+            and sum(page.share(block) for page, block in self.blocks) / self.pages <= (0.6 if self.hint else 0.35)
+        )
+
+    @cached_property
+    def says_nothing(self) -> bool:
+        """Whether its text is nearly all links, repeats and names of pages."""
+        return self.share(lambda page, block: page.own[block] <= max(10, length(block) / 10)) >= 0.95
+
+    @property
+    def is_named(self) -> bool:
+        """Whether its name gives it away. A sidebar or a header that has much to say about its page stays."""
+        if self.hint is not Hint.FRAME:
+            return bool(self.hint)
+        return self.share(lambda page, block: page.own[block] <= max(30, length(block) / 3)) >= 0.7
+
+    @cached_property
+    def is_in_main(self) -> bool:
+        return self.share(lambda _, block: block.closest(MAIN)) > 0.5
+
+    @cached_property
+    def is_beside(self) -> bool:
+        return self.placed(Place.OUTSIDE, Place.BESIDE) >= 0.85 and not self.is_in_main
+
+    @property
+    def has_links(self) -> bool:
+        """Whether it has several links, or little but a link or a picture."""
+        bars = self.share(
+            lambda _, block: len(links := _links(block)) > 1 or 4 * sum(map(length, links)) >= length(block)
+        )
+        return bars >= 0.7
+
+    @property
+    def is_verbatim(self) -> bool:
+        return max(Counter(self.phrases).values()) >= 0.5 * len(self.blocks)
+
+    @property
+    def is_menu(self) -> bool:
+        """Whether it is several links that other pages have too."""
+        return self.share(lambda page, block: len(_links(block)) > 3 and page.is_repeated(block)) >= 0.85
+
+    @property
+    def is_table_of_contents(self) -> bool:
+        def stays_on_its_page(_: SamplePage, block: Element) -> bool:
+            return {(link.attr("href") or "").startswith("#") for link in _links(block)} == {True}
+
+        return self.share(stays_on_its_page) >= 0.5
+
+    @property
+    def is_navigation(self) -> bool:
+        is_placed = self.has_links or self.placed(Place.INSIDE) < 0.15
+        return self.hint is Hint.NAVIGATION and is_placed and not self.is_table_of_contents
+
+    @property
+    def is_copyright_line(self) -> bool:
+        def fits(page: SamplePage, block: Element) -> bool:
+            return bool(_COPYRIGHT.match(block.text)) and length(block) < 400 and page.own_after(block) == 0
+
+        return not self.is_in_main and self.share(fits) >= 0.9
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether it is a bar of links with the same label everywhere, or a line that opens or closes every page."""
+        is_section = self.share(lambda _, block: _is_section(block)) > 0.5
+        if ((is_section or self.is_table_of_contents) and not self.is_beside) or (self.is_in_main and not self.hint):
+            return False
+        labels = Counter(phrase for phrases in self.phrases for phrase in phrases)
+        if self.share(lambda _, block: len(_links(block)) > 1) > 0.7:
+            is_pager = self.share(lambda _, block: len(_links(block)) <= _LINKS_IN_A_PAGER) >= 0.95
+            has_label = not labels or max(labels.values()) >= 0.7 * len(self.blocks)
+            return has_label and (is_pager or self.is_menu or self.is_beside)
+        is_everywhere = max(Counter(self.phrases).values()) >= 0.7 * max(len(self.blocks), self.sample_size)
+        is_last = self.share(lambda page, block: page.own_after(block) == 0) >= 0.9
+        return bool(labels) and is_everywhere and not is_section and (is_last or self.has_links)
+
+
+def _links(block: Element) -> list[Element]:
+    return [block] if block.tag == "a" else block.select("a[href]")
+
+
+def _is_section(block: Element) -> bool:
+    """Whether it is a heading, has one, or is all that a subheading introduces."""
+    if block.tag in HEADINGS or block.select_one(ANY_HEADING):
+        return True
+    for each in lineage(block):
+        if any(node.text.strip() for node in each.next_siblings):
+            return False
+        if previous := next((node for node in each.previous_siblings if node.text.strip()), None):
+            return isinstance(previous, Element) and previous.tag in HEADINGS[1:]
+    return False
+
+
+def learn_removal(sample: Sequence[SamplePage]) -> tuple[list[str], set[Element]]:
+    """The selectors of the furniture, outermost first, and the elements that they remove from the sample."""
+    nominees: dict[str, list[tuple[SamplePage, Element]]] = {}
+    ranks: dict[str, list[tuple[int, int]]] = {}
+    for page in sample:
+        for block, depth in _suspects(page, page.body):
+            for preference, selector in enumerate(selectors_for(block) + by_opening(block)):
+                nominees.setdefault(selector, []).append((page, block))
+                ranks.setdefault(selector, []).append((depth, preference))
+    rules: list[str] = []
+    removed: set[Element] = set()
+    enough = max(2, len(sample) // 20)
+    for selector in sorted(nominees, key=lambda each: (sorted(ranks[each])[len(ranks[each]) // 2], each)):
+        if len({page for page, block in nominees[selector] if removed.isdisjoint(lineage(block))}) < enough:
+            continue
+        blocks = [(page, block) for page in sample for block in select(page.page, selector) if block in page.mass]
+        if blocks and selector not in HEADINGS and Pool(blocks, len(sample)).is_furniture():
+            rules.append(no_longer_than(selector, max(len(block.text) for _, block in blocks)))
+            removed.update(block for _, block in blocks)
+    return rules, removed
+
+
+def _named_inside(block: Element) -> Element:
+    """A nameless row with one cell is better known by its cell's name."""
+    inner = children_of(block)
+    is_a_shell = not names_of(block) and len(inner) == 1 and length(inner[0]) == length(block)
+    return inner[0] if is_a_shell and inner[0].tag in CONTAINERS and names_of(inner[0]) else block
+
+
+def _suspects(page: SamplePage, parent: Element, depth: int = 0, reach: int = 2) -> Iterator[tuple[Element, int]]:
+    """The blocks around the way from the body to the title and the text, and `reach` levels into them."""
+    children = [child for child in children_of(parent) if child.tag not in ("script", "br", "hr", "meta")]
+    if any(isinstance(node, Text) and node.data.strip() for node in parent.children):
+        # A link in a line of text cannot go without the line.
+        children = [child for child in children if child.tag != "a" or hint_of(child)]
+    for index, child in enumerate(children):
+        if holds(child, page.flow) or holds(child, page.title):
+            if child is not page.title:
+                yield from _suspects(page, child, depth + 1)
+            continue
+        is_near_an_end = min(index, len(children) - 1 - index) < _AT_EACH_END
+        if hint_of(child) or (is_near_an_end and page.place(child) is not Place.INSIDE):
+            yield _named_inside(child), depth
+            is_wrapper = child.tag in CONTAINERS and not (child.tag == "table" and child.select_one("th"))
+            if reach and is_wrapper and page.place(child) in (Place.OUTSIDE, Place.BESIDE):
+                yield from _suspects(page, child, depth + 1, reach - 1)

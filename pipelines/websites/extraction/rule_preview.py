@@ -1,0 +1,78 @@
+"""Trying rules on stored pages, for the console. Nothing is saved."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from pipelines.html.metadata import read_metadata
+from pipelines.html.page import working_copy
+from pipelines.html.preview import inert
+from pipelines.sdk import Item, Project
+from pipelines.websites.extraction.extract import Extract, extract
+from pipelines.websites.extraction.highlighting import POLICY, PageAssets, highlighted
+from pipelines.websites.extraction.learning import PAGES_SAMPLED, sample_pages
+from pipelines.websites.extraction.rules import Rules, select_all
+from pipelines.websites.extraction.templates import SAMPLES_KEPT, as_fetched, claims, fits_uri, page_uris
+from pipelines.websites.models.page_template import PageTemplate
+from projects.db.bulk import chunks
+
+
+@dataclass
+class Trial:
+    """What the rules make of one page."""
+
+    project: Project
+    page: Item
+    template: PageTemplate
+    rules: Rules
+
+    @cached_property
+    def result(self) -> Extract:
+        return extract(self.page.html, self.rules, read_metadata(self.page.html, self.page.uri))
+
+    @property
+    def facts(self) -> dict[str, str]:
+        found = self.result.metadata
+        values = {name: found.get(name) for name in ("title", "date", "modified", "author")}
+        values["breadcrumb"] = " › ".join(found.get("breadcrumb", []))
+        values["left behind"] = ", ".join(f"{kind}: {count}" for kind, count in found.get("left_behind", {}).items())
+        return {name: value for name, value in (values | found.get("fields", {})).items() if value}
+
+    @property
+    def warning(self) -> str:
+        if not claims(self.template, self.page.uri, self.page.html):
+            return "This page does not have the template's URI pattern or marker, so it would not get these rules."
+        if self.rules.content and not select_all(working_copy(self.page.html), self.rules.content):
+            return "Nothing on this page matches what to keep, so its content is guessed."
+        return ""
+
+    @property
+    def source(self) -> str:
+        return highlighted(self.page.html, self.rules, PageAssets(self.project, self.page))
+
+    @property
+    def content(self) -> str:
+        page = inert(self.result.html, PageAssets(self.project, self.page).image)
+        return page.replace("<meta ", f"{POLICY}<meta ", 1)
+
+
+def trials(project: Project, template: PageTemplate, rules: Rules, chosen: str = "") -> list[Trial]:
+    """The template's sample pages, with the chosen page first if it is not one of them."""
+    pages = _samples(project, template)
+    if chosen and chosen not in [page.uri for page in pages]:
+        pages = _load(project, [chosen]) + pages
+    return [Trial(project, page, template, rules) for page in pages]
+
+
+def _samples(project: Project, template: PageTemplate) -> list[Item]:
+    if template.is_learnt and not template.uri_pattern and not template.marker:
+        return _load(project, template.samples)
+    uris = sample_pages((uri for uri in page_uris(project) if fits_uri(template, uri)), PAGES_SAMPLED)
+    pages = (page for chunk in chunks(uris, SAMPLES_KEPT) for page in _load(project, chunk))
+    return list(islice((page for page in pages if claims(template, page.uri, page.html)), SAMPLES_KEPT))
+
+
+def _load(project: Project, uris: Sequence[str]) -> list[Item]:
+    pages = (page for page in map(as_fetched, project.load(uris)) if page.is_page)
+    return sorted(pages, key=lambda page: page.uri)

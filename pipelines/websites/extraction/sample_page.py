@@ -1,0 +1,106 @@
+"""A sample page, measured against its siblings: which of its text is its own, and where each block stands."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from enum import Enum
+from functools import cached_property
+
+from turbohtml import Document, Element, Text
+
+from pipelines.html.page import MAIN, WRAPPERS, body_of, children_of, holds, length, lineage, squeeze
+from pipelines.websites.extraction.boilerplate import LANDMARKS
+
+CONTAINERS = WRAPPERS | {"table", "tbody", "tr", "td", "font", "span"}
+_SEPARATORS = " >»›→|/·:-"
+_DIGITS = re.compile(r"\d+")
+
+
+class Place(Enum):
+    OUTSIDE = "outside the block that holds the title and the text, or above the title"
+    BESIDE = "within that block, but apart from the text"
+    EDGE = "among the text's own blocks, before the first or after the last"
+    INSIDE = "in the midst of the text"
+
+
+def phrase(text: str) -> str:
+    """A text node as it is compared between pages: dates and counters that differ are the same phrase."""
+    return _DIGITS.sub("0", squeeze(text))
+
+
+def phrases_in(element: Element) -> set[str]:
+    return set(map(phrase, set(element.stripped_strings)))
+
+
+class SamplePage:
+    """`own` counts characters that are not links, repeats or names of pages. `mass` counts those a little too."""
+
+    def __init__(self, page: Document, title: Element | None, repeats: Collection[str], names: Collection[str]) -> None:
+        self.page, self.body, self.title = page, body_of(page), title
+        self.own: Counter[Element] = Counter()
+        self.mass: dict[Element, float] = {}
+        self._own_before: dict[Element, int] = {}
+        self._order: dict[Element, int] = {}
+        self._measure(repeats, names)
+
+    def _measure(self, repeats: Collection[str], names: Collection[str]) -> None:
+        links = set(self.body.select("a[href], a[href] *"))
+        signposts = set(self.body.select('a[href^="#"], a[href^="#"] *'))
+        half = len(self.body.text) / 2
+        landmarks = [each for each in self.body.select(LANDMARKS) if len(each.text) < half]
+        for element in filter(None, [self.title, *landmarks]):
+            signposts.update(element.iter_elements(include_self=True))
+        tooltips = {squeeze(each.attr("title") or "") for each in self.page.select("a[title], link[title]")}
+        tooltips.add(squeeze(self.title.text) if self.title else "")
+        own, mass, total = self.own, self.mass, 0
+        mass[self.body] = self._own_before[self.body] = self._order[self.body] = 0
+        for order, node in enumerate(self.body.descendants, 1):
+            if isinstance(node, Element):
+                mass[node], self._own_before[node], self._order[node] = 0, total, order
+            elif isinstance(node, Text) and (text := squeeze(node.data)) and isinstance(parent := node.parent, Element):
+                if parent in signposts or _DIGITS.sub("0", text) in repeats:
+                    mass[parent] += len(text) / 200
+                elif parent in links or (bare := text.strip(_SEPARATORS)) in names or bare in tooltips:
+                    mass[parent] += len(text) / 5
+                else:
+                    mass[parent] += len(text)
+                    own[parent] += len(text)
+                    total += len(text)
+        for element in reversed(mass):
+            if element is not self.body and isinstance(parent := element.parent, Element):
+                mass[parent] += mass[element]
+                own[parent] += own[element]
+
+    def share(self, element: Element) -> float:
+        return self.mass.get(element, 0) / (self.mass[self.body] or 1)
+
+    def is_repeated(self, element: Element) -> bool:
+        return self.mass[element] < length(element) / 20
+
+    @cached_property
+    def flow(self) -> Element:
+        """The innermost container that holds most of the page's mass."""
+        element = self.body
+        while inner := [each for each in children_of(element) if each.tag in CONTAINERS and self.share(each) > 0.75]:
+            element = inner[0]
+        return element
+
+    @cached_property
+    def core(self) -> Element:
+        """The innermost element that holds the title as well."""
+        return next(each for each in lineage(self.flow) if self.title is None or holds(each, self.title))
+
+    def own_after(self, element: Element) -> int:
+        return self.own[self.body] - self._own_before[element] - self.own[element]
+
+    def is_above_title(self, element: Element) -> bool:
+        return self.title is not None and self._order[element] < self._order[self.title]
+
+    def place(self, element: Element) -> Place:
+        declared = element.closest(MAIN) is not None
+        if not declared and (self.is_above_title(element) or not holds(self.core, element)):
+            return Place.OUTSIDE
+        if not holds(self.flow, element):
+            return Place.BESIDE
+        beyond = min(self._own_before[element], self.own_after(element))
+        return Place.EDGE if beyond <= min(100, self.own[self.body] / 10) else Place.INSIDE

@@ -1,0 +1,195 @@
+"""Finding the content of a page that has no siblings to compare it with.
+
+Each step strikes out one kind of furniture, unless that would take so much prose that the guess must be wrong.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+
+from turbohtml import Element
+
+from pipelines.html.page import ANY_HEADING, HEADINGS, MAIN, children_of, holds, lineage, squeeze
+from pipelines.websites.extraction.boilerplate import LANDMARKS, Hint, hint_of
+from pipelines.websites.extraction.text_density import TextDensity
+
+_HIDDEN = (
+    "[hidden], [aria-hidden=true], [style*='display:none' i], [style*='display: none' i], "
+    ".sr-only, .screen-reader-text, .visually-hidden"
+)
+_COMMENTS = (
+    ":is(div, section, ol):is([id^=comments i], [class~=comments], [class*=comments-area], [class*=comment-list])"
+)
+_TEASER = f":is({ANY_HEADING}) a[href]:not([href^='#']), a[href] :is({ANY_HEADING})"
+_AFTERWORD = re.compile(
+    r"(?:related|similar|recent|latest|popular|recommended|more|other) (?:\w+ )?"
+    r"(?:posts?|articles?|stories|products|news|reading|content|blogs?|from)\b"
+    r"|you (?:may|might) also|leave a (?:reply|comment)|about the author|share this|read (?:next|more)$"
+    r"|subscribe to|sign up for|keep reading|recently viewed",
+    re.IGNORECASE,
+)
+_TEXT_BLOCKS = frozenset(["blockquote", "dl", "li", "ol", "p", "pre", "ul", *HEADINGS])
+_AN_ARTICLE = 1000
+"""Characters of prose."""
+
+
+def find_content(body: Element, title: Element | None) -> tuple[list[Element], list[Element]]:
+    """The elements to keep, and those to remove from them."""
+    search = _Search(body, title)
+    search.strike_landmarks()
+    search.strike_named()
+    search.strike_teasers()
+    # A page that is mostly links is an index, and they are its content.
+    if search.tally.linked[search.root] * 1.5 < search.tally.prose[search.root]:
+        search.narrow()
+        if search.root is not body or search.tally.struck:
+            search.strike_link_boxes()
+    search.strike_afterwords()
+    search.strike_copies()
+    return [*search.lead(), search.root], list(search.tally.struck)
+
+
+class _Search:
+    def __init__(self, body: Element, title: Element | None) -> None:
+        self.root, self.title, self.tally = body, title, TextDensity(body)
+        self.vital = {each for element in (title, *body.select(MAIN)) if element for each in lineage(element)}
+
+    def select(self, selector: str) -> list[Element]:
+        return [each for each in self.root.select(selector) if each not in self.vital]
+
+    def share(self, element: Element) -> float:
+        return self.tally.prose[element] / (self.tally.prose[self.root] or 1)
+
+    def strike_landmarks(self) -> None:
+        for landmark in self.select(f"{LANDMARKS}, footer:not(blockquote *)"):
+            self.tally.strike_if_minor([landmark], self.root, 0.9)
+        for comments in self.select(_COMMENTS):
+            if self.tally.prose[self.root] - self.tally.prose[comments] > _AN_ARTICLE / 2:
+                self.tally.strike([comments])
+        for main in filter(self.tally.stands, self.root.select(MAIN)):
+            if self.share(main) > 0.4 or (holds(main, self.title) and self.tally.prose[main] > _AN_ARTICLE / 5):
+                self.root = main
+
+    def strike_named(self) -> None:
+        named: dict[Hint, list[Element]] = {hint: [] for hint in Hint}
+        for element in self.select(f":is([class], [id], header, aside):not({ANY_HEADING}, pre *, code *, svg *)"):
+            if (hint := hint_of(element)) and not _only_sounds_so(element, hint):
+                named[hint].append(element)
+        self._strike_pools(named[Hint.EXTRA], 0.7)
+        self._strike_pools(named[Hint.NAVIGATION], 0.4)
+        self._strike_pools(named[Hint.FRAME], 0.4)
+        self._strike_pools(self.select(_HIDDEN), 0.1)
+        self._strike_pools(self.select("form"), 0.5)
+
+    def _strike_pools(self, elements: Iterable[Element], most: float) -> None:
+        """Blocks of one kind stand or fall together: a page built of twenty `side` panels keeps them all."""
+        pools: dict[tuple[str, str], list[Element]] = {}
+        for element in elements:
+            pools.setdefault((element.tag, (element.attr("class") or "").strip().partition(" ")[0]), []).append(element)
+        for pool in sorted(pools.values(), key=lambda pool: sum(map(self.share, pool))):
+            self.tally.strike_if_minor(pool, self.root, most)
+
+    def strike_teasers(self) -> None:
+        """Rows of cards that lead to other pages, beside an article."""
+        text, rows = self.tally.text, []
+        for row in self.select(":has(> * + * + *)"):
+            cards = [each for each in children_of(row) if 0 < text[each] < 700 and _is_teaser(each)]
+            if len(cards) >= 3 and sum(text[card] for card in cards) > 0.7 * text[row]:
+                rows.append(row)
+        if self.tally.prose[self.root] > _AN_ARTICLE:
+            self.tally.strike_if_minor(rows, self.root, 0.3)
+
+    def narrow(self) -> None:
+        article = self.title.closest("article") if self.title else None
+        if article and holds(self.root, article) and self.share(article) > 0.4:
+            self.root = article
+        prose = self.tally.prose
+        most = 0.7 * prose[self.root]
+        while inner := next((each for each in children_of(self.root) if prose[each] > most), None):
+            if inner.tag in _TEXT_BLOCKS or self._has_more_text_around(inner):
+                break
+            self.root = inner
+        # The cells of a data table belong together.
+        while self.root.tag in ("tr", "tbody", "table") and isinstance(self.root.parent, Element):
+            self.root = self.root.parent
+
+    def _has_more_text_around(self, inner: Element) -> bool:
+        """Whether its siblings are further sections, or have few links on a page with no sign of furniture."""
+        linked, text = self.tally.linked, self.tally.text
+        if any(each is not inner and text[each] and _is_section_like(each, inner) for each in children_of(self.root)):
+            return True
+        around = text[self.root] - text[inner]
+        return around > 0 and not self.tally.struck and linked[self.root] - linked[inner] <= 0.3 * around
+
+    def strike_link_boxes(self) -> None:
+        """Blocks that are nearly all links, except the lists and lines that stand among the text's paragraphs."""
+        boxes = []
+        for block in self.select(":is(div, section, ul, ol, p):not(td *, dl *, li *)"):
+            if self.tally.linked[block] > 0.8 * self.tally.text[block] and self.share(block) < 0.1:
+                in_text = block.tag in _TEXT_BLOCKS and not block.select_one('a[href^="#"]')
+                if not (in_text and isinstance(block.parent, Element) and self.share(block.parent) > 0.25):
+                    boxes.append(block)
+        self.tally.strike(boxes)
+
+    def strike_afterwords(self) -> None:
+        """Sections under headings such as "Related posts"."""
+        for heading in self.select(ANY_HEADING):
+            if len(text := squeeze(heading.text)) < 50 and _AFTERWORD.match(text):
+                self.tally.strike_if_minor(self._section_under(heading), self.root, 0.6)
+
+    def _section_under(self, heading: Element) -> Iterator[Element]:
+        start = next(
+            each
+            for each in lineage(heading)
+            if each.parent is self.root or any(node.text.strip() for node in each.previous_siblings)
+        )
+        yield start
+        if squeeze(start.text) == squeeze(heading.text):
+            following = (each for each in start.next_siblings if isinstance(each, Element))
+            yield from takewhile(lambda each: each.tag not in HEADINGS or each.tag > heading.tag, following)
+
+    def strike_copies(self) -> None:
+        """Some pages hold their text twice, for wide and for narrow screens."""
+        seen = set()
+        for block in filter(self.tally.stands, self.select(":is(p, h2, h3, h4):not(td *, dd *, li *)")):
+            if len(text := squeeze(block.text)) > 40:
+                if text in seen:
+                    self.tally.strike([block])
+                seen.add(text)
+
+    def lead(self) -> list[Element]:
+        """The paragraphs that stand between the title and the text."""
+        if not self.title or holds(self.root, self.title):
+            return []
+        between: list[Element] = []
+        for node in self.title.following:
+            if node is self.root:
+                return between
+            if (
+                isinstance(node, Element)
+                and node.tag == "p"
+                and self.tally.prose[node] > 80
+                and self.tally.stands(node)
+            ):
+                between.append(node)
+        return []
+
+
+def _only_sounds_so(element: Element, hint: Hint) -> bool:
+    """A `comment` in a listing, and the header of an article's section, are text."""
+    if hint is Hint.EXTRA:
+        return element.tag == "span"
+    is_header = hint is Hint.FRAME and "header" in f"{element.tag} {element.attr('class')}".lower()
+    return is_header and element.closest(f"article, {MAIN}") is not None
+
+
+def _is_section_like(one: Element, other: Element) -> bool:
+    is_same_kind = one.tag == other.tag and one.attr("class") == other.attr("class")
+    return one.select_one("pre") is not None or (is_same_kind and bool(one.attr("class") or one.tag == "section"))
+
+
+def _is_teaser(card: Element) -> bool:
+    if card.tag not in ("a", "article", "div", "li", "section"):
+        return False
+    is_picture_card = card.select_one("a[href] img") and card.select_one(f"{ANY_HEADING}, [class*=title]")
+    return bool(card.select_one(_TEASER) or is_picture_card)

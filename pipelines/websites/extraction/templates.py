@@ -1,0 +1,117 @@
+"""A project's saved templates: matching pages against them, and learning them anew."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from posixpath import commonprefix
+from typing import TYPE_CHECKING, Self
+from urllib.parse import unquote
+
+from django.db import transaction
+from turbohtml import Document
+
+from pipelines.sdk import Item, Project
+from pipelines.websites.extraction.features import best_fit, features_of
+from pipelines.websites.extraction.rules import Rules, select
+from pipelines.websites.models.page_template import UNCLASSIFIED, PageTemplate
+from projects.models.project import free_name, lock_project_row
+
+if TYPE_CHECKING:
+    from pipelines.websites.extraction.learning import Learnt
+
+SAMPLES_KEPT = 12
+
+
+class Classifier:
+    """Templates that say which pages are theirs are tried first, oldest first. The rest go by a page's features."""
+
+    def __init__(self, templates: Iterable[PageTemplate]) -> None:
+        self.templates = {template.name: template for template in templates}
+        self._explicit = [each for each in self.templates.values() if each.uri_pattern or each.marker]
+        self._signatures = {
+            name: frozenset(each.signature) for name, each in self.templates.items() if each not in self._explicit
+        }
+
+    @classmethod
+    def of(cls, project_id: int) -> Self:
+        return cls(PageTemplate.objects.filter(project_id=project_id))
+
+    def classify(self, uri: str, page: Document, features: Sequence[str] | None = None) -> str:
+        if claimant := next((each for each in self._explicit if claims(each, uri, page)), None):
+            return claimant.name
+        if self._signatures and (name := best_fit(features or features_of(page), self._signatures)):
+            return name
+        # An unusual page, such as the home page, may have little in common with the others but their furniture.
+        learnt = (name for name, signature in self._signatures.items() if signature)
+        return next(
+            (name for name in learnt if Rules(**self.templates[name].learnt_rules).recognises(page)), UNCLASSIFIED
+        )
+
+    def rules(self, name: str) -> Rules:
+        return Rules(**self.templates[name].rules) if name in self.templates else Rules()
+
+
+def claims(template: PageTemplate, uri: str, page: Document) -> bool:
+    return fits_uri(template, uri) and (not template.marker or bool(select(page, template.marker)))
+
+
+def fits_uri(template: PageTemplate, uri: str) -> bool:
+    if not template.uri_pattern:
+        return True
+    from projects.patterns import compile_pattern
+
+    return bool(compile_pattern(template.uri_pattern).search(uri))
+
+
+def as_fetched(item: Item) -> Item:
+    """A stored document as it was before any step changed it."""
+    return Item(item.uri, *item.source) if item.source else item
+
+
+def page_uris(project: Project) -> Iterator[str]:
+    return (item.uri for item in project.documents() if item.is_page)
+
+
+def save_learnt(project_id: int, layouts: Sequence["Learnt"]) -> list[PageTemplate]:
+    """Each layout takes over the template that it most resembles. Of those left over, only the edited ones stay."""
+    with transaction.atomic():
+        lock_project_row(project_id)
+        existing = list(PageTemplate.objects.filter(project_id=project_id))
+        spare = [template for template in existing if template.is_learnt]
+        heirs = _pair(layouts, spare)
+        for template in spare:
+            if template not in heirs.values() and not template.is_edited:
+                existing.remove(template)
+                template.delete()
+        taken, saved = {template.name for template in existing}, []
+        for number, layout in enumerate(layouts):
+            template = heirs.get(number) or PageTemplate(project_id=project_id, name=_name(layout, number, taken))
+            template.signature, template.samples = sorted(layout.signature), layout.uris[:SAMPLES_KEPT]
+            template.learnt_rules = asdict(layout.rules)
+            template.save(update_fields=["signature", "samples", "learnt_rules"] if template.pk else None)
+            taken.add(template.name)
+            saved.append(template)
+    return saved
+
+
+def _pair(layouts: Sequence["Learnt"], templates: Sequence[PageTemplate]) -> dict[int, PageTemplate]:
+    """The closest pairs first, judged by the features or the pages that they share."""
+
+    def likeness(layout: "Learnt", template: PageTemplate) -> float:
+        features = len(layout.signature.intersection(template.signature)) / len(
+            layout.signature.union(template.signature)
+        )
+        return features + len(set(layout.uris).intersection(template.samples)) / (len(template.samples) or 1)
+
+    pairs = [(likeness(layout, each), number, each) for number, layout in enumerate(layouts) for each in templates]
+    heirs: dict[int, PageTemplate] = {}
+    for score, number, template in sorted(pairs, key=lambda pair: -pair[0]):
+        if score >= 0.5 and number not in heirs and template not in heirs.values():
+            heirs[number] = template
+    return heirs
+
+
+def _name(layout: "Learnt", number: int, taken: set[str]) -> str:
+    """The largest is the main one. Others are named after the folder that their pages share, if any."""
+    folder = commonprefix([uri.partition("?")[0] for uri in layout.uris]).split("/")[3:-1]
+    stem = "Main layout" if number == 0 else f"Pages in {unquote(folder[-1])[:60]}" if folder else "Other layout"
+    return free_name(stem, taken.__contains__)

@@ -1,0 +1,104 @@
+"""Starting a site's migration, from the command line or the console."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import unquote
+
+from pipelines.engine import jobs
+from pipelines.formats import pipeline_file
+from pipelines.grants import Actor
+from pipelines.http.urls import absolute, folder_of
+from pipelines.models import Job, Pipeline
+from pipelines.revisions import attach, expanded, save_pipeline, stock_pipelines
+from pipelines.sdk.definition import Definition
+from pipelines.websites.models.migration import Crawl
+from projects.errors import CpfError
+from projects.models import Project
+
+
+def stock_migration() -> Definition:
+    return pipeline_file.parse(stock_pipelines()["migrate"])
+
+
+def saved_migration(actor: Actor) -> Pipeline:
+    """The stock pipeline as the console has it, where users may have changed it. It is saved on first use."""
+    saved = Pipeline.objects.filter(name=stock_migration().name).first()
+    return saved or save_pipeline(stock_pipelines()["migrate"], actor).pipeline
+
+
+def start_url_of(text: str) -> str:
+    if not (url := absolute(text)):
+        raise CpfError(f"{text!r} is not the address of a site. Write it whole, such as https://example.org/.")
+    return url
+
+
+def project_name_for(start_url: str) -> str:
+    """The URL's host, port and folder."""
+    return re.sub(r"[^\w.]+", "-", unquote(folder_of(start_url).partition("//")[2])).strip("-")[:200]
+
+
+def options_for(pipeline: Pipeline | Definition, by_task: Mapping[str, Mapping[str, object]]) -> dict[str, object]:
+    """Options as `STEP.OPTION`, for the first step of each task. A copy of the stock pipeline may have other ids."""
+    steps = expanded(pipeline.current.definition if isinstance(pipeline, Pipeline) else pipeline)[0]
+    ids = {step.task: step.id for step in reversed(steps)}
+    if missing := [task for task in ("web-selector", "record-crawl", "plan-addresses") if task not in ids]:
+        raise CpfError(f"{pipeline.name!r} cannot migrate a site: it has no {' or '.join(missing)} step.")
+    return {f"{ids[task]}.{name}": value for task, given in by_task.items() for name, value in given.items()}
+
+
+def start_migration(
+    project: Project,
+    pipeline: Pipeline | Definition,
+    actor: Actor,
+    start_url: str,
+    options: Mapping[str, object] = {},
+    *,
+    offline: bool = False,
+    **fields: Any,
+) -> Job:
+    """Offline, the job begins after `record-crawl`. A project migrates one site only."""
+    crawl = Crawl.objects.filter(project=project).values_list("options", flat=True).first()
+    if crawl and folder_of(start_url_of(crawl["start_url"])) != folder_of(start_url):
+        raise CpfError(f"The project {project.name!r} holds the site {crawl['start_url']}. Choose another project.")
+    if offline:
+        if not crawl:
+            raise CpfError(f"The project {project.name!r} has no stored crawl. Migrate the site once online first.")
+        stages = jobs.plan_for(project, pipeline, actor, options).graph.stages
+        fields["first_stage"] = 1 + [head.step.task for head, *_ in stages].index("record-crawl")
+    return jobs.start(project, pipeline, actor, options, **fields)
+
+
+def play_migration(
+    project: Project,
+    actor: Actor,
+    start_url: str,
+    planning: Mapping[str, object],
+    once: Mapping[str, object] = {},
+    *,
+    offline: bool = False,
+) -> Job:
+    """Put the migration on the project's panel, and start it with the options of the last one beneath these.
+
+    Both `planning` and `once` are options of `plan-addresses`, but the panel remembers only the first.
+    """
+    last = last_migration(project)
+    pipeline = (last and last.pipeline) or saved_migration(actor)
+    panel = project.attachments.filter(pipeline=pipeline).first()
+    earlier = panel.options if panel else last.plan["options"] if last else {}
+    # The console has one folder for each target, and a file of decisions is applied only once.
+    passing = options_for(pipeline, {"plan-addresses": dict.fromkeys(("folder", "decisions", "decisions_file"))})
+    options = {key: value for key, value in earlier.items() if key not in passing}
+    options |= options_for(pipeline, {"web-selector": {"start_url": start_url}, "plan-addresses": planning})
+    attach(project, pipeline, actor, options)
+    given = options_for(pipeline, {"plan-addresses": once})
+    return start_migration(project, pipeline, actor, start_url_of(start_url), given, offline=offline)
+
+
+def is_migration(job: Job) -> bool:
+    return any(step["task"] == "plan-addresses" for step in job.plan["definition"]["steps"])
+
+
+def last_migration(project: Project) -> Job | None:
+    """Among the project's recent jobs."""
+    return next(filter(is_migration, project.jobs.played()[:10]), None)

@@ -1,0 +1,1 @@
+"""Deciding the fate and the new URL of everything on a site."""

@@ -1,0 +1,108 @@
+"""What a person decided, read from a manifest that was edited in a spreadsheet.
+
+A row that was left as it was written decides nothing about its status. So an old copy of the manifest can neither
+hide a page that has come back nor publish one that has since become private.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pipelines.formats.tables import column_name, read_table
+from pipelines.http.urls import absolute
+from projects.errors import CpfError
+
+
+class Reason(StrEnum):
+    """The reasons that planning writes. Those that end in a space are followed by a source URL."""
+
+    SAME = "Same content as "
+    REDIRECTS = "Redirects to "
+    MERGED = "Merged by decision into "
+    DROPPED = "Dropped by decision."
+    FOLLOWS_DROPPED = "It only leads to a page that is not migrated: "
+    PRIVATE = "Private: a stranger cannot fetch it."
+    DESIGN = "Part of the old design: no page's content uses it."
+    REPLACED = "The export has its own."
+    GONE = "No longer on the site."
+    UNREACHED = "The crawl no longer reaches it."
+
+
+class Action(StrEnum):
+    KEEP = "keep"
+    DROP = "drop"
+    MERGE = "merge"
+    PLACE = "place"  # Only gives the URL, should the page be migrated.
+
+
+@dataclass(frozen=True)
+class Decision:
+    action: Action
+    url: str = ""  # The new URL; or, for a merge, the surviving page's URL, old or new.
+    where: str = "An earlier decision"
+
+
+_WORDS = {
+    **dict.fromkeys(("keep", "kept", "migrate", "migrated", "move", "moved", "new_url", "rename"), Action.KEEP),
+    **dict.fromkeys(("drop", "dropped", "delete", "deleted", "remove", "removed"), Action.DROP),
+    **dict.fromkeys(("merge", "merged", "redirect", "redirected"), Action.MERGE),
+}
+_NAMES_SURVIVOR = re.compile(f"({Reason.SAME}|{Reason.REDIRECTS}|{Reason.MERGED})(\\S+)")
+_DROPPED_BY_PLAN = tuple(set(Reason) - {Reason.SAME, Reason.REDIRECTS, Reason.MERGED, Reason.DROPPED})
+
+
+def load_decisions(name: str, content: bytes) -> dict[str, Decision]:
+    """From a CSV or Excel file."""
+    table = read_table(content, name, ["source_url"])
+    if not table.headings.keys() & {"status", "decision", "action", "target_url", "new_url"}:
+        raise CpfError(f"{name} decides nothing. Beside source_url it needs a column status, or target_url, or both.")
+    return read_decisions((f"{name}, row {row.number}", row) for row in table)
+
+
+def read_decisions(rows: Iterable[tuple[str, Mapping[str, str]]]) -> dict[str, Decision]:
+    """The decisions by source URL. Each row comes with words that say where it is, for messages."""
+    listed = [(where, row) for where, row in rows if row["source_url"] or _word(row) in _WORDS]
+    # The pages that a row can name as its survivor, by either URL.
+    written = {
+        row.get(column, ""): row["source_url"]
+        for _, row in listed
+        for column in ("source_url", "target_url")
+        if row.get("target_path") and _WORDS.get(_word(row)) == Action.KEEP
+    }
+    decisions: dict[str, Decision] = {}
+    for where, row in listed:
+        source = absolute(row["source_url"]) or row["source_url"]
+        if not source.startswith(("/", "http://", "https://")):
+            raise CpfError(f"{where}: source_url is {source!r}. Give the page's old URL, or its path.")
+        if decision := _decision(where, row, written):
+            earlier = decisions.setdefault(source, decision)
+            if (earlier.action, earlier.url) != (decision.action, decision.url):
+                raise CpfError(f"{where}: {source} is also decided, differently, in {earlier.where}. Remove one.")
+    return decisions
+
+
+def _word(row: Mapping[str, str]) -> str:
+    return column_name(row.get("decision") or row.get("action") or row.get("status", ""))
+
+
+def _decision(where: str, row: Mapping[str, str], written: Mapping[str, str]) -> Decision | None:
+    word, reason = _word(row), row.get("reason", "")
+    url = row.get("new_url") or row.get("target_url", "")
+    survivor = _NAMES_SURVIVOR.fullmatch(reason)
+
+    if word in ("", "failed") or (word == "dropped" and reason.startswith(_DROPPED_BY_PLAN)):
+        # A URL beside a dead or dropped address says where its visitors should go.
+        action = Action.MERGE if word and not row.get("target_path") else Action.PLACE
+        return Decision(action, url, where) if url else None
+    if word not in _WORDS:
+        raise CpfError(f"{where}: {word!r} is not a decision. Write keep, drop or merge.")
+    if word == "migrated" and row.get("target_path"):
+        return Decision(Action.PLACE, url, where) if url else None
+    if word in ("merged", "redirected") and survivor and written.get(url, survivor[2]) == survivor[2]:
+        return Decision(Action.MERGE, survivor[2], where) if survivor[1] == Reason.MERGED else None
+    if word == "redirected" and not url:
+        return None
+    if _WORDS[word] == Action.MERGE and not url:
+        raise CpfError(f"{where}: say in target_url which page {row['source_url']} is merged into.")
+    return Decision(_WORDS[word], "" if _WORDS[word] == Action.DROP else url, where)

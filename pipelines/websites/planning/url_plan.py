@@ -1,0 +1,227 @@
+"""The fate of every URL that a crawl met. The same findings give the same plan, in whatever order they come."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from pipelines.http.urls import resolve
+from pipelines.websites.export.targets import Target
+from pipelines.websites.models.migration import Address
+from pipelines.websites.planning.decisions import Action, Decision, Reason
+from pipelines.websites.planning.url_assignment import SourceUrl, UrlAssignment
+from projects.errors import CpfError
+
+Status, Kind, Change = Address.Status, Address.Kind, Address.Change
+MAX_REFERRERS = 50
+_DESIGN_TYPES = ("image/", "font/", "text/css", "text/javascript", "application/javascript", "application/x-javascript")
+_DESIGN_ENDINGS = (".css", ".eot", ".ico", ".js", ".map", ".otf", ".ttf", ".webmanifest", ".woff", ".woff2")
+
+
+@dataclass
+class History:
+    """What earlier exports to the same folder settled, by source URL."""
+
+    targets: dict[str, str] = field(default_factory=dict)
+    digests: dict[str, str] = field(default_factory=dict)  # Of what the last one wrote.
+    decisions: dict[str, Decision] = field(default_factory=dict)
+
+
+class UrlPlan:
+    """Making one settles every finding's address. `addresses` then holds them all, with the sections that are new."""
+
+    def __init__(
+        self,
+        inventory: Iterable[SourceUrl],
+        start_url: str,
+        target: type[Target],
+        history: History,
+        decisions: Mapping[str, Decision] = {},
+        *,
+        include_private: bool = False,
+    ) -> None:
+        self.inventory = {each.url: each for each in sorted(inventory, key=lambda each: each.url)}
+        self.start_url, self.history = start_url, history
+        self.unmatched: list[str] = []  # A message for each decision about a URL that the site does not have.
+        self.decisions = self._match(decisions)
+        self.leads_to: dict[str, str] = {}
+
+        self._leave_out(include_private)
+        self._merge_duplicates()
+        self._apply_decisions()
+        self._drop_design()
+        assignment = UrlAssignment(target, start_url, history.targets, self.decisions)
+        sections = assignment.place(
+            [each for each in self.inventory.values() if self._stands(each)], self._end(start_url)
+        )
+        self._follow()
+        self._name_referrers()
+        self.addresses = [*(each.address for each in self.inventory.values()), *self._compare(), *sections]
+
+    def lasting_decisions(self) -> dict[str, list[str]]:
+        """Those to apply again next time. A new URL needs no decision once it has been given out."""
+        return {
+            url: [each.action, each.url if each.action == Action.MERGE else ""]
+            for url, each in self.decisions.items()
+            if each.action != Action.PLACE
+        }
+
+    def _match(self, given: Mapping[str, Decision]) -> dict[str, Decision]:
+        """The earlier decisions, overruled by the given ones."""
+        decisions = dict(self.history.decisions)
+        for written, decision in given.items():
+            url = resolve(self.start_url, written) or written
+            if url not in self.inventory:
+                if decision.action != Action.PLACE:
+                    self.unmatched.append(f"{decision.where}: the site has no {written}, so the row was passed over.")
+            elif decision.action == Action.PLACE and url in decisions:
+                # The row shows the page as migrated, and so takes back a drop or a merge.
+                kept = decisions[url].action == Action.KEEP
+                decisions[url] = Decision(Action.KEEP if kept else Action.PLACE, decision.url, decision.where)
+            elif decision.action != Action.DROP or self.inventory[url].address.kind != Kind.NOTHING:
+                decisions[url] = decision
+        if given and len(self.unmatched) == len(given):
+            raise CpfError(f"None of the decisions is about a URL of {self.start_url}. Is the file for this site?")
+        return decisions
+
+    def _action(self, url: str) -> Action | None:
+        return self.decisions[url].action if url in self.decisions else None
+
+    def _stands(self, found: SourceUrl) -> bool:
+        return found.address.is_written and found.url not in self.leads_to
+
+    def _leave_out(self, include_private: bool) -> None:
+        for url, found in self.inventory.items():
+            kept = self._action(url) == Action.KEEP and found.address.kind != Kind.NOTHING
+            if kept and found.address.reason == Reason.UNREACHED:
+                found.address.status, found.address.reason = Status.MIGRATED, ""
+            elif found.location and not kept:
+                self._lead(found, Status.REDIRECTED, found.location)
+            elif kept or not found.address.is_written:
+                continue
+            elif found.address.facts.get("private") and not include_private:
+                found.drop(Reason.PRIVATE)
+            elif urlsplit(url).path in ("/robots.txt", "/sitemap.xml"):
+                found.drop(Reason.REPLACED)
+
+    def _lead(self, found: SourceUrl, status: Address.Status, to: str) -> None:
+        found.address.status, self.leads_to[found.url] = status, to
+
+    def _merge_duplicates(self) -> None:
+        """Equal content is merged. A canonical link merges only equal words: many sites point it at the home page."""
+        alike = defaultdict(list)
+        for found in filter(self._stands, self.inventory.values()):
+            if found.has_content and self._action(found.url) != Action.KEEP:
+                alike[found.address.kind, found.address.digest].append(found)
+        canonical = {each.canonical for each in self.inventory.values()}
+        for twins in alike.values():
+            survivor, *others = sorted(twins, key=lambda each: self._claim(each.url, canonical))
+            for other in others:
+                self._lead(other, Status.MERGED, survivor.url)
+            named = self.inventory.get(self._end(survivor.canonical))
+            if named and named is not survivor and self._stands(named) and named.wording == survivor.wording:
+                self._lead(survivor, Status.MERGED, named.url)
+
+    def _claim(self, url: str, canonical: set[str]) -> tuple[object, ...]:
+        """The best claim to stand for a set of duplicates sorts first."""
+        kept_its_url = url in self.history.digests
+        return not kept_its_url, url not in canonical, url != self.start_url, "?" in url, url.count("/"), len(url)
+
+    def _apply_decisions(self) -> None:
+        by_target = {target: url for url, target in self.history.targets.items()}
+        by_target |= {each.url: url for url, each in self.decisions.items() if each.action == Action.PLACE}
+        self.by_target = by_target
+        for url, decision in self.decisions.items():
+            if found := self.inventory.get(url):
+                if decision.action == Action.DROP:
+                    self.leads_to.pop(url, None)
+                    found.drop(Reason.DROPPED)
+                elif decision.action == Action.MERGE:
+                    self._lead(found, Status.MERGED, url)
+
+    def _end(self, url: str) -> str:
+        """Where a chain of redirects and merges ends; in a loop, somewhere in the loop."""
+        passed = set()
+        while url in self.leads_to and url not in passed:
+            passed.add(url)
+            url = self.leads_to[url]
+        return url
+
+    def _drop_design(self) -> None:
+        standing = list(filter(self._stands, self.inventory.values()))
+        used = {self._end(link) for link in {link for each in standing for link in each.links}}
+        for found in standing:
+            design = found.media_type.startswith(_DESIGN_TYPES) or urlsplit(found.url).path.endswith(_DESIGN_ENDINGS)
+            if design and found.url not in used and self._action(found.url) != Action.KEEP:
+                found.drop(Reason.DESIGN)
+
+    def _follow(self) -> None:
+        """Give each merged or redirected URL the target of the page that it ends at."""
+        self._find_survivors()
+        for url in self.leads_to:
+            address, end = self.inventory[url].address, self._end(url)
+            reached = self.inventory[end].address if end in self.inventory else None
+            address.elsewhere = ""
+            if end in self.leads_to:
+                address.status, address.reason = Status.FAILED, "It redirects in a loop."
+            elif reached is None or reached.elsewhere:
+                address.status, address.reason, address.elsewhere = Status.REDIRECTED, Reason.REDIRECTS + end, end
+            elif reached.is_written:
+                reason = Reason.REDIRECTS if address.status == Status.REDIRECTED else Reason.SAME
+                address.reason = (Reason.MERGED if self._action(url) == Action.MERGE else reason) + end
+                address.target_url = reached.target_url
+            else:
+                address.status, address.reason = reached.status, Reason.FOLLOWS_DROPPED + end
+
+    def _find_survivors(self) -> None:
+        """A merge may name its survivor by its new URL, so this waits until the pages are placed."""
+        by_target = self.by_target | {each.address.target_url: url for url, each in self.inventory.items()}
+        merges = {url: each for url, each in self.decisions.items() if each.action == Action.MERGE}
+        for url in merges.keys() & self.inventory.keys():
+            written = merges[url].url
+            spelled = resolve(self.start_url, written) or written
+            path = urlsplit(resolve("http://new/", written) or "").path
+            named = [by_target.get(written), spelled, by_target.get(path), by_target.get(f"{path}/")]
+            if written.startswith("http"):
+                named.insert(0, spelled)
+            self.leads_to[url] = next((each for each in named if each in self.inventory and each != url), url)
+        for url in sorted(merges.keys() & self.inventory.keys()):
+            end = self.inventory.get(self._end(url))
+            if end and self._stands(end):
+                self.decisions[url] = Decision(Action.MERGE, self.leads_to[url])
+            elif merges[url] != self.history.decisions.get(url):
+                raise CpfError(
+                    f"{merges[url].where}: {url} cannot be merged into {merges[url].url}, which is not another page"
+                    " that is migrated. Put the surviving page's URL, old or new, in target_url."
+                )
+            elif self.leads_to[url] == url:
+                del self.leads_to[url]
+                self.inventory[url].drop(Reason.FOLLOWS_DROPPED + merges[url].url)
+
+    def _name_referrers(self) -> None:
+        """The pages whose content links to a URL; failing those, the one on which the crawl met it."""
+        referrers = defaultdict[str, list[str]](list)
+        for found in filter(self._stands, self.inventory.values()):
+            for link in found.links:
+                if link in self.inventory and link != found.url:
+                    most = 1 if self.inventory[link].address.target_url else MAX_REFERRERS
+                    if len(referrers[link]) < most:
+                        referrers[link].append(found.url)
+        for url, pages in referrers.items():
+            self.inventory[url].address.referrers = "\n".join(pages)
+
+    def _compare(self) -> list[Address]:
+        """Mark what differs from the last export. Gives a row for each URL that has vanished since."""
+        before = self.history.digests
+        for url, found in self.inventory.items() if before else ():
+            address = found.address
+            earlier = before.get(url), self.history.targets.get(url, address.target_url)
+            if address.is_written and earlier != (address.digest, address.target_url):
+                address.change = Change.CHANGED if url in before else Change.ADDED
+            elif not address.is_written and url in before:
+                address.change = Change.REMOVED
+        vanished = sorted(before.keys() - self.inventory.keys())
+        return [
+            Address(source_url=url, status=Status.DROPPED, reason=Reason.GONE, change=Change.REMOVED)
+            for url in vanished
+        ]

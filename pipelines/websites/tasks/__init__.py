@@ -1,0 +1,15 @@
+TASKS = {
+    "web-selector": "crawl.WebSelector",
+    "source-changed": "record.SourceChanged",
+    "record-crawl": "record.RecordCrawl",
+    "learn-templates": "templates.LearnTemplates",
+    "feature-extract": "templates.FeatureExtract",
+    "classify": "templates.Classify",
+    "extract-content": "templates.ExtractContent",
+    "survey-page": "survey.SurveyPage",
+    "plan-addresses": "plan.PlanAddresses",
+    "address-selector": "write.AddressSelector",
+    "rewrite-links": "write.RewriteLinks",
+    "write-page": "write.WritePage",
+    "publish-export": "write.PublishExport",
+}

@@ -1,0 +1,73 @@
+"""What planning needs to know of a page, found while the page is in hand, so that planning reads no content."""
+
+import re
+from functools import cache, lru_cache
+
+from lxml import etree
+
+from pipelines.http.urls import Cleaner, folder_of, origin_of, resolve
+from pipelines.sdk import Item, ObjectTask
+from pipelines.sdk.content_types import split_content_type
+from pipelines.sdk.markup import parse_html
+from pipelines.websites.crawler.scope import aliases_of, origins_named
+from pipelines.websites.export.folder import digest_of
+from pipelines.websites.export.links import anchors_in, rewrite
+from pipelines.websites.models.migration import Crawl
+
+_UNSPACED_WORD = re.compile("[\u0e01-\u0eff]{1,4}|[\u3040-\u30ff\u3400-\u9fff]")  # Thai and Lao; kana and Han.
+_EMBEDS = ("audio", "embed", "iframe", "img", "object", "{*}svg", "video")
+
+
+class SurveyPage(ObjectTask):
+    """Make a page's links absolute, and record its links, anchors and digest as `survey`, for `plan-addresses`."""
+
+    name = "survey-page"
+
+    def open(self) -> None:
+        options = Crawl.objects.filter(project=self.project.id).values_list("options", flat=True).first() or {}
+        self.clean = Cleaner(options.get("ignore_parameters", ()), options.get("keep_parameters", ()))
+        self.hosts = [*options.get("aliases", ()), *options.get("asset_hosts", ())]
+        self.crawled = cache(lambda origin: aliases_of(f"{origin}/").union(*map(origins_named, self.hosts)))
+        self.spell = lru_cache(maxsize=8192)(self._spell)
+
+    def _spell(self, base: str, reference: str, encoding: str | None, origin: str) -> str | None:
+        """As the crawl spelled it. A link to another site stays as it was written."""
+        if (url := resolve(base, reference, encoding)) and origin_of(url) in self.crawled(origin):
+            return self.clean(url)
+        return reference if url and reference.startswith(("http://", "https://")) else url
+
+    def process(self, item: Item) -> None:
+        if not item.is_page or (body := item.tree.find("body")) is None or not resolve(item.uri, item.uri):
+            return
+        base_element = item.tree.find("head/base")
+        base = resolve(item.uri, "" if base_element is None else base_element.get("href", "")) or item.uri
+        folder, origin, links = folder_of(base), origin_of(item.uri), dict[str, None]()
+
+        @cache
+        def encoding() -> str | None:
+            source = item.source
+            return source and parse_html(source.content, split_content_type(source.content_type)[1]).encoding
+
+        def absolute(written: str) -> str | None:
+            reference, sign, fragment = written.partition("#")
+            if sign and not reference:
+                return written
+            # Most links depend only on the folder, which its pages share.
+            against = base if reference[:1] in ("", "?") else folder
+            if not (url := self.spell(against, reference, None if reference.isascii() else encoding(), origin)):
+                return written if re.match(r"(?i)(?!https?:|javascript:)[a-z][a-z\d+.-]+:", written) else None
+            links[url] = None
+            return url + sign + fragment
+
+        rewrite(body, absolute)
+        title = str(item.metadata.get("title", "")).encode()
+        words = etree.tostring(body, method="text", encoding="unicode").split()
+        text = " ".join(words)
+        item.metadata["survey"] = {
+            "digest": digest_of([title, etree.tostring(body)]),
+            "wording": digest_of([title, text.encode()]),
+            "words": len(words) if text.isascii() else max(len(words), len(_UNSPACED_WORD.findall(text))),
+            "embeds": sum(1 for _ in body.iter(*_EMBEDS)),
+            "links": list(links),
+            "anchors": anchors_in(body),
+        }

@@ -1,0 +1,108 @@
+"""The tasks that learn a project's templates and apply them."""
+
+from html import escape
+
+from django import forms
+from turbohtml import Document
+
+from pipelines.html.metadata import read_metadata
+from pipelines.sdk import Item, ObjectTask, Project, ProjectTask
+from pipelines.sdk.content_types import HTML
+from pipelines.websites.extraction.extract import STANDARD_FIELDS, extract
+from pipelines.websites.extraction.features import features_of
+from pipelines.websites.extraction.learning import PAGES_SAMPLED, learn, sample_pages
+from pipelines.websites.extraction.templates import Classifier, as_fetched, page_uris, save_learnt
+
+# Extracting a page twice would take its first section for its title, so the result carries this.
+_MARK = '<meta name="cpf" content="extracted">'
+_MARKED = "head > meta[name=cpf][content=extracted]"
+
+
+class LearnTemplates(ProjectTask):
+    """Learn the project's page templates from the sources of its stored pages, and keep the user's corrections."""
+
+    name = "learn-templates"
+
+    class Options(forms.Form):
+        sample = forms.IntegerField(
+            initial=PAGES_SAMPLED,
+            min_value=2,
+            max_value=20_000,
+            help_text="How many pages to look at. A layout is learnt if two of them have it.",
+        )
+
+    def run(self, project: Project) -> None:
+        def load(uris: list[str]) -> dict[str, Document]:
+            self.job.checkpoint()
+            return {item.uri: as_fetched(item).html for item in project.load(uris)}
+
+        uris = sample_pages(page_uris(project), self.options["sample"])
+        layouts = learn(uris, load)
+        self.log.info("Found %d templates in %d pages.", len(layouts), len(uris))
+        if not self.job.dry_run:
+            for template, layout in zip(save_learnt(project.id, layouts), layouts, strict=True):
+                rules = "learnt" if template.own_rules is None else "corrected"
+                self.log.info("%s fits %d of them, and uses its %s rules.", template.name, len(layout.uris), rules)
+
+
+class FeatureExtract(ObjectTask):
+    """Record the names in a page's outer markup as `features`, by which `classify` knows its template."""
+
+    name = "feature-extract"
+
+    def process(self, item: Item) -> None:
+        if item.is_page and not _is_extracted(item):
+            item.metadata["features"] = features_of(item.html)
+
+
+class Classify(ObjectTask):
+    """Record which of the project's templates a page fits as `template`, or `unclassified`."""
+
+    name = "classify"
+
+    def open(self) -> None:
+        self.classifier = Classifier.of(self.project.id)
+
+    def process(self, item: Item) -> None:
+        if item.is_page and not _is_extracted(item):
+            item.metadata["template"] = self.classifier.classify(item.uri, item.html, item.metadata.get("features"))
+
+
+class ExtractContent(ObjectTask):
+    """Cut a page down to its content, by its template's rules or on its own, and record its title and fields."""
+
+    name = "extract-content"
+
+    def open(self) -> None:
+        self.classifier = Classifier.of(self.project.id)
+
+    def process(self, item: Item) -> None:
+        if not item.is_page or _is_extracted(item):
+            return
+        if item.metadata.pop("kept_share", None) is not None:
+            # The source of a page that was extracted before, perhaps by other rules.
+            for stale in (*STANDARD_FIELDS, "fields", "left_behind", "template"):
+                item.metadata.pop(stale, None)
+        page, features, template = item.html, item.metadata.pop("features", None), item.metadata.get("template")
+        if not isinstance(template, str) or template not in self.classifier.templates:
+            template = self.classifier.classify(item.uri, page, features)
+        result = extract(page, self.classifier.rules(template), read_metadata(page, item.uri))
+        item.metadata.update(result.metadata, template=template)
+        item.replace(_document(page, result.metadata.get("title", ""), result.html), HTML)
+        item.tidy()
+
+
+def _is_extracted(item: Item) -> bool:
+    return item.html.select_one(_MARKED) is not None
+
+
+def _document(source: Document, title: str, content: str) -> str:
+    """The content as a page in which its links and its text's direction mean what they did."""
+
+    def carried(selector: str, *names: str) -> str:
+        element = source.select_one(selector)
+        return "".join(f' {name}="{escape(value)}"' for name in names if element and (value := element.attr(name)))
+
+    base = carried("base[href]", "href")
+    head = f"{_MARK}<title>{escape(title)}</title>{base and f'<base{base}>'}"
+    return f"<!DOCTYPE html><html{carried('html', 'lang', 'dir')}><head>{head}</head><body>{content}"

@@ -1,0 +1,131 @@
+"""The tasks that write the site that `plan-addresses` planned."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+from pathlib import Path
+
+from django.utils import timezone
+
+from pipelines.inputs.documents import RepositoryLoader
+from pipelines.sdk import Item, ItemError, JobError, Loader, ObjectTask, Project, ProjectTask, Selector, Task
+from pipelines.websites.export.folder import ExportFolder, Staging
+from pipelines.websites.export.links import relink, rewrite
+from pipelines.websites.export.manifest import MANIFEST, manifest
+from pipelines.websites.export.redirects import Redirects
+from pipelines.websites.export.report import REPORT, report
+from pipelines.websites.export.targets import Target
+from pipelines.websites.models.migration import Address, Migration
+from pipelines.websites.tasks.plan import planned_site, remembered_site
+
+
+def _migration(task: Task) -> Migration:
+    if not (migration := Migration.objects.filter(project=task.project.id).first()):
+        raise JobError(f"{task.name} needs the project's URL map. Put plan-addresses before it.")
+    return migration
+
+
+def _staging(migration: Migration) -> Staging:
+    staging = ExportFolder(Path(migration.folder)).staging(migration.job_id)
+    if not staging.record_path.exists():
+        raise JobError(
+            "The planned export is no longer waiting to be written. Run the migration again, offline if you like."
+        )
+    return staging
+
+
+class _OnPlannedSite(ObjectTask):
+    @cached_property
+    def site(self) -> Target:
+        return remembered_site(_migration(self))
+
+    def address_of(self, item: Item) -> Address:
+        address = self.site.by_source.get(item.uri)
+        if not (address and address.is_written):
+            raise ItemError("The URL map does not migrate this item. Select items with address-selector.")
+        return address
+
+
+class AddressSelector(Selector):
+    """Select the stored pages and files that the project's URL map migrates."""
+
+    name = "address-selector"
+
+    def select(self) -> Iterator[Item]:
+        migrated = Address.objects.filter(migration__project=self.project.id, status=Address.Status.MIGRATED)
+        return map(Item, list(migrated.exclude(source_url="").order_by("id").values_list("source_url", flat=True)))
+
+    def loader(self, share: int) -> Loader:
+        return RepositoryLoader(self, self.project)
+
+
+class RewriteLinks(_OnPlannedSite):
+    """Point a surveyed page's links, fragments and images at their new addresses, and unlink those that are dead."""
+
+    name = "rewrite-links"
+
+    def process(self, item: Item) -> None:
+        if item.is_page:
+            rewrite(item.tree, partial(relink, self.site, self.address_of(item)))
+
+
+class WritePage(_OnPlannedSite):
+    """Write a page in the target's form, or copy a file, into the export that is being prepared."""
+
+    name = "write-page"
+    changes, saves, outside_effects = False, True, True
+
+    @cached_property
+    def staging(self) -> Staging:
+        return _staging(self.site.migration)
+
+    def process(self, item: Item) -> None:
+        address = self.address_of(item)
+        body = item.html.select_one("body") if address.is_page else None
+        content = self.site.page(address, body.inner_html) if body else item.content
+        try:
+            self.staging.write(self.site.staged_name(address), [content])
+        except OSError as error:
+            raise JobError(
+                f"Cannot write {address.target_path} in {self.site.migration.folder}: {error.strerror}."
+            ) from None
+
+
+class PublishExport(ProjectTask):
+    """Add the navigation, redirects, manifest and report, and put the new export in place of the earlier one."""
+
+    name = "publish-export"
+    outside_effects = True
+
+    def run(self, project: Project) -> None:
+        migration = _migration(self)
+        folder = ExportFolder(Path(migration.folder))
+        try:
+            if not folder.is_sealed(migration.job_id):
+                self._complete(planned_site(migration), _staging(migration))
+            self.job.checkpoint()
+            set_aside = folder.publish(migration.job_id)
+        except OSError as error:
+            raise JobError(f"Cannot write {error.filename or folder.root}: {error.strerror}.") from None
+        for name in set_aside:
+            self.log.warning("%s was not as the last export left it, so it was moved to set-aside/.", name)
+        if set_aside:
+            migration.notices.append(f"Files that had been changed by hand were moved to set-aside/: {len(set_aside)}.")
+        migration.published_at = timezone.now()
+        migration.save()
+
+    def _complete(self, site: Target, staging: Staging) -> None:
+        record, staged = staging.record(), staging.names()
+        unwritten = [each for each in site.addresses if each.is_written and each.source_url]
+        unwritten = [each for each in unwritten if site.staged_name(each) not in staged]
+        errors = {row.uri: row.error for row in self.job.report() if row.error} if unwritten else {}
+        for address in unwritten:
+            address.status = Address.Status.FAILED
+            address.reason = f"It was not written. {errors.get(address.source_url, 'It did not reach write-page.')}"
+            address.save(update_fields=["status", "reason"])
+            del record.digests[address.source_url]
+        redirects = Redirects(site)
+        for name, pieces in [*site.site_files(staging), *redirects.files()]:
+            staging.write(name, pieces)
+        staging.write(MANIFEST, [manifest(site.addresses)])
+        staging.write(REPORT, [report(site, redirects.unserved)])
+        staging.seal(record)

@@ -1,0 +1,24 @@
+from django.urls import path
+
+from pipelines.websites.views import migrations, page_templates
+
+urlpatterns = [
+    path("migrations/", migrations.migration_list, name="migrations"),
+    path("migrations/new/", migrations.new_migration, name="new-migration"),
+    path("migrations/of/<slug:slug>/", migrations.overview, name="migration"),
+    path("migrations/of/<slug:slug>/again/", migrations.export_again, name="export-again"),
+    path("migrations/of/<slug:slug>/compare/", migrations.compare, name="compare-page"),
+    path("migrations/of/<slug:slug>/frame/", migrations.frame, name="compared-frame"),
+    path("migrations/of/<slug:slug>/export.zip", migrations.download_zip, name="export-zip"),
+    path("migrations/of/<slug:slug>/manifest.csv", migrations.download_manifest, name="export-manifest"),
+    path("projects/<slug:slug>/templates/", page_templates.template_list, name="page-templates"),
+    path("projects/<slug:slug>/templates/learn/", page_templates.learn_templates, name="learn-templates"),
+    path("projects/<slug:slug>/templates/pages/", page_templates.template_pages, name="page-template-pages"),
+    path("projects/<slug:slug>/templates/new/", page_templates.edit_template, name="new-page-template"),
+    path("projects/<slug:slug>/templates/<int:pk>/", page_templates.edit_template, name="page-template"),
+    path(
+        "projects/<slug:slug>/templates/<int:pk>/discard/",
+        page_templates.discard_template,
+        name="discard-page-template",
+    ),
+]

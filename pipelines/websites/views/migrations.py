@@ -1,0 +1,166 @@
+"""The console's pages for migrations: start one, go through its URLs, compare pages, and take the export away."""
+
+from collections import Counter
+from pathlib import Path
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+
+from pipelines.engine import jobs
+from pipelines.engine.project import StoredProject
+from pipelines.grants import Actor
+from pipelines.models import Job
+from pipelines.websites import migrating
+from pipelines.websites.export import comparison
+from pipelines.websites.export.folder import ExportFolder
+from pipelines.websites.export.manifest import MANIFEST
+from pipelines.websites.export.targets import TARGETS
+from pipelines.websites.forms.migrations import ExportAgain, NewMigration
+from pipelines.websites.models.migration import Address, Migration
+from pipelines.websites.tasks.plan import remembered_site
+from projects.base.pages import download, errors_on, page, paged, render, sandboxed
+from projects.db.storable import storable_text
+from projects.errors import NotFoundError
+from projects.models import Project
+from projects.resources import save_resource
+from projects.roles import Role
+from projects.search import filter_contains
+
+FILTERS = {status: Q(status=status) for status in Address.Status.values} | {
+    "review": ~Q(review=""),
+    "changed": ~Q(change=""),
+}
+
+
+@page()
+def migration_list(request: HttpRequest) -> HttpResponse:
+    migrations = list(Migration.objects.select_related("project").order_by("-job_id"))
+    rows = Address.objects.exclude(source_url="").values_list("migration", "status").annotate(Count("pk"))
+    counts = Counter({(migration, status): count for migration, status, count in rows})
+    listed = [
+        (each, TARGETS[each.target].label, counts[each.pk, "migrated"], counts[each.pk, "failed"])
+        for each in migrations
+    ]
+    running = [job for job in Job.objects.played().active().select_related("project") if migrating.is_migration(job)]
+    return render(
+        request,
+        "pipelines/websites/migrations/list.html",
+        {"title": "Migrations", "migrations": listed, "running": running},
+    )
+
+
+@page(Role.DESIGNER, Role.DESIGNER)
+def new_migration(request: HttpRequest) -> HttpResponse:
+    form = NewMigration(request.POST or None)
+    if form.is_valid():
+        with errors_on(form), transaction.atomic():
+            given = form.cleaned_data
+            name = given["project"] or migrating.project_name_for(migrating.start_url_of(given["url"]))
+            project = Project.named(name, create=True)
+            planning = {name: given[name] for name in ("target", "site_url", "media_url")}
+            migrating.play_migration(project, Actor.of(request.user), given["url"], planning)
+            return redirect("migration", project.slug)
+    return render(request, "projects/base/dialog.html", {"title": "Migrate a site", "form": form, "submit": "Migrate"})
+
+
+@page(Role.DESIGNER, Role.DESIGNER)
+def export_again(request: HttpRequest, slug: str) -> HttpResponse:
+    migration = _migration(slug)
+    form = ExportAgain(request.POST or None, request.FILES or None, initial={"target": migration.target})
+    if form.is_valid():
+        with errors_on(form), transaction.atomic():
+            given, project = form.cleaned_data, migration.project
+            once = (
+                {"decisions": save_resource(project, "decisions", given["decisions"]).name}
+                if given["decisions"]
+                else {}
+            )
+            actor, planning = Actor.of(request.user), {"target": given["target"]}
+            migrating.play_migration(project, actor, migration.start_url, planning, once, offline=not given["crawl"])
+            return redirect("migration", slug)
+    return render(request, "projects/base/dialog.html", {"title": "Export again", "form": form, "submit": "Export"})
+
+
+@page()
+def overview(request: HttpRequest, slug: str) -> HttpResponse:
+    project = get_object_or_404(Project, slug=slug)
+    migration = Migration.objects.filter(project=project).first()
+    job = migrating.last_migration(project)
+    context: dict[str, object] = {"title": project.name, "project": project, "migration": migration, "job": job}
+    if job:
+        context |= {"stage": job.plan["stages"][job.stage]["head"], "waiting": jobs.why_waiting(job)}
+    if migration:
+        totals = {name: Count("pk", filter=condition) for name, condition in FILTERS.items()}
+        context |= {
+            "label": TARGETS[migration.target].label,
+            "counts": migration.addresses.exclude(source_url="").aggregate(**totals),
+            "page": paged(request, _chosen(request, migration).defer("anchors", "facts")),
+        }
+    return render(request, "pipelines/websites/migrations/overview.html", context)
+
+
+@page()
+def compare(request: HttpRequest, slug: str) -> HttpResponse:
+    migration = _migration(slug)
+    address = _page_address(request, migration)
+    pages = _chosen(request, migration).filter(kind=Address.Kind.PAGE, status=Address.Status.MIGRATED)
+    urls = pages.values_list("source_url", flat=True)
+    context = {
+        "title": address.title,
+        "project": migration.project,
+        "address": address,
+        "template": migration.project.page_templates.filter(name=address.facts.get("template", "")).first(),
+        "previous": urls.filter(pk__lt=address.pk).last(),
+        "following": urls.filter(pk__gt=address.pk).first(),
+    }
+    return render(request, "pipelines/websites/migrations/compare.html", context)
+
+
+@page()
+def frame(request: HttpRequest, slug: str) -> HttpResponse:
+    migration = _migration(slug)
+    project = StoredProject(migration.project)
+    if not (item := next(project.load([_page_address(request, migration).source_url]), None)):
+        raise Http404
+    if request.GET.get("side") == "old":
+        return sandboxed(comparison.old_look(project, item), "text/html; charset=utf-8")
+    return sandboxed(comparison.new_look(project, item, remembered_site(migration)), "text/html; charset=utf-8")
+
+
+@page()
+def download_zip(request: HttpRequest, slug: str) -> HttpResponseBase:
+    migration = _migration(slug)
+    return download(f"{slug}-{migration.target}.zip", "application/zip", _published(migration).zipped())
+
+
+@page()
+def download_manifest(request: HttpRequest, slug: str) -> HttpResponseBase:
+    manifest = _published(_migration(slug)).root / MANIFEST
+    return FileResponse(manifest.open("rb"), as_attachment=True, filename=f"{slug}-{MANIFEST}")
+
+
+def _migration(slug: str) -> Migration:
+    return get_object_or_404(Migration.objects.select_related("project"), project__slug=slug)
+
+
+def _published(migration: Migration) -> ExportFolder:
+    folder = ExportFolder(Path(migration.folder))
+    if not migration.published_at:
+        raise NotFoundError("The export is not finished. Wait for its job, or export again.")
+    if not (folder.record() and (folder.root / MANIFEST).is_file()):
+        raise NotFoundError(f"The export is no longer in {migration.folder} on this machine. Export again.")
+    return folder
+
+
+def _page_address(request: HttpRequest, migration: Migration) -> Address:
+    pages = migration.addresses.filter(kind=Address.Kind.PAGE, status=Address.Status.MIGRATED)
+    return get_object_or_404(pages, source_url=storable_text(request.GET.get("url", "")))
+
+
+def _chosen(request: HttpRequest, migration: Migration) -> QuerySet[Address]:
+    rows = migration.addresses.exclude(source_url="").filter(FILTERS.get(request.GET.get("show", ""), Q()))
+    rows = filter_contains(rows, request.GET.get("q", "").strip()[:500], "source_url", "target_url", "title")
+    return rows.order_by("pk")

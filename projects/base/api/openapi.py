@@ -1,0 +1,38 @@
+"""What the OpenAPI schema says of every route: its roles, its errors and how to authenticate."""
+
+from typing import Any
+
+from drf_spectacular import openapi
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.utils import OpenApiResponse
+
+from projects.base.api.errors import ErrorSerializer
+
+
+class RouteSchema(openapi.AutoSchema):
+    def get_description(self) -> str:  # type: ignore[override]
+        role = self.view.role_for(self.method)  # type: ignore[attr-defined]
+        return f"{super().get_description()}\n\nRole: {role.name.title()}.".strip()
+
+    def get_tags(self) -> list[str]:
+        """What belongs to a project is listed under its own name."""
+        return [self.path.removeprefix("/api/v1/").removeprefix("projects/{slug}/").partition("/")[0] or "projects"]
+
+    def _get_response_bodies(self, direction: Any = "response") -> Any:
+        error = OpenApiResponse(ErrorSerializer, "The request was refused, or the server failed.")
+        default = self._get_response_for_code(error, "default")  # type: ignore[no-untyped-call]
+        return super()._get_response_bodies(direction) | {"default": default}
+
+
+class BearerScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class, name = "projects.accounts.authentication.BearerToken", "token"
+
+    def get_security_definition(self, auto_schema: openapi.AutoSchema) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
+class BasicScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class, name = "projects.accounts.authentication.BasicToken", "nameAndToken"
+
+    def get_security_definition(self, auto_schema: openapi.AutoSchema) -> dict[str, str]:
+        return {"type": "http", "scheme": "basic", "description": "The user's name, with a token as the password."}

@@ -1,0 +1,139 @@
+"""The guard on a view, its frame, paging and stored content."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+from django import forms, shortcuts
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.core.paginator import Page, Paginator
+from django.http import (
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseNotAllowed,
+    HttpResponseRedirect,
+    StreamingHttpResponse,
+)
+from django.http.response import HttpResponseBase
+from django.utils.cache import add_never_cache_headers
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
+
+from projects.base.admin_site import site
+from projects.errors import ConflictError, CpfError, NotFoundError
+from projects.roles import Role, role_of
+
+View = Callable[..., HttpResponseBase]
+PAGE_SIZE = 100
+# No script, form or request of any kind: stored pages come from sites that we do not control.
+SANDBOX = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src data:"
+
+
+def page(read: Role | None = Role.VIEWER, write: Role | None = None) -> Callable[[View], View]:
+    """Guard a view: GET needs the role `read`, and POST the role `write`. None refuses that method.
+
+    The view gets them as `read_role` and `write_role`. A `CpfError` becomes an error page, or after a POST
+    a message on the page that it came from.
+    """
+    needs = {method: role for method, role in {"GET": read, "HEAD": read, "POST": write}.items() if role}
+
+    def decorate(view: View) -> View:
+        def answer(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            if not request.user.is_authenticated:
+                # A button or a dialog cannot be returned to, but the page that it was on can.
+                is_page = request.method != "POST" and "HX-Request" not in request.headers
+                return redirect_to_login(request.get_full_path() if is_page else back(request)["Location"])
+            if not (needed := needs.get(request.method or "")):
+                return HttpResponseNotAllowed(needs)
+            if role_of(request.user) < needed:
+                return error_page(request, 403, f"This needs the role {needed.name.title()}.")
+            try:
+                return view(request, *args, **kwargs)
+            except Http404:
+                return error_page(request, 404, "It does not exist, or has been deleted.")
+            except CpfError as error:
+                if request.method == "POST":
+                    messages.error(request, str(error))
+                    return back(request)
+                status = 404 if isinstance(error, NotFoundError) else 409 if isinstance(error, ConflictError) else 400
+                return error_page(request, status, str(error))
+
+        @wraps(view)
+        def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            response = answer(request, *args, **kwargs)
+            if isinstance(response, HttpResponseRedirect) and "HX-Request" in request.headers:
+                response = HttpResponse(headers={"HX-Redirect": response.url})  # The window moves, not the fragment.
+            add_never_cache_headers(response)
+            return response
+
+        vars(guarded).update(read_role=read, write_role=write)
+        return guarded
+
+    return decorate
+
+
+def render(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:
+    """Render in the admin's frame. The context gains `may.operate`, `may.design` and `may.administer`."""
+    request.current_app = site.name
+    in_dialog = request.headers.get("HX-Target") == "dialog"
+    framed = {**site.each_context(request), "in_dialog": in_dialog, "refreshing": "X-Refresh" in request.headers}
+    return shortcuts.render(request, template, framed | context, status=status)
+
+
+def error_page(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    title = {403: "Not allowed", 404: "Not found"}.get(status, "That cannot be done")
+    return render(request, "projects/base/error.html", {"title": title, "message": message}, status)
+
+
+def back(request: HttpRequest) -> HttpResponse:
+    """Return to the page of ours that the request came from, or else home."""
+    origin = request.headers.get("Referer", "")
+    ours = url_has_allowed_host_and_scheme(origin, request.get_host())
+    return HttpResponseRedirect(origin) if ours else shortcuts.redirect("home")
+
+
+def leave_dialog(request: HttpRequest, otherwise: str, *args: object) -> HttpResponse:
+    """Go to `?next=` if it is ours, or to the page beneath the dialog. With neither, go to the URL of that name."""
+    if url_has_allowed_host_and_scheme(wanted := request.GET.get("next", ""), request.get_host()):
+        return HttpResponseRedirect(wanted)
+    return back(request) if "HX-Request" in request.headers else shortcuts.redirect(otherwise, *args)
+
+
+@contextmanager
+def errors_on(form: forms.BaseForm) -> Iterator[None]:
+    """Show a use case's refusal on the form, so that nothing typed is lost."""
+    try:
+        yield
+    except CpfError as error:
+        form.add_error(None, str(error))
+
+
+def paged(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> Page[Any]:
+    """The page of a queryset or sequence that `?page=` names: a number, or `last`. Any other is the nearest."""
+    paginator, wanted = Paginator(rows, size), request.GET.get("page", "")
+    return paginator.get_page(paginator.num_pages if wanted == "last" else number_in(wanted) or 1)
+
+
+def number_in(text: str) -> int | None:
+    """The whole number that a parameter holds, if a database could hold it too."""
+    return int(text) if text.isdecimal() and len(text) < 19 else None
+
+
+def sandboxed(content: bytes | str, content_type: str, download_as: str = "") -> HttpResponse:
+    """Stored content, which may be shown in a frame of ours but can neither run nor fetch anything."""
+    plain = content_type.isascii() and content_type.isprintable() and content_type
+    response = HttpResponse(content, content_type=plain or "application/octet-stream")
+    response["Content-Security-Policy"] = SANDBOX
+    response["X-Content-Type-Options"] = "nosniff"
+    response["X-Frame-Options"] = "SAMEORIGIN"
+    if download_as:
+        response["Content-Disposition"] = content_disposition_header(True, " ".join(download_as.split())) or ""
+    return response
+
+
+def download(name: str, content_type: str, parts: Iterable[str] | Iterable[bytes]) -> StreamingHttpResponse:
+    """A file of our own making, sent as it is made."""
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return StreamingHttpResponse(parts, content_type=content_type, headers=headers)

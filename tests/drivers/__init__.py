@@ -1,1 +1,0 @@
-"""Ways for tests to work the product as its users do."""

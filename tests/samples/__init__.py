@@ -1,1 +1,0 @@
-"""Made-up sites and records that several tests share."""

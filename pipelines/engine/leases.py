@@ -21,7 +21,7 @@ from projects.db import bulk
 from projects.models.project import lock_project_row
 
 KILLED = "was killed"
-# A row fails when its losses reach the limit. A kill from outside is seldom its doing, and so counts for little.
+# A row fails when its crash score reaches the limit. A kill from outside is seldom its doing, and so counts for little.
 KILL_WEIGHT, CRASH_WEIGHT, MAX_CRASH_SCORE = 1, 20, 60
 
 # Triggered work waits while a played job holds the project's lock.
@@ -125,7 +125,7 @@ def _blame(job: Job, lease: Lease, how: str) -> None:
         if job.startup_failures >= 2 * MAX_CRASH_SCORE:
             stages.fail(job, f"One worker after another was lost before it began. The last one {how}.")
     elif (row := rows.defer("payload").get()).crash_score + weight < MAX_CRASH_SCORE:
-        rows.update(crash_score=F("losses") + weight)
+        rows.update(crash_score=F("crash_score") + weight)
     elif row.control:
         stages.fail(job, f"The step {row.uri!r} ended its worker again and again. The last one {how}.")
     else:

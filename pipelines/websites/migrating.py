@@ -12,7 +12,7 @@ from pipelines.http.urls import absolute, folder_of
 from pipelines.models import Job, Pipeline
 from pipelines.revisions import attach, expanded, save_pipeline, stock_pipelines
 from pipelines.sdk.definition import Definition
-from pipelines.websites.models.migration import Crawl
+from pipelines.websites.models import Site
 from projects.errors import CpfError
 from projects.models import Project
 
@@ -58,15 +58,19 @@ def start_migration(
     **fields: Any,
 ) -> Job:
     """Offline, the job begins after `record-crawl`. A project migrates one site only."""
-    crawl = Crawl.objects.filter(project=project).values_list("options", flat=True).first()
-    if crawl and folder_of(start_url_of(crawl["start_url"])) != folder_of(start_url):
-        raise CpfError(f"The project {project.name!r} holds the site {crawl['start_url']}. Choose another project.")
+    crawled = Site.objects.filter(project=project, crawled_at__isnull=False).first()
+    if crawled and folder_of(crawled.start_url) != folder_of(start_url):
+        raise CpfError(f"The project {project.name!r} holds the site {crawled.start_url}. Choose another project.")
     if offline:
-        if not crawl:
+        if not crawled:
             raise CpfError(f"The project {project.name!r} has no stored crawl. Migrate the site once online first.")
         stages = jobs.plan_for(project, pipeline, actor, options).graph.stages
         fields["first_stage"] = 1 + [head.step.task for head, *_ in stages].index("record-crawl")
-    return jobs.start(project, pipeline, actor, options, **fields)
+    job = jobs.start(project, pipeline, actor, options, **fields)
+    Site.objects.update_or_create(
+        project=project, defaults={"job_id": job.pk} | ({} if crawled else {"start_url": start_url})
+    )
+    return job
 
 
 def play_migration(
@@ -85,7 +89,9 @@ def play_migration(
     last = last_migration(project)
     pipeline = (last and last.pipeline) or saved_migration(actor)
     panel = project.attachments.filter(pipeline=pipeline).first()
-    earlier = panel.options if panel else last.plan["options"] if last else {}
+    earlier = (
+        panel.options if panel else Site.objects.filter(project=project).values_list("options", flat=True).first() or {}
+    )
     # The console has one folder for each target, and a file of decisions is applied only once.
     passing = options_for(pipeline, {"plan-addresses": dict.fromkeys(("folder", "decisions", "decisions_file"))})
     options = {key: value for key, value in earlier.items() if key not in passing}
@@ -100,5 +106,8 @@ def is_migration(job: Job) -> bool:
 
 
 def last_migration(project: Project) -> Job | None:
-    """Among the project's recent jobs."""
-    return next(filter(is_migration, project.jobs.played()[:10]), None)
+    """Return the migration that is running on the project, or else its latest one."""
+    running = filter(is_migration, project.jobs.played().active())
+    return (
+        next(running, None) or project.jobs.filter(pk__in=Site.objects.filter(project=project).values("job_id")).first()
+    )

@@ -14,7 +14,7 @@ from pipelines.websites import migrating
 from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.report import REPORT
 from pipelines.websites.export.targets import TARGETS
-from pipelines.websites.models.migration import Address, Migration
+from pipelines.websites.models import MappedUrl, SiteMigration
 from pipelines.websites.tasks.plan import decisions_in
 from projects.errors import CpfError
 from projects.models import Project
@@ -71,12 +71,12 @@ class Command(JobCommand):
         self.see_through(job, options, lambda job: self.sum_up(job, sys.stderr if options["json"] else self.stdout))
 
     def sum_up(self, job: Job, output: Any) -> None:
-        if migration := Migration.objects.filter(job_id=job.pk, published_at__isnull=False).first():
+        if migration := SiteMigration.objects.filter(job_id=job.pk, published_at__isnull=False).first():
             rows = list(migration.addresses.exclude(source_url="").values_list("status", "change"))
             counts = Counter(word for row in rows for word in row)
             statuses, changes = (
                 ", ".join(f"{counts[word]:,} {word}" for word in words.values if counts[word])
-                for words in (Address.Status, Address.Change)
+                for words in (MappedUrl.Status, MappedUrl.Change)
             )
             lines = [f"{len(rows):,} URLs: {statuses}.", changes and f"Since the last export: {changes}."]
             lines += [*migration.notices, f"Read {Path(migration.folder, REPORT)}"]

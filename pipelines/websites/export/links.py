@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from pipelines.websites.models.migration import Address
+from pipelines.websites.models import MappedUrl
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
@@ -55,14 +55,14 @@ def _anchor_set(anchors: str) -> frozenset[str]:
     return frozenset(anchors.split("\n"))
 
 
-def _landing(page: Address, fragment: str) -> str:
+def _landing(page: MappedUrl, fragment: str) -> str:
     """The fragment with its sign, if the page has such a place. A file's is not ours to judge."""
     anchors = _anchor_set(page.anchors)
     known = fragment and (not page.is_page or fragment in anchors or unquote(fragment) in anchors)
     return f"#{fragment}" if known else ""
 
 
-def relink(site: "Target", page: Address, reference: str) -> str | None:
+def relink(site: "Target", page: MappedUrl, reference: str) -> str | None:
     """What an absolute link of a surveyed page becomes on the new site; None if it is dead."""
     url, sign, fragment = reference.partition("#")
     if not url:

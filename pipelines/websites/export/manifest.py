@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
 
 from pipelines.formats.tables import write_csv
-from pipelines.websites.models.migration import Address
+from pipelines.websites.models import MappedUrl
 
 MANIFEST = "manifest.csv"
 COLUMNS = (
@@ -20,21 +20,21 @@ COLUMNS = (
     "review",
 )
 
-Status = Address.Status
+Status = MappedUrl.Status
 
 
-def manifest_rows(addresses: Iterable[Address]) -> Iterator[Sequence[object]]:
+def manifest_rows(addresses: Iterable[MappedUrl]) -> Iterator[Sequence[object]]:
     yield COLUMNS
     for each in addresses:
         if each.source_url:
             referrer = each.referrers.partition("\n")[0]
             yield (
                 each.source_url, each.status, each.target_path, each.target_url, each.reason, each.title, referrer,
-                each.change, each.facts.get("words", ""), each.review,
+                each.change, each.measures.get("words", ""), each.review,
             )  # fmt: skip
 
 
-def manifest(addresses: Iterable[Address]) -> str:
+def manifest(addresses: Iterable[MappedUrl]) -> str:
     """With a byte order mark, without which Excel misreads the titles."""
     text = StringIO()
     write_csv(text, manifest_rows(addresses))

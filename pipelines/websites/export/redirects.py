@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from pipelines.http.urls import origin_of
 from pipelines.websites.export.targets.base import File, Target
-from pipelines.websites.models.migration import Address
+from pipelines.websites.models import MappedUrl
 
 PLAIN_RULES = "redirects/_redirects"
 MAX_PATTERN = 4000  # nginx refuses a longer word in its configuration.
@@ -32,7 +32,7 @@ class Redirects:
 
     def __init__(self, target: Target) -> None:
         self.rules: list[Rule] = []
-        self.unserved: list[Address] = []
+        self.unserved: list[MappedUrl] = []
         base = urlsplit(target.migration.site_url).path
         written = target.by_target
         answers = {_decoded(base + url[1:]): url for url in written}
@@ -40,10 +40,10 @@ class Redirects:
         answers |= {
             path + index: url for path, url in answers.items() if path.endswith(b"/") and (target.static or url == "/")
         }
-        hosts = {_host(each.source_url) for each in target.addresses if each.kind == Address.Kind.PAGE}
+        hosts = {_host(each.source_url) for each in target.addresses if each.kind == MappedUrl.Kind.PAGE}
         done = set()
         for address in sorted(target.addresses, key=lambda each: not each.is_written):
-            away = address.status == Address.Status.REDIRECTED and _host(address.elsewhere) not in {"", *hosts}
+            away = address.status == MappedUrl.Status.REDIRECTED and _host(address.elsewhere) not in {"", *hosts}
             if not (away or address.target_url in written) or _host(address.source_url) not in hosts:
                 continue
             path, _, query = address.source_url.removeprefix(origin_of(address.source_url)).partition("?")

@@ -9,7 +9,7 @@ from django.template import Context, Engine
 
 from pipelines.websites.export.manifest import Status
 from pipelines.websites.export.targets.base import THEME, Target
-from pipelines.websites.models.migration import Address
+from pipelines.websites.models import MappedUrl, Reason
 from pipelines.websites.planning.review import left_behind, thinness
 
 REPORT = "report.html"
@@ -27,11 +27,11 @@ class Table(NamedTuple):
         return "\n".join("<tr><td>" + "<td>".join(map(escape, row)) for row in self.rows)
 
 
-def report(target: Target, unserved: list[Address]) -> str:
+def report(target: Target, unserved: list[MappedUrl]) -> str:
     """A page that needs no other file. What a person must act on comes first."""
     addresses = [each for each in target.addresses if each.source_url]
     failed = [each for each in addresses if each.status == Status.FAILED]
-    stale = [each for each in addresses if each.is_written and each.reason]
+    stale = [each for each in addresses if each.is_written and each.reason_code == Reason.EARLIER_COPY]
     tables = [
         Table(
             "changes", "Changed since the last export", "Check these after a content freeze.",

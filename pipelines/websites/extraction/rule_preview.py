@@ -14,7 +14,7 @@ from pipelines.websites.extraction.highlighting import POLICY, PageAssets, highl
 from pipelines.websites.extraction.learning import PAGES_SAMPLED, sample_pages
 from pipelines.websites.extraction.rules import Rules, select_all
 from pipelines.websites.extraction.templates import SAMPLES_KEPT, as_fetched, claims, fits_uri, page_uris
-from pipelines.websites.models.page_template import PageTemplate
+from pipelines.websites.models import PageTemplate
 from projects.db.bulk import chunks
 
 

@@ -1,4 +1,12 @@
-from pipelines.websites.models.migration import Address, Crawl, Migration
-from pipelines.websites.models.page_template import PageTemplate
+"""The model of a site: the site and its inventory, the entries that its pages hold, and each target's URL map."""
 
-__all__ = ["Address", "Crawl", "Migration", "PageTemplate"]
+from pipelines.websites.models.entry import Comment, Entry, EntryType, Media, MenuItem, Term
+from pipelines.websites.models.inventory import Link, Reason, SiteUrl
+from pipelines.websites.models.migration import MappedUrl, SiteMigration
+from pipelines.websites.models.page_template import PageTemplate
+from pipelines.websites.models.site import Site, SiteDecision
+
+__all__ = [
+    "Comment", "Entry", "EntryType", "Link", "MappedUrl", "Media", "MenuItem", "PageTemplate", "Reason", "Site",
+    "SiteDecision", "SiteMigration", "SiteUrl", "Term",
+]  # fmt: skip

@@ -1,46 +1,36 @@
-"""The URL map: what became of each address of a site that was migrated."""
+"""The URL map of each target: what becomes of every address of the old site."""
 
 from django.db import models
 
-from projects.models.project import Project
+from pipelines.websites.models.entry import Entry, EntryField
+from pipelines.websites.models.inventory import Reason
+from pipelines.websites.models.site import Site
 
 
-class Crawl(models.Model):
-    """What a project's documents do not tell of its latest crawl, so that a migration can be repeated offline."""
+class SiteMigration(models.Model):
+    """The latest plan for moving a site to one target. Planning for that target again replaces it."""
 
-    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
-    options = models.JSONField()  # Those that say where it began and how it spelled URLs.
-    visits = models.JSONField()  # By URL, for each that gave no fresh document.
-
-    class Meta:
-        db_table = "projects_crawl"
-
-    def __str__(self) -> str:
-        return f"The crawl of {self.project}"
-
-
-class Migration(models.Model):
-    """A project's latest plan for moving its site. Planning again replaces it."""
-
-    project = models.OneToOneField(Project, models.CASCADE, related_name="migration")
+    site = models.ForeignKey(Site, models.CASCADE, related_name="migrations", db_index=False)
     job_id = models.BigIntegerField()
-    start_url = models.TextField()
     target = models.CharField(max_length=20)
     folder = models.TextField()
     site_name = models.TextField(blank=True)  # If empty, the home page's title serves.
     site_url = models.TextField()  # Where the new site will be. This and the next end with a slash.
     media_url = models.TextField()
+    urls = models.JSONField(default=dict)  # By old URL, every new URL that was ever given out.
     notices = models.JSONField(default=list)  # For the top of the report.
     published_at = models.DateTimeField(null=True)
 
     class Meta:
         db_table = "projects_migration"
+        ordering = ["-job_id"]
+        constraints = [models.UniqueConstraint(fields=["site", "target"], name="site_target")]
 
     def __str__(self) -> str:
-        return f"{self.start_url} to {self.target}"
+        return f"{self.site} to {self.target}"
 
 
-class Address(models.Model):
+class MappedUrl(models.Model):
     """One URL of the old site and its fate, or a section that the new site needs and the old one lacked."""
 
     class Status(models.TextChoices):
@@ -61,10 +51,11 @@ class Address(models.Model):
         CHANGED = "changed"
         REMOVED = "removed"
 
-    migration = models.ForeignKey(Migration, models.CASCADE, related_name="addresses")
+    migration = models.ForeignKey(SiteMigration, models.CASCADE, related_name="addresses")
     source_url = models.TextField(blank=True)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.NOTHING)
     status = models.CharField(max_length=10, choices=Status, default=Status.MIGRATED)
+    reason_code = models.CharField(max_length=30, blank=True)  # A `Reason`, which `reason` puts into words.
     reason = models.TextField(blank=True)
     target_url = models.TextField(blank=True)
     target_path = models.TextField(blank=True)
@@ -77,15 +68,19 @@ class Address(models.Model):
     change = models.CharField(max_length=10, choices=Change, blank=True)
     review = models.TextField(blank=True)  # What a person should look at.
     position = models.PositiveIntegerField(default=0)  # Among its parent's children.
-    # For the writers and the sign-off, from the page's metadata.
-    facts = models.JSONField(default=dict)
+    entry: Entry = EntryField(default=Entry, db_column="facts")  # type: ignore[assignment]
+    measures = models.JSONField(default=dict)  # What was measured of the page, for the sign-off.
 
     class Meta:
         db_table = "projects_address"
-        verbose_name_plural = "addresses"
+        verbose_name = "mapped URL"
 
     def __str__(self) -> str:
         return self.source_url or self.target_url
+
+    def settle(self, status: str, reason: str = "", detail: str = "") -> None:
+        """Set the URL's fate. `detail` follows the reason's own words."""
+        self.status, self.reason_code, self.reason = status, reason, (Reason(reason).label if reason else "") + detail
 
     @property
     def is_written(self) -> bool:

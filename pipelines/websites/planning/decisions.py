@@ -7,33 +7,13 @@ hide a page that has come back nor publish one that has since become private.
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 
 from pipelines.formats.tables import column_name, read_table
 from pipelines.http.urls import absolute
+from pipelines.websites.models import Reason, SiteDecision
 from projects.errors import CpfError
 
-
-class Reason(StrEnum):
-    """The reasons that planning writes. Those that end in a space are followed by a source URL."""
-
-    SAME = "Same content as "
-    REDIRECTS = "Redirects to "
-    MERGED = "Merged by decision into "
-    DROPPED = "Dropped by decision."
-    FOLLOWS_DROPPED = "It only leads to a page that is not migrated: "
-    PRIVATE = "Private: a stranger cannot fetch it."
-    DESIGN = "Part of the old design: no page's content uses it."
-    REPLACED = "The export has its own."
-    GONE = "No longer on the site."
-    UNREACHED = "The crawl no longer reaches it."
-
-
-class Action(StrEnum):
-    KEEP = "keep"
-    DROP = "drop"
-    MERGE = "merge"
-    PLACE = "place"  # Only gives the URL, should the page be migrated.
+Action = SiteDecision.Action
 
 
 @dataclass(frozen=True)
@@ -48,8 +28,10 @@ _WORDS = {
     **dict.fromkeys(("drop", "dropped", "delete", "deleted", "remove", "removed"), Action.DROP),
     **dict.fromkeys(("merge", "merged", "redirect", "redirected"), Action.MERGE),
 }
-_NAMES_SURVIVOR = re.compile(f"({Reason.SAME}|{Reason.REDIRECTS}|{Reason.MERGED})(\\S+)")
-_DROPPED_BY_PLAN = tuple(set(Reason) - {Reason.SAME, Reason.REDIRECTS, Reason.MERGED, Reason.DROPPED})
+_NAMES_SURVIVOR = re.compile(f"({Reason.SAME.label}|{Reason.REDIRECTS.label}|{Reason.MERGED.label})(\\S+)")
+_DROPPED_BY_PLAN = tuple(
+    each.label for each in set(Reason) - {Reason.SAME, Reason.REDIRECTS, Reason.MERGED, Reason.DROPPED} if each.label
+)
 
 
 def load_decisions(name: str, content: bytes) -> dict[str, Decision]:
@@ -100,7 +82,7 @@ def _decision(where: str, row: Mapping[str, str], written: Mapping[str, str]) ->
     if word == "migrated" and row.get("target_path"):
         return Decision(Action.PLACE, url, where) if url else None
     if word in ("merged", "redirected") and survivor and written.get(url, survivor[2]) == survivor[2]:
-        return Decision(Action.MERGE, survivor[2], where) if survivor[1] == Reason.MERGED else None
+        return Decision(Action.MERGE, survivor[2], where) if survivor[1] == Reason.MERGED.label else None
     if word == "redirected" and not url:
         return None
     if _WORDS[word] == Action.MERGE and not url:

@@ -1,40 +1,18 @@
 """A new URL for every page and file that is migrated, and a place in the site's outline for every page."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from urllib.parse import unquote, urlsplit
 
 from pipelines.http.urls import folder_of
 from pipelines.websites.export.targets import Target
-from pipelines.websites.models.migration import Address
+from pipelines.websites.models import MappedUrl
 from pipelines.websites.planning import slugs
 from pipelines.websites.planning.decisions import Action, Decision
+from pipelines.websites.planning.inventory import SourceUrl
 from projects.errors import CpfError
 
 UNLINKED = 1_000_000  # The position of a page that its parent does not link to.
-
-
-@dataclass(slots=True)
-class SourceUrl:
-    """What the crawl found at a URL: the start of its address, and what only planning needs."""
-
-    address: Address
-    location: str = ""  # Where it redirects to.
-    media_type: str = ""
-    file_name: str = ""  # The name that the server offered.
-    has_content: bool = False
-    wording: str = ""  # A digest of its words alone.
-    canonical: str = ""
-    links: Sequence[str] = ()  # Those of its content, in order.
-    menu: Sequence[str] = ()  # Of the start page only: the links of its source, template and all.
-
-    @property
-    def url(self) -> str:
-        return self.address.source_url
-
-    def drop(self, reason: str) -> None:
-        self.address.status, self.address.reason = Address.Status.DROPPED, reason
 
 
 class UrlAssignment:
@@ -47,7 +25,7 @@ class UrlAssignment:
         self.root = urlsplit(folder_of(start_url)).path
         self.taken: dict[str, SourceUrl] = {}
 
-    def place(self, inventory: list[SourceUrl], start_url: str) -> list[Address]:
+    def place(self, inventory: list[SourceUrl], start_url: str) -> list[MappedUrl]:
         """Fill in the findings' addresses. Gives the sections that have to be made, so that every page has a parent."""
         # A start URL may redirect into the folder that really holds the site.
         deeper = urlsplit(folder_of(start_url)).path
@@ -124,12 +102,12 @@ class UrlAssignment:
             return self.target.page_url(slugs.page_names(found.url, self.root, found.address.title))
         return self.target.file_url(slugs.file_names(found.url, self.root, found.media_type, found.file_name))
 
-    def _arrange(self, inventory: list[SourceUrl]) -> list[Address]:
+    def _arrange(self, inventory: list[SourceUrl]) -> list[MappedUrl]:
         """Children come in the order in which their parent links to them, or to anything below them."""
         pages = {each.address.target_url: each.address for each in inventory if each.address.is_page}
         parents = {folder for url in pages for folder in _folders_above(url)} | {"/"}
         sections = [
-            Address(kind=Address.Kind.SECTION, target_url=url, title=_title_of(url))
+            MappedUrl(kind=MappedUrl.Kind.SECTION, target_url=url, title=_title_of(url))
             for url in sorted(parents - pages.keys())
         ]
         pages |= {section.target_url: section for section in sections}

@@ -7,12 +7,13 @@ from urllib.parse import urlsplit
 
 from pipelines.http.urls import resolve
 from pipelines.websites.export.targets import Target
-from pipelines.websites.models.migration import Address
-from pipelines.websites.planning.decisions import Action, Decision, Reason
-from pipelines.websites.planning.url_assignment import SourceUrl, UrlAssignment
+from pipelines.websites.models import MappedUrl, Reason
+from pipelines.websites.planning.decisions import Action, Decision
+from pipelines.websites.planning.inventory import SourceUrl
+from pipelines.websites.planning.url_assignment import UrlAssignment
 from projects.errors import CpfError
 
-Status, Kind, Change = Address.Status, Address.Kind, Address.Change
+Status, Kind, Change = MappedUrl.Status, MappedUrl.Kind, MappedUrl.Change
 MAX_REFERRERS = 50
 _DESIGN_TYPES = ("image/", "font/", "text/css", "text/javascript", "application/javascript", "application/x-javascript")
 _DESIGN_ENDINGS = (".css", ".eot", ".ico", ".js", ".map", ".otf", ".ttf", ".webmanifest", ".woff", ".woff2")
@@ -59,12 +60,19 @@ class UrlPlan:
         self.addresses = [*(each.address for each in self.inventory.values()), *self._compare(), *sections]
 
     def lasting_decisions(self) -> dict[str, list[str]]:
-        """Those to apply again next time. A new URL needs no decision once it has been given out."""
-        return {
-            url: [each.action, each.url if each.action == Action.MERGE else ""]
-            for url, each in self.decisions.items()
-            if each.action != Action.PLACE
-        }
+        """Return the action and URL of each decision that is to hold in later runs, for any target."""
+        lasting = {}
+        for url, decision in self.decisions.items():
+            to = decision.url if decision.action == Action.MERGE else self._moved_to(url, decision)
+            if to or decision.action != Action.PLACE:
+                lasting[url] = [str(decision.action), to]
+        return lasting
+
+    def _moved_to(self, url: str, decision: Decision) -> str:
+        """Return the URL that a person chose. A row that only repeats the URL that the page had chooses none."""
+        found, earlier = self.inventory.get(url), self.history.decisions.get(url)
+        given = found.address.target_url if decision.url and found and self._stands(found) else decision.url
+        return given if given != self.history.targets.get(url) or (earlier and earlier.url) else ""
 
     def _match(self, given: Mapping[str, Decision]) -> dict[str, Decision]:
         """The earlier decisions, overruled by the given ones."""
@@ -93,18 +101,18 @@ class UrlPlan:
     def _leave_out(self, include_private: bool) -> None:
         for url, found in self.inventory.items():
             kept = self._action(url) == Action.KEEP and found.address.kind != Kind.NOTHING
-            if kept and found.address.reason == Reason.UNREACHED:
-                found.address.status, found.address.reason = Status.MIGRATED, ""
+            if kept and found.address.reason_code == Reason.UNREACHED:
+                found.address.settle(Status.MIGRATED)
             elif found.location and not kept:
                 self._lead(found, Status.REDIRECTED, found.location)
             elif kept or not found.address.is_written:
                 continue
-            elif found.address.facts.get("private") and not include_private:
+            elif found.address.entry.private and not include_private:
                 found.drop(Reason.PRIVATE)
             elif urlsplit(url).path in ("/robots.txt", "/sitemap.xml"):
                 found.drop(Reason.REPLACED)
 
-    def _lead(self, found: SourceUrl, status: Address.Status, to: str) -> None:
+    def _lead(self, found: SourceUrl, status: MappedUrl.Status, to: str) -> None:
         found.address.status, self.leads_to[found.url] = status, to
 
     def _merge_duplicates(self) -> None:
@@ -163,15 +171,16 @@ class UrlPlan:
             reached = self.inventory[end].address if end in self.inventory else None
             address.elsewhere = ""
             if end in self.leads_to:
-                address.status, address.reason = Status.FAILED, "It redirects in a loop."
+                address.settle(Status.FAILED, Reason.ERROR, "It redirects in a loop.")
             elif reached is None or reached.elsewhere:
-                address.status, address.reason, address.elsewhere = Status.REDIRECTED, Reason.REDIRECTS + end, end
+                address.settle(Status.REDIRECTED, Reason.REDIRECTS, end)
+                address.elsewhere = end
             elif reached.is_written:
                 reason = Reason.REDIRECTS if address.status == Status.REDIRECTED else Reason.SAME
-                address.reason = (Reason.MERGED if self._action(url) == Action.MERGE else reason) + end
+                address.settle(address.status, Reason.MERGED if self._action(url) == Action.MERGE else reason, end)
                 address.target_url = reached.target_url
             else:
-                address.status, address.reason = reached.status, Reason.FOLLOWS_DROPPED + end
+                address.settle(reached.status, Reason.FOLLOWS_DROPPED, end)
 
     def _find_survivors(self) -> None:
         """A merge may name its survivor by its new URL, so this waits until the pages are placed."""
@@ -196,7 +205,7 @@ class UrlPlan:
                 )
             elif self.leads_to[url] == url:
                 del self.leads_to[url]
-                self.inventory[url].drop(Reason.FOLLOWS_DROPPED + merges[url].url)
+                self.inventory[url].drop(Reason.FOLLOWS_DROPPED, merges[url].url)
 
     def _name_referrers(self) -> None:
         """The pages whose content links to a URL; failing those, the one on which the crawl met it."""
@@ -210,7 +219,7 @@ class UrlPlan:
         for url, pages in referrers.items():
             self.inventory[url].address.referrers = "\n".join(pages)
 
-    def _compare(self) -> list[Address]:
+    def _compare(self) -> list[MappedUrl]:
         """Mark what differs from the last export. Gives a row for each URL that has vanished since."""
         before = self.history.digests
         for url, found in self.inventory.items() if before else ():
@@ -220,8 +229,9 @@ class UrlPlan:
                 address.change = Change.CHANGED if url in before else Change.ADDED
             elif not address.is_written and url in before:
                 address.change = Change.REMOVED
-        vanished = sorted(before.keys() - self.inventory.keys())
-        return [
-            Address(source_url=url, status=Status.DROPPED, reason=Reason.GONE, change=Change.REMOVED)
-            for url in vanished
+        vanished = [
+            MappedUrl(source_url=url, change=Change.REMOVED) for url in sorted(before.keys() - self.inventory.keys())
         ]
+        for address in vanished:
+            address.settle(Status.DROPPED, Reason.GONE)
+        return vanished

@@ -1,6 +1,5 @@
-"""The `plan-addresses` task, which saves the project's URL map, and the way to read that map back."""
+"""The `plan-addresses` task, which saves the project's URL map."""
 
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,20 +10,17 @@ from django.db import transaction
 from pipelines.http.urls import absolute, origin_of
 from pipelines.models import Job
 from pipelines.sdk import JobError, PathField, Project, ProjectTask, ResourceField
+from pipelines.websites.crawler.inventory import save_links
 from pipelines.websites.export.folder import ExportFolder, ExportRecord
-from pipelines.websites.export.targets import TARGETS, Target
-from pipelines.websites.models.migration import Address, Crawl, Migration
-from pipelines.websites.models.page_template import PageTemplate
-from pipelines.websites.planning.decisions import Action, Decision, load_decisions
+from pipelines.websites.export.targets import TARGETS
+from pipelines.websites.models import PageTemplate, Reason, Site, SiteMigration
+from pipelines.websites.planning.decisions import Decision, load_decisions
 from pipelines.websites.planning.inventory import gather, source_links
 from pipelines.websites.planning.review import review_notes
-from pipelines.websites.planning.url_plan import History, UrlPlan
+from pipelines.websites.planning.store import history_of, save_decisions, save_plan
+from pipelines.websites.planning.url_plan import UrlPlan
 from pipelines.websites.tasks.record import steps_of
-from projects.db import bulk
-from projects.db.storable import storable_json
 from projects.errors import CpfError
-
-_COLUMNS = [field.attname for field in Address._meta.fields if field.attname not in ("id", "migration_id", "facts")]
 
 
 class FolderUrlField(forms.CharField):
@@ -80,13 +76,16 @@ class PlanAddresses(ProjectTask):
 
     def _run(self, project: Project) -> None:
         options, target = self.options, self.options["target"]
-        crawl = recorded_crawl(project.id, project.name)
-        start_url = absolute(crawl.options["start_url"]) or ""
+        if not (site := Site.objects.filter(project=project.id, crawled_at__isnull=False).first()):
+            raise CpfError(f"The project {project.name!r} has no recorded crawl. Migrate it once online first.")
+        start_url, job = site.start_url, Job.objects.get(pk=self.job.id)
         folder = ExportFolder(options["folder"] or self.job.path(f"{project.slug}-{target}", "exports"))
         earlier = folder.check(start_url, target)
-        if earlier and earlier.files and Job.objects.get(pk=self.job.id).plan["limit"]:
+        if earlier and earlier.files and job.plan["limit"]:
             raise CpfError(f"A trial would replace the whole export in {folder.root}. Try it in another folder.")
-        record = earlier or _inherited(project, start_url, target)
+        record = earlier or ExportRecord(
+            project.name, start_url, target, created=site.created_at.isoformat(timespec="seconds")
+        )
         record.project = project.name
         if options["site_url"] and record.media_url == f"{record.site_url}media/":
             record.media_url = ""
@@ -97,15 +96,14 @@ class PlanAddresses(ProjectTask):
         others = steps_of(self.job.id, "web-selector", "address-selector")
         rows = (row for row in self.job.report() if row.step not in others)
         failed_rows = {row.uri: row for row in rows if row.error or row.bin != "output"}
-        inventory = list(gather(project.id, crawl.visits, failed_rows))
+        inventory = list(gather(site, failed_rows))
         self.job.checkpoint()
-        start = crawl.visits.get(start_url, {}).get("location", start_url)
+        start = next((each.location for each in inventory if each.url == start_url), "") or start_url
         for page in project.load([start]):
             for found in inventory:
                 if found.url == start and page.is_page:
                     found.menu = source_links(page)
-        decided = {url: Decision(Action(action), to) for url, (action, to) in record.decisions.items()}
-        history = History(record.targets, record.digests, decided)
+        history = history_of(site, record)
         plan = UrlPlan(
             inventory,
             start_url,
@@ -122,22 +120,26 @@ class PlanAddresses(ProjectTask):
         for notice in plan.unmatched:
             self.log.warning("%s", notice)
 
-        record.targets |= {each.source_url: each.target_url for each in written}
+        record.targets = history.targets | {each.source_url: each.target_url for each in written}
         record.digests = {each.source_url: each.digest for each in written}
         record.decisions = plan.lasting_decisions()
         folder.begin(self.job.id, record)
-        migration = Migration(
-            project_id=project.id,
+        migration = SiteMigration(
+            site=site,
             job_id=self.job.id,
-            start_url=start_url,
             target=target,
             folder=str(folder.root),
-            site_name=options["site_name"] or _learnt_site_name(project.id),
+            site_name=options["site_name"] or site.name or _learnt_site_name(project.id),
             site_url=record.site_url,
             media_url=record.media_url,
+            urls=record.targets,
             notices=plan.unmatched,
         )
-        _save(migration, plan.addresses)
+        with transaction.atomic():
+            save_plan(migration, plan.addresses)
+            save_decisions(site, record.decisions, job.started_by)
+            save_links(site, {each.url: each.links for each in inventory})
+            Site.objects.filter(pk=site.pk).update(job_id=job.pk, options=job.plan["options"])
         self.log.info("Planned %d URLs, of which %d are migrated.", len(plan.inventory), len(written))
 
     def _decisions(self) -> dict[str, Decision]:
@@ -154,21 +156,6 @@ def decisions_in(path: Path) -> dict[str, Decision]:
         raise CpfError(f"The decisions in {path} cannot be read: {error.strerror}.") from None
 
 
-def recorded_crawl(project_id: int, name: str) -> Crawl:
-    if not (crawl := Crawl.objects.filter(project=project_id).first()):
-        raise CpfError(f"The project {name!r} has no recorded crawl to start from. Migrate it once online first.")
-    return crawl
-
-
-def _inherited(project: Project, start_url: str, target: str) -> ExportRecord:
-    """A new folder starts from the URLs and decisions of the project's last export, if that was alike."""
-    record = ExportRecord(project.name, start_url, target)
-    last = Migration.objects.filter(project=project.id, start_url=start_url, target=target).first()
-    if last and (earlier := ExportFolder(Path(last.folder)).record()):
-        record.created, record.targets, record.decisions = earlier.created, earlier.targets, earlier.decisions
-    return record
-
-
 def _learnt_site_name(project_id: int) -> str:
     templates = PageTemplate.objects.filter(project=project_id)
     names = [name for template in templates for name in template.rules.get("site_names") or ()]
@@ -176,28 +163,7 @@ def _learnt_site_name(project_id: int) -> str:
 
 
 def _why_nothing(plan: UrlPlan) -> str:
-    reasons = [each.reason for each in plan.addresses if each.is_page and each.reason]
-    hint = (
-        " To export private pages, set plan-addresses.include_private."
-        if any("Private" in each for each in reasons)
-        else ""
-    )
-    return f"There is no page to export. {reasons[0] if reasons else 'The crawl stored none.'}{hint}"
-
-
-@transaction.atomic
-def _save(migration: Migration, addresses: list[Address]) -> None:
-    Migration.objects.filter(project=migration.project_id).delete()
-    migration.save()
-    rows = (
-        (migration.pk, storable_json(each.facts), *(getattr(each, name) for name in _COLUMNS)) for each in addresses
-    )
-    bulk.insert(Address, f"migration_id facts {' '.join(_COLUMNS)}", rows)
-
-
-def planned_site(migration: Migration) -> Target:
-    return TARGETS[migration.target](migration, list(migration.addresses.order_by("id")))
-
-
-# A worker takes up a stage many times, and each plan has a primary key of its own.
-remembered_site = lru_cache(maxsize=1)(planned_site)
+    pages = [each for each in plan.addresses if each.is_page and each.reason]
+    private = any(each.reason_code == Reason.PRIVATE for each in pages)
+    hint = " To export private pages, set plan-addresses.include_private." if private else ""
+    return f"There is no page to export. {pages[0].reason if pages else 'The crawl stored none.'}{hint}"

@@ -12,7 +12,7 @@ from pipelines.sdk.markup import parse_html
 from pipelines.websites.crawler.scope import aliases_of, origins_named
 from pipelines.websites.export.folder import digest_of
 from pipelines.websites.export.links import anchors_in, rewrite
-from pipelines.websites.models.migration import Crawl
+from pipelines.websites.models import Site
 
 _UNSPACED_WORD = re.compile("[\u0e01-\u0eff]{1,4}|[\u3040-\u30ff\u3400-\u9fff]")  # Thai and Lao; kana and Han.
 _EMBEDS = ("audio", "embed", "iframe", "img", "object", "{*}svg", "video")
@@ -24,7 +24,7 @@ class SurveyPage(ObjectTask):
     name = "survey-page"
 
     def open(self) -> None:
-        options = Crawl.objects.filter(project=self.project.id).values_list("options", flat=True).first() or {}
+        options = Site.objects.filter(project=self.project.id).values_list("spelling", flat=True).first() or {}
         self.clean = Cleaner(options.get("ignore_parameters", ()), options.get("keep_parameters", ()))
         self.hosts = [*options.get("aliases", ()), *options.get("asset_hosts", ())]
         self.crawled = cache(lambda origin: aliases_of(f"{origin}/").union(*map(origins_named, self.hosts)))

@@ -12,6 +12,7 @@ from pipelines.websites.extraction.extract import STANDARD_FIELDS, extract
 from pipelines.websites.extraction.features import features_of
 from pipelines.websites.extraction.learning import PAGES_SAMPLED, learn, sample_pages
 from pipelines.websites.extraction.templates import Classifier, as_fetched, page_uris, save_learnt
+from pipelines.websites.models.entry import CMS, Entry
 
 # Extracting a page twice would take its first section for its title, so the result carries this.
 _MARK = '<meta name="cpf" content="extracted">'
@@ -87,8 +88,9 @@ class ExtractContent(ObjectTask):
         if not isinstance(template, str) or template not in self.classifier.templates:
             template = self.classifier.classify(item.uri, page, features)
         result = extract(page, self.classifier.rules(template), read_metadata(page, item.uri))
-        item.metadata.update(result.metadata, template=template)
-        item.replace(_document(page, result.metadata.get("title", ""), result.html), HTML)
+        known = Entry.from_metadata(item.metadata.get(CMS, {})).as_metadata() if CMS in item.metadata else {}
+        item.metadata.update(result.metadata | known, template=template)
+        item.replace(_document(page, item.metadata.get("title", ""), result.html), HTML)
         item.tidy()
 
 

@@ -14,17 +14,17 @@ from pipelines.websites.export.manifest import MANIFEST, manifest
 from pipelines.websites.export.redirects import Redirects
 from pipelines.websites.export.report import REPORT, report
 from pipelines.websites.export.targets import Target
-from pipelines.websites.models.migration import Address, Migration
-from pipelines.websites.tasks.plan import planned_site, remembered_site
+from pipelines.websites.models import MappedUrl, Reason, SiteMigration
+from pipelines.websites.planning.store import planned_site, remembered_site
 
 
-def _migration(task: Task) -> Migration:
-    if not (migration := Migration.objects.filter(project=task.project.id).first()):
+def _migration(task: Task) -> SiteMigration:
+    if not (migration := SiteMigration.objects.filter(site__project=task.project.id).select_related("site").first()):
         raise JobError(f"{task.name} needs the project's URL map. Put plan-addresses before it.")
     return migration
 
 
-def _staging(migration: Migration) -> Staging:
+def _staging(migration: SiteMigration) -> Staging:
     staging = ExportFolder(Path(migration.folder)).staging(migration.job_id)
     if not staging.record_path.exists():
         raise JobError(
@@ -38,7 +38,7 @@ class _OnPlannedSite(ObjectTask):
     def site(self) -> Target:
         return remembered_site(_migration(self))
 
-    def address_of(self, item: Item) -> Address:
+    def address_of(self, item: Item) -> MappedUrl:
         address = self.site.by_source.get(item.uri)
         if not (address and address.is_written):
             raise ItemError("The URL map does not migrate this item. Select items with address-selector.")
@@ -51,7 +51,7 @@ class AddressSelector(Selector):
     name = "address-selector"
 
     def select(self) -> Iterator[Item]:
-        migrated = Address.objects.filter(migration__project=self.project.id, status=Address.Status.MIGRATED)
+        migrated = _migration(self).addresses.filter(status=MappedUrl.Status.MIGRATED)
         return map(Item, list(migrated.exclude(source_url="").order_by("id").values_list("source_url", flat=True)))
 
     def loader(self, share: int) -> Loader:
@@ -119,9 +119,9 @@ class PublishExport(ProjectTask):
         unwritten = [each for each in unwritten if site.staged_name(each) not in staged]
         errors = {row.uri: row.error for row in self.job.report() if row.error} if unwritten else {}
         for address in unwritten:
-            address.status = Address.Status.FAILED
-            address.reason = f"It was not written. {errors.get(address.source_url, 'It did not reach write-page.')}"
-            address.save(update_fields=["status", "reason"])
+            cause = errors.get(address.source_url, "It did not reach write-page.")
+            address.settle(MappedUrl.Status.FAILED, Reason.ERROR, f"It was not written. {cause}")
+            address.save(update_fields=["status", "reason_code", "reason"])
             del record.digests[address.source_url]
         redirects = Redirects(site)
         for name, pieces in [*site.site_files(staging), *redirects.files()]:

@@ -19,17 +19,18 @@ from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.manifest import MANIFEST
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.forms.migrations import ExportAgain, NewMigration
-from pipelines.websites.models.migration import Address, Migration
-from pipelines.websites.tasks.plan import remembered_site
+from pipelines.websites.models import MappedUrl, SiteMigration
+from pipelines.websites.planning.store import remembered_site
+from pipelines.websites.planning.url_plan import MAX_REFERRERS
 from projects.base.pages import download, errors_on, page, paged, render, sandboxed
-from projects.db.storable import storable_text
+from projects.db.storable import storable_text, uri_key
 from projects.errors import NotFoundError
 from projects.models import Project
 from projects.resources import save_resource
 from projects.roles import Role
 from projects.search import filter_contains
 
-FILTERS = {status: Q(status=status) for status in Address.Status.values} | {
+FILTERS = {status: Q(status=status) for status in MappedUrl.Status.values} | {
     "review": ~Q(review=""),
     "changed": ~Q(change=""),
 }
@@ -37,8 +38,8 @@ FILTERS = {status: Q(status=status) for status in Address.Status.values} | {
 
 @page()
 def migration_list(request: HttpRequest) -> HttpResponse:
-    migrations = list(Migration.objects.select_related("project").order_by("-job_id"))
-    rows = Address.objects.exclude(source_url="").values_list("migration", "status").annotate(Count("pk"))
+    migrations = list(SiteMigration.objects.select_related("site__project").defer("urls"))
+    rows = MappedUrl.objects.exclude(source_url="").values_list("migration", "status").annotate(Count("pk"))
     counts = Counter({(migration, status): count for migration, status, count in rows})
     listed = [
         (each, TARGETS[each.target].label, counts[each.pk, "migrated"], counts[each.pk, "failed"])
@@ -72,14 +73,16 @@ def export_again(request: HttpRequest, slug: str) -> HttpResponse:
     form = ExportAgain(request.POST or None, request.FILES or None, initial={"target": migration.target})
     if form.is_valid():
         with errors_on(form), transaction.atomic():
-            given, project = form.cleaned_data, migration.project
+            given, project = form.cleaned_data, migration.site.project
             once = (
                 {"decisions": save_resource(project, "decisions", given["decisions"]).name}
                 if given["decisions"]
                 else {}
             )
             actor, planning = Actor.of(request.user), {"target": given["target"]}
-            migrating.play_migration(project, actor, migration.start_url, planning, once, offline=not given["crawl"])
+            migrating.play_migration(
+                project, actor, migration.site.start_url, planning, once, offline=not given["crawl"]
+            )
             return redirect("migration", slug)
     return render(request, "projects/base/dialog.html", {"title": "Export again", "form": form, "submit": "Export"})
 
@@ -87,7 +90,7 @@ def export_again(request: HttpRequest, slug: str) -> HttpResponse:
 @page()
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
-    migration = Migration.objects.filter(project=project).first()
+    migration = SiteMigration.objects.filter(site__project=project).first()
     job = migrating.last_migration(project)
     context: dict[str, object] = {"title": project.name, "project": project, "migration": migration, "job": job}
     if job:
@@ -97,7 +100,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         context |= {
             "label": TARGETS[migration.target].label,
             "counts": migration.addresses.exclude(source_url="").aggregate(**totals),
-            "page": paged(request, _chosen(request, migration).defer("anchors", "facts")),
+            "page": paged(request, _chosen(request, migration).defer("anchors", "entry", "measures")),
         }
     return render(request, "pipelines/websites/migrations/overview.html", context)
 
@@ -106,13 +109,15 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
 def compare(request: HttpRequest, slug: str) -> HttpResponse:
     migration = _migration(slug)
     address = _page_address(request, migration)
-    pages = _chosen(request, migration).filter(kind=Address.Kind.PAGE, status=Address.Status.MIGRATED)
+    pages = _chosen(request, migration).filter(kind=MappedUrl.Kind.PAGE, status=MappedUrl.Status.MIGRATED)
+    linking = migration.site.links.filter(target__in=migration.site.urls.filter(key=uri_key(address.source_url)))
     urls = pages.values_list("source_url", flat=True)
     context = {
         "title": address.title,
-        "project": migration.project,
+        "project": migration.site.project,
         "address": address,
-        "template": migration.project.page_templates.filter(name=address.facts.get("template", "")).first(),
+        "template": migration.site.project.page_templates.filter(name=address.measures.get("template", "")).first(),
+        "referrers": linking.order_by("source__url").values_list("source__url", flat=True)[:MAX_REFERRERS],
         "previous": urls.filter(pk__lt=address.pk).last(),
         "following": urls.filter(pk__gt=address.pk).first(),
     }
@@ -122,7 +127,7 @@ def compare(request: HttpRequest, slug: str) -> HttpResponse:
 @page()
 def frame(request: HttpRequest, slug: str) -> HttpResponse:
     migration = _migration(slug)
-    project = StoredProject(migration.project)
+    project = StoredProject(migration.site.project)
     if not (item := next(project.load([_page_address(request, migration).source_url]), None)):
         raise Http404
     if request.GET.get("side") == "old":
@@ -142,11 +147,12 @@ def download_manifest(request: HttpRequest, slug: str) -> HttpResponseBase:
     return FileResponse(manifest.open("rb"), as_attachment=True, filename=f"{slug}-{MANIFEST}")
 
 
-def _migration(slug: str) -> Migration:
-    return get_object_or_404(Migration.objects.select_related("project"), project__slug=slug)
+def _migration(slug: str) -> SiteMigration:
+    """Return the project's latest plan, of whichever target."""
+    return get_object_or_404(SiteMigration.objects.select_related("site__project").filter(site__project__slug=slug)[:1])
 
 
-def _published(migration: Migration) -> ExportFolder:
+def _published(migration: SiteMigration) -> ExportFolder:
     folder = ExportFolder(Path(migration.folder))
     if not migration.published_at:
         raise NotFoundError("The export is not finished. Wait for its job, or export again.")
@@ -155,12 +161,12 @@ def _published(migration: Migration) -> ExportFolder:
     return folder
 
 
-def _page_address(request: HttpRequest, migration: Migration) -> Address:
-    pages = migration.addresses.filter(kind=Address.Kind.PAGE, status=Address.Status.MIGRATED)
+def _page_address(request: HttpRequest, migration: SiteMigration) -> MappedUrl:
+    pages = migration.addresses.filter(kind=MappedUrl.Kind.PAGE, status=MappedUrl.Status.MIGRATED)
     return get_object_or_404(pages, source_url=storable_text(request.GET.get("url", "")))
 
 
-def _chosen(request: HttpRequest, migration: Migration) -> QuerySet[Address]:
+def _chosen(request: HttpRequest, migration: SiteMigration) -> QuerySet[MappedUrl]:
     rows = migration.addresses.exclude(source_url="").filter(FILTERS.get(request.GET.get("show", ""), Q()))
     rows = filter_contains(rows, request.GET.get("q", "").strip()[:500], "source_url", "target_url", "title")
     return rows.order_by("pk")

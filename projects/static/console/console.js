@@ -3,7 +3,7 @@
 // Unfold would take every file input for its own widget, and write into the field next to it.
 HTMLInputElement.prototype.hasChangeListener = true;
 
-// `data-dialog` on a link opens its page (see console/dialog.html) over this one.
+// `data-dialog` on a link opens its page (see projects/base/dialog.html) over this one.
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-dialog]");
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {

@@ -9,7 +9,7 @@ pytestmark = pytest.mark.databases
 
 LIBRARY = r"""
 from cpfsite.sdk import *
-from projects.bulk import query
+from projects.db.bulk import query
 
 class Awkward(Selector):
     name = "awkward"

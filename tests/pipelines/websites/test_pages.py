@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from pipelines.models import Job
-from pipelines.websites.models.migration import Migration
+from pipelines.websites.models import SiteMigration
 from projects.models import Project
 from tests.support import work
 from tests.support.samples.old_town import old_town, town_page
@@ -27,7 +27,7 @@ def migration(client, user_in, town, settings, tmp_path):
     client.force_login(user_in("superuser"))
     client.post(reverse("new-migration"), {"url": town.url, "target": "html", "project": "town"})
     work()
-    return Migration.objects.get()
+    return SiteMigration.objects.get()
 
 
 def test_a_title_stays_text_in_the_console_the_new_page_the_report_and_the_spreadsheet(
@@ -59,7 +59,7 @@ def test_a_refused_migration_keeps_the_form_and_starts_nothing(client, migration
     answer = client.post(reverse("new-migration"), {"url": "http://127.0.0.1:9/", "target": "html", "project": "town"})
     assert "Choose another project" in answer.text
     assert (Job.objects.count(), Project.objects.count()) == (1, 1)
-    assert migration.start_url in str(migration.project.attachments.get().options)
+    assert migration.site.start_url in str(migration.site.project.attachments.get().options)
 
 
 def test_a_designer_cannot_reach_a_private_address(client, user_in, town):

@@ -1,17 +1,22 @@
 """Plans for small made-up sites, with no crawl and no database."""
 
 from pipelines.websites.export.targets import TARGETS
-from pipelines.websites.models.migration import Address, Migration
-from pipelines.websites.planning.url_assignment import SourceUrl
+from pipelines.websites.models import Entry, MappedUrl, Site, SiteMigration
+from pipelines.websites.planning.inventory import SourceUrl
 from pipelines.websites.planning.url_plan import History, UrlPlan
 
 OLD = "http://old.example"
 
 
-def page(path, title="", *, same="", links=(), canonical="", wording="", anchors="", **facts):
+def page(path, title="", *, same="", links=(), canonical="", wording="", anchors="", **entry):
     """Pages with equal `same` have equal content."""
-    address = Address(
-        source_url=OLD + path, kind="page", title=title, digest=same or path, anchors=anchors, facts=facts
+    address = MappedUrl(
+        source_url=OLD + path,
+        kind="page",
+        title=title,
+        digest=same or path,
+        anchors=anchors,
+        entry=Entry.from_metadata(entry),
     )
     return SourceUrl(
         address,
@@ -24,16 +29,16 @@ def page(path, title="", *, same="", links=(), canonical="", wording="", anchors
 
 
 def file(path, media_type="application/pdf", name=""):
-    address = Address(source_url=OLD + path, kind="file", digest=path)
+    address = MappedUrl(source_url=OLD + path, kind="file", digest=path)
     return SourceUrl(address, media_type=media_type, file_name=name, has_content=True, wording=path)
 
 
 def redirect(path, to):
-    return SourceUrl(Address(source_url=OLD + path, status="redirected"), location=to if "//" in to else OLD + to)
+    return SourceUrl(MappedUrl(source_url=OLD + path, status="redirected"), location=to if "//" in to else OLD + to)
 
 
 def dead(path):
-    return SourceUrl(Address(source_url=OLD + path, status="failed", reason="HTTP 404 Not Found"))
+    return SourceUrl(MappedUrl(source_url=OLD + path, status="failed", reason="HTTP 404 Not Found"))
 
 
 def plan(*inventory, to="html", start="/", history=None, decisions=None, **options):
@@ -49,5 +54,7 @@ def targets(planned):
 
 
 def site(*inventory, to="html", site_url="https://new.example/", **options):
-    migration = Migration(start_url=f"{OLD}/", target=to, site_url=site_url, media_url=f"{site_url}media/")
+    migration = SiteMigration(
+        site=Site(start_url=f"{OLD}/"), target=to, site_url=site_url, media_url=f"{site_url}media/"
+    )
     return TARGETS[to](migration, plan(*inventory, to=to, **options).addresses)

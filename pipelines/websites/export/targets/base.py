@@ -6,7 +6,7 @@ from typing import ClassVar
 from urllib.parse import unquote
 
 from pipelines.websites.export.folder import Staging
-from pipelines.websites.models.migration import Address, Migration
+from pipelines.websites.models import MappedUrl, SiteMigration
 from pipelines.websites.planning import slugs
 from pipelines.websites.planning.page_tree import PageTree
 
@@ -21,7 +21,7 @@ class Target:
     static: ClassVar[bool] = True  # It ends up as files, each page an `index.html`.
     files_folder: ClassVar[str]  # Where the site's root lies in the export folder, for what is copied as it is.
 
-    def __init__(self, migration: Migration, addresses: list[Address]) -> None:
+    def __init__(self, migration: SiteMigration, addresses: list[MappedUrl]) -> None:
         self.migration, self.addresses, self.tree = migration, addresses, PageTree(addresses)
         self.name = migration.site_name or self.tree.home.title
         self.by_source = {each.source_url: each for each in addresses}
@@ -37,7 +37,7 @@ class Target:
         return slugs.numbered(url, 2) if url in ("/robots.txt", "/sitemap.xml", "/style.css") else url
 
     @classmethod
-    def path(cls, address: Address, has_children: bool) -> str:
+    def path(cls, address: MappedUrl, has_children: bool) -> str:
         """Its file, relative to the export folder."""
         if address.is_page:
             return cls.page_path(unquote(address.target_url), has_children)
@@ -47,20 +47,20 @@ class Target:
     def page_path(cls, url: str, has_children: bool) -> str:
         raise NotImplementedError
 
-    def staged_name(self, address: Address) -> str:
+    def staged_name(self, address: MappedUrl) -> str:
         """Where what is written for it waits until the export is published."""
         return address.target_path
 
-    def link(self, page: Address, to: Address) -> str:
+    def link(self, page: MappedUrl, to: MappedUrl) -> str:
         return slugs.relative(page.target_url, to.target_url)
 
-    def page(self, page: Address, content: str) -> str:
+    def page(self, page: MappedUrl, content: str) -> str:
         """A page, from its content as HTML."""
         raise NotImplementedError
 
     def site_files(self, staging: Staging) -> Iterator[File]:
         """Everything besides the old site's own pages and files. A page that failed keeps its place, empty."""
         for section in self.tree.walk():
-            if section.kind == Address.Kind.SECTION or not section.is_written:
+            if section.kind == MappedUrl.Kind.SECTION or not section.is_written:
                 yield section.target_path, [self.page(section, "")]
         yield f"{self.files_folder}/style.css", [(THEME / "style.css").read_text("utf-8")]

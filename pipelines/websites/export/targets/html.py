@@ -5,7 +5,7 @@ from html import escape
 
 from pipelines.websites.export.folder import Staging
 from pipelines.websites.export.targets.base import THEME, File, Target
-from pipelines.websites.models.migration import Address
+from pipelines.websites.models import MappedUrl
 from pipelines.websites.planning.slugs import relative
 from projects.db.bulk import chunks
 
@@ -28,18 +28,18 @@ class Html(Target):
     def page_path(cls, url: str, has_children: bool) -> str:
         return f"site{url}index.html" if url.endswith("/") else f"site{url}"
 
-    def page(self, page: Address, content: str) -> str:
-        def link(to: Address, relation: str = "") -> str:
+    def page(self, page: MappedUrl, content: str) -> str:
+        def link(to: MappedUrl, relation: str = "") -> str:
             return f'<a{relation} href="{self.link(page, to)}">{escape(to.title)}</a>'
 
-        def nav(name: str, label: str, pages: list[Address], each: str = "{}\n", around: str = "{}") -> str:
+        def nav(name: str, label: str, pages: list[MappedUrl], each: str = "{}\n", around: str = "{}") -> str:
             links = around.format("".join(each.format(link(to)) for to in pages))
             return f'<nav class="{name}" aria-label="{label}">\n{links}</nav>\n' if pages else ""
 
-        tree, facts = self.tree, page.facts
+        tree, entry = self.tree, page.entry
         previous, following = tree.neighbours(page)
-        language = facts.get("language") or tree.home.facts.get("language")
-        said = facts | {"robots": "noindex" if _is_unlisted(page) else ""}
+        language = entry.language or tree.home.entry.language
+        said = entry.as_metadata() | {"robots": "noindex" if _is_unlisted(page) else ""}
         # A template engine would take as long as all the rest of the writing.
         return _LAYOUT.format(
             language=f' lang="{escape(language)}"' if language else "",
@@ -55,7 +55,7 @@ class Html(Target):
             content=content,
             children=nav("children", "In this section", tree.children(page), "<li>{}</li>\n", "<ul>\n{}</ul>"),
             previous=link(previous, ' rel="prev"') if previous else "",
-            date=f"<time>{facts['date'][:10]}</time>" if "date" in facts else "",
+            date=f"<time>{entry.date[:10]}</time>" if entry.date else "",
             following=link(following, ' rel="next"') if following else "",
         )
 
@@ -63,7 +63,7 @@ class Html(Target):
         yield from super().site_files(staging)
         yield "site/robots.txt", [f"User-agent: *\nAllow: /\nSitemap: {self.migration.site_url}sitemap.xml\n"]
         pages = [page for page in self.tree.walk() if not _is_unlisted(page)]
-        entries = [(page.target_url, page.facts.get("modified") or page.facts.get("date", "")) for page in pages]
+        entries = [(page.target_url, page.entry.modified or page.entry.date) for page in pages]
         if len(entries) <= SITEMAP_LIMIT:
             yield "site/sitemap.xml", self._sitemap("urlset", "url", entries)
             return
@@ -80,5 +80,5 @@ class Html(Target):
         yield f"</{outer}>\n"
 
 
-def _is_unlisted(page: Address) -> bool:
-    return "noindex" in page.facts or "private" in page.facts
+def _is_unlisted(page: MappedUrl) -> bool:
+    return page.entry.noindex or page.entry.private

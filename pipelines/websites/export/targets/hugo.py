@@ -9,7 +9,7 @@ import orjson
 from pipelines.formats.markdown import to_markdown
 from pipelines.websites.export.folder import Staging
 from pipelines.websites.export.targets.base import THEME, File, Target
-from pipelines.websites.models.migration import Address
+from pipelines.websites.models import MappedUrl
 
 # Hugo finds shortcodes and the summary divider before it reads the Markdown, so even in code.
 _HUGO_SYNTAX = re.compile(r"\{(?=\{+[<%])|<!--(?=more-->)")
@@ -48,21 +48,21 @@ class Hugo(Target):
     def page_path(cls, url: str, has_children: bool) -> str:
         return f"content{url}_index.md" if has_children else f"content{url.rstrip('/').replace('.html', '_html')}.md"
 
-    def page(self, page: Address, content: str) -> str:
-        facts, is_home = page.facts, page is self.tree.home
+    def page(self, page: MappedUrl, content: str) -> str:
+        entry, is_home = page.entry, page is self.tree.home
         matter = {
             "title": page.title,
             "url": None if is_home else unquote(page.target_url),
-            "description": facts.get("description"),
-            "date": facts.get("date"),
-            "lastmod": facts.get("modified"),
-            "author": facts.get("author"),
-            "language": facts.get("language"),
-            "noindex": facts.get("noindex") or facts.get("private"),
+            "description": entry.description,
+            "date": entry.date,
+            "lastmod": entry.modified,
+            "author": entry.author,
+            "language": entry.language,
+            "noindex": entry.noindex or entry.private,
             "weight": None if is_home else self.tree.place(page) + 1,
             "menu": "main" if any(page is entry for entry in self.tree.menu) else None,
             "source_url": page.source_url,
-            "fields": facts.get("fields"),
+            "fields": entry.fields,
         }
         head = "".join(f"{name}: {_quoted(value)}\n" for name, value in matter.items() if value)
         return f"---\n{head}---\n\n" + _HUGO_SYNTAX.sub(r"\g<0>{{% gap %}}", to_markdown(content, extended=True))
@@ -70,7 +70,7 @@ class Hugo(Target):
     def site_files(self, staging: Staging) -> Iterator[File]:
         yield from super().site_files(staging)
         home = self.tree.home
-        settings = {"baseURL": self.migration.site_url, "title": self.name, "languageCode": home.facts.get("language")}
+        settings = {"baseURL": self.migration.site_url, "title": self.name, "languageCode": home.entry.language}
         yield "hugo.toml", [*(f"{name} = {_quoted(value)}\n" for name, value in settings.items() if value), _SETTINGS]
         for layout in sorted(path for path in (THEME / "hugo").rglob("*") if path.is_file()):
             yield layout.relative_to(THEME / "hugo").as_posix(), [layout.read_text("utf-8")]

@@ -10,7 +10,7 @@ from zlib import crc32
 
 from pipelines.websites.export.folder import Staging
 from pipelines.websites.export.targets.base import File, Target
-from pipelines.websites.models.migration import Address
+from pipelines.websites.models import MappedUrl
 from pipelines.websites.planning import slugs
 from projects.db.storable import uri_key
 
@@ -66,15 +66,15 @@ class WordPress(Target):
     def page_path(cls, url: str, has_children: bool) -> str:
         return "wordpress.xml"
 
-    def staged_name(self, address: Address) -> str:
+    def staged_name(self, address: MappedUrl) -> str:
         return Staging.PARTS + uri_key(address.target_url) if address.is_page else address.target_path
 
-    def link(self, page: Address, to: Address) -> str:
+    def link(self, page: MappedUrl, to: MappedUrl) -> str:
         if to.is_page:
             return urlsplit(self.migration.site_url).path + to.target_url[1:]
         return self.migration.media_url + to.target_url.removeprefix("/media/")
 
-    def page(self, page: Address, content: str) -> str:
+    def page(self, page: MappedUrl, content: str) -> str:
         """On display WordPress makes line breaks of newlines, runs `[shortcodes]`, and makes a dash of `--`."""
 
         def shielded(found: re.Match[str]) -> str:
@@ -92,8 +92,8 @@ class WordPress(Target):
             {
                 "title": self.name,
                 "link": site_url,
-                "description": home.facts.get("description", ""),
-                "language": home.facts.get("language", ""),
+                "description": home.entry.description,
+                "language": home.entry.language,
                 "wp:wxr_version": "1.2",
                 "wp:base_site_url": site_url,
                 "wp:base_blog_url": site_url,
@@ -117,13 +117,13 @@ class WordPress(Target):
                 {
                     "link": site_url + url,
                     "content:encoded": self._content(page, staging),
-                    "excerpt:encoded": escape(page.facts.get("description", ""), quote=False),
+                    "excerpt:encoded": escape(page.entry.description, quote=False),
                     "wp:post_id": post_id,
                     "wp:post_type": "page",
                     "wp:post_name": url.strip("/").rpartition("/")[2].lower() or "home",
                     "wp:post_parent": parents.get(slugs.parent_of(url), 0),
                     "wp:menu_order": self.tree.place(page) + (page is not home),
-                    "wp:status": "private" if page.facts.get("private") else "publish",
+                    "wp:status": "private" if page.entry.private else "publish",
                     **dates.of(page, page.title),
                 },
                 self._custom_fields(page),
@@ -137,18 +137,22 @@ class WordPress(Target):
                 yield _item(name, fields | dates.of(file, name))
         yield "</channel>\n</rss>\n"
 
-    def _custom_fields(self, page: Address) -> dict[str, object]:
+    def _custom_fields(self, page: MappedUrl) -> dict[str, object]:
         """Only what has no other place, since a second import adds these again."""
-        facts, usual = page.facts, self.tree.home.facts
+        entry, usual = page.entry, self.tree.home.entry
         return {
-            **facts.get("fields", {}),
-            "modified": facts.get("modified"),
-            **{name: facts.get(name) for name in ("author", "language") if facts.get(name) != usual.get(name)},
-            NOINDEX_FIELD: int("noindex" in facts),
+            **entry.fields,
+            "modified": entry.modified,
+            **{
+                name: value
+                for name in ("author", "language")
+                if (value := getattr(entry, name)) != getattr(usual, name)
+            },
+            NOINDEX_FIELD: int(entry.noindex),
         }
 
-    def _content(self, page: Address, staging: Staging) -> str:
-        if page.kind == Address.Kind.PAGE and page.is_written:
+    def _content(self, page: MappedUrl, staging: Staging) -> str:
+        if page.kind == MappedUrl.Kind.PAGE and page.is_written:
             return staging.read(self.staged_name(page))
         links = (f'<a href="{self.link(page, each)}">{escape(each.title)}</a>' for each in self.tree.children(page))
         return self.page(page, "<ul>" + "".join(f"<li>{link}</li>" for link in links) + "</ul>")
@@ -162,8 +166,8 @@ class _Dates:
         self.latest = first_export.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=2)
         self.used: set[tuple[str, datetime]] = set()
 
-    def of(self, address: Address, title: str) -> dict[str, object]:
-        given = address.facts.get("date", "")
+    def of(self, address: MappedUrl, title: str) -> dict[str, object]:
+        given = address.entry.date
         date = datetime.fromisoformat(given) if given else self.latest
         date = date if date.tzinfo else date.replace(tzinfo=UTC)
         if not datetime(1970, 1, 2, tzinfo=UTC) < date < datetime.now(UTC) - timedelta(days=2):

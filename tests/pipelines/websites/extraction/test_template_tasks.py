@@ -3,7 +3,7 @@ from lxml import etree
 
 from pipelines.formats import pipeline_file
 from pipelines.revisions import problems_of, stock_pipelines
-from pipelines.websites.models.page_template import PageTemplate
+from pipelines.websites.models import PageTemplate
 from tests.support import documents, step
 from tests.support.samples.sites import NAMES, in_tables, prose, site, text_of, uri_of, wrapped
 

@@ -1,0 +1,97 @@
+"""Taking a site's inventory from the report of its crawl, and saving it."""
+
+from collections.abc import Iterable, Mapping
+from copy import copy
+
+from django.db import transaction
+
+from pipelines.http.urls import absolute
+from pipelines.sdk import ReportRow
+from pipelines.websites.crawler.families import family_of
+from pipelines.websites.crawler.redirects import MADE_UP
+from pipelines.websites.crawler.scope import OTHER_HOST
+from pipelines.websites.models import Link, Reason, Site, SiteUrl
+from projects.db import bulk
+from projects.db.storable import uri_key
+
+Status = SiteUrl.Status
+_OMISSIONS = {OTHER_HOST: Reason.OTHER_HOST, MADE_UP: Reason.PROBE}
+_COLUMNS = ("status", "reason", "note", "http_status", "location", "referrer")
+
+
+def take_inventory(rows: Iterable[ReportRow], stored: Mapping[str, bool]) -> dict[str, SiteUrl]:
+    """Return what became of each URL. `stored` tells of each stored document whether it is gone.
+
+    An outage takes no page out of an export: where the site did not answer, the earlier copy stands.
+    """
+    met: dict[str, SiteUrl] = {}
+    passed: dict[str, SiteUrl] = {}  # What a row tells of other URLs, which holds unless they have rows too.
+    for row in rows:
+        found, end = _outcome(row), row.origin.get("location", row.uri)
+        redirect = SiteUrl(status=Status.REDIRECTED, location=end, referrer=found.referrer)
+        if row.error and stored.get(end) is False and _is_outage(row):
+            found.status, found.reason = Status.STORED, Reason.EARLIER_COPY
+            found.note = f"From an earlier crawl. This one failed: {row.error}"
+            passed[end] = found
+        elif row.error:
+            redirect = found
+        if end != row.uri:
+            found, found.http_status = copy(redirect), found.http_status
+        passed |= dict.fromkeys(row.origin.get("redirects", ()), redirect)
+        if absolute(row.uri) and (row.uri not in met or met[row.uri].reason or met[row.uri].location):
+            met[row.uri] = found
+    met = passed | met
+    # The links of a page that did not answer were not followed, so nothing can be concluded from what was not met.
+    outage = any(each.reason == Reason.EARLIER_COPY for each in met.values())
+    for url in stored.keys() - met.keys():
+        if outage and not stored[url]:
+            met[url] = SiteUrl(reason=Reason.EARLIER_COPY, note="From an earlier crawl. This one did not reach it.")
+        else:
+            met[url] = SiteUrl(status=Status.DROPPED, reason=Reason.GONE if stored[url] else Reason.UNREACHED)
+    return met
+
+
+def _outcome(row: ReportRow) -> SiteUrl:
+    found = SiteUrl(http_status=row.origin.get("status", 0), referrer=row.origin.get("referrer") or "")
+    if row.error:
+        found.status, found.reason, found.note = Status.FAILED, Reason.ERROR, row.error
+    elif row.status == "omitted":
+        found.status, found.reason, found.note = Status.DROPPED, _OMISSIONS.get(row.note, Reason.LEFT_OUT), row.note
+    elif row.bin != "output":
+        found.status, found.reason = Status.DROPPED, Reason.BINNED
+        found.note = row.note or f"The pipeline sent it to the bin {row.bin!r}."
+    return found
+
+
+def _is_outage(row: ReportRow) -> bool:
+    """Whether a failure says nothing about the page, as a refusal or a redirect to a "not found" page does."""
+    status = row.origin.get("status", 0)
+    refused = 300 <= status < 500 and status not in (408, 425, 429)
+    return not refused and not (status == 200 and row.origin.get("location", row.uri) != row.uri)
+
+
+@transaction.atomic
+def save_inventory(site: Site, job_id: int, inventory: Mapping[str, SiteUrl]) -> None:
+    """Replace the site's inventory. A URL that stays keeps its row, and so its links."""
+    rows = (
+        (site.pk, job_id, url, uri_key(url), family_of(url), *(getattr(found, name) for name in _COLUMNS))
+        for url, found in inventory.items()
+    )
+    changes = ", ".join(f"{name} = excluded.{name}" for name in ("job_id", "family", *_COLUMNS))
+    columns = f"site_id job_id url key family {' '.join(_COLUMNS)}"
+    bulk.insert(SiteUrl, columns, rows, f'ON CONFLICT (site_id, "key") DO UPDATE SET {changes}')
+    site.urls.exclude(job_id=job_id).delete()
+
+
+@transaction.atomic
+def save_links(site: Site, links: Mapping[str, Iterable[str]]) -> None:
+    """Make the site's links those that are given by page. Only the differences are written."""
+    ids = dict(site.urls.values_list("url", "pk"))
+    wanted = {(ids[page], ids[url]) for page, urls in links.items() if page in ids for url in urls if url in ids}
+    table = Link._meta.db_table
+    saved = {
+        row[1:]: row[0]
+        for row in bulk.query(f"SELECT id, source_id, target_id FROM {table} WHERE site_id = %s", [site.pk])
+    }
+    bulk.query_in(f"DELETE FROM {table} WHERE id IN ({{}})", [], (saved[pair] for pair in saved.keys() - wanted))
+    bulk.insert(Link, "site_id source_id target_id", ((site.pk, *pair) for pair in wanted - saved.keys()))

@@ -1,0 +1,69 @@
+"""A site's inventory: every URL that its latest crawl met, and the links between them."""
+
+from django.db import models
+
+from pipelines.websites.models.site import Site
+
+
+class Reason(models.TextChoices):
+    """Why a URL is not simply migrated. A label that ends in a space is followed by an old URL."""
+
+    # What the crawl finds. These have no fixed wording: the row's note gives the cause.
+    ERROR = "error", ""
+    LEFT_OUT = "left-out", ""
+    OTHER_HOST = "other-host", ""
+    PROBE = "probe", ""
+    BINNED = "binned", ""
+    EARLIER_COPY = "earlier-copy", ""
+    GONE = "gone", "No longer on the site."
+    UNREACHED = "unreached", "The crawl no longer reaches it."
+    # What planning finds.
+    SAME = "same-content", "Same content as "
+    REDIRECTS = "redirects", "Redirects to "
+    MERGED = "merged-by-decision", "Merged by decision into "
+    DROPPED = "dropped-by-decision", "Dropped by decision."
+    FOLLOWS_DROPPED = "follows-dropped", "It only leads to a page that is not migrated: "
+    PRIVATE = "private", "Private: a stranger cannot fetch it."
+    DESIGN = "design", "Part of the old design: no page's content uses it."
+    REPLACED = "replaced", "The export has its own."
+
+
+class SiteUrl(models.Model):
+    """One URL of the old site, and what the crawl got from it."""
+
+    class Status(models.TextChoices):
+        STORED = "stored"  # Its document is to be used.
+        REDIRECTED = "redirected"
+        DROPPED = "dropped"
+        FAILED = "failed"
+
+    site = models.ForeignKey(Site, models.CASCADE, related_name="urls", db_index=False)
+    job_id = models.BigIntegerField(default=0)  # The crawl that last met it.
+    url = models.TextField()
+    key = models.CharField(max_length=32)
+    family = models.TextField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.STORED)
+    reason = models.CharField(max_length=30, blank=True)  # A `Reason`.
+    note = models.TextField(blank=True)
+    http_status = models.PositiveIntegerField(default=0)
+    location = models.TextField(blank=True)  # Where it redirects to.
+    referrer = models.TextField(blank=True)  # The page on which the crawl met it.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["site", "key"], name="site_url_key")]
+
+    def __str__(self) -> str:
+        return self.url
+
+
+class Link(models.Model):
+    """A link or an embed in a page's content. A join passes over one whose URL has left the inventory."""
+
+    site = models.ForeignKey(Site, models.CASCADE, related_name="links", db_index=False, db_constraint=False)
+    source = models.ForeignKey(SiteUrl, models.DO_NOTHING, related_name="links", db_index=False, db_constraint=False)
+    target = models.ForeignKey(
+        SiteUrl, models.DO_NOTHING, related_name="backlinks", db_index=False, db_constraint=False
+    )
+
+    class Meta:
+        indexes = [models.Index(fields=["site", "target"], name="link_target")]

@@ -1,0 +1,53 @@
+"""A migrated site, and what people have decided about it."""
+
+from django.db import models
+from django.utils import timezone
+
+from pipelines.websites.models.entry import MenuItem, read_values
+from projects.models.project import Project
+
+
+class Site(models.Model):
+    """The one site that a project migrates, with all that holds for it whatever the target."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="site")
+    start_url = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)  # An entry with no date of its own is dated by this.
+    job_id = models.BigIntegerField(null=True)  # Its latest migration.
+    options = models.JSONField(default=dict)  # That job's, as STEP.OPTION, which the next one starts from.
+    crawled_at = models.DateTimeField(null=True)  # When the inventory was taken. Until then the address may change.
+    spelling = models.JSONField(default=dict)  # The crawl's options that say how it spelled URLs.
+    partial = models.BooleanField(default=False)  # The crawl was stopped before its end.
+    system = models.CharField(max_length=40, blank=True)  # The reader that recognised it, if any did.
+    name = models.TextField(blank=True)
+    menus = models.JSONField(default=dict)  # Lists of `MenuItem` by name. Every target shows "main".
+    counts = models.JSONField(default=dict)  # What the system says that it has, such as {"posts": 56}.
+
+    class Meta:
+        db_table = "projects_crawl"
+
+    def __str__(self) -> str:
+        return self.start_url
+
+    def menu(self, name: str = "main") -> list[MenuItem]:
+        return read_values(MenuItem, self.menus.get(name, []))
+
+
+class SiteDecision(models.Model):
+    """What a person decided about a URL. It holds for every target, until another decision replaces it."""
+
+    class Action(models.TextChoices):
+        KEEP = "keep"
+        DROP = "drop"
+        MERGE = "merge"
+        PLACE = "place"  # It only gives the new URL. With none, it takes back an earlier decision.
+
+    site = models.ForeignKey(Site, models.CASCADE, related_name="decisions")
+    source = models.TextField()  # The old URL.
+    action = models.CharField(max_length=10, choices=Action)
+    url = models.TextField(blank=True)  # The new URL, or for a merge the surviving page's old one.
+    user = models.CharField(max_length=200, blank=True)
+    decided_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.action} {self.source}"

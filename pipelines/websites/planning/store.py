@@ -1,0 +1,73 @@
+"""Saving a site's URL map and decisions, and reading them back."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from django.db import transaction
+from django.utils import timezone
+
+from pipelines.websites.export.folder import ExportRecord
+from pipelines.websites.export.targets import TARGETS, Target
+from pipelines.websites.models import MappedUrl, Site, SiteDecision, SiteMigration
+from pipelines.websites.planning.decisions import Action, Decision
+from pipelines.websites.planning.url_plan import History
+from projects.db import bulk
+from projects.db.storable import storable_json
+
+_COLUMNS = [
+    field.attname for field in MappedUrl._meta.fields if field.name not in ("id", "migration", "entry", "measures")
+]
+
+
+def history_of(site: Site, record: ExportRecord) -> History:
+    """Return what earlier exports settled. The site's decisions overrule the copy in the export folder.
+
+    A folder's URLs may be in use already, so they overrule those that the target gave out for another folder.
+    """
+    decided = record.decisions | {each.source: [each.action, each.url] for each in site.decisions.all()}
+    given: dict[str, str] = site.migrations.filter(target=record.target).values_list("urls", flat=True).first() or {}
+    decisions = {
+        url: Decision(Action(action), to) for url, (action, to) in decided.items() if to or action != Action.PLACE
+    }
+    return History(record.targets or given, record.digests, decisions)
+
+
+@transaction.atomic
+def save_decisions(site: Site, lasting: Mapping[str, Sequence[str]], user: str) -> None:
+    """Make these the site's decisions. One that is taken back keeps its row, so that no folder's copy revives it."""
+    saved = {each.source: each for each in site.decisions.all()}
+    wanted = dict.fromkeys(saved, (Action.PLACE, "")) | {source: tuple(each) for source, each in lasting.items()}
+    changed = {
+        source: each
+        for source, each in wanted.items()
+        if source not in saved or each != (saved[source].action, saved[source].url)
+    }
+    for sources in bulk.chunks(changed.keys() & saved.keys()):
+        site.decisions.filter(pk__in=[saved[source].pk for source in sources]).delete()
+    now = bulk.timestamp(timezone.now())
+    rows = ((site.pk, source, str(action), url, user, now) for source, (action, url) in changed.items())
+    bulk.insert(SiteDecision, "site_id source action url user decided_at", rows)
+
+
+@transaction.atomic
+def save_plan(migration: SiteMigration, addresses: list[MappedUrl]) -> None:
+    migration.site.migrations.filter(target=migration.target).delete()
+    migration.save()
+    rows = (
+        (
+            migration.pk,
+            storable_json(each.entry.as_metadata()),
+            storable_json(each.measures),
+            *(getattr(each, name) for name in _COLUMNS),
+        )
+        for each in addresses
+    )
+    bulk.insert(MappedUrl, f"migration_id facts measures {' '.join(_COLUMNS)}", rows)
+
+
+def planned_site(migration: SiteMigration) -> Target:
+    return TARGETS[migration.target](migration, list(migration.addresses.order_by("id")))
+
+
+# A worker takes up a stage many times, and each plan has a primary key of its own.
+remembered_site = lru_cache(maxsize=1)(planned_site)

@@ -1,30 +1,21 @@
 """The report: one page that says what became of every URL."""
 
 from collections import Counter
-from collections.abc import Sequence
-from html import escape
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
 
 from django.template import Context, Engine
 
 from pipelines.websites.export.manifest import Status
+from pipelines.websites.export.report_parts import Line, Part, Table
 from pipelines.websites.export.targets.base import THEME, Target
 from pipelines.websites.models import MappedUrl, Reason
 from pipelines.websites.planning.review import left_behind, thinness
 
 REPORT = "report.html"
-
-
-class Table(NamedTuple):
-    key: str
-    heading: str
-    advice: str
-    columns: Sequence[str]
-    rows: list[Sequence[str]]
-
-    def body(self) -> str:
-        """The rows as HTML. A template's loop would take twenty times as long."""
-        return "\n".join("<tr><td>" + "<td>".join(map(escape, row)) for row in self.rows)
+# Each subject gives its own lines and tables. They come ahead of the lists of URLs, in this order.
+SUBJECTS: list[Callable[[Target], Iterable[Part]]] = [
+    lambda target: (Line(notice, is_warning=True) for notice in target.migration.notices),
+]
 
 
 def report(target: Target, unserved: list[MappedUrl]) -> str:
@@ -79,11 +70,13 @@ def report(target: Target, unserved: list[MappedUrl]) -> str:
             [(each.source_url, each.title, each.target_url) for each in addresses if each.is_written],
         ),
     ]  # fmt: skip
+    parts = [*(part for subject in SUBJECTS for part in subject(target)), *tables]
     counts = Counter(str(each.status) for each in addresses)
     values = {
         "migration": target.migration,
         "label": target.label,
         "counts": [(status, counts[status]) for status in Status.values],
-        "tables": [table for table in tables if table.rows],
+        "lines": [part for part in parts if isinstance(part, Line)],
+        "tables": [part for part in parts if isinstance(part, Table) and part.rows],
     }
     return Engine(dirs=[str(THEME)]).get_template(REPORT).render(Context(values, use_l10n=False))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from turbohtml import Document, Element, Text, parse
 
+from pipelines.html.links import parse_srcset
 from pipelines.http.urls import resolve
 
 LAZY_ATTRIBUTES = (
@@ -28,7 +29,6 @@ SHARED_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "t
 MEDIA_PARAMETERS = frozenset({"movie", "src", "filename", "url"})
 
 REFRESH = re.compile(r"(?is)\s*(\d{1,9})[\d.]*[\s;,]+(?:url\s*=)?(.*)")
-SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|[^,]*)")
 IMAGE_SET = re.compile(r"image-set\(((?:[^()]|\([^()]*\))*)\)", re.IGNORECASE)
 IMAGE_SET_OPTION = re.compile(r"""(?:^|,)\s*(?:"([^"]*)"|'([^']*)')""")
 ADDRESS = r"""(?:[^\s'"?#]*\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|pdf|docx?|jpe?g|gif|png|webp))(?:[?#][^\s'"]*)?"""
@@ -124,7 +124,7 @@ def _read_attributes(element: Element, found: References) -> None:
         if name in HANDLERS:
             found.linked.update(_quoted_addresses(value))
         elif name in LAZY_SRCSETS:
-            found.embedded.update(SRCSET_CANDIDATE.findall(value))
+            found.embedded.update(url for url, _ in parse_srcset(value))
         elif value.startswith("url("):
             found.embedded |= in_stylesheet(value).embedded
         elif ("/" in value or "." in value) and "{" not in value:  # These attributes also hold flags and templates.

@@ -5,13 +5,14 @@ from functools import cache, lru_cache
 
 from lxml import etree
 
+from pipelines.html.links import rewrite
 from pipelines.http.urls import Cleaner, folder_of, origin_of, resolve
 from pipelines.sdk import Item, ObjectTask
 from pipelines.sdk.content_types import split_content_type
 from pipelines.sdk.markup import parse_html
 from pipelines.websites.crawler.scope import aliases_of, origins_named
 from pipelines.websites.export.folder import digest_of
-from pipelines.websites.export.links import anchors_in, rewrite
+from pipelines.websites.export.links import anchors_in
 from pipelines.websites.models import Site
 
 _UNSPACED_WORD = re.compile("[\u0e01-\u0eff]{1,4}|[\u3040-\u30ff\u3400-\u9fff]")  # Thai and Lao; kana and Han.

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from django.utils import timezone
 
+from pipelines.html.links import rewrite
 from pipelines.inputs.documents import RepositoryLoader
 from pipelines.sdk import Item, ItemError, JobError, Loader, ObjectTask, Project, ProjectTask, Selector, Task
 from pipelines.websites.export.folder import ExportFolder, Staging
-from pipelines.websites.export.links import relink, rewrite
+from pipelines.websites.export.links import relink
 from pipelines.websites.export.manifest import MANIFEST, manifest
 from pipelines.websites.export.redirects import Redirects
 from pipelines.websites.export.report import REPORT, report

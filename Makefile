@@ -1,14 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
-.PHONY: run test lint benchmark constraints
+.PHONY: run test test-slow test-postgresql lint benchmark constraints
 
 run: .venv/.installed
 	$(BIN)/cpf serve --demo
 
 test: .venv/.installed-test
-	$(BIN)/python -m pytest --numprocesses auto $(TESTS)
+	$(PYTEST) -m 'not slow' $(TESTS)
+
+# The tests that start processes or a browser.
+test-slow: .venv/.installed-test
+	$(PYTEST) -m slow $(TESTS)
+
+# The tests that could differ on PostgreSQL, slow ones too, on a throwaway server. It needs Debian's pg_virtualenv.
+test-postgresql: .venv/.installed-test
+	pg_virtualenv -t -o fsync=off env DATABASE_URL=postgresql:///postgres $(PYTEST) -m databases $(TESTS)
 
 lint: .venv/.installed-lint
 	$(BIN)/ruff check

@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import shutil
@@ -7,22 +8,37 @@ import pytest
 from django.conf import settings
 from django.contrib.auth.models import Group, User
 from django.db import connection
+from django.test import TransactionTestCase
 from hypothesis import settings as hypothesis_settings
 
 from cpfsite.supervisor import Supervisor
 from pipelines.catalogue import save_library
 from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
+from pipelines.revisions import save_pipeline
 from pipelines.sdk.definition import Definition
 from projects import repository
 from projects.models import Project
 from projects.repository import Write
-from tests.support import SAMPLE_TASKS, Cpf, work
+from tests.support import SAMPLE_TASKS, Cpf, pipeline_xml, work
+from tests.support.api import Api
+from tests.support.database import empty_database
 
 DATABASE_URL = os.environ.get("DATABASE_URL", "")
+SLOW_FIXTURES = {"browser", "cluster", "cpf"}
 
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 hypothesis_settings.load_profile("seeded")
+gc.set_threshold(50_000)  # As the command does.
+TransactionTestCase._fixture_teardown = lambda _: empty_database()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark as slow each test whose fixtures start processes or a browser."""
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture
@@ -33,6 +49,12 @@ def project(transactional_db):
 @pytest.fixture
 def sample_tasks(transactional_db):
     return save_library("samples", SAMPLE_TASKS.read_text(), "test")
+
+
+@pytest.fixture
+def saved(sample_tasks):
+    """Save a pipeline of these steps."""
+    return lambda name, *steps: save_pipeline(pipeline_xml(name, *steps), COMMAND_LINE).pipeline
 
 
 @pytest.fixture
@@ -97,6 +119,12 @@ def user_in(transactional_db):
         return user
 
     return user_in
+
+
+@pytest.fixture
+def api(user_in):
+    """The REST API, with a designer's token."""
+    return Api(user_in("Designer"))
 
 
 @pytest.fixture(scope="session")

@@ -16,6 +16,8 @@ import pytest
 from tests.support import SAMPLE_TASKS, Cpf, eventually, free_port, pipeline_xml, step
 from tests.support.processes import descendants
 
+pytestmark = pytest.mark.slow
+
 COUNT = 1200
 
 

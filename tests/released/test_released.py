@@ -31,6 +31,7 @@ def holds(now, then):
 
 
 @pytest.mark.parametrize("version", ["0.1.0"])
+@pytest.mark.slow
 def test_a_released_database_opens_whole_and_its_stopped_job_resumes(version, tmp_path):
     (tmp_path / "cpf.sqlite3").write_bytes(lzma.decompress((HERE / f"{version}.sqlite3.xz").read_bytes()))
     expected = json.loads(lzma.decompress((HERE / f"{version}.json.xz").read_bytes()))

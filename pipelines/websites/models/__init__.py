@@ -1,5 +1,6 @@
 """The model of a site: the site and its inventory, the entries that its pages hold, and each target's URL map."""
 
+from pipelines.websites.models.cms import CmsRecord, PublishedItem
 from pipelines.websites.models.entry import Comment, Entry, EntryType, Media, MenuItem, Term
 from pipelines.websites.models.inventory import Link, Reason, SiteUrl
 from pipelines.websites.models.migration import MappedUrl, SiteMigration
@@ -7,6 +8,6 @@ from pipelines.websites.models.page_template import PageTemplate
 from pipelines.websites.models.site import Site, SiteDecision
 
 __all__ = [
-    "Comment", "Entry", "EntryType", "Link", "MappedUrl", "Media", "MenuItem", "PageTemplate", "Reason", "Site",
-    "SiteDecision", "SiteMigration", "SiteUrl", "Term",
+    "CmsRecord", "Comment", "Entry", "EntryType", "Link", "MappedUrl", "Media", "MenuItem", "PageTemplate",
+    "PublishedItem", "Reason", "Site", "SiteDecision", "SiteMigration", "SiteUrl", "Term",
 ]  # fmt: skip

@@ -22,6 +22,7 @@ class Site(models.Model):
     name = models.TextField(blank=True)
     menus = models.JSONField(default=dict)  # Lists of `MenuItem` by name. Every target shows "main".
     counts = models.JSONField(default=dict)  # What the system says that it has, such as {"posts": 56}.
+    reading = models.JSONField(default=dict)  # What its reader learnt of the site as a whole, when it was last read.
 
     class Meta:
         db_table = "projects_crawl"

@@ -2,11 +2,9 @@
 
 import json
 from base64 import b64encode
-from contextlib import suppress
 from html import escape
-from string import punctuation
 from typing import Any
-from urllib.parse import quote, urldefrag, urlencode, urljoin
+from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.db.models import F
@@ -14,7 +12,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
-from pipelines.html.preview import inert
+from pipelines.engine.project import StoredProject
+from pipelines.html.preview import MAX_BYTES, Preview
 from pipelines.models import Job
 from pipelines.models.triggers import states_of
 from pipelines.sdk.content_types import is_text, split_content_type
@@ -31,8 +30,6 @@ from projects.roles import Role
 from projects.search import find_documents
 
 MAX_SHOWN = 500_000  # Characters of a document that a page shows. A download has them all.
-MAX_EMBEDDED = 8 * 2**20
-MAX_IMAGES = 100
 VIEWS = ("preview", "metadata", "content", "source", "versions")
 
 
@@ -152,36 +149,15 @@ def content(request: HttpRequest, slug: str) -> HttpResponse:
         name = version.document.uri.partition("?")[0].rstrip("/").rpartition("/")[2][-100:]
         return sandboxed(data, content_type, download_as=name or "document")
     if version.media_type.startswith("image/"):
-        html = f'<img src="{_data_url(version)}">' if version.size <= MAX_EMBEDDED else "It is too large to show."
+        picture = f'<img src="data:{escape(version.media_type)};base64,{b64encode(data).decode()}">'
+        html = picture if version.size <= MAX_BYTES else "It is too large to show."
     else:
         try:
             html = Item("", data, content_type).html.serialize()
         except ItemError:
             html = _text(version) or ""  # XHTML that is not well formed.
-    return sandboxed(inert(html, _Images(version).embed), "text/html; charset=utf-8")
-
-
-def _data_url(version: Version) -> str:
-    return f"data:{escape(version.media_type)};base64,{b64encode(_content(version)[0]).decode()}"
-
-
-class _Images:
-    """A page's pictures, from its project. A sandboxed frame could not ask for them, since it sends no cookie."""
-
-    def __init__(self, page: Version) -> None:
-        self.page, self.bytes_left, self.tries_left = page.document, MAX_EMBEDDED, MAX_IMAGES
-
-    def embed(self, address: str) -> str | None:
-        self.tries_left -= 1
-        if self.tries_left < 0:
-            return None
-        with suppress(ValueError):
-            uri = urldefrag(urljoin(self.page.uri, address.strip())).url
-            images = Version.objects.current(self.page.project_id).at(uri, quote(uri, safe=punctuation))
-            if image := images.filter(media_type__startswith="image/", size__lte=self.bytes_left).first():
-                self.bytes_left -= image.size
-                return _data_url(image)
-        return None
+    preview = Preview(StoredProject(version.document.project), version.document.uri)
+    return sandboxed(preview.plain(html), "text/html; charset=utf-8")
 
 
 @page(None, Role.DESIGNER)

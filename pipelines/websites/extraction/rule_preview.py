@@ -7,15 +7,17 @@ from itertools import islice
 
 from pipelines.html.metadata import read_metadata
 from pipelines.html.page import working_copy
-from pipelines.html.preview import inert
+from pipelines.html.preview import Preview
 from pipelines.sdk import Item, Project
 from pipelines.websites.extraction.extract import Extract, extract
-from pipelines.websites.extraction.highlighting import POLICY, PageAssets, highlighted
+from pipelines.websites.extraction.highlighting import highlighted
 from pipelines.websites.extraction.learning import PAGES_SAMPLED, sample_pages
 from pipelines.websites.extraction.rules import Rules, select_all
 from pipelines.websites.extraction.templates import SAMPLES_KEPT, as_fetched, claims, fits_uri, page_uris
 from pipelines.websites.models import PageTemplate
 from projects.db.bulk import chunks
+
+MAX_EMBEDDED = 3 * 2**20  # The page is sent again whenever a rule is typed.
 
 
 @dataclass
@@ -49,12 +51,11 @@ class Trial:
 
     @property
     def source(self) -> str:
-        return highlighted(self.page.html, self.rules, PageAssets(self.project, self.page))
+        return highlighted(self.page.html, self.rules, Preview(self.project, self.page.uri, MAX_EMBEDDED))
 
     @property
     def content(self) -> str:
-        page = inert(self.result.html, PageAssets(self.project, self.page).image)
-        return page.replace("<meta ", f"{POLICY}<meta ", 1)
+        return Preview(self.project, self.page.uri, MAX_EMBEDDED).plain(self.result.html)
 
 
 def trials(project: Project, template: PageTemplate, rules: Rules, chosen: str = "") -> list[Trial]:

@@ -31,7 +31,7 @@ def test_a_preview_has_the_projects_images_and_nothing_that_runs_or_fetches(cons
     body = '<h1 onclick="x()">Locks</h1><script>x()</script><img src="../my crest.png"/><img src="//other.test/a"/>'
     put("http://site.test/locks/", f"<html><head><title>T</title></head><body>{body}</body></html>", media_type)
     response = console.client.get(f"{ONE}content/", {"uri": "http://site.test/locks/", "preview": 1})
-    assert response.content.decode().endswith('<h1>Locks</h1><img src="data:image/png;base64,UE5H"><img>')
+    assert response.content.decode().endswith('<h1>Locks</h1><img src="data:image/png;base64,UE5H"><img src="data:,">')
     assert response["Content-Security-Policy"].startswith("sandbox;")
     assert response["X-Content-Type-Options"] == "nosniff"
 

@@ -1,7 +1,7 @@
 """Who may open private hosts and outside paths to a job."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -13,6 +13,7 @@ from pipelines.sdk.definition import Step
 from pipelines.sdk.fields import AddressField, PathField, endpoint
 from pipelines.sdk.options import PLACEHOLDER, member_field
 from pipelines.sdk.tasks import Task
+from projects.roles import Role, role_of
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,12 @@ class Actor:
     name: str
     grants_hosts: bool = False
     grants_paths: bool = False
+    designs: bool = True  # False for an operator, who may play a pipeline but not make it do something else.
+    only_shown: Collection[str] = ()  # Hosts that a form came with. The actor did not write them, and so grants none.
 
     @classmethod
     def of(cls, user: Any) -> Self:
-        return cls(user.get_username(), grants_hosts=user.is_superuser)
+        return cls(user.get_username(), grants_hosts=user.is_superuser, designs=role_of(user) >= Role.DESIGNER)
 
 
 COMMAND_LINE = Actor("command line", grants_hosts=True, grants_paths=True)
@@ -56,9 +59,10 @@ class Grants:
         return grants
 
     def by(self, actor: Actor, earlier: "Grants | None" = None) -> "Grants":
-        """Of these wishes, what the actor may grant, and what had been granted before."""
+        """Return the requested grants that the actor may give, or that the pipeline already had."""
         earlier = earlier or Grants()
-        hosts = sorted({host for host in self.hosts if actor.grants_hosts or host in earlier.hosts})
+        given = set(self.hosts).difference(actor.only_shown) if actor.grants_hosts else set()
+        hosts = sorted(given | set(self.hosts).intersection(earlier.hosts))
         if actor.grants_paths:
             return Grants(hosts, self.paths, self.machine)
         paths = {text: path for text, path in earlier.paths.items() if text in self.paths}

@@ -11,6 +11,7 @@ from pipelines.formats import pipeline_file
 from pipelines.grants import Actor, Grants
 from pipelines.models import Attachment, Pipeline, Revision
 from pipelines.models.job import LOG_LEVELS
+from pipelines.rights import check_changes
 from pipelines.sdk.decoding import decode
 from pipelines.sdk.definition import Definition, InvalidPipelineError, Problem, Step, refuse_errors
 from pipelines.sdk.graph import Graph, expand
@@ -132,6 +133,7 @@ def attach(
         for step in given:
             problems = clean_options(tasks[step.task], step)[1] if step.task in tasks else []
             refuse_errors(problem for problem in problems if problem.option in step.options)
+        check_changes(actor, steps, attachment.options, options, tasks)
         attachment.options = {key: as_texts(value) for key, value in options.items()}
         attachment.grants = Grants.named_in(given, tasks).by(actor, Grants(**attachment.grants)).as_json()
     attachment.log_level = log_level or attachment.log_level

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from django.db import transaction
 
 from projects import blobs
+from projects.credentials import has_password
 from projects.db.storable import storable_text
 from projects.encryption import encrypt
 from projects.errors import CpfError
@@ -27,8 +28,10 @@ def save_resource(project: Project, name: str, content: bytes) -> Resource:
 @transaction.atomic
 def set_properties(project: Project, values: Mapping[str, str | None]) -> None:
     """Set some properties, and remove those given as None."""
-    for name in values:
+    for name, value in values.items():
         check_name("property", name)
+        if value != project.properties.get(name) and has_password(str(value)):
+            raise CpfError(f"The property {name} has a password in its address. Save that as a secret instead.")
     lock_project_row(project.pk)
     project.refresh_from_db(fields=["properties"])
     merged = {**project.properties, **values}

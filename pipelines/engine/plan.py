@@ -10,6 +10,7 @@ from pipelines.catalogue import Catalogue
 from pipelines.grants import Actor, Grants
 from pipelines.models.job import LOG_LEVELS
 from pipelines.revisions import expanded
+from pipelines.rights import check_changes
 from pipelines.sdk.context import JobContext
 from pipelines.sdk.definition import Definition, Step, refuse_errors
 from pipelines.sdk.graph import Graph
@@ -60,6 +61,7 @@ class Plan:
         steps, included = expanded(definition)
         given = [Step(step.task, step.id) for step in steps]
         refuse_errors(with_overrides(given, options))
+        check_changes(actor, steps, remembered, {**remembered, **options}, tasks)
         ids = {step.id for step in steps}
         options = {key: value for key, value in remembered.items() if key.rpartition(".")[0] in ids} | dict(options)
         with_overrides(steps, options)

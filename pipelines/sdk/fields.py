@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from django import forms
 
 from pipelines.sdk.exceptions import ItemError
+from projects.credentials import has_password
 from projects.errors import CpfError
 
 DEFAULT_PORTS = {"http": 80, "https": 443, "postgresql": 5432, "mysql": 3306, "mariadb": 3306, "mssql": 1433}
@@ -61,6 +62,11 @@ class PatternField(forms.CharField):
             return compile_pattern(pattern) if (pattern := super().clean(value)) else None
 
 
+def refuse_password(url: str) -> None:
+    if has_password(url):
+        raise forms.ValidationError("Keep the password out of the address, and save it as a secret.")
+
+
 class AddressField(forms.CharField):
     """A URL that the task connects to. When a superuser or the command line gives it, its host is within reach.
 
@@ -75,8 +81,7 @@ class AddressField(forms.CharField):
         super().validate(value)
         if value and self.schemes and not (endpoint(value) and urlsplit(value).scheme in self.schemes):
             raise forms.ValidationError(f"Enter a whole address, such as {self.schemes[-1]}://example.org/.")
-        if value and endpoint(value) and urlsplit(value).password is not None:
-            raise forms.ValidationError("Keep the password out of the address, and save it as a secret.")
+        refuse_password(value)
 
 
 class PathField(forms.CharField):

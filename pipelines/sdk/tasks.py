@@ -26,6 +26,8 @@ class Task:
     changes: ClassVar[bool] = False
     saves: ClassVar[bool] = False
     clears: ClassVar[bool] = False
+    # It deletes the documents that reach it, so only a designer may change the options of its pipeline.
+    deletes: ClassVar[bool] = False
 
     class Options(forms.Form):
         pass

@@ -12,10 +12,11 @@ from django.shortcuts import get_object_or_404
 from pipelines.builder.controls import Control, controls_of
 from pipelines.catalogue import Catalogue
 from pipelines.engine import jobs
-from pipelines.grants import Actor
+from pipelines.grants import Actor, Grants
 from pipelines.models import Attachment, Pipeline
 from pipelines.models.job import LOG_LEVELS
 from pipelines.revisions import attach, clears, expanded
+from pipelines.rights import designers_options
 from pipelines.sdk.definition import InvalidPipelineError
 from pipelines.sdk.options import PLACEHOLDER
 from projects.base.pages import errors_on, leave_dialog, page, render
@@ -33,21 +34,31 @@ class PlayForm(forms.Form):
     trial = forms.BooleanField(required=False, label=f"Try {TRIAL_ITEMS} items")
     remember = forms.BooleanField(required=False, label="Remember the options and the log level")
 
-    def __init__(self, data: Any, pipeline: Pipeline, panel: Attachment) -> None:
+    def __init__(self, data: Any, pipeline: Pipeline, panel: Attachment, actor: Actor) -> None:
         super().__init__(data, initial={"log_level": panel.log_level})
         tasks = Catalogue.current()
         steps = [step for step in expanded(pipeline.current.definition)[0] if step.task in tasks]
         self.clears = clears(pipeline)
         self.written: dict[str, Control] = {}  # As the pipeline has them,
         self.shown: dict[str, Control] = {}  # and with what the panel remembers.
+        current = []
         for step in steps:
             task = tasks[step.task]
             keys = {name: f"{step.id}.{name}" for name in task.Options({}).fields}
             kept = {name: panel.options[key] for name, key in keys.items() if key in panel.options}
+            current.append(replace(step, options=step.options | kept))
             for controls, options in ((self.written, step.options), (self.shown, step.options | kept)):
                 each = controls_of(task, replace(step, options=options))
                 controls |= {keys[control.name]: control for control in each if control.name in keys}
         self.fields |= {key: _field(control, panel.project) for key, control in self.shown.items()}
+        for step, name, why in () if actor.designs else designers_options(current, tasks):
+            if field := self.fields.get(f"{step.id}.{name}"):
+                field.disabled, field.help_text = True, f"Only a designer may change this, since {why}."
+        self.shown_hosts = set(Grants.named_in(current, tasks).hosts)
+        granted = {*panel.grants.get("hosts", ()), *Grants.named_in(steps, tasks).hosts}
+        if actor.grants_hosts and (waiting := sorted(self.shown_hosts - granted)):
+            label = f"Let its jobs connect to {', '.join(waiting)}, even on a private network"
+            self.fields["grant"] = forms.BooleanField(required=False, label=label)
 
     def options(self, unlike: dict[str, Control]) -> dict[str, list[str]]:
         """What was entered, where it differs from those controls."""
@@ -115,7 +126,7 @@ def play(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     pipeline = get_object_or_404(Pipeline, pk=pk, kind=Pipeline.Kind.TASK)
     panel = project.attachments.filter(pipeline=pipeline).first() or Attachment(project=project, pipeline=pipeline)
-    form = PlayForm(request.POST or None, pipeline, panel)
+    form = PlayForm(request.POST or None, pipeline, panel, Actor.of(request.user))
     if not panel.pk and role_of(request.user) < Role.DESIGNER:
         del form.fields["remember"]  # That would attach the pipeline.
     elif project.schedules.filter(pipeline=pipeline).exists():
@@ -139,11 +150,13 @@ def _submit(request: HttpRequest, form: PlayForm, panel: Attachment) -> None:
     """If the job is refused, nothing is remembered."""
     actor, given, only_save = Actor.of(request.user), form.cleaned_data, "save" in request.POST
     options = form.options(unlike=form.shown)
+    if not given.get("grant"):
+        actor = replace(actor, only_shown=form.shown_hosts)
     if "remember" in form.fields and (only_save or given["remember"]):
-        # Options that have not changed are not given again, or a superuser would grant what another has typed.
-        kept = form.options(unlike=form.written)
-        attach(panel.project, panel.pipeline, actor, None if kept == panel.options else kept, given["log_level"])
+        attach(panel.project, panel.pipeline, actor, form.options(unlike=form.written), given["log_level"])
         options = {}
+    elif given.get("grant"):
+        options = form.options(unlike=form.written) | options
     if only_save:
         messages.success(request, f"Saved the options of {panel.pipeline} on {panel.project}.")
         return

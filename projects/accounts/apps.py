@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import pre_save
 
 
 class AccountsConfig(AppConfig):
@@ -7,3 +8,8 @@ class AccountsConfig(AppConfig):
     name = "projects.accounts"
     label = "api"  # Databases know its table and its migrations by this label.
     verbose_name = "Accounts"
+
+    def ready(self) -> None:
+        from projects.accounts.sessions import end_sessions_with_activity
+
+        pre_save.connect(end_sessions_with_activity, sender="auth.User")

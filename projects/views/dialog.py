@@ -1,6 +1,6 @@
 """What the dialogs for properties, secrets and resources share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -13,11 +13,18 @@ from projects.roles import Role
 
 
 def named_dialog(
-    request: HttpRequest, title: str, form: forms.Form, save: Callable[..., object], slug: str
+    request: HttpRequest,
+    title: str,
+    form: forms.Form,
+    save: Callable[..., object],
+    slug: str,
+    taken: Container[str] = (),
 ) -> HttpResponse:
-    """`save` gets the form's values by name."""
+    """Add something, or change the one that `?name=` gives. `save` gets the form's values by name."""
     if "name" in request.GET:
         form.initial["name"], form.fields["name"].disabled = request.GET["name"], True
+    elif form.is_valid() and form.cleaned_data["name"] in taken:
+        form.add_error("name", "The project already has this. Choose another name, or change that one in its row.")
     if form.is_valid():
         with errors_on(form):
             save(**form.cleaned_data)

@@ -16,5 +16,10 @@ def edit_property(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     form = PropertyForm(request.POST or None, initial={"value": project.properties.get(request.GET.get("name"))})
     return named_dialog(
-        request, "Property", form, lambda name, value: resources.set_properties(project, {name: value}), slug
+        request,
+        "Property",
+        form,
+        lambda name, value: resources.set_properties(project, {name: value}),
+        slug,
+        project.properties,
     )

@@ -17,4 +17,5 @@ def edit_secret(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     known = project.secrets.filter(name=storable_text(request.GET.get("name", ""))).values("host").first()
     form = SecretForm(request.POST or None, initial=dict(known or {}))
-    return named_dialog(request, "Secret", form, lambda **values: resources.save_secret(project, **values), slug)
+    taken = project.secrets.values_list("name", flat=True)
+    return named_dialog(request, "Secret", form, lambda **values: resources.save_secret(project, **values), slug, taken)

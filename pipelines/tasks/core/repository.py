@@ -30,7 +30,7 @@ class Delete(ObjectTask):
     """Hide the item's document. Its history stays until the project is purged."""
 
     name = "delete"
-    changes, saves = False, True
+    changes, saves, deletes = False, True, True
 
     def process(self, item: Item) -> None:
         self.job.delete(item)

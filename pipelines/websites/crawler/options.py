@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from django import forms
@@ -9,11 +10,17 @@ from django.core.validators import RegexValidator
 
 from pipelines.http.messages import HEADER
 from pipelines.sdk import AddressField, ListField, PathField, PatternField, ResourceField, SecretField
+from projects.credentials import has_password, names_a_credential
 
 
 def _not_a_credential(header: str) -> None:
-    if header.partition(":")[0].lower() in ("authorization", "proxy-authorization", "cookie"):
+    if names_a_credential(header.partition(":")[0]) or has_password(header):
         raise forms.ValidationError("This header is a credential: save it as a secret, and use secret_headers.")
+
+
+def _not_a_password(field: str) -> None:
+    if re.search(r"(?i)passw|secret", field.partition("=")[0]):
+        raise forms.ValidationError("This field is a password: save it as a secret, and use the option password.")
 
 
 class CrawlOptions(forms.Form):
@@ -87,7 +94,7 @@ class CrawlOptions(forms.Form):
     password = SecretField(required=False, help_text="The user's password.")
     login_url = AddressField(required=False, help_text="The page with the login form.")
     login_fields = ListField(
-        forms.CharField(validators=[RegexValidator("^[^=]+=", "Write name=value.")]),
+        forms.CharField(validators=[RegexValidator("^[^=]+=", "Write name=value."), _not_a_password]),
         help_text="Further fields of the login form, each as name=value. Hidden fields are sent by themselves.",
     )
     signed_in_text = forms.CharField(

@@ -10,6 +10,7 @@ from django.db import transaction
 from pipelines.http.urls import absolute, origin_of
 from pipelines.models import Job
 from pipelines.sdk import JobError, PathField, Project, ProjectTask, ResourceField
+from pipelines.sdk.fields import refuse_password
 from pipelines.websites.crawler.inventory import save_links
 from pipelines.websites.export.folder import ExportFolder, ExportRecord
 from pipelines.websites.export.targets import TARGETS
@@ -29,6 +30,7 @@ class FolderUrlField(forms.CharField):
     def clean(self, value: Any) -> str:
         if not (text := super().clean(value)):
             return ""
+        refuse_password(text)
         if not (url := absolute(text)) or urlsplit(url).query:
             raise forms.ValidationError("Enter a whole address with no query, such as https://example.org/.")
         return url.rstrip("/?") + "/"

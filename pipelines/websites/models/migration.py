@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from pipelines.websites.models.entry import Entry, EntryField
+from pipelines.websites.models.entry import Entry, EntryField, EntryType
 from pipelines.websites.models.inventory import Reason
 from pipelines.websites.models.site import Site
 
@@ -18,6 +18,7 @@ class SiteMigration(models.Model):
     site_url = models.TextField()  # Where the new site will be. This and the next end with a slash.
     media_url = models.TextField()
     urls = models.JSONField(default=dict)  # By old URL, every new URL that was ever given out.
+    layout = models.TextField(blank=True)  # The project's own, if it replaces the layout of HTML pages.
     notices = models.JSONField(default=list)  # For the top of the report.
     published_at = models.DateTimeField(null=True)
 
@@ -31,7 +32,7 @@ class SiteMigration(models.Model):
 
 
 class MappedUrl(models.Model):
-    """One URL of the old site and its fate, or a section that the new site needs and the old one lacked."""
+    """One URL of the old site and its fate, or a section or listing that the new site needs and the old one lacked."""
 
     class Status(models.TextChoices):
         MIGRATED = "migrated"
@@ -44,6 +45,8 @@ class MappedUrl(models.Model):
         PAGE = "page"
         FILE = "file"
         SECTION = "section"
+        LISTING = "listing"  # Like a feed, it is made anew from the entries, and none of its old content is used.
+        FEED = "feed"
         NOTHING = "nothing"  # No content was stored for the URL.
 
     class Change(models.TextChoices):
@@ -89,4 +92,13 @@ class MappedUrl(models.Model):
 
     @property
     def is_page(self) -> bool:
-        return self.kind in (self.Kind.PAGE, self.Kind.SECTION)
+        return self.kind in (self.Kind.PAGE, self.Kind.SECTION, self.Kind.LISTING)
+
+    @property
+    def is_post(self) -> bool:
+        return self.kind == self.Kind.PAGE and self.entry.type == EntryType.POST
+
+    @property
+    def is_carried_over(self) -> bool:
+        """Whether the new site has the URL's own stored content, as against something that the target makes."""
+        return self.is_written and self.kind in (self.Kind.PAGE, self.Kind.FILE)

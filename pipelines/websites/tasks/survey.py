@@ -1,11 +1,14 @@
 """What planning needs to know of a page, found while the page is in hand, so that planning reads no content."""
 
 import re
+from dataclasses import asdict
 from functools import cache, lru_cache
+from typing import Any
 
 from lxml import etree
 
-from pipelines.html.links import rewrite
+from pipelines.html.links import Change, rewrite, rewrite_fragment
+from pipelines.html.trees import readable_text
 from pipelines.http.urls import Cleaner, folder_of, origin_of, resolve
 from pipelines.sdk import Item, ObjectTask
 from pipelines.sdk.content_types import split_content_type
@@ -13,8 +16,9 @@ from pipelines.sdk.markup import parse_html
 from pipelines.websites.crawler.scope import aliases_of, origins_named
 from pipelines.websites.export.folder import digest_of
 from pipelines.websites.export.links import anchors_in
-from pipelines.websites.models import Site
+from pipelines.websites.models import Entry, EntryType, Site
 
+MAX_SUMMARY = 240
 _UNSPACED_WORD = re.compile("[\u0e01-\u0eff]{1,4}|[\u3040-\u30ff\u3400-\u9fff]")  # Thai and Lao; kana and Han.
 _EMBEDS = ("audio", "embed", "iframe", "img", "object", "{*}svg", "video")
 
@@ -61,6 +65,7 @@ class SurveyPage(ObjectTask):
             return url + sign + fragment
 
         rewrite(body, absolute)
+        _rewrite_entry(item.metadata, absolute)
         title = str(item.metadata.get("title", "")).encode()
         words = etree.tostring(body, method="text", encoding="unicode").split()
         text = " ".join(words)
@@ -72,3 +77,27 @@ class SurveyPage(ObjectTask):
             "links": list(links),
             "anchors": anchors_in(body),
         }
+        if item.metadata.get("type") == EntryType.POST:
+            item.metadata["survey"]["summary"] = _summary(body)
+
+
+def _rewrite_entry(metadata: dict[str, Any], change: Change) -> None:
+    """Treat the featured image and the links in comments as the content's own addresses are treated."""
+    if not (given := {name: metadata[name] for name in ("image", "comments") if metadata.get(name)}):
+        return
+    entry = Entry.from_metadata(given)
+    if entry.image and (url := change(entry.image.url)):
+        metadata["image"] = asdict(entry.image) | {"url": url}
+    if entry.comments:
+        metadata["comments"] = [
+            asdict(each) | {"content": rewrite_fragment(each.content, change)} for each in entry.comments
+        ]
+
+
+def _summary(body: etree._Element) -> str:
+    """Return the start of the first paragraph that has text, for listings and feeds."""
+    text = next(filter(None, map(readable_text, body.iter("p"))), "")
+    if len(text) <= MAX_SUMMARY:
+        return text
+    start = text[:MAX_SUMMARY]
+    return (start.rpartition(" ")[0] or start) + " …"

@@ -52,3 +52,13 @@ def test_every_kind_of_embedded_address_is_found(survey):
 
 def test_text_that_is_written_without_spaces_still_has_words(survey):
     assert survey("<p>市議会の会議は毎月第一月曜日に開かれます</p>").metadata["survey"]["words"] == 20
+
+
+def test_the_featured_image_and_links_in_comments_count_as_the_pages_own(put, run, project):
+    comments = [{"content": '<a href="b.html#x">See</a>'}]
+    put(PAGE, b"<p> </p><p>Short.</p>", metadata={"type": "post", "image": "../a.png", "comments": comments})
+    run(step("repository-selector"), step("survey-page"), step("store"))
+    metadata = documents(project)[PAGE].metadata
+    assert metadata["survey"]["links"] == ["http://old.example/a.png", "http://old.example/news/b.html"]
+    assert metadata["comments"][0]["content"] == '<a href="http://old.example/news/b.html#x">See</a>'
+    assert (metadata["image"]["url"], metadata["survey"]["summary"]) == ("http://old.example/a.png", "Short.")

@@ -30,11 +30,12 @@ FIELDS = ("title", *_SOURCES, "noindex", "canonical")
 
 def read_metadata(page: Document, uri: str) -> dict[str, Any]:
     """The fields that the page has. The title is `<title>`, else the one for sharing, else the first heading."""
-    said = dict(reversed(list(_statements(page))))
+    said = statements(page)
+    language = next((said[name] for name in _SOURCES["language"] if name in said), "")
     found: dict[str, Any] = {"title": head_title(page) or said.get("og:title") or _first_heading(page)}
     for field, names in _SOURCES.items():
         for name in names:
-            if name in said and (value := _read(field, said[name])):
+            if name in said and (value := _read(field, said[name], language)):
                 found[field] = value
                 break
     found["noindex"] = "noindex" in said
@@ -44,9 +45,14 @@ def read_metadata(page: Document, uri: str) -> dict[str, Any]:
     return {field: value for field, value in found.items() if value}
 
 
-def _read(field: str, value: str) -> str:
+def statements(page: Document) -> dict[str, str]:
+    """Return the first value of each `<meta>` by its name in lower case, and what JSON-LD says as `ld:NAME`."""
+    return dict(reversed(list(_statements(page))))
+
+
+def _read(field: str, value: str, language: str) -> str:
     if field in ("date", "modified"):
-        return read_date(value)
+        return read_date(value, language)
     if field == "language":
         return value.partition(",")[0].strip().replace("_", "-")
     return "" if field == "author" and "://" in value else value
@@ -64,11 +70,27 @@ def _statements(page: Document) -> Iterator[tuple[str, str]]:
             elif {"noindex", "none"}.intersection(value.lower().replace(",", " ").split()):
                 yield "noindex", value
     if page.select_one("script[type='application/ld+json' i]"):
-        for thing in _things(page.json_ld()):
-            for name in ("author", "datePublished", "dateModified"):
-                stated = next(_things(thing.get(name)), {}).get("name", thing.get(name))
-                if isinstance(stated, str):
-                    yield f"ld:{name}", squeeze(stated)
+        yield from _linked_data(list(_things(page.json_ld())))
+
+
+def _linked_data(things: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    """Yield what the things say. In a graph, an author or a picture is often only the `@id` of another thing."""
+    by_id = {thing["@id"]: thing for thing in things if isinstance(thing.get("@id"), str)}
+
+    def text_of(value: object, key: str) -> str:
+        if inner := next(_things(value), None):
+            value = (by_id.get(str(inner.get("@id")), {}) | inner).get(key)
+        value = value[0] if isinstance(value, list) and value else value
+        return squeeze(value) if isinstance(value, str) else ""
+
+    for thing in things:
+        kind = text_of(thing.get("@type"), "")
+        stated = {name: text_of(thing.get(name), "name") for name in ("author", "datePublished", "dateModified")}
+        if kind == "WebSite":
+            stated["site"] = text_of(thing.get("name"), "")
+        elif kind.endswith(("Article", "Posting")):
+            stated |= {"type": kind, "image": text_of(thing.get("image"), "url")}
+        yield from ((f"ld:{name}", value) for name, value in stated.items() if value)
 
 
 def _things(data: object) -> Iterator[dict[str, Any]]:

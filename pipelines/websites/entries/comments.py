@@ -1,0 +1,123 @@
+"""A page's comments, with their threads, and its form for writing one."""
+
+import copy
+import re
+
+from turbohtml import Element
+
+from pipelines.html.page import lineage
+from pipelines.html.sanitising import sanitise
+from pipelines.websites.entries.bylines import AUTHORS, DATES, find_author, find_dates
+from pipelines.websites.entries.regions import ARTICLE_BODY, Page, count_words, is_furniture, is_written, name_of
+from pipelines.websites.models import Comment
+
+_COMMENT = (
+    ":is(li, div, article, section):is(.comment, .pingback, .trackback, .p-comment, .comment-item, [itemprop~=comment],"
+    " [itemtype$='/Comment'], [itemtype$='/UserComments'], [typeof$=Comment])"
+)
+_TEXTS = (
+    "[itemprop~=text], [itemprop~=commentText], .p-content, .e-content, [class*=comment-content],"
+    " [class*=comment__content], [class*=comment_content], [class*=comment-text], [class*=comment_text]",
+    "[class*=comment-body]:not(:has([class*=author], [class*=meta])), .content",
+)
+_TRIMMINGS = (
+    "header, footer, form, img[class*=avatar], [class*=reply], [class*=meta], [class*=author], [class*=permalink],"
+    " [class*=edit-link], .submitted, .links"
+)
+_ABOUT_COMMENTS = re.compile(r"comment|respond|kommentar|disqus")
+_MOST_LABEL_WORDS = 60  # Headings, and advice on how to comment.
+
+
+def take_comments(page: Page) -> list[Comment]:
+    """Return the page's comments in its order, and take them with their section and the form."""
+    found: dict[Element, Comment] = {}
+    for element in page.body.select(_COMMENT):
+        above = next((each for each in lineage(element) if each in found), None)
+        if above is not None and _own_part(above, element):
+            continue
+        if not (is_written(element) or is_furniture(element) or element.select_one("h1.entry-title")):
+            parent = found.get(above or _indented_under(element) or element)
+            if comment := _read(page, element, str(len(found) + 1), parent):
+                found[element] = comment
+    forms = [each for each in page.body.select("form:has(textarea):not(:has(h1))") if _is_comment_form(each)]
+    page.taken |= dict.fromkeys(forms, "comment form") | dict.fromkeys(found, "comments")
+    for element in (*list(found)[:1], *forms):
+        page.taken.setdefault(_section_of(page, element), page.taken[element])
+    return list(found.values())
+
+
+def _own_part(outer: Element, inner: Element) -> bool:
+    """Return whether `inner` only wraps the text of `outer` again, as in `li.comment > article.comment`."""
+    return inner.parent is outer and outer.select_one(_COMMENT) is inner and not _text_before(inner)
+
+
+def _text_before(element: Element) -> bool:
+    return any(each.text.strip() for each in element.previous_siblings)
+
+
+def _indented_under(element: Element) -> Element | None:
+    """Return the comment that this one answers, where answers follow it in a wrapper instead of lying in it."""
+    wrapper = element.closest(".indented")
+    return wrapper and next((each for each in wrapper.previous_siblings if isinstance(each, Element)), None)
+
+
+def _read(page: Page, element: Element, number: str, parent: Comment | None) -> Comment | None:
+    own = copy.deepcopy(element)
+    for inner in own.select(_COMMENT):
+        if inner.parent is not None and not _own_part(own, inner):
+            inner.extract()
+    text = next(filter(None, map(own.select_one, _TEXTS)), None)
+    if text and not text.select_one("[class*=author], .submitted"):
+        text.extract()
+    else:
+        text = None
+    author, date = find_author(own.select(f"{AUTHORS}, cite")), find_dates(own.select(DATES), page.language).get("date")
+    if not (author or date or element.matches(".pingback, .trackback, [itemprop], [itemtype]")):
+        return None
+    link = author and (author.element.closest("a[href]") or author.element.select_one("a[href]"))
+    site = page.target(link) if link else ""
+    if text is None:
+        for shown in filter(None, (author, date)):
+            shown.element.extract()
+        own.remove(_TRIMMINGS)
+        text = own
+    text.remove("script, style, form")
+    text.resolve_links(page.base)
+    if not (content := sanitise(text)):
+        return None
+    identifier = re.search(r"\d+", element.attr("id") or (element.select_one("[id]") or element).attr("id") or "")
+    return Comment(
+        content,
+        author.value if author else "",
+        date.value if date else "",
+        site if site.split("/")[2:3] != page.base.split("/")[2:3] else "",
+        identifier[0] if identifier else number,
+        parent.id if parent else "",
+    )
+
+
+def _is_comment_form(form: Element) -> bool:
+    """A contact form may well have a field called "comments", so only the form's and its wrappers' names count."""
+    wrappers = [each for each in list(lineage(form))[:3] if not each.select_one(f"h1, {ARTICLE_BODY}")]
+    return _ABOUT_COMMENTS.search(" ".join([form.attr("action") or "", *map(name_of, wrappers)])) is not None
+
+
+def _section_of(page: Page, element: Element) -> Element:
+    """Return the outermost wrapper that is named for comments, and has little but what is taken already."""
+    section = element
+    for each in list(lineage(element))[1:-1]:
+        taken = [inner for inner in page.taken if each in inner.ancestors]
+        outermost = (inner for inner in taken if not any(above in page.taken for above in inner.ancestors))
+        if each in page.taken:
+            return each
+        if (
+            each.tag == "main"
+            or each.select_one("h1.entry-title")
+            or each.select_one(f":is({ARTICLE_BODY}):not(.comment *)")
+        ):
+            break
+        if count_words(each) - sum(map(count_words, outermost)) > _MOST_LABEL_WORDS:
+            break
+        if _ABOUT_COMMENTS.search(name_of(each)) and not each.matches("article, .hentry, .post"):
+            section = each
+    return section

@@ -1,0 +1,47 @@
+"""The picture that a theme shows with an entry, apart from its text."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element
+
+from pipelines.html.page import line_of, lineage, squeeze
+from pipelines.html.references import LAZY_ATTRIBUTES
+from pipelines.websites.entries.regions import ARTICLE, Page, name_of
+from pipelines.websites.entries.url_shapes import original_of
+from pipelines.websites.models import Media
+
+_STATED = "img.wp-post-image, img.u-featured"
+_NAMED = re.compile(
+    r"featured?[-_]*(?:image|img|media|photo)|(?:post|entry|article)[-_]+(?:thumbnail|image|cover|hero)"
+    r"|(?:cover|lead|hero|intro|full)[-_]image|field-(?:name-field-)?image|item-image"
+)
+
+
+def take_featured_image(page: Page, shared: str, *, is_post: bool) -> Media | None:
+    """Return the picture that is marked as featured. `shared` is the one that the head offers for sharing.
+
+    A post's picture for sharing serves too, unless it is one of the pictures in its text.
+    """
+    for image in page.own("img" if is_post else _STATED, most=12):
+        if not (media := media_of(page, image)) or "avatar" in name_of(image):
+            continue
+        wrappers = [each for each in islice(lineage(image), 4) if not each.matches(f"body, main, {ARTICLE}")]
+        is_named = image.matches(f"{_STATED}, [itemprop~=image]") or _NAMED.search(" ".join(map(name_of, wrappers)))
+        if is_named and not image.closest("[itemprop~=author], [itemprop~=publisher]"):
+            figure = image.closest("figure")
+            page.taken[figure if figure and len(figure.select("img")) == 1 else image] = "image"
+            return media
+    if not (is_post and shared):
+        return None
+    shown = (media_of(page, image) for image in page.body.select("img"))
+    return None if any(each and original_of(each.url) == original_of(shared) for each in shown) else Media(shared)
+
+
+def media_of(page: Page, image: Element) -> Media | None:
+    """Return the picture that an `img` shows, with the caption of its figure."""
+    if not (url := next(filter(None, (page.target(image, name) for name in (*LAZY_ATTRIBUTES[:4], "src"))), "")):
+        return None
+    figure = image.closest("figure")
+    caption = figure and figure.select_one("figcaption")
+    return Media(url, squeeze(image.attr("alt") or ""), line_of(caption) if caption else "")

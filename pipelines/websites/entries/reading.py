@@ -1,0 +1,142 @@
+"""What one page says of its entry, and which of its elements say it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from turbohtml import Document, Element
+
+from pipelines.html.dates import YEAR, find_date, read_date
+from pipelines.html.metadata import statements
+from pipelines.html.page import lineage
+from pipelines.http.urls import resolve
+from pipelines.websites.entries.bylines import AUTHORS, DATES, Shown, find_author, find_dates, signature_beside
+from pipelines.websites.entries.comments import take_comments
+from pipelines.websites.entries.featured_images import take_featured_image
+from pipelines.websites.entries.pagers import take_pagers
+from pipelines.websites.entries.regions import ARTICLE, ARTICLE_BODY, Page, count_words, is_named_byline, line_around
+from pipelines.websites.entries.terms import STATED_TERMS, TERMS, find_terms
+from pipelines.websites.entries.url_shapes import is_dated
+from pipelines.websites.models import Entry, EntryType
+
+# What systems call a page in the classes of its body or its article. The first that fits holds.
+_KINDS = {
+    "attachment": re.compile(r"\bsingle-attachment\b|\battachmentid-\d"),
+    "listing": re.compile(r"(?:^| )(?:archive|blog|(?:tag|author)-template|path-taxonomy)(?: |$)"),
+    "page": re.compile(r"\bpage-id-\d|(?:^| )(?:page-template|type-page|storypage|(?:page-)?node-+type-page)(?: |$)"),
+    "post": re.compile(r"(?:^| )(?:single-post|post-template|(?:page-)?node-+type-(?:article|blog|news|story))(?: |$)"),
+}
+_POST_TYPES = ("BlogPosting", "NewsArticle")
+_NEWS_PATH = re.compile(r"(?i)/(?:blogs?|news|posts?|articles?|stories|journal)/.")
+_MIN_DATES_OF_A_LIST = 3
+
+
+@dataclass(frozen=True)
+class Reading:
+    entry: Entry
+    """Only what the page's body shows. Its type is a guess, which the whole site may correct."""
+    moved: Mapping[Element, str]
+    """The elements that leave the content, each with what it became: a field's name, `comment form` or `pager`."""
+    clues: dict[str, Any]
+    """What only the whole site can judge: `kind`, `dates`, `pages` and `author_url`."""
+
+
+def read_page(document: Document, url: str) -> Reading:
+    """Read a page's entry, and change nothing. Only a post gives up its byline: on another page, that is content."""
+    said = statements(document)
+    page = Page(document, url, said.get("lang") or said.get("og:locale", ""))
+    entry, kind = Entry(comments=take_comments(page)), _stated_kind(page)
+    clues: dict[str, Any] = {"kind": kind, "pages": take_pagers(page)}
+    if kind in ("attachment", "listing"):
+        return Reading(entry, _outermost(page.taken), _set(clues))
+
+    dates = find_dates(page.own(DATES), page.language)
+    date, stated_date = (
+        dates.get("date"),
+        read_date(said.get("article:published_time") or said.get("ld:datePublished", "")),
+    )
+    terms = find_terms(page, page.own(TERMS if date or stated_date or kind == "post" else STATED_TERMS, most=300))
+    entry.terms = list({(each.taxonomy, each.name): each for each in terms.values()}.values())
+    fields = dict.fromkeys(terms, "terms")
+    if kind == "post" or (not kind and _is_post(page, said, entry, date, stated_date)):
+        entry.type = EntryType.POST
+        fields |= _read_byline(page, entry, dates, clues)
+        if stated_date.startswith(entry.date[:10]) and len(stated_date) > len(entry.date):
+            entry.date = stated_date
+    elif not kind:
+        clues["dates"] = _shows_many_dates(page)
+    shared = said.get("og:image") or said.get("ld:image")
+    entry.image = take_featured_image(
+        page, (shared and resolve(page.base, shared)) or "", is_post=entry.type == EntryType.POST
+    )
+    page.taken |= {_with_labels(element, fields): name for element, name in fields.items()}
+    return Reading(entry, _outermost(page.taken), _set(clues))
+
+
+def _stated_kind(page: Page) -> str:
+    classes = page.body.attr("class") or ""
+    if article := page.body.select_one("article.storypage"):
+        classes += f" {article.attr('class')}"
+    kind = next((kind for kind, pattern in _KINDS.items() if pattern.search(classes)), "")
+    # Some themes call the body of every page of a blog `blog`.
+    return "" if kind == "listing" and not page.body.select_one(".hentry, .post-card, .node") else kind
+
+
+def _is_post(page: Page, said: Mapping[str, str], entry: Entry, date: Shown | None, stated_date: str) -> bool:
+    """A date alone makes no post, since a manual may have one on each page."""
+    if date is None:
+        return bool(stated_date and (said.get("ld:type") in _POST_TYPES or is_dated(page.url) or entry.terms))
+    is_article = said.get("og:type") == "article" or "ld:type" in said or date.element.closest(ARTICLE)
+    return bool(is_article or entry.terms or entry.comments or is_dated(page.url) or _NEWS_PATH.search(page.url))
+
+
+def _read_byline(page: Page, entry: Entry, dates: Mapping[str, Shown], clues: dict[str, Any]) -> dict[Element, str]:
+    """Fill in the entry's dates and author, and return the elements that show them."""
+    shown = dict(dates)
+    if author := find_author(page.own(AUTHORS)):
+        shown["author"] = author
+        link = author.element.closest("a[href]") or author.element.select_one("a[href]")
+        clues["author_url"] = page.target(link) if link else ""
+    elif "date" in dates:
+        entry.author = signature_beside(dates["date"].element)
+    for name, each in shown.items():
+        setattr(entry, name, each.value)
+    return {each.element: name for name, each in shown.items()}
+
+
+def _shows_many_dates(page: Page) -> bool:
+    if page.body.select_one("time"):
+        return True
+    text = page.body.text
+    years = [each.start() for each in islice(YEAR.finditer(text), 20)]
+    if len(years) < _MIN_DATES_OF_A_LIST:
+        return False
+    days = {find_date(text[max(0, start - 24) : start + 16], page.language) for start in years}
+    return len(days - {""}) >= _MIN_DATES_OF_A_LIST
+
+
+def _with_labels(element: Element, fields: Mapping[Element, str]) -> Element:
+    """Return the widest wrapper of a field that adds only other fields and labels, such as "Posted in"."""
+    widest, line = element, line_around(element)
+    for each in islice(lineage(element), 1, 7):
+        if each.matches(f"body, main, {ARTICLE}, {ARTICLE_BODY}") or each.select_one(
+            f"h1, h2, img:not([class*=avatar]), iframe, video, audio, table, pre, {ARTICLE_BODY}"
+        ):
+            break
+        inside = [field for field in fields if each in field.ancestors]
+        labels = count_words(each) - sum(map(count_words, inside))
+        is_byline = each is line or line in each.ancestors or is_named_byline(each)
+        if labels > 2 * len({fields[field] for field in inside}) + (6 if is_byline else 0):
+            break
+        widest = each
+    return widest
+
+
+def _outermost(taken: Mapping[Element, str]) -> dict[Element, str]:
+    return {each: name for each, name in taken.items() if not any(above in taken for above in each.ancestors)}
+
+
+def _set(clues: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in clues.items() if value}

@@ -1,0 +1,57 @@
+"""The categories and tags that a page or a teaser links to."""
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+from urllib.parse import unquote, urlsplit
+
+from turbohtml import Element
+
+from pipelines.html.page import line_of, lineage, words
+from pipelines.websites.entries.regions import ARTICLE, Page, is_named_byline, name_of
+from pipelines.websites.entries.url_shapes import taxonomy_of
+from pipelines.websites.models import Term
+
+STATED_TERMS = "a[rel~=tag], a[rel~=category], a.p-category"
+TERMS = (
+    f"{STATED_TERMS}, a:is([href*=tag], [href*=categor], [href*=kategorie], [href*='cat='], [href*=label],"
+    " [class*=tag], [class*=categor]), :is([class*=tags], [class*=categor], .cat-links, .labels, .keywords) a[href]"
+)
+_NAMED = {
+    "category": re.compile(r"(?:^|[\s_-])(?:categor(?:y|ies)|cat|cats)(?:[\s_-]|$)"),
+    "tag": re.compile(r"(?:^|[\s_-])(?:tags?|labels|keywords|topics)(?:[\s_-]|$)"),
+}
+
+
+def find_terms(page: Page, links: Iterable[Element]) -> dict[Element, Term]:
+    """Return the term that each of these matches of `TERMS` names, if it names one."""
+    found = {}
+    for link in links:
+        url, name = page.target(link), line_of(link).lstrip("#").strip(" ,")
+        if url and words(name) and len(name) <= 100 and (taxonomy := _taxonomy(link, url)):
+            found[link] = Term(name, taxonomy, slug_of(url), url)
+    return found
+
+
+def _taxonomy(link: Element, url: str) -> str:
+    """Return the taxonomy by `rel`, by the names of the link and its wrappers, or by the URL's shape."""
+    wrappers = [each for each in islice(lineage(link), 4) if not each.matches(f"body, main, {ARTICLE}, :has(h1)")]
+    names = [name_of(each).replace("p-category", "") for each in wrappers]
+    named = next((taxonomy for name in names for taxonomy, sign in _NAMED.items() if sign.search(name)), "")
+    shaped = taxonomy_of(url)
+    if shaped == "author" or any("cloud" in name or "share" in name for name in names):
+        return ""
+    if link.matches("[rel~=category]"):
+        return "category"
+    if link.matches(STATED_TERMS):
+        return named or shaped or "tag"
+    # With nothing but its URL to go by, a link may as well be one of a list of all the site's terms.
+    is_placed = link.closest(ARTICLE) or any(map(is_named_byline, wrappers))
+    return named or (shaped if is_placed else "")
+
+
+def slug_of(url: str) -> str:
+    """Return the last name in the path of a term's listing. One that is chosen by a query has none."""
+    parts = urlsplit(url)
+    name = re.sub(r"(?:/index)?\.\w{3,4}$", "", parts.path).rstrip("/").rpartition("/")[2]
+    return "" if parts.query or name.isdecimal() else unquote(name)

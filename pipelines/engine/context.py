@@ -1,6 +1,6 @@
 """The SDK's `JobContext`, on the database."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -11,6 +11,7 @@ from django.db import transaction
 from pipelines.engine.log import JobLog
 from pipelines.engine.plan import Plan
 from pipelines.engine.project import StoredProject, write_of
+from pipelines.engine.rows import key_of
 from pipelines.grants import Grants, demo_hosts
 from pipelines.models import Job, Omission, SharedValue, WorkItem
 from pipelines.sdk.context import JobContext, Reach, ReportRow, Shared
@@ -64,12 +65,19 @@ class StoredContext(JobContext):
             shared=_StoredShared(job),
         )
         self.plan, self.log, self._checkpoint = plan, JobLog.of(job), checkpoint
+        self._stage = job.stage
 
     def store(self, item: Item) -> None:
         self.writes.append(write_of(item, self.project.id))
 
     def delete(self, item: Item) -> None:
         self.writes.append(write_of(item, self.project.id, delete=True))
+
+    def unmet(self, uris: Iterable[str]) -> set[str]:
+        by_key = {key_of(self._stage, uri): uri for uri in uris}
+        sql = "SELECT i.key FROM pipelines_workitem i WHERE job_id = %s AND i.key IN ({})"
+        met = {key for (key,) in bulk.query_in(sql, [self.id], list(by_key))}
+        return {uri for key, uri in by_key.items() if key not in met}
 
     def checkpoint(self) -> None:
         self._checkpoint()

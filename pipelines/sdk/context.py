@@ -128,6 +128,10 @@ class JobContext:
         """This job's items and omissions so far, and those of the jobs that it retries. For per-project steps."""
         return iter(())
 
+    def unmet(self, uris: Iterable[str]) -> set[str]:
+        """Return those of the URIs that are not yet items of this stage, as far as the workers have committed."""
+        return set(uris)
+
     def checkpoint(self) -> None:
         """A long per-project step calls this now and then, so that it can be stopped. It starts again on resume."""
 

@@ -12,6 +12,10 @@ class Reason(models.TextChoices):
     ERROR = "error", ""
     LEFT_OUT = "left-out", ""
     OTHER_HOST = "other-host", ""
+    MACHINERY = "machinery", ""  # A view, an action or an API's reply: a link to it is no link to content.
+    UNWRITTEN = "unwritten", ""  # A wiki's page that does not exist yet.
+    FEED = "feed", ""
+    SMALLER_SIZE = "smaller-size", ""
     PROBE = "probe", ""
     BINNED = "binned", ""
     EARLIER_COPY = "earlier-copy", ""

@@ -64,7 +64,7 @@ class WebSelector(Selector):
                 yield item
         if startup.final_item and self.options["sitemaps"] and self.options["max_depth"] is None:
             for url, sitemap in startup.sitemap_pages():
-                if item := frontier.admit(url, {"referrer": sitemap, "depth": 1}):
+                if item := frontier.admit(url, {"referrer": sitemap, "depth": 1, "vouched": True}):
                     yield item
 
     def loader(self, share: int) -> Loader:

@@ -38,6 +38,7 @@ CPF_ALLOWED_NETWORKS = parsed(
     "CPF_ALLOWED_NETWORKS", lambda _: [str(ip_network(each, strict=False)) for each in listed("CPF_ALLOWED_NETWORKS")]
 )
 CPF_SCRIPTED_TASKS = switched_on("CPF_SCRIPTED_TASKS")
+CPF_REGION = os.environ.get("CPF_REGION", "uk").lower()  # A top-level domain, which hints at old files' encodings.
 CPF_WORKERS = max(2, os.cpu_count() or 2)
 CPF_MAX_DOCUMENT_BYTES = parsed("CPF_MAX_DOCUMENT_MB", int, "64") * 2**20
 CPF_MAX_WORKER_BYTES = parsed("CPF_MAX_WORKER_MB", int, "2048") * 2**20

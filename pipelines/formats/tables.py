@@ -2,27 +2,23 @@
 
 import csv
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from io import StringIO
-from itertools import chain, dropwhile, islice
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import IO
 
-from pipelines.formats.archives import MAX_FILE_BYTES, check_size
+from pipelines.formats.archives import check_size
+from pipelines.formats.csv_file import SEPARATORS, decode_table, split_table
+from pipelines.formats.table_header import SAMPLE, Header, find_header, names_in, width_of
+from pipelines.formats.table_header import column_name as column_name
 from pipelines.formats.workbooks import Line, read_sheets
-from pipelines.sdk.decoding import decode
 from projects.errors import CpfError
 
-SEPARATORS = ",;\t|"
-SAMPLE = 100  # The header lies among this many rows that are not empty.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # How exports keep Excel from dropping leading zeros.
-
-csv.field_size_limit(MAX_FILE_BYTES)
+_NOTES = re.compile(r"(?i)\W*(notes?|read ?me|info|instructions?|about|cover|help|legend|key)\W*")
 
 
 class Row(dict[str, str]):
@@ -31,47 +27,103 @@ class Row(dict[str, str]):
     number = 0
 
 
+@dataclass(frozen=True)
+class Layout:
+    """How a table lies in its file. Whatever is not given is worked out."""
+
+    sheet: str = ""
+    separator: str = ""
+    header_row: int | None = None
+    encoding: str = ""
+
+    def __str__(self) -> str:
+        separator = {character: word for word, character in SEPARATORS.items()}.get(self.separator, self.separator)
+        values = {"sheet": self.sheet, "encoding": self.encoding, "separator": separator, "header row": self.header_row}
+        return ", ".join(f"{name} {value}" for name, value in values.items() if value)
+
+
 @dataclass
 class Table:
     """`headings` maps each column's name to its heading as written. The rows can be gone through once."""
 
     headings: dict[str, str]
     rows: Iterator[Row]
+    layout: Layout  # As it was read.
 
     def __iter__(self) -> Iterator[Row]:
         return self.rows
 
 
-def column_name(heading: str) -> str:
-    """`Source URL`, `source-url` and `SOURCE_URL` all name the column `source_url`."""
-    text = unicodedata.normalize("NFKC", heading).casefold()
-    words = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in text).split()
-    return "_".join(words) or text.strip()
+def column_for(heading: str, columns: Collection[str]) -> str:
+    """Return the name that a heading has among a table's columns."""
+    return spelt if (spelt := column_name(heading, symbols=True)) in columns else column_name(heading)
 
 
-def read_table(content: bytes, name: str, required: Collection[str] = (), *, sheet: str = "") -> Table:
+def read_table(content: bytes, name: str, required: Collection[str] = (), layout: Layout = Layout()) -> Table:
     """Read CSV with any usual separator, or an Excel workbook. `name` is the file's, for messages.
 
-    The header is the first row that has the `required` columns, or else the first that is as wide as the table. What
-    is above it, empty rows and repeats of it are passed over. Faults raise `CpfError`, some only at their row.
+    The header is the first row that has the `required` columns, or else the one that looks like it. What is above it,
+    empty rows and repeats of it are passed over. Faults raise `CpfError`, some only at their row, and so does a file
+    that can be read in two ways.
     """
-    check_size(name, len(content))
     wanted = {column_name(heading) for heading in required}
+    sheets, layout = _open(content, name, wanted, layout)
+    rest = {sheet: _filled(lines, layout.header_row or 1) for sheet, lines in sheets.items()}
+    samples = {sheet: sample for sheet, lines in rest.items() if (sample := list(islice(lines, SAMPLE)))}
+    if not samples:
+        raise CpfError(f"{name} is empty{f' from row {layout.header_row} on' if layout.header_row else ''}.")
+    headers = {
+        sheet: header
+        for sheet, sample in samples.items()
+        if (header := find_header(sample[:1] if layout.header_row else sample, wanted))
+    }
+    if not headers:
+        raise _no_header(name, next(iter(samples.values())), wanted)
+    sheet = _choose_sheet(name, {sheet: samples[sheet][header.at :] for sheet, header in headers.items()})
+    sample, (at, rival) = samples[sheet], headers[sheet]
+    if rival is not None:
+        first, second = sorted((sample[at][0], sample[rival][0]))
+        raise CpfError(
+            f"{name}: row {first} or row {second} may be the header. Set the header row, or give every column "
+            "a heading and leave an empty row below any title."
+        )
+    return _table(sample[at:], rest[sheet], name, replace(layout, sheet=sheet, header_row=sample[at][0]))
+
+
+def read_cells(content: bytes, name: str) -> list[Sequence[str]]:
+    """Return the rows of every sheet that are not empty, for a list that may have no header."""
+    return [cells for lines in _open(content, name, set(), Layout())[0].values() for _, cells in _filled(lines, 1)]
+
+
+def _open(content: bytes, name: str, wanted: set[str], layout: Layout) -> tuple[dict[str, Iterator[Line]], Layout]:
+    """Return the lines of each sheet, of which a CSV file has one, and the layout as far as it is now known."""
+    check_size(name, len(content))
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise CpfError(f"{name} is an old or encrypted Excel file. Save it as .xlsx or .csv, without a password.")
-    sheets = read_sheets(content, name, sheet) if content.startswith(b"PK\3\4") else [_csv(content, name, wanted)]
-    seen: list[Line] = []
-    for lines in map(_filled, sheets):
-        sample = list(islice(lines, SAMPLE))
-        if (at := _header_at(sample, wanted)) is not None:
-            return _table(sample[at], chain(sample[at + 1 :], lines), name)
-        seen = seen or sample
-    if not seen:
-        raise CpfError(f"{name} is empty.")
-    nearest = max(seen, key=lambda line: len(wanted & _names(line))) if wanted else seen[0]
-    nearest = nearest if wanted & _names(nearest) else seen[_header_at(seen, set()) or 0]
-    missing, found = ", ".join(sorted(wanted - _names(nearest))), ", ".join(filter(None, nearest[1]))
-    raise CpfError(f"{name} needs a header row with the column {missing}. Row {nearest[0]} has: {found[:200]}.")
+    if content.startswith(b"PK\3\4"):
+        return read_sheets(content, name, layout.sheet), replace(layout, separator="", encoding="")
+    text, encoding = decode_table(content, name, layout.encoding)
+    lines, separator = split_table(text, name, wanted, layout.separator)
+    return {"": lines}, replace(layout, separator=separator, encoding=encoding)
+
+
+def _no_header(name: str, sample: list[Line], wanted: set[str]) -> CpfError:
+    nearest = max(sample, key=lambda line: len(wanted & names_in(line)))
+    nearest = nearest if wanted & names_in(nearest) else sample[(find_header(sample, set()) or Header(0)).at]
+    missing, found = ", ".join(sorted(wanted - names_in(nearest) or wanted)), ", ".join(filter(None, nearest[1]))
+    return CpfError(f"{name} needs a header row with the column {missing}. Row {nearest[0]} has: {found[:200]}.")
+
+
+def _choose_sheet(name: str, tables: dict[str, list[Line]]) -> str:
+    """Return the one sheet that holds a table. One column, no rows or a name such as Notes count against a sheet."""
+    ranks = {
+        sheet: (not _NOTES.fullmatch(sheet), len(lines) > 1, sum(map(bool, lines[0][1])) > 1)
+        for sheet, lines in tables.items()
+    }
+    best = [sheet for sheet, rank in ranks.items() if rank == max(ranks.values())]
+    if len(best) > 1:
+        raise CpfError(f"{name} has tables on the sheets {', '.join(best)}. Set the sheet, or hide the others.")
+    return best[0]
 
 
 def read_lookup(
@@ -81,11 +133,12 @@ def read_lookup(
 
     A key may have several rows. An empty value adds nothing to its list, and a value with no key is a fault.
     """
-    key, value = column_name(key), column_name(value)
+    table = read_table(content, name, (key, value))
+    key, value = column_for(key, table.headings), column_for(value, table.headings)
     lookup: dict[str, list[str]] = {}
-    for row in read_table(content, name, (key, value)):
+    for row in table:
         if row[key]:
-            values = lookup.setdefault(fold(row[key]), [])
+            values = lookup.setdefault(fold(row[key].replace("\xa0", " ")), [])  # A pasted space may be a fixed one.
             if row[value] and row[value] not in values:
                 values.append(row[value])
         elif row[value]:
@@ -104,47 +157,9 @@ def as_cell(value: object) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def _csv(content: bytes, name: str, wanted: set[str]) -> Iterator[Line]:
-    text = decode(content)
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise CpfError(f"{name} is not a table, or has a NUL character in line {line}. Save it as .csv or .xlsx.")
-    if text.startswith("```"):  # As copied from a Markdown page.
-        text = text.rstrip().removesuffix("```")
-    if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
-        return _split(text[declared.end() :], declared[1], name)
-
-    def fit(separator: str) -> tuple[bool, float, int]:
-        """Is there a header, how many rows does it suit, and how wide is it?"""
-        sample: list[Line] = []
-        with suppress(CpfError):
-            sample.extend(islice(_filled(_split(text[:1_000_000], separator, name)), SAMPLE))
-        if (at := _header_at(sample, wanted)) is None:
-            return False, 0, 0
-        width, rows = _width(sample[at]), sample[at:]
-        suited = sum(_width(line) <= width and (len(line[1]) > 1 or width == 1) for line in rows) / len(rows)
-        # Any separator that the file lacks suits it as a single column, so that counts for less.
-        return True, suited if width > 1 else suited / 2, width
-
-    return _split(text, max(SEPARATORS, key=fit), name)
-
-
-def _split(text: str, separator: str, name: str) -> Iterator[Line]:
-    reader = csv.reader(StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
-    number = 0
-    try:
-        for number, cells in enumerate(reader, 1):
-            yield number, cells
-    except csv.Error:
-        raise CpfError(
-            f"{name}, row {number + 1}: a quoted cell is not closed, or goes on after its closing quotation mark. "
-            "Write a quotation mark inside a cell twice."
-        ) from None
-
-
-def _filled(lines: Iterator[Line]) -> Iterator[Line]:
+def _filled(lines: Iterator[Line], first: int) -> Iterator[Line]:
     for number, cells in lines:
-        if any(cells := [_plain(cell.strip()) for cell in cells]):
+        if number >= first and any(cells := [_plain(cell.strip().replace("\r\n", "\n")) for cell in cells]):
             yield number, cells
 
 
@@ -154,39 +169,32 @@ def _plain(cell: str) -> str:
     return found[1] if cell.startswith('="') and (found := _TEXT_FORMULA.fullmatch(cell)) else cell
 
 
-def _width(line: Line) -> int:
-    return max(place for place, cell in enumerate(line[1], 1) if cell)
-
-
-def _names(line: Line) -> set[str]:
-    return {column_name(cell[:200]) for cell in line[1]}
-
-
-def _header_at(sample: list[Line], wanted: set[str]) -> int | None:
-    if wanted:
-        found = [at for at, line in enumerate(sample) if wanted <= _names(line)]
-        # A title may happen to be the name of a column.
-        return next((at for at in found if _width(sample[at]) > 1), found[0] if found else None)
-    body = list(dropwhile(lambda line: sum(map(bool, line[1])) == 1, sample))
-    if len(body) < 2 or sum(len(cells) > 1 for _, cells in body) * 2 <= len(body):
-        return 0 if sample else None
-    widths = Counter(map(_width, body))
-    usual = max(widths, key=lambda width: (widths[width], width))
-    return sample.index(next(line for line in body if _width(line) >= usual))
-
-
-def _table(header: Line, lines: Iterator[Line], name: str) -> Table:
+def _columns(header: Line, name: str) -> dict[str, int]:
+    """Return each column's place by its name. Headings that differ only in a symbol have that spelt out."""
+    plain = Counter(column_name(heading) for heading in header[1] if heading)
     places: dict[str, int] = {}
     for place, heading in enumerate(header[1]):
-        if heading and places.setdefault(column_name(heading), place) != place:
+        if heading and places.setdefault(column_name(heading, symbols=plain[column_name(heading)] > 1), place) != place:
             raise CpfError(f"{name}, row {header[0]}: two columns are named {heading!r}. Rename one.")
-    width = _width(header)
+    return places
+
+
+def _table(sample: list[Line], rest: Iterator[Line], name: str, layout: Layout) -> Table:
+    """The sample starts with the header. A column with cells and no heading is kept, under its number."""
+    header, lines, places = sample[0], chain(sample[1:], rest), _columns(sample[0], name)
+    used = {place for _, cells in sample for place, cell in enumerate(cells) if cell}
+    # Beyond the last heading, that takes most rows: a single stray cell is one with an unquoted separator.
+    usual = sorted(map(width_of, sample[1:]))[len(sample) // 2 - 1] if sample[1:] else 0
+    width = max(width_of(header), usual if layout.sheet else min(usual, len(header[1])))
+    header[1].extend([""] * (width - len(header[1])))
+    places |= {f"column_{place + 1}": place for place in range(min(used), width) if not header[1][place]}
+    unused = min(used)
 
     def rows() -> Iterator[Row]:
         for number, cells in lines:
-            if stray := next(filter(None, cells[width:]), None):
+            if stray := next(filter(None, cells[width:] + cells[:unused]), None):
                 raise CpfError(
-                    f"{name}, row {number}: {stray[:60]!r} lies beyond the last column of the header in row "
+                    f"{name}, row {number}: {stray[:60]!r} lies beyond the columns of the header in row "
                     f"{header[0]}. Give its column a heading, or put quotation marks around a cell with a separator."
                 )
             cells += [""] * (width - len(cells))
@@ -195,6 +203,4 @@ def _table(header: Line, lines: Iterator[Line], name: str) -> Table:
                 row.number = number
                 yield row
 
-    # A column with cells and no heading is kept, under its number.
-    places |= {f"column_{place + 1}": place for place in range(min(places.values()), width) if not header[1][place]}
-    return Table({column: header[1][place] for column, place in places.items()}, rows())
+    return Table({column: header[1][place] for column, place in places.items()}, rows(), layout)

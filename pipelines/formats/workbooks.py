@@ -13,8 +13,8 @@ from projects.errors import CpfError
 Line = tuple[int, list[str]]  # A row's number, as a spreadsheet shows it, and its cells.
 
 
-def read_sheets(content: bytes, name: str, wanted: str = "") -> list[Iterator[Line]]:
-    """The lines of the wanted sheet, or else of each visible one."""
+def read_sheets(content: bytes, name: str, wanted: str = "") -> dict[str, Iterator[Line]]:
+    """Return the lines of the wanted sheet, or else of each visible one, by the sheet's name."""
     from openpyxl import load_workbook
 
     with open_archive(BytesIO(content), name, 5 * MAX_FILE_BYTES) as archive:
@@ -30,11 +30,11 @@ def read_sheets(content: bytes, name: str, wanted: str = "") -> list[Iterator[Li
     except Exception as error:
         raise _damaged(name, error) from None
     if not wanted:
-        return [_lines(sheet, name) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        return {sheet.title: _lines(sheet, name) for sheet in book.worksheets if sheet.sheet_state == "visible"}
     named = [sheet for sheet in book.worksheets if sheet.title.strip().casefold() == wanted.strip().casefold()]
     if not named:
         raise CpfError(f"{name} has no sheet {wanted!r}. Its sheets are {', '.join(book.sheetnames)}.")
-    return [_lines(named[0], name)]
+    return {named[0].title: _lines(named[0], name)}
 
 
 def _damaged(name: str, error: Exception) -> CpfError:
@@ -64,4 +64,5 @@ def _text(cell: Any) -> str:
             return value.date().isoformat()
         case date() | time():
             return value.isoformat()
-    return str(value)
+    # Excel writes a control character, such as a carriage return, as _x000D_.
+    return re.sub(r"_x(00[01][0-9A-F])_", lambda found: chr(int(found[1], 16)).strip("\0"), str(value))

@@ -5,14 +5,13 @@ from collections import Counter
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from django import forms
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from pipelines import revisions
-from pipelines.formats.tables import Row, read_table
+from pipelines.formats.tables import Row
 from pipelines.grants import Actor
-from pipelines.inputs.file import FileOptions, given_file
+from pipelines.inputs.file import TableOptions, given_table
 from pipelines.models import Pipeline
 from pipelines.sdk import JobError, ProjectTask
 from pipelines.sdk import Project as TaskProject
@@ -45,12 +44,11 @@ class SetUpProjects(ProjectTask):
 
     name = "set-up-projects"
 
-    class Options(FileOptions):
-        sheet = forms.CharField(required=False, help_text="A workbook's sheet. By default, the first that fits.")
+    class Options(TableOptions):
+        pass
 
     def run(self, project: TaskProject) -> None:
-        content, source = given_file(self)
-        table = read_table(content, source, ["project"], sheet=self.options["sheet"])
+        table, source = given_table(self, ["project"])
         if len(rows := list(table)) > MAX_ROWS:
             raise JobError(f"{source} has {len(rows):,} rows, and the limit is {MAX_ROWS:,}.")
         setup, faults = _Setup(table.headings), []

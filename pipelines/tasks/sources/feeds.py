@@ -1,7 +1,8 @@
 """RSS and Atom."""
 
+import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from hashlib import blake2b
 from html import escape
 from io import BytesIO
@@ -18,6 +19,14 @@ from pipelines.sdk import AddressField, Item, ItemError, JobError, Selector
 from pipelines.sdk.content_types import HTML
 from pipelines.sdk.decoding import decode
 from pipelines.sdk.markup import parse_html
+
+# Hours ahead of UTC, for the usual abbreviations that are not North America's.
+_ZONES = {
+    "UTC": 0, "WET": 0, "WEST": 1, "BST": 1, "WAT": 1, "CET": 1, "MEZ": 1, "CEST": 2, "CEDT": 2, "MESZ": 2, "EET": 2,
+    "SAST": 2, "CAT": 2, "EEST": 3, "MSK": 3, "EAT": 3, "IDT": 3, "PKT": 5, "ICT": 7, "WIB": 7, "HKT": 8, "SGT": 8,
+    "AWST": 8, "JST": 9, "KST": 9, "ACST": 9.5, "AEST": 10, "ACDT": 10.5, "AEDT": 11, "NZST": 12, "NZDT": 13,
+    "NDT": -2.5, "BRT": -3, "ART": -3, "NST": -3.5, "AKDT": -8, "AKST": -9, "HST": -10,
+}  # fmt: skip
 
 
 class FeedSelector(Selector):
@@ -90,8 +99,8 @@ def entries_of(feed: Any, url: str) -> Iterator[Item]:
             "link": link,
             "id": facts.get("id"),
             "author": facts.get("author"),
-            "date": _moment(facts.get("published_parsed") or facts.get("updated_parsed")),
-            "modified": _moment(facts.get("updated_parsed")),
+            "date": _moment(facts, "published") or _moment(facts, "updated"),
+            "modified": _moment(facts, "updated"),
             "keywords": [tag["term"] for tag in facts.get("tags", ()) if tag.get("term")],
             "enclosures": [_resolved(each["href"], url) for each in entry.get("enclosures", ()) if each.get("href")],
             "feed": feed_title,
@@ -127,8 +136,18 @@ def _text(detail: Any) -> str:
     return " ".join(page.root.text.split()) if page.root else ""
 
 
-def _moment(parsed: Any) -> str:
-    try:
-        return datetime(*parsed[:5], min(parsed[5], 59), tzinfo=UTC).isoformat() if parsed else ""  # type: ignore[misc]
-    except ValueError:
+def _moment(facts: dict[str, Any], name: str) -> str:
+    """Return a date of an entry in UTC. If its zone could be several, as IST can, it is left without one."""
+    if not (parsed := facts.get(f"{name}_parsed")):
         return ""
+    from feedparser.datetimes.rfc822 import timezone_names
+
+    try:
+        moment = datetime(*parsed[:5], min(parsed[5], 59), tzinfo=UTC)  # type: ignore[misc]
+        zone = re.search(r"\d:\d\d +([A-Za-z]{3,5})$", facts.get(name, "").strip())
+        if zone and zone[1].lower() not in timezone_names:  # feedparser has read it as UTC.
+            hours = _ZONES.get(zone[1].upper())
+            moment = moment.replace(tzinfo=None) if hours is None else moment - timedelta(hours=hours)
+    except (ValueError, OverflowError):
+        return ""
+    return moment.isoformat()

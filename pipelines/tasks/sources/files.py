@@ -10,11 +10,11 @@ from django import forms
 from lxml import etree
 from lxml.etree import _Element
 
-from pipelines.formats.tables import column_name, read_table
+from pipelines.formats.tables import column_name
 from pipelines.formats.values import value_at
 from pipelines.html.queries import QUERY_HELP, QueryField
 from pipelines.html.trees import local_name
-from pipelines.inputs.file import FileOptions, given_file
+from pipelines.inputs.file import FileOptions, TableOptions, given_file, given_table
 from pipelines.sdk import ItemError, JobError
 from pipelines.sdk.decoding import decode
 from pipelines.sdk.markup import parse_xml
@@ -31,12 +31,11 @@ class TableSelector(RecordSelector):
 
     name = "table-selector"
 
-    class Options(RecordOptions, FileOptions):
-        sheet = forms.CharField(required=False, help_text="A workbook's sheet. By default, the first that fits.")
+    class Options(RecordOptions, TableOptions):
+        pass
 
     def records(self) -> Iterator[Record]:
-        content, self.source = given_file(self)
-        table = read_table(content, self.source, self.named_fields, sheet=self.options["sheet"])
+        table, self.source = given_table(self, self.named_fields)
         # A fault in a late row may mean that the whole file was misread, so no row goes ahead of it.
         return (Record(f"{self.source}, row {row.number}", row) for row in list(table))
 

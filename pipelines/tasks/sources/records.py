@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django import forms
 
-from pipelines.formats.tables import column_name
+from pipelines.formats.tables import column_for, column_name
 from pipelines.formats.values import PLACEHOLDER, as_text, fill, value_at
 from pipelines.sdk import Item, ItemError, Selector
 from projects.db.storable import storable_json
@@ -84,5 +84,5 @@ def _spelling(name: str, fields: Mapping[str, Any]) -> str:
     """The record's own spelling of a field's name."""
     if name in fields or not name or value_at(fields, name) is not None:
         return name
-    plain = column_name(name)
+    plain = column_for(name, fields)
     return plain if plain in fields else next((each for each in fields if column_name(each) == plain), name)

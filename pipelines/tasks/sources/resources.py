@@ -7,8 +7,7 @@ from typing import Any
 from django import forms
 from django.core.validators import RegexValidator
 
-from pipelines.formats.tables import read_table
-from pipelines.inputs.file import given_file
+from pipelines.inputs.file import TableOptions, given_table
 from pipelines.inputs.folders import FilesOptions, is_hidden, is_wanted, open_files
 from pipelines.sdk import JobError, ListField, PathField, Project, ProjectTask, ResourceField
 from projects.errors import CpfError
@@ -49,7 +48,8 @@ class SetProperties(ProjectTask):
 
     name = "set-properties"
 
-    class Options(forms.Form):
+    class Options(TableOptions):
+        field_order = ["set", "remove"]
         set = ListField(
             forms.CharField(validators=[RegexValidator(r"^[\w.-]{1,100}\s*=", "Write NAME=VALUE.")]),
             help_text="Properties to set, as NAME=VALUE.",
@@ -68,8 +68,8 @@ class SetProperties(ProjectTask):
     def run(self, project: Project) -> None:
         values: dict[str, str | None] = {}
         if self.options["path"] or self.options["resource"]:
-            content, source = given_file(self)
-            for row in read_table(content, source, ("name", "value")):
+            table, source = given_table(self, ("name", "value"))
+            for row in table:
                 name, where = row["name"], f"{source}, row {row.number}"
                 try:
                     check_name("property", name)

@@ -42,9 +42,9 @@ class WebSelector(Selector):
         self._closing.close()
 
     def select(self) -> Iterator[Item]:
-        from pipelines.http.urls import resolve
         from pipelines.websites.crawler.frontier import Frontier
         from pipelines.websites.crawler.startup import CrawlStartup
+        from pipelines.websites.crawler.url_list import listed_url
 
         listed = self._listed() if self.options["url_list"] or self.options["url_file"] else []
         crawl = self._new_crawl()
@@ -57,7 +57,7 @@ class WebSelector(Selector):
         yield Item(crawl.scope.start, origin={"depth": 0})  # Ignored as a repeat, unless it redirected or failed.
         yield from onward
         for address in listed:
-            url = resolve(crawl.scope.landing, f"http://{address}" if address.lower().startswith("www.") else address)
+            url = listed_url(address, crawl.scope.landing)
             if url is None:
                 self.job.omit(address, "Not a valid address")
             elif item := frontier.admit(url, {"depth": 0, "listed": True}):
@@ -85,7 +85,7 @@ class WebSelector(Selector):
 
     def _listed(self) -> list[str]:
         from pipelines.formats.archives import read_file
-        from pipelines.websites.crawler.sitemaps import parse_url_list
+        from pipelines.websites.crawler.url_list import parse_url_list
 
         lists = {name: self.project.resource(name)} if (name := self.options["url_list"]) else {}
         if path := self.options["url_file"]:
@@ -93,6 +93,6 @@ class WebSelector(Selector):
         addresses = []
         for name, content in lists.items():
             if not (found := parse_url_list(content, name)):
-                raise JobError(f"{name} lists no address. Give it a URL or a /path in each row.")
+                raise JobError(f"{name} lists no address. Give it a URL or a path in each row.")
             addresses += found
         return addresses

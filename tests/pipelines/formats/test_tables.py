@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipelines.formats.tables import column_name, read_lookup, read_table, write_csv
+from pipelines.formats.tables import Layout, column_name, read_lookup, read_table, write_csv
 from projects.errors import CpfError
 from tests.support.tasks import workbook, zipped
 
@@ -41,8 +41,10 @@ VARIANTS = {
 }
 
 
-def rows(content, *required, **options):
-    return list(read_table(content.encode() if isinstance(content, str) else content, "staff", required, **options))
+def rows(content, *required, **layout):
+    return list(
+        read_table(content.encode() if isinstance(content, str) else content, "staff", required, Layout(**layout))
+    )
 
 
 @pytest.mark.parametrize("required", [(), ("Name",)])
@@ -58,6 +60,84 @@ def test_a_single_column_keeps_the_separators_in_its_cells(required):
 
 def test_a_mostly_empty_table_keeps_its_header():
     assert [row["c"] for row in rows("a,b,c\n1,,\n2,,\n3,x,y\n")] == ["", "", "y"]
+
+
+@pytest.mark.parametrize(
+    ("content", "first_row"),
+    [
+        ("Artikel;Preis\nApfel;1,20\nBirne;2,50\n", {"artikel": "Apfel", "preis": "1,20"}),
+        ("Preise\nArtikel;Preis, netto\nApfel;1,20\nBirne;2,50\n", {"artikel": "Apfel", "preis_netto": "1,20"}),
+        ("Lock\tTown\nTop\tWether, east\nLow\tWether, west\n", {"lock": "Top", "town": "Wether, east"}),
+        ("Lock,Note\nTop,deep; slow\nLow,wide; quick\n", {"lock": "Top", "note": "deep; slow"}),
+        ("Preis\n1,20\n2,50\n3,10\n", {"preis": "1,20"}),
+        ("Locks;;01.03.2026\nID;Name;Town\n1;Top;A\n2;Low;B\n", {"id": "1", "name": "Top", "town": "A"}),
+        ("Locks;1 March 2026\nID;Name\n1;Top\n2;Low\n", {"id": "1", "name": "Top"}),
+        ("Report:,Locks\nName,Town\nTop,A\nLow,B\n", {"name": "Top", "town": "A"}),
+        ("ID,Name,\n1,Top,deep\n2,Low,wide\n", {"id": "1", "name": "Top", "column_3": "deep"}),
+        ("ID,,Town\n1,Top,A\n2,Low,B\n", {"id": "1", "column_2": "Top", "town": "A"}),
+        (",Name\n0,Top\n1,Low\n", {"column_1": "0", "name": "Top"}),
+        ("Sales by lock,,\nLock,2024,2025\nTop,5,6\nLow,7,8\n", {"lock": "Top", "2024": "5", "2025": "6"}),
+        ("Margin,Margin %,€,$\n5,20,1,2\n", {"margin": "5", "margin_percent": "20", "€": "1", "$": "2"}),
+        ("Ticket;Price\nAdult;£6.00\nDog;£1.00\n".encode("cp1252"), {"ticket": "Adult", "price": "£6.00"}),
+        (
+            workbook(Notes=[["By", "desk"], ["On", "Monday"]], Data=[["a", "b"], [1, "x_x000D_\ny"]]),
+            {"a": "1", "b": "x\ny"},
+        ),
+        (workbook(Sheet1=[["Read this first"], ["It is a draft"]], Sheet2=[["a", "b"], [1, 2]]), {"a": "1", "b": "2"}),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_the_separator_and_the_header_are_told_from_their_likenesses(content, first_row):
+    assert rows(content)[0] == first_row
+
+
+@pytest.mark.parametrize(
+    ("content", "cause", "layout", "first_row"),
+    [
+        ("a;b,c\nx;y,z\n", "Set the separator", {"separator": ","}, {"a_b": "x;y", "c": "z"}),
+        ("Place\nWether, east\nWether, west\n", "one column", {"separator": "\t"}, {"place": "Wether, east"}),
+        (
+            "Lock,Town,\nTop,A,deep\nLow,B,wide\n",
+            "row 1 or row 2",
+            {"header_row": 1},
+            {"lock": "Top", "town": "A", "column_3": "deep"},
+        ),
+        ("Locks,01.03.2026\nLock,Town\nTop,A\n", "row 1 or row 2", {"header_row": 2}, {"lock": "Top", "town": "A"}),
+        (
+            workbook(North=[["a", "b"], [1, 2]], South=[["a", "b"], [3, 4]]),
+            "North, South",
+            {"sheet": "South"},
+            {"a": "3", "b": "4"},
+        ),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_a_table_that_can_be_read_in_two_ways_is_refused_until_the_user_chooses(content, cause, layout, first_row):
+    with pytest.raises(CpfError, match=cause):
+        rows(content)
+    assert rows(content, **layout)[0] == first_row
+
+
+def test_a_table_with_unquoted_commas_in_every_row_is_not_taken_for_one_column():
+    with pytest.raises(CpfError, match="row 2: 'east' lies beyond"):
+        rows("id,place\n1,Wether, east\n2,Wether, west\n3,Saltgate, north\n")
+
+
+def test_the_region_or_the_user_settles_the_encoding(settings):
+    content = "Miasto;Opis\nŁódź;Duże miasto włókiennicze\n".encode("cp1250")
+    assert rows(content, encoding="windows-1250")[0]["miasto"] == "Łódź"
+    with pytest.raises(CpfError, match="line 2: this is not utf-8"):
+        rows(content, encoding="utf-8")
+    settings.CPF_REGION = "pl"
+    table = read_table(content, "towns")
+    assert (next(table.rows)["miasto"], str(table.layout)) == (
+        "Łódź",
+        "encoding windows-1250, separator semicolon, header row 1",
+    )
+
+
+def test_a_column_is_found_by_its_heading_beside_a_twin():
+    assert read_lookup(b"Margin,Margin %\n5,20\n", "t", "Margin %", "Margin") == {"20": ["5"]}
 
 
 def test_rows_are_numbered_as_a_spreadsheet_shows_them():

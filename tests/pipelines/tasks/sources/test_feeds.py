@@ -93,3 +93,12 @@ def test_a_page_is_not_taken_for_an_empty_feed():
 def test_a_broken_feed_gives_its_entries_and_a_warning():
     [item], server = entries(rss("<title>Fish & chips</title><link>/a</link>"))
     assert item.metadata["title"] == "Fish & chips" and "not well-formed" in server.trial.log[0]
+
+
+@pytest.mark.parametrize(
+    ("zone", "time"),
+    [("BST", "11:00:00+00:00"), ("CEST", "10:00:00+00:00"), ("EDT", "16:00:00+00:00"), ("IST", "12:00:00")],
+)
+def test_a_date_keeps_its_zone(zone, time):
+    [entry], _ = entries(rss(f"<link>/a</link><pubDate>Wed, 01 Jul 2026 12:00:00 {zone}</pubDate>"))
+    assert entry.metadata["date"] == f"2026-07-01T{time}"

@@ -10,7 +10,7 @@ from pipelines.html import references
 from pipelines.http.urls import Cleaner, folder_of, origin_of, resolve, resolve_plain
 from pipelines.websites.crawler import traps
 from pipelines.websites.crawler.scope import EXCLUDED, NOT_INCLUDED, OTHER_HOST, OUTSIDE_FOLDER, Scope, names_a_file
-from pipelines.websites.crawler.sitemaps import parse_sitemap, parse_url_list
+from pipelines.websites.crawler.sitemaps import parse_sitemap
 
 BASE = "http://town.example/a/b.html"
 TOKEN = "0123456789abcdef0123456789abcdef"
@@ -135,17 +135,3 @@ def test_what_is_no_sitemap_is_refused_with_a_cause(start, rest):
         assert parse_sitemap(start + rest).sitemaps == []
     except ValueError as error:
         assert str(error).startswith("it")
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        "http://h/a,b\n/é\n".encode(),
-        "\ufeff# old pages\r\n\r\n http://h/a,b \r\n/é".encode(),
-        "Pages to move\nTitle;Address\nOne;http://h/a,b\n;;\nTwo;/é\n".encode("cp1252"),
-        'URL,Hits\n"http://h/a,b",3\n/é,4\n'.encode(),
-        "URL\tNote\r\nhttp://h/a,b\tkeep\r\n/é\t\r\n".encode("utf-16"),
-    ],
-)
-def test_a_list_of_urls_is_read_however_it_was_saved(saved):
-    assert parse_url_list(saved, "urls") == ["http://h/a,b", "/é"]

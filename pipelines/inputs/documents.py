@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from django import forms
 
+from pipelines.inputs.rewinding import rewind
 from pipelines.models.triggers import uris_in_state
 from pipelines.sdk import Item, ListField, Loader, PatternField, Project, Selector
 from pipelines.sdk.context import paired
@@ -77,7 +78,7 @@ class RepositoryLoader(Loader):
     def _load(self, items: list[Item]) -> Iterator[Loaded]:
         for item, document in paired(items, self.project):
             if document:
-                if self.from_source and document.source:
-                    document.replace(*document.source)
+                if self.from_source:
+                    rewind(document)
                 item.become(document)
             yield item, None if document else ItemError(f"There is no document {item.uri}.")

@@ -30,6 +30,7 @@ class Item:
     source: Source | None = None
     # The stored document that this was read from: its project's id, its URI and its version.
     stored: tuple[int, str, int] | None = None
+    inherited: str | None = None  # As JSON, the metadata that it had before this run, if its changes are recorded.
     attempts = 0  # How often it has been postponed.
 
     _text: str | None = None

@@ -1,6 +1,7 @@
 """Reading and writing the project's documents."""
 
 from pipelines.inputs.documents import DocumentSelector
+from pipelines.inputs.rewinding import complete_record
 from pipelines.sdk import Item, ObjectTask, Project, ProjectTask
 
 
@@ -23,6 +24,7 @@ class Store(ObjectTask):
     def process(self, item: Item) -> None:
         if entity := self.job.parameters.get("entity"):  # A harmonize flow writes into its entity's collection.
             item.collections.add(entity)
+        complete_record(item)
         self.job.store(item)
 
 

@@ -7,6 +7,7 @@ from typing import Any, Self
 from pipelines.engine.commit import ItemResult
 from pipelines.engine.plan import Plan
 from pipelines.engine.rows import ClaimedItem
+from pipelines.inputs.rewinding import rewind
 from pipelines.models.triggers import Flow
 from pipelines.sdk.context import paired
 from pipelines.sdk.item import Item
@@ -50,8 +51,8 @@ class FlowRunner(TriggeredRunner):
                 self.options, self.routine = options, error
         if isinstance(self.routine, CpfError):
             return ItemResult(row, self.fail(row, "flow", str(self.routine)))
-        if self.from_source and document.source:
-            document.replace(*document.source)
+        if self.from_source:
+            rewind(document)
         document.attempts = row.item.attempts
         return ItemResult(row, self.routine.walk(document, row.hops))
 

@@ -27,7 +27,8 @@ _BY = r"\b(?:by|von|par|por|door|av|af|przez|author:|autor:|auteur ?:|автор
 _LABEL = re.compile(rf"(?i)^.{{0,40}}?{_BY}")
 _SIGNATURE = re.compile(rf"(?i:{_BY})(\w.{{1,60}})")
 _AFTER_THE_NAME = re.compile(
-    r"\s+(?:on|in|at|am|le|[|·•—–/-])\s.*|,\s.*\d{4}.*|\s+\d.*\d{4}.*|\s+(?:says|said|wrote|sagt|dit) ?:?$"
+    r"\s+(?:on|in|at|am|le|[|·•—–/-])\s.*|"
+    r",\s.*\d{4}.*|\s+\d.*\d{4}.*|\s+(?:says|said|wrote|sagt|dit) ?:?$"
 )
 _LONGEST_LINE = 160
 

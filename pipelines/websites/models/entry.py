@@ -14,10 +14,11 @@ from django.db import models
 Value = TypeVar("Value", "Term", "Comment", "Media", "MenuItem")
 
 CMS = "cms"  # The metadata field in which a reader leaves what its system knows of the entry.
+CLUES = "clues"  # What a page suggests of its entry, for planning to judge with the whole site in view.
 # What the steps of a migration tell each other. All other metadata belongs to the entry.
 WORKING_METADATA = frozenset(
-    {CMS, "breadcrumb", "canonical", "features", "gone", "javascript_shell", "kept_share", "left_behind", "survey",
-     "template"}
+    {CMS, CLUES, "breadcrumb", "canonical", "extracted", "features", "gone", "javascript_shell", "kept_share",
+     "left_behind", "survey", "template"}
 )  # fmt: skip
 
 

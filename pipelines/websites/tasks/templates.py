@@ -1,22 +1,21 @@
 """The tasks that learn a project's templates and apply them."""
 
+from collections.abc import Collection
 from html import escape
 
 from django import forms
 from turbohtml import Document
 
 from pipelines.html.metadata import read_metadata
+from pipelines.inputs.rewinding import is_extracted, start_record
 from pipelines.sdk import Item, ObjectTask, Project, ProjectTask
 from pipelines.sdk.content_types import HTML
-from pipelines.websites.extraction.extract import STANDARD_FIELDS, extract
+from pipelines.websites.entries.merging import merged_metadata
+from pipelines.websites.entries.reading import read_page
+from pipelines.websites.extraction.extract import extract
 from pipelines.websites.extraction.features import features_of
 from pipelines.websites.extraction.learning import PAGES_SAMPLED, learn, sample_pages
 from pipelines.websites.extraction.templates import Classifier, as_fetched, page_uris, save_learnt
-from pipelines.websites.models.entry import CMS, Entry
-
-# Extracting a page twice would take its first section for its title, so the result carries this.
-_MARK = '<meta name="cpf" content="extracted">'
-_MARKED = "head > meta[name=cpf][content=extracted]"
 
 
 class LearnTemplates(ProjectTask):
@@ -52,7 +51,7 @@ class FeatureExtract(ObjectTask):
     name = "feature-extract"
 
     def process(self, item: Item) -> None:
-        if item.is_page and not _is_extracted(item):
+        if item.is_page and not is_extracted(item):
             item.metadata["features"] = features_of(item.html)
 
 
@@ -65,7 +64,7 @@ class Classify(ObjectTask):
         self.classifier = Classifier.of(self.project.id)
 
     def process(self, item: Item) -> None:
-        if item.is_page and not _is_extracted(item):
+        if item.is_page and not is_extracted(item):
             item.metadata["template"] = self.classifier.classify(item.uri, item.html, item.metadata.get("features"))
 
 
@@ -78,24 +77,24 @@ class ExtractContent(ObjectTask):
         self.classifier = Classifier.of(self.project.id)
 
     def process(self, item: Item) -> None:
-        if not item.is_page or _is_extracted(item):
+        if not item.is_page or is_extracted(item):
             return
-        if item.metadata.pop("kept_share", None) is not None:
-            # The source of a page that was extracted before, perhaps by other rules.
-            for stale in (*STANDARD_FIELDS, "fields", "left_behind", "template"):
-                item.metadata.pop(stale, None)
+        start_record(item, own_fields=("features", "template"))
         page, features, template = item.html, item.metadata.pop("features", None), item.metadata.get("template")
         if not isinstance(template, str) or template not in self.classifier.templates:
             template = self.classifier.classify(item.uri, page, features)
-        result = extract(page, self.classifier.rules(template), read_metadata(page, item.uri))
-        known = Entry.from_metadata(item.metadata.get(CMS, {})).as_metadata() if CMS in item.metadata else {}
-        item.metadata.update(result.metadata | known, template=template)
+        declared = read_metadata(page, item.uri)
+        result = extract(page, self.classifier.rules(template), declared)
+        reading = read_page(page, item.uri)
+        item.metadata = merged_metadata(item.metadata, declared, result.metadata, reading, self._ruled(template))
+        item.metadata["template"] = template
         item.replace(_document(page, item.metadata.get("title", ""), result.html), HTML)
         item.tidy()
 
-
-def _is_extracted(item: Item) -> bool:
-    return item.html.select_one(_MARKED) is not None
+    def _ruled(self, name: str) -> Collection[str]:
+        """Return the fields for which a user has written this template's rules."""
+        template = self.classifier.templates.get(name)
+        return (template.own_rules or {}).get("fields", ()) if template else ()
 
 
 def _document(source: Document, title: str, content: str) -> str:
@@ -106,5 +105,5 @@ def _document(source: Document, title: str, content: str) -> str:
         return "".join(f' {name}="{escape(value)}"' for name in names if element and (value := element.attr(name)))
 
     base = carried("base[href]", "href")
-    head = f"{_MARK}<title>{escape(title)}</title>{base and f'<base{base}>'}"
+    head = f"<title>{escape(title)}</title>{base and f'<base{base}>'}"
     return f"<!DOCTYPE html><html{carried('html', 'lang', 'dir')}><head>{head}</head><body>{content}"

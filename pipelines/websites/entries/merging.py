@@ -1,0 +1,35 @@
+"""One entry from what several parties say of a page."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from pipelines.websites.entries.reading import Reading
+from pipelines.websites.models import Entry
+from pipelines.websites.models.entry import CLUES, CMS
+
+
+def merged_metadata(
+    given: Mapping[str, Any],
+    declared: Mapping[str, Any],
+    extracted: Mapping[str, Any],
+    reading: Reading,
+    ruled: Collection[str] = (),
+) -> dict[str, Any]:
+    """Return a page's new metadata. What an earlier step has `given` holds, then what its CMS knows, then the page.
+
+    A given value that only repeats what the page's head has `declared` is nobody's choice, and gives way.
+    A field that the CMS leaves empty on purpose stays empty. The fields in `ruled` were extracted by a rule that a
+    user wrote, which no guess replaces.
+    """
+    chosen = {name: value for name, value in given.items() if value != declared.get(name)}
+    stated = given.get(CMS) or {}
+    known = {name: value for name, value in Entry.from_metadata(stated).as_metadata().items() if name in stated}
+    shown = {name: value for name, value in reading.entry.as_metadata().items() if name not in ruled}
+    found = {name: value for name, value in {**extracted, **shown}.items() if name not in stated}
+    metadata = {**found, **known, **chosen}
+    layers = [each.get("fields") for each in (extracted, Entry.from_metadata(stated).as_metadata(), chosen)]
+    if fields := {name: value for layer in layers if isinstance(layer, dict) for name, value in layer.items()}:
+        metadata["fields"] = fields
+    is_guess = "type" not in known and "type" not in chosen
+    metadata[CLUES] = reading.clues | ({"guess": reading.entry.type} if is_guess else {})
+    return metadata

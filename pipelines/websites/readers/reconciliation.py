@@ -1,0 +1,48 @@
+"""Comparing an export with what the old CMS says that it has."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from pipelines.websites.export.report_parts import Line, Part, Table
+from pipelines.websites.models import SiteMigration
+from projects.db import bulk
+
+if TYPE_CHECKING:
+    from pipelines.websites.export.targets import Target
+
+
+def reconciliation(target: Target) -> Iterator[Part]:
+    return reconcile(target.migration)
+
+
+def reconcile(migration: SiteMigration) -> Iterator[Part]:
+    """Yield "56 of 56 posts, …", what the CMS would not tell, and a table of what it lists and the export lacks."""
+    site = migration.site
+    if not site.reading:
+        return
+    from pipelines.websites.readers.reading import READERS
+
+    fates = {url: fate for url, *fate in bulk.pages(migration.addresses.all(), "source_url", "target_url", "reason")}
+    arrived, listed, missing = Counter[str](), Counter[str](), []
+    for url, name, entry in bulk.pages(site.cms_records.exclude(counted_as=""), "url", "counted_as", "entry"):
+        new_url, reason = fates.get(url, ("", "The crawl did not take it."))
+        shares = {name: 1, "comments": len(entry.get("comments", ()))}
+        listed.update(shares)
+        if new_url:
+            arrived.update(shares)
+        else:
+            missing.append((url, name, entry.get("title", ""), reason))
+    label = READERS[site.reading["system"]].label
+    if counts := {name: count for name, count in site.counts.items() if count}:
+        figures = ", ".join(f"{arrived[name]:,} of {count:,} {name}" for name, count in counts.items())
+        yield Line(f"Against {label}'s own counts: {figures}.", any(arrived[name] < counts[name] for name in counts))
+    if hidden := [f"{count - listed[name]:,} {name}" for name, count in counts.items() if count > listed[name]]:
+        yield Line(f"{label} counts {', '.join(hidden)} that it does not show to a visitor.", is_warning=True)
+    yield from (Line(notice, is_warning=True) for notice in site.reading["reader"]["notices"])
+    yield Table(
+        "missing", f"In {label}, and not in the export", "The CMS lists these. See that each is meant to stay behind.",
+        ("Old URL", "Counted among", "Title", "Why"), missing,
+    )  # fmt: skip

@@ -1,0 +1,1 @@
+"""WordPress, through its REST API or from its export file."""

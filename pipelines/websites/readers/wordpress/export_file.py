@@ -1,0 +1,217 @@
+"""The reader for a WordPress export file. Its pages are made from the file, and only media are fetched."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import asdict, dataclass, replace
+from typing import IO, Any
+from urllib.parse import unquote
+
+from pipelines.http.urls import absolute, folder_of, resolve
+from pipelines.websites.models import Comment, Entry, EntryType, Media, MenuItem, Term
+from pipelines.websites.readers.base import Reader, Record, plain_text, stated
+from pipelines.websites.readers.wordpress.library import (
+    INTERNAL,
+    PRIVATE_FIELD,
+    TAXONOMIES,
+    File,
+    Library,
+    Post,
+    moment,
+    safe_html,
+)
+from pipelines.websites.readers.wordpress.rendering import Renderer, in_paragraphs
+from pipelines.websites.readers.wordpress.wxr import Piece, read_pieces
+from projects.errors import CpfError
+
+_SIZED = re.compile(r"(.+)-\d+x\d+(\.(?:jpe?g|png|gif|webp|avif))|(.+\.\w+)\?(?:w|h|resize|fit)=.*", re.IGNORECASE)
+_ORIGINAL = re.compile(r'"original_image";s:\d+:"([^"]+)"')  # In PHP's serialised form.
+_SIZE = re.compile(r'"file";s:\d+:"([^"/]+)";s:5:"width"')
+_IS_PICTURE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|avif)$")
+
+
+def home_of(file: IO[bytes], name: str) -> str:
+    """Return the address of the site that an export is of."""
+    for piece in read_pieces(file, name):
+        if piece.tag == "link" and (home := absolute(f"{piece.text.rstrip('/')}/")):
+            return home
+    raise CpfError(f"{name} does not give its site's address. Export it again from WordPress.")
+
+
+@dataclass
+class WordPressExport(Reader):
+    system = "wordpress-export"
+    label = "WordPress"
+    content = ("body > main",)
+
+    def read_file(self, pieces: Callable[[], Iterable[Piece]]) -> Iterator[Record]:
+        """Yield the file's records. It is read twice, since a post may name what comes after it."""
+        with closing(Library(self.home)) as library:
+            source = _Source(library)
+            for piece in pieces():
+                source.add_reference(piece)
+            source.list_terms()
+            for piece in pieces():
+                source.add_post(piece)
+            self.name, self.counts, self.menus = source.channel.get("title", ""), source.counts(), source.menus()
+            self.has_every_entry = True
+            if unknown := [f"[{name}] in {count:,}" for name, count in source.renderer.unknown.most_common(10)]:
+                self.notices.append(
+                    f"Shortcodes that only a plug-in can run are left as text in posts: {', '.join(unknown)}."
+                    " To get what they show, migrate the running site."
+                )
+            yield from library.records(make_posts=True, make_listings=True)
+        home = Entry(EntryType.LISTING, title=self.name, description=source.channel.get("description", ""))
+        yield Record(self.home, stated(home), is_made=True)
+
+    def stands_for(self, url: str) -> str | None:
+        """An export need not name a picture's sizes, so they are known by WordPress's way of naming them."""
+        return "".join(filter(None, sized.groups())) if (sized := _SIZED.fullmatch(url)) else None
+
+
+class _Source:
+    """Fills a library from the pieces of an export."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        library.certain |= {"author", "comments", "image", "terms"}
+        self.channel: dict[str, str] = {}
+        self._counts = Counter[str]()
+        self._authors: dict[str, str] = {}
+        self._terms: dict[tuple[str, str], tuple[str, str, str]] = {}  # The name, parent and description.
+        self._term_ids: dict[int, tuple[str, str]] = {}
+        self._used: set[tuple[str, str]] = set()
+        self._attached = defaultdict[int, list[int]](list)
+        self._patterns: dict[int, str] = {}
+        self._menu_items = defaultdict[str, list[Piece]](list)
+        self.renderer = Renderer(self._pictures, self._patterns)
+
+    def add_reference(self, piece: Piece) -> None:
+        """Take in anything that a post may refer to."""
+        kind = piece["post_type"]
+        if piece.tag in ("title", "description", "language"):
+            self.channel[piece.tag] = plain_text(piece.text)
+        elif piece.tag == "author":
+            self._authors[piece["author_login"]] = plain_text(piece["author_display_name"])
+        elif term := piece.as_term():
+            self._terms[term[:2]], self._term_ids[piece.number("term_id")] = term[2:], term[:2]
+        elif kind == "attachment":
+            self._add_file(piece)
+        elif kind == "wp_block":
+            self._patterns[piece.number("post_id")] = piece["content"]
+        elif kind == "nav_menu_item" and piece["status"] == "publish" and piece.terms:
+            self._menu_items[piece.terms[0][2]].append(piece)
+        for taxonomy, slug, name in piece.terms:
+            self._terms.setdefault((taxonomy, slug), (name, "", ""))
+            self._used |= {(taxonomy, slug)} if _is_public(piece) else set()
+
+    def list_terms(self) -> None:
+        for (taxonomy, slug), (_, _, description) in self._terms.items():
+            if term := self._term(taxonomy, slug):
+                self._library.add_listing(term, plain_text(description), is_used=(taxonomy, slug) in self._used)
+
+    def _term(self, taxonomy: str, slug: str) -> Term | None:
+        """An export gives no term's address, so this is the one that WordPress gives by default."""
+        if not (taxonomy and slug) or INTERNAL.fullmatch(taxonomy):
+            return None
+        line = [slug]
+        while (above := self._terms[taxonomy, line[0]][1]) not in line and (taxonomy, above) in self._terms:
+            line.insert(0, above)
+        parent = self._terms[taxonomy, line[-2]][0] if len(line) > 1 else ""
+        name = TAXONOMIES.get(taxonomy, taxonomy)
+        url = f"{self._library.home}{name}/{'/'.join(line)}/"
+        return Term(plain_text(self._terms[taxonomy, slug][0]), name, unquote(slug), url, plain_text(parent))
+
+    def _add_file(self, item: Piece) -> None:
+        if not (served := absolute(item["attachment_url"].partition("?")[0])):
+            return
+        id, details = item.number("post_id"), item.meta.get("_wp_attachment_metadata", "")
+        original = folder_of(served) + found[1] if (found := _ORIGINAL.search(details)) else served
+        sizes = [folder_of(served) + name for name in _SIZE.findall(details)] if _IS_PICTURE.search(served) else []
+        media = Media(original, item.meta.get("_wp_attachment_image_alt", ""), plain_text(item["excerpt"]))
+        scaled = served if served != original else ""
+        self._library.add(File(id, media, plain_text(item["title"]), _date(item), item["link"], scaled, sizes), id)
+        self._attached[item.number("post_parent")].append(id)
+        self._counts["media files"] += 1
+        self._add_comments(item)
+
+    def _pictures(self, ids: list[int], post_id: int) -> Iterator[Media]:
+        files = (file for id in ids or self._attached[post_id] for file in self._library.find(File, id))
+        return (file.media for file in files if _IS_PICTURE.search(file.media.url))
+
+    def add_post(self, item: Piece) -> None:
+        kind, id = item["post_type"], item.number("post_id")
+        if kind in ("", "attachment") or INTERNAL.fullmatch(kind) or item["status"] in ("trash", "auto-draft"):
+            return
+        entry = Entry(
+            EntryType.PAGE if kind == "page" else EntryType.POST,
+            post_type="" if kind in ("post", "page") else kind,
+            title=plain_text(item["title"]),
+            slug=unquote(item["post_name"]),
+            date=_date(item),
+            modified=_date(item, "post_modified"),
+            author=self._authors.get(item["creator"]) or item["creator"],
+            description=plain_text(item["excerpt"]),
+            language=self.channel.get("language", ""),
+            private=not _is_public(item),
+            terms=[term for taxonomy, slug, _ in item.terms if (term := self._term(taxonomy, slug))],
+            fields={name: value for name, value in item.meta.items() if value and not PRIVATE_FIELD.match(name)},
+        )
+        name = "private posts and drafts" if entry.private else f"{kind}s" if not entry.post_type else kind
+        url = absolute(item["link"]) or f"{self._library.home}?p={id}"
+        body = self.renderer.render(item["content"], id)
+        self._library.add(
+            Post(id, url, entry, name, body, item.number("post_parent"), item.number("_thumbnail_id")), id
+        )
+        self._counts[name] += 1
+        self._add_comments(item)
+
+    def _add_comments(self, item: Piece) -> None:
+        """Spam, comments that await approval, and pingbacks stay behind, as do commenters' addresses."""
+        for each in (Piece("comment", values=values) for values in item.comments):
+            if each["comment_approved"] == "1" and each["comment_type"] in ("", "comment"):
+                comment = Comment(
+                    safe_html(in_paragraphs(each["comment_content"])), plain_text(each["comment_author"]),
+                    _date(each, "comment_date"), each["comment_author_url"], each["comment_id"],
+                    str(each.number("comment_parent") or ""),
+                )  # fmt: skip
+                self._library.add(comment, item.number("post_id"))
+                self._counts["comments"] += 1
+
+    def counts(self) -> dict[str, int]:
+        return dict(sorted(self._counts.items(), key=lambda count: {"posts": 0, "pages": 1}.get(count[0], 2)))
+
+    def menus(self) -> dict[str, list[dict[str, Any]]]:
+        """An export does not say which menu the theme shows, so its name, or else its size, marks the main one."""
+        menus = {name: [asdict(each) for each in self._menu(items)] for name, items in self._menu_items.items()}
+        ranked = sorted(menus, key=lambda name: (not re.search("(?i)main|primary|header|top", name), -len(menus[name])))
+        return {name if place else "main": menus[name] for place, name in enumerate(ranked)}
+
+    def _menu(self, items: list[Piece]) -> Iterator[MenuItem]:
+        depths: dict[int, int] = {}
+        for item in sorted(items, key=lambda item: item.number("menu_order")):
+            depth = depths[item.number("post_id")] = depths.get(item.number("_menu_item_menu_item_parent"), -1) + 1
+            if found := self._menu_target(item):
+                yield replace(found, title=plain_text(item["title"]) or found.title, depth=depth)
+
+    def _menu_target(self, item: Piece) -> MenuItem | None:
+        id = item.number("_menu_item_object_id")
+        match item.meta.get("_menu_item_type"):
+            case "post_type":
+                posts = (post for post in self._library.find(Post, id) if not post.entry.private)
+                return next((MenuItem(post.entry.title, post.url) for post in posts), None)
+            case "taxonomy":
+                term = self._term(*self._term_ids.get(id, ("", "")))
+                return term and MenuItem(term.name, term.url)
+        return MenuItem("", resolve(self._library.home, item.meta.get("_menu_item_url", "")) or "")
+
+
+def _is_public(item: Piece) -> bool:
+    return item["status"] == "publish" and not item["post_password"]
+
+
+def _date(piece: Piece, name: str = "post_date") -> str:
+    return moment(piece[name], piece[f"{name}_gmt"])

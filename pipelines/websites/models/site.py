@@ -23,6 +23,7 @@ class Site(models.Model):
     menus = models.JSONField(default=dict)  # Lists of `MenuItem` by name. Every target shows "main".
     counts = models.JSONField(default=dict)  # What the system says that it has, such as {"posts": 56}.
     reading = models.JSONField(default=dict)  # What its reader learnt of the site as a whole, when it was last read.
+    kept_blocks = models.JSONField(default=list)  # Selectors of blocks that stay on every page, whatever its template.
 
     class Meta:
         db_table = "projects_crawl"

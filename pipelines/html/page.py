@@ -1,8 +1,7 @@
-"""A page as the rules see it, and small questions about its elements."""
+"""Small questions about a page and its elements."""
 
-import copy
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import groupby
 
 from turbohtml import Document, Element, Node, Text
@@ -24,34 +23,12 @@ MAIN = "main, [role=main]"
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
 
 
-def working_copy(page: Document) -> Document:
-    """A copy to cut up, with nothing in its body that a reader cannot see.
-
-    Scripts stay, emptied, so that those in the content can be counted. Text and links that lie loose between the
-    body's blocks are wrapped in a `div` a run, so that a selector can name a hand-made menu.
-    """
-    page = copy.deepcopy(page)
-    body = body_of(page)
-    for fallback in body.select("noscript:has(img):not(:has(p, div, a))"):
-        _prefer_fallback_image(fallback)
-    if (stray := body.select_one("title:not(svg *)")) and (head := page.select_one("html > head")):
-        head.append(stray)
-    body.remove("style:not(svg *), template, noscript, noframes, link")
-    for script in body.select("script"):
-        script.clear()
-    for loose, nodes in groupby(list(body.children), _is_inline):
+def wrap_loose_runs(parent: Element, besides: Container[Node] = ()) -> None:
+    """Wrap in a `div` each run of text, links and pictures that lies loose between the parent's blocks."""
+    for loose, nodes in groupby(list(parent.children), lambda node: node not in besides and _is_inline(node)):
         run = list(nodes)
         if loose and any(node.text.strip() or (isinstance(node, Element) and node.select_one("img")) for node in run):
             run[0].wrap_siblings(Element("div"), until=run[-1])
-    return page
-
-
-def _prefer_fallback_image(fallback: Element) -> None:
-    """A lazy image is often followed by the real one, for browsers with no scripts."""
-    previous = next((each for each in fallback.previous_siblings if isinstance(each, Element)), None)
-    if previous is not None and previous.tag == "img":
-        previous.decompose()
-        fallback.unwrap()
 
 
 def _is_inline(node: Node) -> bool:

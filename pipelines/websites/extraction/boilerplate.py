@@ -37,6 +37,10 @@ _NAMES = {
     ),
     Hint.FRAME: _names("sidebar header menu banner search topbar", "aside side logo rail foot tools"),
 }
+_SIGNPOSTS = _names(
+    r"(?<!u)nav(?![ya]) breadcrumb pagination toolbar sharing skip.?(?:to|link) menubar",
+    "crumbs? pager share prev next menu toc editsection",
+)
 _TAGS = {"nav": Hint.NAVIGATION, "footer": Hint.NAVIGATION, "header": Hint.FRAME, "aside": Hint.FRAME}
 # These describe the layout or the subject of a wrapper, not its purpose: "has-sidebar", "tag-social-care".
 _DESCRIPTIVE = re.compile(r"\b(?:has|no|with|without|is|tag|category|not)[-_]\S+|\S*[:\[]\S+")
@@ -51,5 +55,20 @@ def hint_of(element: Element) -> Hint:
 
 @lru_cache(maxsize=4096)
 def hint_in(names: str) -> Hint:
-    spelt = _WORD_START.sub("-", _DESCRIPTIVE.sub("", names)).lower()
+    spelt = _spelt(names)
     return next((hint for hint, pattern in _NAMES.items() if pattern.search(spelt)), Hint.NONE)
+
+
+def is_signpost(element: Element) -> bool:
+    """Return whether the element says that it is navigation. A footer does not: it may hold footnotes."""
+    names = f"{element.attr('class') or ''} {element.attr('id') or ''} {element.attr('role') or ''}"
+    return element.tag == "nav" or _names_a_signpost(names)
+
+
+@lru_cache(maxsize=4096)
+def _names_a_signpost(names: str) -> bool:
+    return _SIGNPOSTS.search(_spelt(names)) is not None
+
+
+def _spelt(names: str) -> str:
+    return _WORD_START.sub("-", _DESCRIPTIVE.sub("", names)).lower()

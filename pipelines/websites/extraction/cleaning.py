@@ -7,19 +7,14 @@ from turbohtml import Element, Text
 
 from pipelines.html.page import ANY_BLOCK, ANY_HEADING, BLOCKS, WRAPPERS, anchor, children_of, lineage
 
-_CONTROLS = "script, input, select, textarea, datalist, button, dialog, meta, label:has(input, select, textarea)"
+_CONTROLS = """script, input, select, textarea, datalist, button, dialog:has(form), meta,
+    label:has(input, select, textarea)"""
 _MEDIA = "img, svg, math, video, audio, iframe, object, embed, canvas, hr, table"
-_LAZY = {
-    "src": ("data-src", "data-lazy-src", "data-original", "data-lazy"),
-    "srcset": ("data-srcset", "data-lazy-srcset"),
-}
-_ANY_LAZY = f":is(img, source, iframe, video):is({','.join(f'[{name}]' for each in _LAZY.values() for name in each)})"
 _RENAMED = {"tt": "code", "strike": "s", "acronym": "abbr", "dir": "ul", "menu": "ul", "listing": "pre", "xmp": "pre"}
-_RENAMED |= dict.fromkeys(sorted(WRAPPERS - {"div"} | {"fieldset", "legend"}), "div")
+_RENAMED |= dict.fromkeys(sorted(WRAPPERS - {"div"} | {"dialog", "fieldset", "legend"}), "div")
 _LANGUAGE = re.compile(r"\b(?:language-|lang-|highlight-(?:source-)?|brush:\s*)(?!default|none|text\b)([\w+#]+)")
-_EMPHASIS = {"strong": re.compile(r"font-weight:\s*(?:bold|[6-9]00)"), "em": re.compile(r"font-style:\s*italic")}
 _PERMALINK_SIGNS = frozenset(["", "#", "¶", "§", "🔗", "∞"])
-_BACK_TO_TOP = re.compile(r"\W*(?:(?:back|return|go) to (?:the )?)?(?:top(?: of (?:the )?page)?)?\W*", re.IGNORECASE)
+BACK_TO_TOP = re.compile(r"\W*(?:(?:back|return|go) to (?:the )?)?(?:top(?: of (?:the )?page)?)?\W*", re.IGNORECASE)
 
 
 def anchors_in(element: Element) -> list[str]:
@@ -62,10 +57,9 @@ def clean(content: Element) -> None:
     _drop_controls(content)
     drop_permalinks(content)
     _drop_links_to_the_top(content)
-    _load_lazy_media(content)
     _name_anchors_by_id(content)
     _mark_code_languages(content)
-    _name_emphasis(content)
+    _drop_idle_directions(content)
     for table in reversed(content.select("table")):
         _flatten_if_layout(table)
     for element in content.select(",".join(_RENAMED)):
@@ -81,7 +75,7 @@ def clean(content: Element) -> None:
 def _drop_links_to_the_top(content: Element) -> None:
     """Arrows and "Back to top" links whose target went with the furniture."""
     links = content.select('a[href^="#"]:not([href="#"], svg *, pre *)')
-    suspects = [link for link in links if len(link.text) < 30 and _BACK_TO_TOP.fullmatch(link.text)]
+    suspects = [link for link in links if len(link.text) < 30 and BACK_TO_TOP.fullmatch(link.text)]
     targets = set(anchors_in(content)) if suspects else set()
     for link in suspects:
         if unquote(link.attr("href") or "")[1:] not in targets:
@@ -89,30 +83,17 @@ def _drop_links_to_the_top(content: Element) -> None:
 
 
 def _drop_controls(content: Element) -> None:
-    """A control goes, unless it only presents content: an accordion's heading, or a listing in a text box."""
-    for button in content.select(f":is({ANY_HEADING}, dt, summary) button, button:has({ANY_BLOCK}, img)"):
-        button.tag = "span"
+    """A control goes, unless it is a text box that only presents a listing."""
     for box in content.select("textarea[readonly], textarea:not(form *)"):
         box.tag = "pre" if box.text.strip() else box.tag
     for control in content.select(_CONTROLS):
         control.extract()
 
 
-def _name_emphasis(content: Element) -> None:
-    """Editors that paste from word processors write bold and italic type as styles."""
-    for span in content.select("span[style]:not(pre *)"):
-        for tag, style in _EMPHASIS.items():
-            if style.search(span.attr("style") or ""):
-                span.wrap_children(Element(tag))
-
-
-def _load_lazy_media(content: Element) -> None:
-    for element in content.select(_ANY_LAZY):
-        for real, lazy_names in _LAZY.items():
-            if address := next(filter(None, map(element.attr, lazy_names)), None):
-                element.attrs[real] = address
-        if (element.attr("srcset") or "").startswith("data:"):
-            del element.attrs["srcset"]
+def _drop_idle_directions(content: Element) -> None:
+    """Word processors give every paragraph the direction that it has anyway."""
+    for element in content.select("[dir=ltr i]:not([dir=rtl i] *, [dir=auto i] *, bdo)"):
+        del element.attrs["dir"]
 
 
 def _name_anchors_by_id(content: Element) -> None:

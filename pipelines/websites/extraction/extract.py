@@ -4,38 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from turbohtml import Document, Element, Text
+from turbohtml import Document, Element, Text, parse
 
-from pipelines.html.page import (
-    ANY_HEADING,
-    anchor,
-    body_of,
-    head_title,
-    holds,
-    length_before,
-    lineage,
-    words,
-    working_copy,
-)
+from pipelines.html.page import ANY_HEADING, anchor, head_title, holds, length_before, lineage, words
 from pipelines.html.sanitising import sanitise
 from pipelines.websites.extraction.cleaning import anchors_in, clean, drop, left_behind
-from pipelines.websites.extraction.fields import FINDERS, read_field
-from pipelines.websites.extraction.rules import Rules, outermost, select_all, select_first
-from pipelines.websites.extraction.single_page import find_content
-from pipelines.websites.extraction.titles import find_title, stated_titles, title_text
+from pipelines.websites.extraction.fields import read_field
+from pipelines.websites.extraction.pieces import Pieces, key_of
+from pipelines.websites.extraction.regions import Regions, Removal, Why, locate
+from pipelines.websites.extraction.rules import Rules
+from pipelines.websites.extraction.titles import title_text
+from pipelines.websites.extraction.working_copy import WorkingCopy, main_frame
 
 STANDARD_FIELDS = ("title", "date", "modified", "author", "breadcrumb")
-
-
-@dataclass(frozen=True)
-class Regions:
-    """Where things are on a page: its content is what lies in `kept` and not in `removed`."""
-
-    kept: list[Element]
-    removed: list[Element]
-    fields: dict[str, Element]
-    title: Element | None
-    stated_titles: list[str]
 
 
 @dataclass(frozen=True)
@@ -45,44 +26,32 @@ class Extract:
     metadata: dict[str, Any]
 
 
-def locate(page: Document, rules: Rules) -> Regions:
-    """Find the regions of a working copy, and change nothing."""
-    body = body_of(page)
-    fields = {name: found for name, selectors in rules.fields.items() if (found := select_first(page, selectors))}
-    removed = [each for each in select_all(page, rules.remove) if holds(body, each) and each is not body]
-    kept = outermost(body if each.tag == "html" else each for each in select_all(page, rules.content))
-    if len(rules.content) > 1:
-        kept = list(filter(set(kept).__contains__, page.iter_elements()))
-    gone = set(removed)
+def extract(
+    source: Document,
+    rules: Rules,
+    declared: Mapping[str, Any] = {},
+    *,
+    url: str = "",
+    moved: Mapping[Element, str] = {},
+    body: str = "",
+) -> Extract:
+    """Return the page's content and fields. With empty rules it has no siblings. The source is not changed.
 
-    def is_furniture(element: Element, _: str) -> bool:
-        return not gone.isdisjoint(lineage(element))
-
-    stated = stated_titles(page, rules.site_names)
-    title = fields.pop("title", None) or find_title(kept[0] if kept else body, stated, is_furniture)
-    if not kept:
-        fields = {name: found for name, find in FINDERS.items() if (found := find(body))} | fields
-        kept, furniture = find_content(body, title)
-        removed += furniture
-    return Regions(kept, removed, fields, title, stated)
-
-
-def extract(source: Document, rules: Rules, declared: Mapping[str, Any] = {}) -> Extract:
-    """The page's content and fields. Empty rules treat it as a page with no siblings. The source is not changed.
-
-    `declared` is the metadata from the page's head, which gives way to a rule but not to a guess.
+    `declared` is the metadata from the page's head, which gives way to a rule but not to a guess. `moved` has the
+    source's elements that became fields, each with its field's name. A `body` from the CMS replaces the content.
     """
-    page = working_copy(source)
-    regions = locate(page, rules)
+    copy = WorkingCopy(source, url)
+    regions = locate(copy, rules, moved)
     shown = title_text(regions.title) if regions.title else ""
-    title = shown or next(iter(regions.stated_titles), None) or declared.get("title") or head_title(page)
-    metadata = {**declared, "title": title, "fields": {}}
+    title = shown or next(iter(regions.stated_titles), None) or declared.get("title") or head_title(copy.page)
+    metadata = {**declared, "title": title, "fields": {}, "main_frame": main_frame(source)}
     for name, element in regions.fields.items():
         if (name in rules.fields or name not in declared) and (value := read_field(name, element)):
             (metadata if name in STANDARD_FIELDS else metadata["fields"])[name] = value
-    whole = _letters(body_of(page).text) - _letters(shown)
+    metadata |= {"removed": _record(regions, copy), "withheld": _withheld(regions, copy, title)}
+    whole = _letters(copy.body.text) - _letters(shown)
 
-    content = _cut_out(regions)
+    content = WorkingCopy(parse(f"<body>{body}"), url).body if body else _cut_out(regions)
     _drop_repeated_title(content, title)
     metadata["left_behind"] = left_behind(content)
     clean(content)
@@ -91,22 +60,40 @@ def extract(source: Document, rules: Rules, declared: Mapping[str, Any] = {}) ->
     return Extract(sanitise(content), metadata)
 
 
+def _record(regions: Regions, copy: WorkingCopy) -> list[list[str]]:
+    """Return why each block went, by which rule, and where it is in the source."""
+    removals = [*regions.removed, *(Removal(each, Why.REPEAT, "") for each in copy.repeats)]
+    return [[str(why), rule, path] for element, why, rule in removals for path in copy.paths_of(element)]
+
+
+def _withheld(regions: Regions, copy: WorkingCopy, title: str) -> str:
+    """Return a digest of what the source says besides its content and its template, lest unequal pages be merged."""
+    blocks = (element for element, why, rule in regions.removed if why is Why.OWN or rule in ("image", "comments"))
+    pieces = Pieces(copy.page, copy.url, title)
+    keys = " ".join(piece.key for block in blocks for piece in pieces.of(block))
+    return keys and key_of(keys)
+
+
 def _cut_out(regions: Regions) -> Element:
     """Move the kept regions, less the title and the furniture, into an element of their own."""
     wrappers = dict.fromkeys(each for root in regions.kept for each in list(lineage(root))[1:])
     names = [name for wrapper in wrappers if (name := wrapper.attr("id"))]
+    gone = {each.element for each in regions.removed}
+    roots = [root for root in regions.kept if root not in gone]
+    for root in roots:
+        if (directed := root.closest("[dir]")) and directed.matches("[dir=rtl i]"):
+            root.attrs["dir"] = "rtl"
     if title := regions.title:
         names += [] if any(holds(root, title) for root in regions.kept) else anchors_in(title)
         drop(title)
-    for element in regions.removed:
+    for element in gone:
         if element.parent is not None:
             element.replace_with(Text(" "))
     content = Element("div", None, map(anchor, names))
-    for root in regions.kept:
-        if root is not regions.title and root not in regions.removed:
-            if root.tag in ("body", "td", "th", "li", "dd"):
-                root.tag = "div"
-            content.append(root)
+    for root in roots:
+        if root.tag in ("body", "tr", "td", "th", "li", "dd"):
+            root.tag = "div"
+        content.append(root)
     return content
 
 

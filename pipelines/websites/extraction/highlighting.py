@@ -2,11 +2,12 @@
 
 from turbohtml import Document, Element
 
-from pipelines.html.page import BLOCKS, body_of, children_of, lineage, working_copy
+from pipelines.html.page import BLOCKS, body_of
 from pipelines.html.preview import Preview
-from pipelines.websites.extraction.extract import Regions, locate
+from pipelines.websites.extraction.regions import Regions, Why, locate
 from pipelines.websites.extraction.rules import Rules
 from pipelines.websites.extraction.selectors import by_opening, names_of
+from pipelines.websites.extraction.working_copy import WorkingCopy
 
 _MARKS = """
 [data-region], [data-picked] {
@@ -24,26 +25,23 @@ _MARKS = """
 
 def highlighted(source: Document, rules: Rules, preview: Preview) -> str:
     """Return the marked page. Each block carries a selector for itself, `data-selector`, so that it can be picked."""
-    page = working_copy(source)
-    body = body_of(page)
-    regions = locate(page, rules)
-    for element in body.iter_elements(include_self=True):
+    copy = WorkingCopy(source, preview.uri)
+    regions = locate(copy, rules)
+    for element in copy.body.iter_elements(include_self=True):
         if names := names_of(element):
             element.attrs["data-selector"] = names[0]
         elif element.tag in BLOCKS:
             element.attrs["data-selector"] = next(iter(by_opening(element)), None) or element.css_path()
     _mark(regions)
     sheets = "".join(sheet.html for sheet in body_of(source).select("style, link"))  # The working copy has lost these.
-    return preview.styled(page.html + sheets, _MARKS)
+    return preview.styled(copy.page.html + sheets, _MARKS)
 
 
 def _mark(regions: Regions) -> None:
-    around = {wrapper for root in regions.kept for wrapper in list(lineage(root))[1:]}
-    outside = [child for wrapper in around for child in children_of(wrapper) if child not in around]
     marks: dict[str, list[Element]] = {
-        "removed": [each for each in outside if each not in regions.kept] + regions.removed,
-        "kept": [each for each in regions.kept if each not in regions.removed],
-        "field": [*regions.fields.values(), *filter(None, [regions.title])],
+        "kept": regions.kept,
+        "removed": [each.element for each in regions.removed],
+        "field": [*regions.fields.values(), *(each.element for each in regions.removed if each.why is Why.FIELD)],
     }
     for region, elements in marks.items():
         for element in elements:

@@ -4,24 +4,30 @@ import hashlib
 import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text, parse
 
-from pipelines.html.page import MAIN, body_of, head_title, holds, lineage, working_copy
+from pipelines.html.page import MAIN, body_of, head_title, holds, lineage
+from pipelines.websites.entries.reading import read_page
 from pipelines.websites.extraction import fields
 from pipelines.websites.extraction.features import features_of, layouts
+from pipelines.websites.extraction.meaning.pictures import source_of
+from pipelines.websites.extraction.pieces import EMBEDS
+from pipelines.websites.extraction.regions import locate, pieces_of
 from pipelines.websites.extraction.removal import learn_removal
 from pipelines.websites.extraction.rules import Rules, outermost, select, select_first
 from pipelines.websites.extraction.sample_page import SamplePage, phrases_in
 from pipelines.websites.extraction.selectors import selectors_for
 from pipelines.websites.extraction.titles import candidates, find_title, site_names, without_site_name
+from pipelines.websites.extraction.working_copy import WorkingCopy
 
 PAGES_SAMPLED = 400
 PAGES_STUDIED = 60
 """Of each layout."""
 _MAX_TEXT_STUDIED = 1_500_000
+_MAX_PAGE_STUDIED = 500_000  # Characters of markup.
 _MIN_STUDIED = 20
 
 
@@ -38,30 +44,32 @@ def sample_pages(uris: Iterable[str], size: int = PAGES_SAMPLED) -> list[str]:
     return heapq.nsmallest(size, uris, key=lambda uri: (hashlib.sha256(uri.split("/", 3)[-1].encode()).digest(), uri))
 
 
-def learn(uris: Sequence[str], load: Callable[[list[str]], Mapping[str, Document]]) -> list[Learnt]:
-    """The templates of these pages, largest first. Pages are loaded a few at a time, and some of them twice."""
+def learn(uris: Sequence[str], load: Callable[[list[str]], Iterable[tuple[str, Document]]]) -> list[Learnt]:
+    """Return the templates of these pages, largest first. Pages are loaded a few at a time, and some of them twice."""
 
     def pages(wanted: Sequence[str]) -> Iterator[tuple[str, Document]]:
         for start in range(0, len(wanted), _MIN_STUDIED):
-            loaded = load(chunk := list(wanted[start : start + _MIN_STUDIED]))
-            yield from ((uri, loaded[uri]) for uri in chunk if uri in loaded)
+            yield from load(list(wanted[start : start + _MIN_STUDIED]))
 
     features, titles, seen = {}, {}, set()
     for uri, page in pages(uris):
         # Copies of one page would make all its text look like furniture.
-        if (text := hash(body_of(page).text)) not in seen:
-            seen.add(text)
+        body = body_of(page)
+        shown = hash((body.text, *(source_of(each).rpartition("/")[2] for each in body.select(f"img, {EMBEDS}"))))
+        if shown not in seen:
+            seen.add(shown)
             features[uri], titles[uri] = frozenset(features_of(page)), head_title(page)
     return [
-        Learnt(signature, members, learn_rules((page for _, page in pages(members)), [titles[uri] for uri in members]))
+        Learnt(signature, members, learn_rules(pages(members), [titles[uri] for uri in members]))
         for signature, members in layouts(features).items()
     ]
 
 
-def learn_rules(pages: Iterable[Document], titles: Sequence[str]) -> Rules:
-    """The rules for pages of one layout. `titles` has the `<title>` of each, and only the first pages are read."""
-    names = site_names(titles)
-    sample = _study(pages, names, {without_site_name(title, names) for title in titles})
+def learn_rules(pages: Iterable[tuple[str, Document]], titles: Sequence[str]) -> Rules:
+    """Return the rules for pages of one layout. `titles` has the `<title>` of each; only the first pages are read."""
+    names, copies = site_names(titles), _first_copies(pages)
+    often = 2 if len(copies) < 6 else 3
+    sample = _study(copies, often, names, {without_site_name(title, names) for title in titles})
     remove, removed = learn_removal(sample)
     found = {"title": _field_rule({page: page.title for page in sample})}
     for name, find in fields.FINDERS.items():
@@ -69,27 +77,70 @@ def learn_rules(pages: Iterable[Document], titles: Sequence[str]) -> Rules:
     # A date that every page has in its frame is the site's, such as the day on which it was built.
     if len({each.text for page in sample if (each := select_first(page.page, found["date"]))}) == 1:
         del found["date"]
-    return Rules([_content_rule(sample, removed)], remove, {name: rule for name, rule in found.items() if rule}, names)
+    content = _content_rule(sample, removed)
+    roots = [root for page in sample for root in select(page.page, content)]
+    inside = [each for each in remove if each.startswith("/") or any(root.select_one(each) for root in roots)]
+    frame = [each for each in remove if each not in inside]
+    rules = Rules([content], inside, {name: rule for name, rule in found.items() if rule}, names, frame)
+    rules = replace(rules, learnt=[content, *inside])
+    return replace(rules, shared=_shared_keys(copies, rules, often))
 
 
-def _study(pages: Iterable[Document], names: list[str], page_names: set[str]) -> list[SamplePage]:
+def _first_copies(pages: Iterable[tuple[str, Document]]) -> list[WorkingCopy]:
     copies, text = [], 0
-    counts: Counter[str] = Counter()
-    for page in map(working_copy, pages):
-        copies.append(page)
-        counts.update(phrases_in(body_of(page)))
-        text += len(page.text)
+    for uri, page in pages:
+        copies.append(copy := WorkingCopy(_abridged(page), uri))
+        # Bylines and comments are neither furniture nor text to weigh it against.
+        for element in copy.counterparts(read_page(copy.source, uri).moved):
+            element.extract()
+        text += len(copy.body.text)
         if len(copies) == PAGES_STUDIED or (len(copies) >= _MIN_STUDIED and text > _MAX_TEXT_STUDIED):
             break
-    often = 2 if len(copies) < 6 else 3
+    return copies
+
+
+def _abridged(page: Document) -> Document:
+    """Return a huge page without the middle of its long runs of blocks and of text. Its template is at its ends."""
+    if len(markup := page.html) <= _MAX_PAGE_STUDIED:
+        return page
+    page = parse(markup, positions=False)
+    for most in (60, 20, 6):
+        waiting = [body_of(page)]
+        while waiting:
+            children = list(waiting.pop().children)
+            for node in children[most:-most]:
+                node.extract()
+            for node in children if len(children) <= 2 * most else children[:most] + children[-most:]:
+                if isinstance(node, Element):
+                    waiting.append(node)
+                elif isinstance(node, Text):
+                    node.data = node.data[: 100 * most]
+        if len(markup := page.html) <= _MAX_PAGE_STUDIED:
+            break
+    # A tree holds on to the memory of what was taken from it.
+    return parse(markup, positions=False)
+
+
+def _study(copies: Sequence[WorkingCopy], often: int, names: list[str], page_names: set[str]) -> list[SamplePage]:
+    counts = Counter(phrase for copy in copies for phrase in phrases_in(copy.body))
     repeats = {phrase for phrase, count in counts.items() if count >= often}
-    headings = Counter(text for page in copies for text in {text for _, text in candidates(body_of(page))})
+    headings = Counter(text for copy in copies for text in {text for _, text in candidates(copy.body)})
 
     def title_of(page: Document) -> Element | None:
         stated, most = without_site_name(head_title(page), names), max(often, len(copies) / 15)
         return find_title(body_of(page), [stated], lambda _, text: text != stated and headings[text] >= most)
 
-    return [SamplePage(page, title_of(page), repeats, page_names) for page in copies]
+    return [SamplePage(copy.page, title_of(copy.page), repeats, page_names) for copy in copies]
+
+
+def _shared_keys(copies: Sequence[WorkingCopy], rules: Rules, often: int) -> list[str]:
+    """Return the keys of the pieces that the rules take from several pages, which are thus the template's."""
+    counts = Counter(
+        key
+        for copy in copies
+        for key in {piece.key for _, pieces in pieces_of(locate(copy, rules), copy) for piece in pieces}
+    )
+    return sorted(key for key, count in counts.items() if count >= often)
 
 
 def _content_rule(sample: Sequence[SamplePage], removed: set[Element]) -> str:

@@ -11,6 +11,7 @@ from turbohtml import Element, Text
 
 from pipelines.html.page import ANY_HEADING, BLOCKS, HEADINGS, MAIN, children_of, holds, length, lineage
 from pipelines.websites.extraction.boilerplate import Hint, hint_of
+from pipelines.websites.extraction.pieces import is_dated
 from pipelines.websites.extraction.rules import select
 from pipelines.websites.extraction.sample_page import CONTAINERS, Place, SamplePage, phrases_in
 from pipelines.websites.extraction.selectors import by_opening, names_of, no_longer_than, selectors_for
@@ -149,7 +150,9 @@ class Pool:
             return has_label and (is_pager or self.is_menu or self.is_beside)
         is_everywhere = max(Counter(self.phrases).values()) >= 0.7 * max(len(self.blocks), self.sample_size)
         is_last = self.share(lambda page, block: page.own_after(block) == 0) >= 0.9
-        return bool(labels) and is_everywhere and not is_section and (is_last or self.has_links)
+        # A closing line that stands with the text in the content's own wrapper is content, unless it only dates it.
+        is_content = self.share(lambda page, block: page.ends_content(block) and not is_dated(block.text)) > 0.5
+        return bool(labels) and is_everywhere and not is_section and ((is_last and not is_content) or self.has_links)
 
 
 def _links(block: Element) -> list[Element]:

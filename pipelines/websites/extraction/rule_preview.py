@@ -6,14 +6,14 @@ from functools import cached_property
 from itertools import islice
 
 from pipelines.html.metadata import read_metadata
-from pipelines.html.page import working_copy
 from pipelines.html.preview import Preview
 from pipelines.sdk import Item, Project
 from pipelines.websites.extraction.extract import Extract, extract
 from pipelines.websites.extraction.highlighting import highlighted
 from pipelines.websites.extraction.learning import PAGES_SAMPLED, sample_pages
 from pipelines.websites.extraction.rules import Rules, select_all
-from pipelines.websites.extraction.templates import SAMPLES_KEPT, as_fetched, claims, fits_uri, page_uris
+from pipelines.websites.extraction.templates import SAMPLES_KEPT, Classifier, as_fetched, claims, fits_uri, page_uris
+from pipelines.websites.extraction.working_copy import WorkingCopy
 from pipelines.websites.models import PageTemplate
 from projects.db.bulk import chunks
 
@@ -31,7 +31,7 @@ class Trial:
 
     @cached_property
     def result(self) -> Extract:
-        return extract(self.page.html, self.rules, read_metadata(self.page.html, self.page.uri))
+        return extract(self.page.html, self.rules, read_metadata(self.page.html, self.page.uri), url=self.page.uri)
 
     @property
     def facts(self) -> dict[str, str]:
@@ -45,7 +45,7 @@ class Trial:
     def warning(self) -> str:
         if not claims(self.template, self.page.uri, self.page.html):
             return "This page does not have the template's URI pattern or marker, so it would not get these rules."
-        if self.rules.content and not select_all(working_copy(self.page.html), self.rules.content):
+        if self.rules.content and not select_all(WorkingCopy(self.page.html).page, self.rules.content):
             return "Nothing on this page matches what to keep, so its content is guessed."
         return ""
 
@@ -63,6 +63,7 @@ def trials(project: Project, template: PageTemplate, rules: Rules, chosen: str =
     pages = _samples(project, template)
     if chosen and chosen not in [page.uri for page in pages]:
         pages = _load(project, [chosen]) + pages
+    rules = Classifier.of(project.id).completed(template, rules)
     return [Trial(project, page, template, rules) for page in pages]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from turbohtml import Element, Node, parse
 
@@ -23,10 +24,22 @@ class Rules:
     """For each field, the selectors to try in turn."""
     site_names: list[str] | None = None
     """What the site writes before or after a page's name in `<title>`. With none, that is guessed page by page."""
+    frame: list[str] = field(default_factory=list)
+    """Furniture that was seen only outside the content. It tells the template's pages, and is content inside one."""
+    shared: list[str] | None = None
+    """The keys of the template's pieces. Any other piece stays. With none, the rules take all that they match."""
+    learnt: list[str] = field(default_factory=list)
+    """Those of `content` and `remove` that were learnt. The others take even what one page alone has."""
+    keep: list[str] = field(default_factory=list)
+    """Blocks that stay on every page, whatever the other rules say."""
+
+    @cached_property
+    def shared_keys(self) -> frozenset[str]:
+        return frozenset(self.shared or ())
 
     def recognises(self, page: Node) -> bool:
         """Whether the page has the content's wrapper, and half of the furniture that is known by more than its tag."""
-        telling = [bool(select(page, selector)) for selector in self.remove if not selector.isalnum()]
+        telling = [bool(select(page, selector)) for selector in self.remove + self.frame if not selector.isalnum()]
         return any(telling) and 2 * sum(telling) >= len(telling) and bool(select_all(page, self.content))
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from turbohtml import Document, Element, Text
 
 from pipelines.html.page import MAIN, WRAPPERS, body_of, children_of, holds, length, lineage, squeeze
-from pipelines.websites.extraction.boilerplate import LANDMARKS
+from pipelines.websites.extraction.boilerplate import LANDMARKS, hint_of
 
 CONTAINERS = WRAPPERS | {"table", "tbody", "tr", "td", "font", "span"}
 _SEPARATORS = " >»›→|/·:-"
@@ -92,6 +92,10 @@ class SamplePage:
 
     def own_after(self, element: Element) -> int:
         return self.own[self.body] - self._own_before[element] - self.own[element]
+
+    def ends_content(self, element: Element) -> bool:
+        """Return whether it lies among the text's blocks, in a wrapper that the template's text stands outside."""
+        return holds(self.flow, element) and length(self.flow) < length(self.body) and not hint_of(element)
 
     def is_above_title(self, element: Element) -> bool:
         return self.title is not None and self._order[element] < self._order[self.title]

@@ -10,6 +10,7 @@ _PLAIN_NAME = re.compile(r"[^\W\d][\w-]*")
 _SPEAKING_TAGS = frozenset(
     ["address", "article", "aside", "body", "footer", "header", "main", "nav", "time", *HEADINGS]
 )
+_NUMBERED = re.compile(r"\d\d|[-_]\d")
 _OPENING = re.compile(r'[^\d"\xa0:©]{0,30}[:©]|[^\s\d"]+(?: [^\s\d"]+){0,3}')
 
 
@@ -53,3 +54,9 @@ def no_longer_than(selector: str, longest_seen: int) -> str:
     if "starts-with(" not in selector:
         return selector
     return f"{selector}[string-length() < {round(3 * longest_seen + 100, -2)}]"
+
+
+def lasting_name(element: Element) -> str:
+    """Return the selector most likely to name this block, and only this one, on the template's other pages."""
+    names = (name for name in names_of(element) if not _NUMBERED.search(name))
+    return next(names, "") or next(iter(by_opening(element)), "") or element.css_path()

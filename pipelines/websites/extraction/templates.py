@@ -1,7 +1,7 @@
 """A project's saved templates: matching pages against them, and learning them anew."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from posixpath import commonprefix
 from typing import TYPE_CHECKING, Self
 from urllib.parse import unquote
@@ -13,6 +13,7 @@ from pipelines.sdk import Item, Project
 from pipelines.websites.extraction.features import best_fit, features_of
 from pipelines.websites.extraction.rules import Rules, select
 from pipelines.websites.models.page_template import UNCLASSIFIED, PageTemplate
+from pipelines.websites.models.site import Site
 from projects.models.project import free_name, lock_project_row
 
 if TYPE_CHECKING:
@@ -24,8 +25,13 @@ SAMPLES_KEPT = 12
 class Classifier:
     """Templates that say which pages are theirs are tried first, oldest first. The rest go by a page's features."""
 
-    def __init__(self, templates: Iterable[PageTemplate]) -> None:
+    def __init__(self, templates: Iterable[PageTemplate], kept_blocks: list[str] | None = None) -> None:
+        """`kept_blocks` are those of the project's site, if it migrates one."""
         self.templates = {template.name: template for template in templates}
+        self._keep, self._rules = kept_blocks or [], dict[str, Rules]()
+        lists = [each.learnt_rules["shared"] for each in self.templates.values() if "shared" in each.learnt_rules]
+        # Among pages from all over the web, nothing tells what one page alone has from its site's furniture.
+        self._shared = [key for keys in lists for key in keys] if lists or kept_blocks is not None else None
         self._explicit = [each for each in self.templates.values() if each.uri_pattern or each.marker]
         self._signatures = {
             name: frozenset(each.signature) for name, each in self.templates.items() if each not in self._explicit
@@ -33,7 +39,8 @@ class Classifier:
 
     @classmethod
     def of(cls, project_id: int) -> Self:
-        return cls(PageTemplate.objects.filter(project_id=project_id))
+        kept_blocks = Site.objects.filter(project_id=project_id).values_list("kept_blocks", flat=True).first()
+        return cls(PageTemplate.objects.filter(project_id=project_id), kept_blocks)
 
     def classify(self, uri: str, page: Document, features: Sequence[str] | None = None) -> str:
         if claimant := next((each for each in self._explicit if claims(each, uri, page)), None):
@@ -42,12 +49,28 @@ class Classifier:
             return name
         # An unusual page, such as the home page, may have little in common with the others but their furniture.
         learnt = (name for name, signature in self._signatures.items() if signature)
-        return next(
-            (name for name in learnt if Rules(**self.templates[name].learnt_rules).recognises(page)), UNCLASSIFIED
-        )
+        return next((name for name in learnt if learnt_rules(self.templates[name]).recognises(page)), UNCLASSIFIED)
 
     def rules(self, name: str) -> Rules:
-        return Rules(**self.templates[name].rules) if name in self.templates else Rules()
+        """Return the rules for the pages of a template, or for those that have none."""
+        if name not in self._rules:
+            template = self.templates.get(name) or PageTemplate()
+            self._rules[name] = self.completed(template, saved_rules(template))
+        return self._rules[name]
+
+    def completed(self, template: PageTemplate, rules: Rules) -> Rules:
+        """Return the rules with what holds for the whole site. Version 0.1 learnt no pieces, so its rules take all."""
+        is_old = template.is_learnt and "shared" not in template.learnt_rules
+        return replace(rules, shared=None if is_old else self._shared, keep=self._keep)
+
+
+def learnt_rules(template: PageTemplate) -> Rules:
+    rules = Rules(**template.learnt_rules)
+    return replace(rules, learnt=rules.content + rules.remove)
+
+
+def saved_rules(template: PageTemplate) -> Rules:
+    return learnt_rules(template) if template.own_rules is None else Rules(**template.own_rules)
 
 
 def claims(template: PageTemplate, uri: str, page: Document) -> bool:

@@ -1,13 +1,14 @@
 """The form with which a template is corrected, or defined by hand."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from django import forms
 
 from pipelines.sdk.fields import as_invalid
 from pipelines.websites.extraction.rules import Rules, check_selector
+from pipelines.websites.extraction.templates import learnt_rules, saved_rules
 from pipelines.websites.models.page_template import UNCLASSIFIED, PageTemplate
 from projects.patterns import compile_pattern
 
@@ -52,7 +53,7 @@ class TemplateForm(forms.ModelForm):  # type: ignore[type-arg]
         fields = ["name", "uri_pattern", "marker"]
 
     def __init__(self, data: Any = None, *, instance: PageTemplate) -> None:
-        self.saved = Rules(**instance.rules)
+        self.saved = saved_rules(instance)
         others = [
             f"{name} = {selector}"
             for name, selectors in self.saved.fields.items()
@@ -102,12 +103,16 @@ class TemplateForm(forms.ModelForm):  # type: ignore[type-arg]
             return None
         given = self.cleaned_data
         fields = given["other_fields"] | {name: given[name] for name in NAMED_FIELDS if given[name]}
-        return Rules(given["content"], given["remove"], fields, self.saved.site_names)
+        # A learnt selector becomes the user's own by being written a second time, as picking its block does.
+        written = given["content"] + given["remove"]
+        learnt = [each for each in self.saved.learnt if written.count(each) == 1]
+        content, remove = (list(dict.fromkeys(given[name])) for name in ("content", "remove"))
+        return replace(self.saved, content=content, remove=remove, fields=fields, learnt=learnt)
 
     def save(self, commit: bool = True) -> PageTemplate:
         """Rules that are as they were learnt are no correction, and stay open to relearning."""
         template: PageTemplate = super().save(commit=False)
-        rules = asdict(self.rules() or self.saved)
-        template.own_rules = None if rules == template.learnt_rules else rules
+        rules, learnt = replace(self.rules() or self.saved, shared=None), learnt_rules(template)
+        template.own_rules = None if rules == replace(learnt, shared=None) and template.is_learnt else asdict(rules)
         template.save(update_fields=[*self.Meta.fields, "own_rules"] if template.pk else None)
         return template

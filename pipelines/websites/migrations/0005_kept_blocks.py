@@ -13,4 +13,9 @@ class Migration(migrations.Migration):
             name='kept_blocks',
             field=models.JSONField(default=list),
         ),
+        migrations.AddField(
+            model_name="sitemigration",
+            name="account",
+            field=models.JSONField(default=dict),
+        ),
     ]

@@ -20,6 +20,7 @@ class SiteMigration(models.Model):
     urls = models.JSONField(default=dict)  # By old URL, every new URL that was ever given out.
     layout = models.TextField(blank=True)  # The project's own, if it replaces the layout of HTML pages.
     notices = models.JSONField(default=list)  # For the top of the report.
+    account = models.JSONField(default=dict)  # What became of the things on its pages, once they are written.
     published_at = models.DateTimeField(null=True)
 
     class Meta:

@@ -66,7 +66,8 @@ class SurveyPage(ObjectTask):
 
         rewrite(body, absolute)
         _rewrite_entry(item.metadata, absolute)
-        title = str(item.metadata.get("title", "")).encode()
+        # What extraction took that was not the template's also tells two pages apart.
+        title = f"{item.metadata.get('title', '')}{item.metadata.get('withheld', '')}".encode()
         words = etree.tostring(body, method="text", encoding="unicode").split()
         text = " ".join(words)
         item.metadata["survey"] = {

@@ -1,6 +1,6 @@
 """The tasks that learn a project's templates and apply them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from html import escape
 
 from django import forms
@@ -32,9 +32,10 @@ class LearnTemplates(ProjectTask):
         )
 
     def run(self, project: Project) -> None:
-        def load(uris: list[str]) -> dict[str, Document]:
+        def load(uris: list[str]) -> Iterator[tuple[str, Document]]:
             self.job.checkpoint()
-            return {item.uri: as_fetched(item).html for item in project.load(uris)}
+            # An item that is parsed keeps its tree, so each is parsed as a copy, which is let go before the next.
+            return ((item.uri, as_fetched(item.copy()).html) for item in project.load(uris))
 
         uris = sample_pages(page_uris(project), self.options["sample"])
         layouts = learn(uris, load)
@@ -84,8 +85,8 @@ class ExtractContent(ObjectTask):
         if not isinstance(template, str) or template not in self.classifier.templates:
             template = self.classifier.classify(item.uri, page, features)
         declared = read_metadata(page, item.uri)
-        result = extract(page, self.classifier.rules(template), declared)
         reading = read_page(page, item.uri)
+        result = extract(page, self.classifier.rules(template), declared, url=item.uri, moved=reading.moved)
         item.metadata = merged_metadata(item.metadata, declared, result.metadata, reading, self._ruled(template))
         item.metadata["template"] = template
         item.replace(_document(page, item.metadata.get("title", ""), result.html), HTML)

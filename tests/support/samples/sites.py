@@ -51,7 +51,7 @@ def in_tables(name, before="", after=""):
 
 
 def learnt(pages):
-    return learn(list(pages), lambda uris: {uri: turbohtml.parse(pages[uri]) for uri in uris})
+    return learn(list(pages), lambda uris: ((uri, turbohtml.parse(pages[uri])) for uri in uris))
 
 
 def extracted(markup, rules=None, **parts):

@@ -24,7 +24,7 @@ def with_landmarks(name, before, after):
     return f"""<title>Ottermouth: {name}</title><header><a href="/">Ottermouth</a></header>
     <main><h1>{name}</h1>{text_of(name)}
       <div class="share-bar"><a href="//a.example/?{name}">Post it</a> <a href="mailto:?{name}">Mail it</a></div>
-      <section id="comments"><p>{prose(after, 1)}</p></section></main>
+      <section id="comments"><p>Comments are closed.</p></section></main>
     <aside><h2>Latest</h2><p>{prose("news")}</p></aside><footer>Ottermouth</footer>"""
 
 
@@ -34,7 +34,7 @@ def with_one_title_for_all(name, before, after):
 
 
 def with_a_copyright_line(name, before, after):
-    return f"<title>{name}</title><h1>{name}</h1>{text_of(name)}<p>Copyright © The {after} society of {before}</p>"
+    return f"<title>{name}</title><h1>{name}</h1>{text_of(name)}<p>Copyright © {1990 + len(after)} The history society</p>"
 
 
 def after_learning(layout, name=NAME, names=NAMES):
@@ -175,7 +175,7 @@ def test_pages_are_loaded_a_few_at_a_time_and_only_some_are_studied():
 
     def load(uris):
         asked.append(len(uris))
-        return {uri: turbohtml.parse(wrapped(uri)) for uri in uris}
+        return [(uri, turbohtml.parse(wrapped(uri))) for uri in uris]
 
     learn([f"Page {number}" for number in range(300)], load)
     assert max(asked) <= 20

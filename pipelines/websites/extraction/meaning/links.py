@@ -1,0 +1,65 @@
+"""Links that only a script would follow, and e-mail addresses that only a script would show."""
+
+from contextlib import suppress
+
+from turbohtml import Element, Text
+
+from pipelines.html.page import ANY_BLOCK
+from pipelines.html.references import NAVIGATION, QUOTED_ADDRESS, WHOLE_ADDRESS
+
+_VEILED = "/cdn-cgi/l/email-protection"
+
+
+def read_links(body: Element) -> None:
+    for element in body.select("a[href^='javascript:' i], [onclick]"):
+        is_a_link = (element.attr("href") or "#").lower().startswith(("#", "javascript:"))
+        if is_a_link and (address := scripted_address(element)):
+            _link(element, address)
+    for menu in body.select("select[onchange]"):
+        _list_choices(menu)
+    for element in body.select(f"[data-cfemail], a[href*='{_VEILED}']"):
+        _unveil(element)
+
+
+def scripted_address(element: Element) -> str:
+    """Return the address that a click on the element opens by script, if the script spells it out."""
+    script = f"{element.attr('onclick') or ''};{element.attr('href') or ''}"
+    found = NAVIGATION.search(script) or ((element.tag == "a" or "open(" in script) and QUOTED_ADDRESS.search(script))
+    return found[2] if found else ""
+
+
+def _link(element: Element, address: str) -> None:
+    if element.tag == "input":
+        element.replace_with(Element("a", {"href": address}, [Text(element.attr("value") or address)]))
+    elif element.tag in ("a", "button"):
+        element.tag, element.attrs["href"] = "a", address
+    elif element.tag == "img":
+        if not element.closest("a[href]"):
+            element.wrap(Element("a", {"href": address}))
+    elif not element.select_one("a[href]") and not element.closest("a[href]"):
+        line = next((each for each in element.select(ANY_BLOCK) if not each.select_one(ANY_BLOCK)), element)
+        line.wrap_children(Element("a", {"href": address}))
+
+
+def _list_choices(menu: Element) -> None:
+    """A menu that jumps to the chosen page becomes a list of links."""
+    choices = [(option.attr("value") or "", option.text) for option in menu.select("option")]
+    links = [
+        Element("li", None, [Element("a", {"href": value}, [Text(label)])])
+        for value, label in choices
+        if WHOLE_ADDRESS.fullmatch(value) or value.startswith(("/", "http://", "https://"))
+    ]
+    if links:
+        menu.insert_after(Element("ul", None, links))
+
+
+def _unveil(element: Element) -> None:
+    """Cloudflare writes an address in hexadecimal, each byte combined with the first."""
+    shown = element.attr("data-cfemail")
+    with suppress(ValueError):
+        key, *veiled = bytes.fromhex(shown or (element.attr("href") or "").partition("#")[2])
+        address = bytes(byte ^ key for byte in veiled).decode()
+        if shown:
+            element.text = address
+        if element.tag == "a":
+            element.attrs["href"] = f"mailto:{address}"

@@ -1,0 +1,135 @@
+"""Text whose sense lies in a style, a role or a script: emphasis, formulas, code, labels and direction."""
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Element, Text
+
+from pipelines.html.page import ANY_BLOCK, ANY_HEADING, BLOCKS, squeeze
+
+_EMPHASIS = {
+    "strong": re.compile(r"font-weight:(?:bold|[6-9]00)"),
+    "em": re.compile(r"font-style:(?:italic|oblique)"),
+    "s": re.compile(r"text-decoration[\w-]*:[^;]*line-through"),
+    "u": re.compile(r"text-decoration[\w-]*:[^;]*underline"),
+    "sup": re.compile(r"vertical-align:super"),
+    "sub": re.compile(r"vertical-align:sub"),
+}
+_PLAIN = {"b": "font-weight", "strong": "font-weight", "i": "font-style", "em": "font-style"}
+_TELLING = "font-weight font-style text-decoration vertical-align white-space direction list-style"
+_STYLED = f"[style]:is({', '.join(f'[style*={name} i]' for name in _TELLING.split())}):not(pre *, svg *)"
+_NUMBERING = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
+_GUTTERS = """.gutter, .linenos, .lineno, .linenodiv, .line-numbers-rows, .line-number, .rouge-gutter, .blob-num,
+    .hljs-ln-numbers, .crayon-nums, .lnt, .ln"""
+_DRAWN_FORMULAS = """.MathJax_Preview, .katex-mathml + .katex-html, mjx-container:has(math) > :is(mjx-math, svg),
+    .mwe-math-element:has(math) img"""
+_SCREEN_SIZE = re.compile(r"hidden|hide|visible|show-for|mobile|desktop|\bd-(?:\w\w-)?none|clone|duplicate")
+_SIZED = ", ".join(f"[class*={name}]" for name in ("hid", "visible", "show-for", "mobile", "desktop", "-none", "clone",
+                                                   "duplicate"))  # fmt: skip
+
+
+def read_text(body: Element) -> Iterator[Element]:
+    """Put the sense into tags. Yield what only repeats or numbers other text."""
+    for element in body.select(_STYLED):
+        _read_style(element, "".join((element.attr("style") or "").lower().split()))
+    for element in body.select("[role]"):
+        _read_role(element, body)
+    for formula in body.select("script[type^='math/tex']"):
+        marks = "[]" if "display" in (formula.attr("type") or "") else "()"
+        formula.insert_before(Text(f"\\{marks[0]}{formula.text}\\{marks[1]}"))
+    for box in body.select("li input[type=checkbox][disabled]"):
+        box.insert_before(Text("☑" if box.checked else "☐"))
+    for button in body.select("button"):
+        if presents_content(button):
+            button.tag = "span"
+    if body.select_one("pre, code"):
+        yield from _read_code(body)
+    if body.select_one("math, script[type^='math/']"):
+        yield from body.select(_DRAWN_FORMULAS)
+    yield from _twins(body)
+
+
+def presents_content(button: Element) -> bool:
+    """Return whether a button is the heading of what it unfolds, or a frame around content, and not just a control."""
+    if button.closest(f"{ANY_HEADING}, dt, summary") or button.select_one(f"{ANY_BLOCK}, img"):
+        return True
+    unfolds = button.matches("[aria-expanded], [aria-controls], [data-toggle], [data-bs-toggle], [class*=accordion]")
+    return unfolds and (len(button.text.split()) > 3 or button.text.rstrip().endswith("?"))
+
+
+def _read_style(element: Element, style: str) -> None:
+    """Editors that paste from word processors write everything as a style."""
+    if element.tag in _PLAIN and re.search(f"{_PLAIN[element.tag]}:(?:normal|[1-4]00)", style):
+        element.tag = "span"
+    if "direction:rtl" in style:
+        element.attrs["dir"] = "rtl"
+    if element.tag == "ol" and (numbering := next((mark for name, mark in _NUMBERING.items() if name in style), "")):
+        element.attrs["type"] = numbering
+    if "white-space:pre" in style and element.tag in ("div", "p", "code") and "\n" in element.text.strip():
+        if "white-space:pre-" not in style or element.tag == "code" or "monospace" in style:
+            element.tag = "pre"
+            return
+        _break_lines(element)
+    if element.tag in ("span", "font", "p", "div", "li", "td") and not element.select_one(ANY_BLOCK):
+        for tag, pattern in _EMPHASIS.items():
+            if pattern.search(style) and element.text.strip() and not (tag == "u" and element.closest("a")):
+                element.wrap_children(Element(tag))
+
+
+def _break_lines(element: Element) -> None:
+    for text in [node for node in element.descendants if isinstance(node, Text) and "\n" in node.data.strip()]:
+        first, *others = text.data.split("\n")
+        text.replace_with(Text(first), *(node for line in others for node in (Element("br"), Text(line))))
+
+
+def _read_role(element: Element, body: Element) -> None:
+    match element.attr("role"):
+        case "heading" if element.tag in ("div", "p", "span") and not element.select_one(ANY_BLOCK):
+            level = element.attr("aria-level") or "2"
+            element.tag = f"h{level}" if level in ("1", "2", "3", "4", "5", "6") else "h6"
+        case "img" if element.tag in ("i", "span") and not len(element):
+            element.text = element.attr("aria-label") or ""
+        case "tab" if not element.closest(ANY_HEADING) and (panel := _panel_of(element, body)):
+            # With every panel shown, a label means something only above its own.
+            if not squeeze(panel.text).startswith(label := squeeze(element.text)):
+                panel.insert(0, Element("p", None, [Element("strong", None, [Text(label)])]))
+
+
+def _panel_of(tab: Element, body: Element) -> Element | None:
+    names = [(tab.attr(name) or "").lstrip("#") for name in ("aria-controls", "data-bs-target", "data-target", "href")]
+    found = body.xpath("(.//*[@id=$name or @aria-labelledby=$tab])[1]", name=next(filter(None, names), " "),
+                       tab=tab.attr("id") or " ")  # fmt: skip
+    return found[0] if isinstance(found, list) and found and isinstance(found[0], Element) else None
+
+
+def _read_code(body: Element) -> Iterator[Element]:
+    for gutter in body.select(_GUTTERS):
+        is_beside_code = gutter.closest("pre, code") or (gutter.tag == "td" and gutter.closest("tr:has(pre, code)"))
+        if is_beside_code and not gutter.text.strip("0123456789 \t\n\xa0"):
+            yield gutter
+    for line in reversed(body.select("pre br, pre > div, pre > code > div")):
+        if line.tag == "br":
+            line.replace_with(Text("\n"))
+        elif not line.text.endswith("\n"):
+            line.tag = "span"
+            line.append(Text("\n"))
+
+
+def _twins(body: Element) -> Iterator[Element]:
+    """Yield the copies of blocks that a page holds once for each size of screen, or again to loop a slideshow."""
+    seen: set[Element] = set()
+    for block in body.select(_SIZED):
+        if block.tag not in BLOCKS | {"img"} or not _SCREEN_SIZE.search(block.attr("class") or ""):
+            continue
+        parent = block.parent
+        if not isinstance(parent, Element) or len(parent) > 200 or not any(shown := _shown(block)):
+            continue
+        others = (each for each in parent.children if isinstance(each, Element) and each not in seen)
+        if any(each is not block and _shown(each) == shown for each in others):
+            seen.add(block)
+            yield block
+
+
+def _shown(block: Element) -> tuple[str, list[str | None]]:
+    media = block.iter_elements(("img", "iframe", "video", "source", "a"), include_self=True)
+    return squeeze(block.text), [each.attr("src") or each.attr("href") for each in media]

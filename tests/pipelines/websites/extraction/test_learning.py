@@ -34,7 +34,7 @@ def with_one_title_for_all(name, before, after):
 
 
 def with_a_copyright_line(name, before, after):
-    return f"<title>{name}</title><h1>{name}</h1>{text_of(name)}<p>Copyright © {1990 + len(after)} The history society</p>"
+    return f"<title>{name}</title><h1>{name}</h1>{text_of(name)}<p>Copyright © {1990 + len(after)} The society</p>"
 
 
 def after_learning(layout, name=NAME, names=NAMES):

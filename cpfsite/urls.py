@@ -27,13 +27,17 @@ ROUTES = (
     "logs",
 )
 
+routes = [
+    path("", api_reference.Root.as_view({"get": "retrieve"})),
+    *(path("", include(f"{package}.api.urls")) for package in ROUTES),
+]
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", home.home, name="home"),
     *(path("", include(f"{package}.urls")) for package in PAGES),
     path("admin/", site.urls),
     path("healthz", health.healthz, name="healthz"),
     path("metrics", metrics.Metrics.as_view()),
-    *(path("api/v1/", include(f"{package}.api.urls")) for package in ROUTES),
+    path("api/v1/", include((routes, "api"))),
     path("api/v1/schema/", api_reference.Schema.as_view(), name="api-schema"),
     path("api/v1/docs/", api_reference.Browser.as_view(), name="api-browser"),
     re_path("^api/", api_reference.NoRoute.as_view()),

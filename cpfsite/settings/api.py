@@ -12,12 +12,13 @@ REST_FRAMEWORK = {
         "projects.accounts.authentication.BasicToken",
         "rest_framework.authentication.SessionAuthentication",  # For the API's browser, and links in the console.
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAdminUser"],  # Routes declare roles instead.
+    "DEFAULT_PERMISSION_CLASSES": ["projects.base.api.permissions.HasRole"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PARSER_CLASSES": ["projects.base.api.protocol.JsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["projects.base.api.protocol.JsonRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "projects.base.api.protocol.JsonNegotiation",
     "DEFAULT_PAGINATION_CLASS": "projects.base.api.protocol.Paging",
-    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_METADATA_CLASS": "projects.base.api.protocol.BodyMetadata",
     "DEFAULT_SCHEMA_CLASS": "projects.base.api.openapi.RouteSchema",
     "EXCEPTION_HANDLER": "projects.base.api.errors.exception_handler",
 }

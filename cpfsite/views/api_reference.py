@@ -1,4 +1,4 @@
-"""The API about itself: its schema, the browser for that, and the answer to a path that is no route."""
+"""The API about itself: its routes, its schema, the browser for that, and the answer to a path that is no route."""
 
 from functools import cache
 from typing import Any
@@ -12,13 +12,23 @@ from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from projects.base.api.views import BaseAPIView
+from projects.base.api.views import BaseAPIView, BaseViewSet
 from projects.errors import NotFoundError
 
 
 @cache
 def schema() -> Any:
     return SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+
+
+@extend_schema(exclude=True)
+class Root(BaseViewSet):
+    """The routes by name. In a URL, `{slug}`, `{id}` and `{name}` stand for those of a row."""
+
+    def retrieve(self, request: Request) -> Response:
+        origin = request.build_absolute_uri("/").removesuffix("/")
+        paths = [*schema()["paths"], f"{request.path}schema/", f"{request.path}docs/"]
+        return Response({path.removeprefix(request.path).removesuffix("/"): origin + path for path in paths})
 
 
 @extend_schema(exclude=True)
@@ -40,6 +50,8 @@ class Browser(BaseAPIView):
 
 @extend_schema(exclude=True)
 class NoRoute(BaseAPIView):
+    http_method_names = []
+
     def http_method_not_allowed(self, request: Any, *args: Any, **kwargs: Any) -> Any:
-        hint = "They are listed at /api/v1/docs/." if request.path.endswith("/") else "Each ends with a slash."
+        hint = "They are listed at /api/v1/." if request.path.endswith("/") else "Each ends with a slash."
         raise NotFoundError(f"There is no route {request.path[:500]}. {hint}")

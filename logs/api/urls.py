@@ -1,14 +1,15 @@
-from django.urls import path
+from rest_framework.routers import SimpleRouter
 
-from logs.api.views import bins, reports
+from logs.api import views
 
-urlpatterns = [
-    path("jobs/<int:pk>/log/", reports.Log.as_view()),
-    path("jobs/<int:pk>/report/", reports.Report.as_view()),
-    path("jobs/<int:pk>/failures/", reports.Failures.as_view()),
-    path("jobs/<int:pk>/changes/", reports.Changes.as_view()),
-    path("jobs/<int:pk>/bins/", bins.Bins.as_view()),
-    path("jobs/<int:pk>/bins/values/", bins.Values.as_view()),
-    path("jobs/<int:pk>/bins/occurrences/", bins.Occurrences.as_view()),
-    path("jobs/<int:pk>/omissions/", reports.Omissions.as_view()),
-]
+router = SimpleRouter(use_regex_path=False)
+router.register("jobs/<int:pk>/log", views.LogViewSet, "log")
+router.register("jobs/<int:pk>/report", views.ReportViewSet, "report")
+router.register("jobs/<int:pk>/failures", views.FailureViewSet, "failure")
+router.register("jobs/<int:pk>/changes", views.ChangeViewSet, "change")
+router.register("jobs/<int:pk>/omissions", views.OmissionViewSet, "omission")
+router.register("jobs/<int:pk>/bins", views.BinViewSet, "bin")
+router.register("jobs/<int:pk>/bins/values", views.ValueViewSet, "value")
+router.register("jobs/<int:pk>/bins/occurrences", views.OccurrenceViewSet, "occurrence")
+
+urlpatterns = router.urls

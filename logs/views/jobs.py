@@ -9,13 +9,14 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 
 from logs import comparison, downloads, progress, queries
+from logs.filters import LogFilterSet, OmissionFilterSet, ReportFilterSet
 from logs.models import LogEntry
 from pipelines import bins
 from pipelines.engine.jobs import why_not_resumable
 from pipelines.models import Job, Omission, WorkItem
 from pipelines.models.job import LOG_LEVELS
 from projects.base.listing import Listing
-from projects.base.pages import PAGE_SIZE, number_in, page, paged, render
+from projects.base.pages import PAGE_SIZE, page, paged, render
 from projects.db.storable import storable_text, uri_key
 from projects.errors import CpfError
 from projects.models import Document, Project
@@ -65,8 +66,7 @@ def log(request: HttpRequest, pk: int) -> HttpResponseBase:
     job, given = job_numbered(pk), request.GET
     search, following = given.get("q", ""), "follow" in given
     newest_first = given.get("ordering") == "-timestamp"
-    item = number_in(given.get("item", ""))
-    lines = queries.log_entries(job, level=given.get("level", ""), search=search, item=item, newest_first=newest_first)
+    lines = LogFilterSet.apply(given.dict() | {"search": search}, queries.log_entries(job))
     if "download" in given:
         return downloads.log_text(f"job-{job.pk}.log", lines)
     context: dict[str, Any] = {"levels": LOG_LEVELS, "newest_first": newest_first, "following": following}
@@ -91,9 +91,9 @@ def _page_of_items(request: HttpRequest, job: Job, items: QuerySet[WorkItem], sc
 def report(request: HttpRequest, pk: int) -> HttpResponseBase:
     job, given = job_numbered(pk), request.GET
     filters = {name: given.get(name, "") for name in ("status", "bin", "cause", "step", "outcome")}
-    filters["pattern" if given.get("regex") else "search"] = given.get("q", "")
+    filters["uri" if given.get("regex") else "search"] = given.get("q", "")
     try:
-        items, problem = queries.report_items(job, **filters), ""
+        items, problem = ReportFilterSet.apply(filters, job.items.report()), ""
     except CpfError as error:
         if "download" in given:
             raise
@@ -119,7 +119,7 @@ def report(request: HttpRequest, pk: int) -> HttpResponseBase:
 @page()
 def left_out(request: HttpRequest, pk: int) -> HttpResponseBase:
     job = job_numbered(pk)
-    omissions = queries.left_out(job, reason=request.GET.get("reason", ""), search=request.GET.get("q", ""))
+    omissions = OmissionFilterSet.apply(request.GET.dict() | {"search": request.GET.get("q")}, queries.left_out(job))
     if "download" in request.GET:
         return downloads.omissions_csv(f"job-{job.pk}-left-out.csv", omissions)
     context = {

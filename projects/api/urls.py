@@ -1,12 +1,10 @@
-from django.urls import path
+from rest_framework.routers import SimpleRouter
 
-from projects.api.views import properties, resources, secrets
+from projects.api import views
 
-urlpatterns = [
-    path("projects/<slug:slug>/properties/", properties.Properties.as_view()),
-    path("projects/<slug:slug>/properties/<str:name>/", properties.OneProperty.as_view()),
-    path("projects/<slug:slug>/secrets/", secrets.Secrets.as_view()),
-    path("projects/<slug:slug>/secrets/<str:name>/", secrets.OneSecret.as_view()),
-    path("projects/<slug:slug>/resources/", resources.Resources.as_view()),
-    path("projects/<slug:slug>/resources/<path:name>/", resources.OneResource.as_view()),
-]
+router = SimpleRouter(use_regex_path=False)
+router.register("projects/<slug:slug>/properties", views.PropertyViewSet, "property")
+router.register("projects/<slug:slug>/secrets", views.SecretViewSet, "secret")
+router.register("projects/<slug:slug>/resources", views.ResourceViewSet, "resource")
+
+urlpatterns = router.urls

@@ -1,8 +1,8 @@
-from django.urls import path
+from rest_framework.routers import SimpleRouter
 
 from schedules.api import views
 
-urlpatterns = [
-    path("schedules/", views.Schedules.as_view()),
-    path("schedules/<int:pk>/", views.OneSchedule.as_view()),
-]
+router = SimpleRouter(use_regex_path=False)
+router.register("schedules", views.ScheduleViewSet, "schedule")
+
+urlpatterns = router.urls

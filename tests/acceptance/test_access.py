@@ -43,8 +43,8 @@ def urls(patterns=None, prefix=""):
 def declared(route, view):
     """The role that each of the URL's methods needs."""
     if issubclass(kind := getattr(view, "cls", object), BaseAPIView):
-        offered = [method for method in METHODS if hasattr(kind, method.lower())]
-        needs = {method: kind.role_for(method) for method in offered}
+        handlers = set(getattr(view, "actions", dir(kind))) & set(kind.http_method_names)
+        needs = {method: kind(**view.initkwargs).role_for(method) for method in METHODS if method.lower() in handlers}
         assert all(needs.values()), f"{route} does not say which role writes"
         return needs
     assert hasattr(view, "read_role"), f"{route} declares no role: make it a @page or a Route"
@@ -65,8 +65,9 @@ def url_for(project, sample_tasks, put):
         route = re.sub(r"(\w+)/<int:\w+>", lambda found: f"{found[1]}/{numbers.get(found[1], 1)}", route)
         route = re.sub(r"<int:\w+>", "1", route.replace("<slug:slug>", project.slug))
         url = "/" + re.sub("<[^>]+>", pipeline.name, route)
+        takes_uri = "api/v1/" not in route or re.search("/(content|documents|versions|history)/$", route)
         assert resolve(url)
-        return f"{url}?uri=/1"
+        return f"{url}?uri=/1" if takes_uri else url
 
     return url_for
 

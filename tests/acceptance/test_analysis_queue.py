@@ -174,8 +174,8 @@ def test_a_listener_is_not_set_off_by_its_own_consumer_and_two_that_feed_each_ot
 def test_beyond_half_the_threads_a_future_answers_at_once(project, user_in):
     api = Api(user_in("Operator"))
     entry = api.post(f"projects/{project.slug}/analyses/", status=202, uri="/a", task="read", version=2)
-    with ExitStack() as seats:
-        assert [seats.enter_context(waiting.seat()) for _ in range(9)] == [True] * 8 + [False]
+    with ExitStack() as permits:
+        assert [permits.enter_context(waiting.permit()) for _ in range(9)] == [True] * 8 + [False]
         assert api.get(f"analyses/{entry['id']}/", wait=3600) == entry
     assert (entry["status"], entry["version"], entry["task"]) == ("waiting", 2, "read")
     api.get(f"analyses/{entry['id']}/", status=400, wait="nan")

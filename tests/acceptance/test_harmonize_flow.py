@@ -171,8 +171,8 @@ def test_stopping_the_job_turns_its_caller_away_but_not_the_next(api, meanwhile)
 
 
 def test_beyond_half_the_threads_a_call_gets_503(api):
-    with ExitStack() as seats:
-        while seats.enter_context(waiting.seat()):
+    with ExitStack() as permits:
+        while permits.enter_context(waiting.permit()):
             pass
         assert send(api, "/other", status=503)["Retry-After"] == "5"
     assert not WorkItem.objects.exists()

@@ -2,6 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from cpfsite.management import base
+from logs.filters import ReportFilterSet
+from logs.queries import left_out
 
 
 class Command(base.Command):
@@ -17,9 +19,9 @@ class Command(base.Command):
     def handle(self, **options: Any) -> None:
         job = base.find_job(options["project"], options["job"])
         if options["omitted"]:
-            for omission in job.omissions.standing().order_by("id").values("uri", "reason", "referrer").iterator():
+            for omission in left_out(job).values("uri", "reason", "referrer").iterator():
                 self.print_json(omission)
             return
-        items = job.items.report()
-        for item in (items.filter(status="failed") if options["failed"] else items).iterator():
+        failed = {"status": "failed"} if options["failed"] else {}
+        for item in ReportFilterSet.apply(failed, job.items.report()).iterator():
             self.print_json(item.as_json())

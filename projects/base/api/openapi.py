@@ -10,9 +10,22 @@ from projects.base.api.errors import ErrorSerializer
 
 
 class RouteSchema(openapi.AutoSchema):
+    """Adds the role, the parameters, the body and the refusals that the view's base class knows of."""
+
+    view: Any
+
     def get_description(self) -> str:  # type: ignore[override]
-        role = self.view.role_for(self.method)  # type: ignore[attr-defined]
+        role = self.view.role_for(self.method)
         return f"{super().get_description()}\n\nRole: {role.name.title()}.".strip()
+
+    def get_override_parameters(self) -> list[Any]:
+        return [query] if (query := self.view.query_classes.get(self.view.action)) else []
+
+    def get_filter_backends(self) -> list[Any]:
+        return super().get_filter_backends() if self.view.filterset_class else []
+
+    def get_request_serializer(self) -> Any:
+        return self.view.body_class_for(self.method)
 
     def get_tags(self) -> list[str]:
         """What belongs to a project is listed under its own name."""

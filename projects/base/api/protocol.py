@@ -1,4 +1,4 @@
-"""How the REST API reads and writes JSON, and pages its lists. The settings name these classes."""
+"""How the REST API reads and writes JSON, answers OPTIONS and pages its lists. The settings name these classes."""
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
@@ -7,7 +7,7 @@ from typing import IO, Any
 import orjson
 from django.core import signing
 from django.db.models import Q, QuerySet
-from rest_framework import negotiation, pagination, parsers, renderers
+from rest_framework import metadata, negotiation, pagination, parsers, renderers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
@@ -60,6 +60,13 @@ class JsonNegotiation(negotiation.DefaultContentNegotiation):
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
         return renderers[0], renderers[0].media_type
+
+
+class BodyMetadata(metadata.SimpleMetadata):
+    def determine_actions(self, request: Request, view: Any) -> dict[str, Any]:
+        """Return the fields of the body, for each method that takes one."""
+        bodies = {method: view.body_class_for(method) for method in view.allowed_methods}
+        return {method: self.get_serializer_info(body()) for method, body in bodies.items() if body}
 
 
 class Paging(pagination.BasePagination):

@@ -1,40 +1,35 @@
-"""The base of every route of the REST API."""
+"""The bases of every route of the REST API."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, ClassVar
+from functools import cached_property
+from typing import Any, ClassVar, TypeVar
 from urllib.parse import unquote
 
 from django.conf import settings
-from django.core.exceptions import ObjectDoesNotExist
-from rest_framework import exceptions, generics, permissions, serializers
+from django.db.models import Model, QuerySet
+from rest_framework import exceptions, generics, mixins, permissions, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects.base.api.errors import TooLargeError
-from projects.db.storable import storable_text
+from projects.base.filters import MAX_ID
 from projects.errors import CpfError, NotFoundError
 from projects.models import Project
-from projects.roles import Role, role_of
+from projects.roles import Role
 
-MAX_ID = 2**63 - 1
+Row = TypeVar("Row", bound=Model)
 
 
 class BaseAPIView(generics.GenericAPIView[Any]):
-    """A route says which role `reads` it and, if it has other methods than GET, which `writes`."""
+    """A view says which role `reads` it and, if it has other methods than GET, which `writes`."""
 
-    reads: ClassVar[Role] = Role.VIEWER
-    writes: ClassVar[Role | None] = None
+    reads: Role = Role.VIEWER
+    writes: Role | None = None
 
-    @classmethod
-    def role_for(cls, method: str) -> Role | None:
-        return cls.reads if method in permissions.SAFE_METHODS else cls.writes
+    def role_for(self, method: str) -> Role | None:
+        return self.reads if method in permissions.SAFE_METHODS else self.writes
 
-    def check_permissions(self, request: Request) -> None:
-        if not request.user.is_authenticated:
-            raise exceptions.NotAuthenticated("Send a token, as `Authorization: Bearer TOKEN`.")
-        needed = self.role_for(str(request.method)) if request.method in self.allowed_methods else self.reads
-        if needed is None or role_of(request.user) < needed:
-            raise exceptions.PermissionDenied(f"This needs the role {needed.name.title()}." if needed else None)
+    def body_class_for(self, method: str) -> Any:
+        """Return the serializer of the method's JSON body, or None if it takes none."""
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         request._request.encoding = "utf-8"  # Django would read the query in the body's charset.
@@ -42,18 +37,56 @@ class BaseAPIView(generics.GenericAPIView[Any]):
         if any(value > MAX_ID if isinstance(value, int) else "\0" in value for value in kwargs.values()):
             raise NotFoundError("Nothing has that name or number.")
 
-    def body(self, form: type[serializers.BaseSerializer[Any]]) -> dict[str, Any]:
-        """The JSON body, validated."""
-        return _validated(form(data=self.request.data, context={"request": self.request}))
 
-    def query(self, form: type[serializers.BaseSerializer[Any]]) -> dict[str, Any]:
-        """The query's parameters, validated."""
+class BaseViewSet(viewsets.ViewSetMixin, BaseAPIView):
+    """Replies with its `serializer_class`, and refuses a query parameter that it does not know."""
+
+    lookup_value_converter = "int"
+    body_class: Any = None  # The serializer of a request's body, where it is not that of the reply.
+    filterset_class: Any = None
+    query_classes: ClassVar[dict[str, Any]] = {}  # By action, the serializer of parameters other than filters.
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if self.action in (None, "metadata"):
+            return
         try:
-            unquote(self.request.META.get("QUERY_STRING", ""), errors="strict")
+            unquote(request.META.get("QUERY_STRING", ""), errors="strict")
         except UnicodeDecodeError:
             # Django replaces such bytes, which would make different URIs one.
             raise CpfError("The query is not UTF-8. In a URI that has a % of its own, write it as %25.") from None
-        return _validated(form(data=self.request.query_params))
+        known = self.parameters()
+        if unknown := [name for name in request.query_params if name not in known][:20]:
+            hint = f"There are: {', '.join(known)}." if known else "This route takes none."
+            raise exceptions.ValidationError({name[:100]: [f"No such parameter. {hint}"] for name in unknown})
+
+    def body_class_for(self, method: str) -> Any:
+        if method not in ("POST", "PUT", "PATCH"):
+            return None
+        saves_a_row = self.action_map[method.lower()] in ("create", "update", "partial_update")
+        return self.body_class or (self.serializer_class if saves_a_row else None)
+
+    def parameters(self) -> list[str]:
+        """Return the names of the query parameters that the action takes."""
+        names = list(self.query_classes[self.action]().fields) if self.action in self.query_classes else []
+        if self.action == "list":
+            names += [*(self.filterset_class.base_filters if self.filterset_class else ()), "page_size", "cursor"]
+        return names
+
+    @cached_property
+    def query(self) -> dict[str, Any]:
+        """The query's parameters, validated."""
+        return self.validated(self.query_classes[self.action], self.request.query_params)
+
+    @cached_property
+    def body(self) -> dict[str, Any]:
+        """The JSON body, validated."""
+        return self.validated(self.body_class_for(str(self.request.method)), self.request.data)
+
+    def validated(self, serializer_class: Any, given: Any) -> dict[str, Any]:
+        serializer = serializer_class(data=given, context=self.get_serializer_context())
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
 
     def raw_body(self) -> bytes:
         limit = settings.CPF_MAX_DOCUMENT_BYTES
@@ -62,58 +95,29 @@ class BaseAPIView(generics.GenericAPIView[Any]):
             raise TooLargeError(f"The body is larger than the limit of {limit >> 20} MB (CPF_MAX_DOCUMENT_MB).")
         return content
 
-    def paged(self, rows: Any, describe: Callable[[list[Any]], Iterable[Any]] = list) -> Response:
-        """A page of an ordered queryset or a list. `describe` turns the page's rows into JSON, all at once."""
-        return self.get_paginated_response(list(describe(list(self.paginate_queryset(rows) or []))))
+    def reply(self, row: Any, status: int = 200) -> Response:
+        return Response(self.get_serializer(row).data, status)
 
-    def project(self) -> Project:
-        """The one whose slug is in the path."""
-        if not (found := Project.objects.filter(slug=self.kwargs["slug"]).first()):
-            raise NotFoundError(f"There is no project with the slug {self.kwargs['slug']!r}.")
+    def find(self, rows: QuerySet[Row], field: str = "pk") -> Row:
+        """Return the row that the path names by this field, if the user may have it."""
+        value = self.kwargs[field]
+        if not (found := rows.filter(**{field: value}).first()):
+            raise NotFoundError(f"There is no {rows.model._meta.verbose_name} {value!r}.")
+        self.check_object_permissions(self.request, found)
         return found
 
+    def get_object(self) -> Any:
+        return self.find(self.get_queryset(), self.lookup_field)
 
-def _validated(form: serializers.BaseSerializer[Any]) -> dict[str, Any]:
-    form.is_valid(raise_exception=True)
-    return dict(form.validated_data)
-
-
-class StrictSerializer(serializers.Serializer[Any]):
-    """A body in which a misspelt field is an error. Read-only fields are let by, so that a reply can be sent back."""
-
-    def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, dict) and (unknown := [name for name in data if name not in self.fields][:20]):
-            known = ", ".join(name for name, field in self.fields.items() if not field.read_only)
-            raise serializers.ValidationError({name: [f"No such field. There are: {known}."] for name in unknown})
-        return super().to_internal_value(data)
+    @cached_property
+    def project(self) -> Project:
+        """The project whose slug is in the path."""
+        return self.find(Project.objects.all(), "slug")
 
 
-class NameField(serializers.SlugRelatedField[Any]):
-    """A row by its name, or by another `slug_field`."""
-
-    def __init__(self, slug_field: str = "name", **kwargs: Any) -> None:
-        super().__init__(slug_field, **kwargs)
-
-    def to_internal_value(self, data: Any) -> Any:
-        if not isinstance(data, str):
-            raise serializers.ValidationError(f"Give its {self.slug_field}, as text.")
-        rows: Any = self.get_queryset()
-        try:
-            return rows.get(**{str(self.slug_field): storable_text(data)})
-        except ObjectDoesNotExist:
-            what = rows.model._meta.verbose_name
-            raise serializers.ValidationError(
-                f"There is no {what} with the {self.slug_field} {data[:200]!r}."
-            ) from None
+class ListViewSet(mixins.ListModelMixin, BaseViewSet):
+    """A paged list. `get_queryset` may also return a plain list."""
 
 
-class ProjectField(NameField):
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__("slug", **{"queryset": Project.objects.all()} | kwargs)
-
-
-class Wanted(serializers.CharField):
-    """An optional filter's text, as it was given."""
-
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(required=False, trim_whitespace=False, **kwargs)
+class ModelViewSet(BaseViewSet, viewsets.ModelViewSet[Any]):
+    """A list to which rows can be added, and a route that reads, changes or deletes each of them."""

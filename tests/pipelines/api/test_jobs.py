@@ -1,9 +1,13 @@
+import time
 from datetime import UTC, datetime
+from unittest.mock import Mock
 
+import orjson
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from logs.models import LogEntry
-from pipelines.api.serializers import ItemSerializer, JobSerializer
 from pipelines.models import Job, Omission
 from tests.support import step, work
 
@@ -66,9 +70,18 @@ def test_jobs_are_listed_newest_first_and_filtered(api, play, ended):
     api.get("jobs/", 404, project="none")
 
 
-def test_the_schema_describes_every_field_of_jobs_and_items(api, ended):
-    assert api.every("jobs/")[0].keys() == JobSerializer().fields.keys()
-    assert api.every(f"{ended}report/")[0].keys() == ItemSerializer().fields.keys()
+def test_the_api_and_the_commands_give_the_same_json_for_jobs_and_items(api, ended, settings):
+    settings.TIME_ZONE = "Asia/Tokyo"
+    job = Job.objects.get()
+    printed = orjson.dumps([job.as_json(), *(item.as_json() for item in job.items.report())], option=orjson.OPT_UTC_Z)
+    assert [*api.every("jobs/"), *api.every(f"{ended}report/")] == orjson.loads(printed)
+
+
+def test_a_job_is_waited_for_until_it_ends_or_the_time_is_up(api, play, monkeypatch):
+    route = f"jobs/{play()['id']}/"
+    assert api.get(route, wait=0.05)["status"] == "queued"
+    monkeypatch.setattr("pipelines.triggers.waiting.time", Mock(monotonic=time.monotonic, sleep=lambda _: work()))
+    assert api.get(route, wait=60)["status"] == "finished"
 
 
 def test_the_report_is_filtered_by_status_pattern_bin_and_step(api, ended):
@@ -136,17 +149,13 @@ def test_omissions_say_what_was_left_out_and_why(api, ended):
 
 
 @pytest.mark.parametrize(
-    ("route", "queries"),
-    [
-        ("projects/", 3),
-        ("jobs/", 3),
-        ("pipelines/", 3),
-        ("{}log/", 4),
-        ("{}report/", 4),
-        ("projects/test-project/documents/", 5),
-    ],
+    "route", ["projects/", "jobs/", "pipelines/", "{}log/", "{}report/", "projects/test-project/documents/"]
 )
-def test_a_list_takes_a_fixed_number_of_queries(api, play, ended, route, queries, django_assert_num_queries):
+def test_a_list_takes_no_more_queries_for_more_rows(api, play, ended, route):
     play(), api.post("projects/", name="Other"), api.post("pipelines/", name="Other", steps=[{"task": "counting"}])
-    with django_assert_num_queries(queries):
+    with CaptureQueriesContext(connection) as for_one:
+        api.get(route.format(ended), page_size=1)
+    expected = len(for_one)
+    with CaptureQueriesContext(connection) as for_all:
         assert len(api.get(route.format(ended))["results"]) > 1
+    assert len(for_all) == expected

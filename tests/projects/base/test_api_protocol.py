@@ -73,11 +73,40 @@ def test_a_query_that_nothing_could_match_is_refused(api, query):
     api.call("get", f"jobs/?{query}", 400)
 
 
+@pytest.mark.parametrize(
+    ("method", "route", "hint"),
+    [
+        ("get", "jobs/?staus=failed", "There are: project, pipeline, status,"),
+        ("get", "projects/test-project/?staus=failed", "takes none"),
+        ("delete", "projects/test-project/?staus=failed", "takes none"),
+        ("put", "projects/test-project/content/?uri=/a&staus=failed", "There are: uri, collection."),
+    ],
+)
+def test_an_unknown_parameter_is_refused_before_anything_is_done(api, project, method, route, hint):
+    assert hint in api.call(method, route, 400).json()["error"]["details"]["staus"][0]
+    assert api.get("projects/test-project/")["documents"] == 0
+
+
+def test_the_root_lists_the_routes_by_name(api):
+    routes = api.get("")
+    assert api.get(routes["jobs"]) == {"next": None, "results": []}
+    assert routes["jobs/{id}/log"] == "http://testserver/api/v1/jobs/{id}/log/"
+
+
+def test_options_gives_the_methods_and_the_fields_of_the_body(api, project):
+    reply = api.call("options", "projects/test-project/jobs/")
+    assert reply["Allow"] == "GET, POST, HEAD, OPTIONS"
+    assert reply.json()["actions"]["POST"]["pipeline"]["required"] is True
+    for url in api.get("").values():
+        api.call("options", url.format(slug=project.slug, id=1, name="a"), 200)
+    api.call("options", "no/such/route/", 404)
+
+
 def test_an_outage_is_503_and_a_fault_gives_nothing_away(api, monkeypatch):
     def fail(*_):
         raise failure
 
-    monkeypatch.setattr("pipelines.api.views.projects.Projects.get_queryset", fail)
+    monkeypatch.setattr("pipelines.api.views.projects.ProjectViewSet.get_queryset", fail)
     api.client.raise_request_exception = False
     failure = OperationalError("the disk is full")
     assert api.call("get", "projects/", 503)["Retry-After"]

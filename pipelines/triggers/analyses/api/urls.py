@@ -1,13 +1,11 @@
 from django.urls import path
+from rest_framework.routers import SimpleRouter
 
 from pipelines.triggers.analyses.api import views
 
-urlpatterns = [
-    path("projects/<slug:slug>/analyses/", views.ProjectAnalyses.as_view()),
-    path("analyses/", views.Analyses.as_view()),
-    path("analyses/<int:pk>/", views.OneAnalysis.as_view()),
-    path("analyses/<int:pk>/retry/", views.RetryAnalysis.as_view()),
-    path("queue/", views.Queue.as_view()),
-    path("listeners/", views.Listeners.as_view()),
-    path("listeners/<int:pk>/", views.OneListener.as_view()),
-]
+router = SimpleRouter(use_regex_path=False)
+router.register("projects/<slug:slug>/analyses", views.ProjectAnalysisViewSet, "project-analysis")
+router.register("analyses", views.AnalysisViewSet, "analysis")
+router.register("listeners", views.ListenerViewSet, "listener")
+
+urlpatterns = [*router.urls, path("queue/", views.QueueViewSet.as_view({"get": "retrieve"}))]

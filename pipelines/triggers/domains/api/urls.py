@@ -1,13 +1,12 @@
-from django.urls import path
+from rest_framework.routers import SimpleRouter
 
 from pipelines.triggers.domains.api import views
 
-urlpatterns = [
-    path("domains/", views.Domains.as_view()),
-    path("domains/<int:pk>/", views.OneDomain.as_view()),
-    path("domains/<int:pk>/states/", views.States.as_view()),
-    path("domains/<int:pk>/documents/", views.Members.as_view()),
-    path("domains/<int:pk>/history/", views.History.as_view()),
-    path("domains/<int:pk>/reprocess/", views.Reprocess.as_view()),
-    path("modules/", views.Modules.as_view()),
-]
+router = SimpleRouter(use_regex_path=False)
+router.register("domains", views.DomainViewSet, "domain")
+router.register("domains/<int:pk>/states", views.StateViewSet, "state")
+router.register("domains/<int:pk>/documents", views.MemberViewSet, "member")
+router.register("domains/<int:pk>/history", views.HistoryViewSet, "history")
+router.register("modules", views.ModuleViewSet, "module")
+
+urlpatterns = router.urls

@@ -26,7 +26,7 @@ _BOUNDARY = re.compile(r"""multipart/mixed[^,]*?(?:;\s*boundary="?([\w'()+./:=?-
 
 
 def _refusal(error: Exception, context: dict[str, Any]) -> Response:
-    """Our usual refusal, in MarkLogic's shape. A conflict here is always one that passes."""
+    """Return the API's usual refusal in MarkLogic's shape. A conflict here is always temporary, so it is a 503."""
     reply = exception_handler(error, context)
     if isinstance(error, ConflictError):
         reply.status_code, reply["Retry-After"] = 503, RETRY_AFTER
@@ -40,7 +40,7 @@ def _refusal(error: Exception, context: dict[str, Any]) -> Response:
     return reply
 
 
-class HubRoute(BaseAPIView):
+class HubView(BaseAPIView):
     schema = None  # They lie outside the API, and MarkLogic documents them.
     prefix = ""  # Of the parameters that belong to the route rather than to the server.
 
@@ -63,19 +63,19 @@ class HubRoute(BaseAPIView):
             raise CpfError(str(error)) from None
 
     @contextmanager
-    def seated(self) -> Iterator[None]:
-        with waiting.seat() as seated:
-            if not seated:
+    def permit(self) -> Iterator[None]:
+        with waiting.permit() as permitted:
+            if not permitted:
                 raise running.UnavailableError("Too many callers are waiting already. Try again shortly.")
             yield
 
 
-class Ping(HubRoute):
+class Ping(HubView):
     def get(self, request: Request) -> HttpResponse:
         return HttpResponse(status=204)
 
 
-class CallFlow(HubRoute):
+class CallFlow(HubView):
     writes, prefix = Role.OPERATOR, "rs:"
 
     def post(self, request: Request) -> HttpResponse:
@@ -83,7 +83,7 @@ class CallFlow(HubRoute):
         source = self.database(request.query_params.get("database"))
         target = self.database(self.given("target-database"))
         identifiers = request.query_params.getlist("rs:identifiers")
-        with self.seated():
+        with self.permit():
             ended = running.call(
                 flow, identifiers, options, source=source, target=target, job_name=self.given("job-id")
             )
@@ -108,11 +108,11 @@ def _as_accepted(body: bytes, accept: str) -> HttpResponse:
     return HttpResponse(whole, content_type=f"multipart/mixed; boundary={quoted}")
 
 
-class Collect(HubRoute):
+class Collect(HubView):
     reads = Role.OPERATOR  # It runs the collector.
 
     def get(self, request: Request) -> HttpResponse:
         flow, options = self.flow(), running.options_in(self.given("options"))
-        with self.seated():
+        with self.permit():
             found = running.collect(flow, options, self.database(self.given("database")))
         return HttpResponse("".join(f"{uri}\n" for uri in found), content_type="text/plain; charset=utf-8")

@@ -1,9 +1,8 @@
-from django.urls import path
+from rest_framework.routers import SimpleRouter
 
 from pipelines.triggers.flows.api import views
 
-urlpatterns = [
-    path("flows/", views.Flows.as_view()),
-    path("flows/<int:pk>/", views.OneFlow.as_view()),
-    path("flows/<int:pk>/run/", views.RunFlow.as_view()),
-]
+router = SimpleRouter(use_regex_path=False)
+router.register("flows", views.FlowViewSet, "flow")
+
+urlpatterns = router.urls

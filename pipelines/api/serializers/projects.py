@@ -1,0 +1,45 @@
+"""Projects, and the pipelines attached to them, as JSON."""
+
+from typing import Any
+
+from django.db import transaction
+from rest_framework import serializers
+
+from pipelines.api.serializers.jobs import OptionsField
+from pipelines.models import Pipeline
+from pipelines.models.job import LOG_LEVELS
+from projects.base.api.serializers import NameField, StrictSerializer
+from projects.models import Project
+from projects.models.project import lock_project_row
+from projects.resources import set_properties
+
+
+class ProjectSerializer(StrictSerializer, serializers.ModelSerializer[Project]):
+    properties = serializers.DictField(
+        child=serializers.CharField(allow_blank=True, trim_whitespace=False),
+        required=False,
+        help_text="Given, they replace all of the project's properties.",
+    )
+    documents = serializers.IntegerField(source="document_count", read_only=True, default=0)
+    locked_by = serializers.IntegerField(read_only=True, allow_null=True, help_text="The job that holds the lock.")
+
+    class Meta:
+        model = Project
+        fields = ["slug", "name", "description", "properties", "documents", "locked_by", "created_at"]
+
+    @transaction.atomic
+    def save(self, **kwargs: Any) -> Project:
+        properties = self.validated_data.pop("properties", None)
+        if self.instance:
+            lock_project_row(self.instance.pk)
+            self.instance.refresh_from_db()
+        project = super().save(**kwargs)
+        if properties is not None:
+            set_properties(project, dict.fromkeys(project.properties) | properties)
+        return project
+
+
+class AttachmentSerializer(StrictSerializer):
+    pipeline = NameField(queryset=Pipeline.objects.all())
+    options = OptionsField(required=False)
+    log_level = serializers.ChoiceField(list(LOG_LEVELS), required=False)

@@ -27,7 +27,7 @@ ROUTES = (
     "logs",
 )
 
-routes = [
+routes: list[URLPattern | URLResolver] = [
     path("", api_reference.Root.as_view({"get": "retrieve"})),
     *(path("", include(f"{package}.api.urls")) for package in ROUTES),
 ]

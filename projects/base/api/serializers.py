@@ -29,7 +29,7 @@ class SavingSerializer(StrictSerializer, serializers.ModelSerializer[Row]):
         raise NotImplementedError
 
     def create(self, given: dict[str, Any]) -> Row:
-        return self.update(self.Meta.model(), given)
+        return self.update(self.Meta.model(), given)  # type: ignore[misc]
 
     def update(self, row: Row, given: dict[str, Any]) -> Row:
         for name, value in given.items():

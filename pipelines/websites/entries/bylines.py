@@ -75,6 +75,10 @@ def _kind_of(element: Element) -> str:
     return "modified" if _CHANGED.search(_label_of(element)) else "date"
 
 
+def speaks_of_change(text: str) -> bool:
+    return _CHANGED.search(text) is not None
+
+
 def _label_of(element: Element) -> str:
     """Return the words between the date and the number before it on its line."""
     line, own = line_of(line_around(element)), line_of(element)

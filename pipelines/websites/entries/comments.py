@@ -2,10 +2,11 @@
 
 import copy
 import re
+from zlib import crc32
 
 from turbohtml import Element
 
-from pipelines.html.page import lineage
+from pipelines.html.page import line_of, lineage
 from pipelines.html.sanitising import sanitise
 from pipelines.websites.entries.bylines import AUTHORS, DATES, find_author, find_dates
 from pipelines.websites.entries.regions import ARTICLE_BODY, Page, count_words, is_furniture, is_written, name_of
@@ -37,7 +38,7 @@ def take_comments(page: Page) -> list[Comment]:
             continue
         if not (is_written(element) or is_furniture(element) or element.select_one("h1.entry-title")):
             parent = found.get(above or _indented_under(element) or element)
-            if comment := _read(page, element, str(len(found) + 1), parent):
+            if comment := _read(page, element, parent):
                 found[element] = comment
     forms = [each for each in page.body.select("form:has(textarea):not(:has(h1))") if _is_comment_form(each)]
     page.taken |= dict.fromkeys(forms, "comment form") | dict.fromkeys(found, "comments")
@@ -61,7 +62,7 @@ def _indented_under(element: Element) -> Element | None:
     return wrapper and next((each for each in wrapper.previous_siblings if isinstance(each, Element)), None)
 
 
-def _read(page: Page, element: Element, number: str, parent: Comment | None) -> Comment | None:
+def _read(page: Page, element: Element, parent: Comment | None) -> Comment | None:
     own = copy.deepcopy(element)
     for inner in own.select(_COMMENT):
         if inner.parent is not None and not _own_part(own, inner):
@@ -91,7 +92,7 @@ def _read(page: Page, element: Element, number: str, parent: Comment | None) -> 
         author.value if author else "",
         date.value if date else "",
         site if site.split("/")[2:3] != page.base.split("/")[2:3] else "",
-        identifier[0] if identifier else number,
+        identifier[0] if identifier else str(crc32(line_of(element).encode())),
         parent.id if parent else "",
     )
 

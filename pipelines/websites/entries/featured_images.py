@@ -7,6 +7,8 @@ from turbohtml import Element
 
 from pipelines.html.page import line_of, lineage, squeeze
 from pipelines.html.references import LAZY_ATTRIBUTES
+from pipelines.http.urls import resolve
+from pipelines.websites.entries.pictures import widths_in
 from pipelines.websites.entries.regions import ARTICLE, Page, name_of
 from pipelines.websites.entries.url_shapes import original_of
 from pipelines.websites.models import Media
@@ -39,9 +41,11 @@ def take_featured_image(page: Page, shared: str, *, is_post: bool) -> Media | No
 
 
 def media_of(page: Page, image: Element) -> Media | None:
-    """Return the picture that an `img` shows, with the caption of its figure."""
+    """Return the picture that an `img` shows, in its largest size and with the caption of its figure."""
     if not (url := next(filter(None, (page.target(image, name) for name in (*LAZY_ATTRIBUTES[:4], "src"))), "")):
         return None
+    if widths := widths_in(image.attr("srcset") or image.attr("data-srcset") or ""):
+        url = resolve(page.base, max(widths, key=widths.__getitem__)) or url
     figure = image.closest("figure")
     caption = figure and figure.select_one("figcaption")
     return Media(url, squeeze(image.attr("alt") or ""), line_of(caption) if caption else "")

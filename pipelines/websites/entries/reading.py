@@ -18,18 +18,17 @@ from pipelines.websites.entries.featured_images import take_featured_image
 from pipelines.websites.entries.pagers import take_pagers
 from pipelines.websites.entries.regions import ARTICLE, ARTICLE_BODY, Page, count_words, is_named_byline, line_around
 from pipelines.websites.entries.terms import STATED_TERMS, TERMS, find_terms
-from pipelines.websites.entries.url_shapes import is_dated
+from pipelines.websites.entries.url_shapes import is_dated, is_in_news
 from pipelines.websites.models import Entry, EntryType
 
 # What systems call a page in the classes of its body or its article. The first that fits holds.
 _KINDS = {
     "attachment": re.compile(r"\bsingle-attachment\b|\battachmentid-\d"),
     "listing": re.compile(r"(?:^| )(?:archive|blog|(?:tag|author)-template|path-taxonomy)(?: |$)"),
-    "page": re.compile(r"\bpage-id-\d|(?:^| )(?:page-template|type-page|storypage|(?:page-)?node-+type-page)(?: |$)"),
+    "page": re.compile(r"\bpage-id-\d|(?:^| )(?:page-template|type-page|(?:page-)?node-+type-page)(?: |$)"),
     "post": re.compile(r"(?:^| )(?:single-post|post-template|(?:page-)?node-+type-(?:article|blog|news|story))(?: |$)"),
 }
 _POST_TYPES = ("BlogPosting", "NewsArticle")
-_NEWS_PATH = re.compile(r"(?i)/(?:blogs?|news|posts?|articles?|stories|journal)/.")
 _MIN_DATES_OF_A_LIST = 3
 
 
@@ -40,7 +39,7 @@ class Reading:
     moved: Mapping[Element, str]
     """The elements that leave the content, each with what it became: a field's name, `comment form` or `pager`."""
     clues: dict[str, Any]
-    """What only the whole site can judge: `kind`, `dates`, `pages` and `author_url`."""
+    """What only the whole site can judge: `kind`, `dates`, `pages`, `taxonomies`, `author_url` and `unshown_image`."""
 
 
 def read_page(document: Document, url: str) -> Reading:
@@ -59,6 +58,7 @@ def read_page(document: Document, url: str) -> Reading:
     )
     terms = find_terms(page, page.own(TERMS if date or stated_date or kind == "post" else STATED_TERMS, most=300))
     entry.terms = list({(each.taxonomy, each.name): each for each in terms.values()}.values())
+    clues["taxonomies"] = sorted({each.taxonomy for each in entry.terms})
     fields = dict.fromkeys(terms, "terms")
     if kind == "post" or (not kind and _is_post(page, said, entry, date, stated_date)):
         entry.type = EntryType.POST
@@ -71,14 +71,15 @@ def read_page(document: Document, url: str) -> Reading:
     entry.image = take_featured_image(
         page, (shared and resolve(page.base, shared)) or "", is_post=entry.type == EntryType.POST
     )
+    clues["unshown_image"] = entry.image is not None and "image" not in page.taken.values()
     page.taken |= {_with_labels(element, fields): name for element, name in fields.items()}
     return Reading(entry, _outermost(page.taken), _set(clues))
 
 
 def _stated_kind(page: Page) -> str:
     classes = page.body.attr("class") or ""
-    if article := page.body.select_one("article.storypage"):
-        classes += f" {article.attr('class')}"
+    if len(articles := page.body.select("article")) == 1 and articles[0].matches(".storypage, [class*=type-page]"):
+        classes += " type-page"
     kind = next((kind for kind, pattern in _KINDS.items() if pattern.search(classes)), "")
     # Some themes call the body of every page of a blog `blog`.
     return "" if kind == "listing" and not page.body.select_one(".hentry, .post-card, .node") else kind
@@ -89,7 +90,7 @@ def _is_post(page: Page, said: Mapping[str, str], entry: Entry, date: Shown | No
     if date is None:
         return bool(stated_date and (said.get("ld:type") in _POST_TYPES or is_dated(page.url) or entry.terms))
     is_article = said.get("og:type") == "article" or "ld:type" in said or date.element.closest(ARTICLE)
-    return bool(is_article or entry.terms or entry.comments or is_dated(page.url) or _NEWS_PATH.search(page.url))
+    return bool(is_article or entry.terms or entry.comments or is_dated(page.url) or is_in_news(page.url))
 
 
 def _read_byline(page: Page, entry: Entry, dates: Mapping[str, Shown], clues: dict[str, Any]) -> dict[Element, str]:
@@ -107,7 +108,7 @@ def _read_byline(page: Page, entry: Entry, dates: Mapping[str, Shown], clues: di
 
 
 def _shows_many_dates(page: Page) -> bool:
-    if page.body.select_one("time"):
+    if len(page.body.select("time:not(aside *, nav *, footer *)")) > 1:
         return True
     text = page.body.text
     years = [each.start() for each in islice(YEAR.finditer(text), 20)]
@@ -122,13 +123,18 @@ def _with_labels(element: Element, fields: Mapping[Element, str]) -> Element:
     widest, line = element, line_around(element)
     for each in islice(lineage(element), 1, 7):
         if each.matches(f"body, main, {ARTICLE}, {ARTICLE_BODY}") or each.select_one(
-            f"h1, h2, img:not([class*=avatar]), iframe, video, audio, table, pre, {ARTICLE_BODY}"
+            f"h1, h2, nav, img:not([class*=avatar]), iframe, video, audio, table, pre, {ARTICLE_BODY}"
         ):
             break
         inside = [field for field in fields if each in field.ancestors]
         labels = count_words(each) - sum(map(count_words, inside))
         is_byline = each is line or line in each.ancestors or is_named_byline(each)
-        if labels > 2 * len({fields[field] for field in inside}) + (6 if is_byline else 0):
+        links = (
+            link for link in each.select("a[href]") if fields.keys().isdisjoint([*lineage(link), *link.select("*")])
+        )
+        if any(count_words(link) > 3 for link in links) or labels > 2 * len({fields[field] for field in inside}) + (
+            6 if is_byline else 0
+        ):
             break
         widest = each
     return widest

@@ -56,6 +56,8 @@ def is_furniture(element: Element) -> bool:
     for each in lineage(element):
         if each.tag in ("body", "main") or each.matches(ARTICLE):
             return each.closest(".related, .related-posts, .widget:not(.Blog), .sidebar, #sidebar") is not None
+        if each.matches("[role=banner], .site-header") and not each.select_one("time"):
+            return True
         name = name_of(each)
         if _FURNITURE_NAME.search(name) and not _LAYOUT_NAME.search(name) and not each.select_one("h1"):
             return True

@@ -10,7 +10,7 @@ from turbohtml import Element
 from pipelines.html.page import line_of, lineage, words
 from pipelines.websites.entries.regions import ARTICLE, Page, is_named_byline, name_of
 from pipelines.websites.entries.url_shapes import taxonomy_of
-from pipelines.websites.models import Term
+from pipelines.websites.models import Entry, Term
 
 STATED_TERMS = "a[rel~=tag], a[rel~=category], a.p-category"
 TERMS = (
@@ -48,6 +48,13 @@ def _taxonomy(link: Element, url: str) -> str:
     # With nothing but its URL to go by, a link may as well be one of a list of all the site's terms.
     is_placed = link.closest(ARTICLE) or any(map(is_named_byline, wrappers))
     return named or (shaped if is_placed else "")
+
+
+def add_term(entry: Entry, term: Term) -> None:
+    """Give an entry a term, unless it has one with that name in that taxonomy, or with that listing."""
+    same = (each for each in entry.terms if each.name == term.name and each.taxonomy == term.taxonomy)
+    if not any(same) and not (term.url and any(each.url == term.url for each in entry.terms)):
+        entry.terms.append(term)
 
 
 def slug_of(url: str) -> str:

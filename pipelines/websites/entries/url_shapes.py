@@ -15,6 +15,7 @@ _PERIOD = re.compile(
     r"(?:/|[?&]m=)((?:19|20)\d\d)(?:[/-]?(0[1-9]|1[0-2])(?:[/-]?([0-3]\d))?)?(?:/|/index\.\w+|\.html?)?$"
 )
 _DATED = re.compile(r"/(?:19|20)\d\d[/-](?:0[1-9]|1[0-2])[/-].*[^\d/]")
+_IN_NEWS = re.compile(r"(?i)/(?:blogs?|news|posts?|articles?|stories|journal)/.")
 _PAGE_PARAMETER = r"(?:[\w-]*page[ds]?|pg|pagina|seite|(?:limit)?start|offset|skip|debut_\w+)"
 # Each finds a page's number, and has what to put in its place to get the first page.
 _NUMBERED = [
@@ -52,6 +53,11 @@ def period_of(url: str) -> str:
 def is_dated(url: str) -> bool:
     """Return whether the URL has a year and a month ahead of a name, as many posts' have."""
     return _DATED.search(url) is not None
+
+
+def is_in_news(url: str) -> bool:
+    """Return whether the URL lies in a folder that is named for posts."""
+    return _IN_NEWS.search(url) is not None
 
 
 def page_number(url: str) -> int:

@@ -1,0 +1,98 @@
+"""One file for each picture, however many sizes the old site made of it, with its alt text and caption."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from pipelines.html.page import body_of, line_of
+from pipelines.websites.entries.crawled_site import CrawledSite
+from pipelines.websites.entries.url_shapes import original_of, size_in
+from pipelines.websites.models import EntryType, MappedUrl, Media, Reason
+from pipelines.websites.planning.inventory import SourceUrl
+from projects.models import Version
+
+_MIN_RESIZED = 3  # With fewer pictures so named, `banner-728x90.png` may be another picture than `banner.png`.
+_MAX_ATTACHMENT_WORDS = 60
+
+
+def merge_sizes(site: CrawledSite) -> None:
+    """Merge each picture into its largest size. Sizes are those of one `srcset`, and those named after an original."""
+    pictures = {each.url: each for each in site.files if each.media_type.startswith("image/")}
+    widths = {url: width for page in site.pages for each in page.pictures for url, width in each["sizes"].items()}
+    groups: dict[str, set[str]] = {}
+    for sizes in (*_sets(site, pictures), *_namesakes(pictures)):
+        joined = set[str]().union(*(groups.get(url, {url}) for url in sizes))
+        groups |= dict.fromkeys(joined, joined)
+    if not groups:
+        return
+    stored = Version.objects.current(site.project.id).filter(media_type__startswith="image/")
+    lengths = dict(stored.values_list("document__uri", "size"))
+    for sizes in {id(each): each for each in groups.values()}.values():
+        largest = _largest(sizes, widths, lengths)
+        for url in sizes - {largest}:
+            pictures[url].merge_into(largest, Reason.OTHER_SIZE)
+
+
+def _sets(site: CrawledSite, pictures: Mapping[str, SourceUrl]) -> Iterator[set[str]]:
+    for page in site.pages:
+        yield from (sizes for each in page.pictures if len(sizes := pictures.keys() & each["sizes"].keys()) > 1)
+
+
+def _namesakes(pictures: Mapping[str, SourceUrl]) -> list[set[str]]:
+    by_original = defaultdict[str, set[str]](set)
+    for url in pictures:
+        by_original[original_of(url)].add(url)
+    named = [urls for urls in by_original.values() if len(urls) > 1 and any(size_in(url) == (0, 0) for url in urls)]
+    return (
+        named
+        if len(named) >= _MIN_RESIZED
+        else [urls for urls in named if "/uploads/" in min(urls) or "?" in max(urls)]
+    )
+
+
+def _largest(sizes: set[str], widths: Mapping[str, float], lengths: Mapping[str, int]) -> str:
+    """Return the original, unless it is far smaller than a copy. Otherwise the stated width decides, then the bytes."""
+    longest = max(lengths.get(url, 0) for url in sizes)
+
+    def rank(url: str) -> tuple[object, ...]:
+        is_original = original_of(url) == url and 8 * lengths.get(url, 0) >= longest
+        return is_original, widths.get(url) or size_in(url)[0], lengths.get(url, 0), url
+
+    return max(sizes, key=rank)
+
+
+def describe_pictures(site: CrawledSite) -> None:
+    """Give each picture the first alt text and caption that it is shown with, and each entry its picture's file."""
+    for page in site.pages:
+        entry = page.address.entry
+        if entry.image and (file := site.find(entry.image.url)):
+            entry.image = replace(entry.image, url=file.url)
+        shown = [Media(each["url"], each["alt"], each["caption"]) for each in page.pictures]
+        for media in filter(None, [entry.image, *shown]):
+            if (media.alt or media.caption) and (file := site.find(media.url)) and not file.address.is_page:
+                known = file.address.entry.image or Media(file.url)
+                file.address.entry.image = Media(known.url, known.alt or media.alt, known.caption or media.caption)
+
+
+def drop_default_images(site: CrawledSite) -> None:
+    """A picture for sharing that several posts name, and none shows, is the site's and not theirs."""
+    offered = defaultdict[str, list[SourceUrl]](list)
+    for page in site.pages:
+        if page.address.entry.image and page.clues.get("unshown_image") and "guess" in page.clues:
+            offered[page.address.entry.image.url].append(page)
+    for url, pages in offered.items():
+        for page in pages if len({each.wording for each in pages}) > 1 or not site.find(url) else ():
+            page.address.entry.image, page.links = None, tuple(link for link in page.links if link != url)
+
+
+def fold_attachment_pages(site: CrawledSite) -> None:
+    """A page that only shows one file stands for that file. Its few words become the file's caption."""
+    pages = [each for each in site.pages if each.clues.get("kind") == "attachment" and "guess" in each.clues]
+    short = (each for each in pages if each.address.measures["words"] <= _MAX_ATTACHMENT_WORDS)
+    for page, stored in site.load(each for each in short if not each.address.entry.comments):
+        files = (each for each in map(site.find, page.links) if each and each.address.kind == MappedUrl.Kind.FILE)
+        if file := next(files, None):
+            body = body_of(stored.html)
+            lines = (each for each in body.select("p, figcaption") if not each.select_one("a"))
+            page.address.entry.type = EntryType.MEDIA
+            page.address.entry.image = Media(file.url, caption=" ".join(filter(None, map(line_of, lines))))

@@ -1,0 +1,116 @@
+"""The site's own main menu, with its nesting: the best marked list of links that its pages share."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from turbohtml import Element
+
+from pipelines.html.page import children_of, line_of, lineage, squeeze, words
+from pipelines.websites.entries.regions import ARTICLE, Page, count_words, name_of
+from pipelines.websites.models import MenuItem
+
+_MARKED = "nav, [role=navigation], [role=menubar], [id*=menu i], [class*=menu i], [id*=nav i], [class*=nav i]"
+_SUBMENU = (
+    "ul, ol, [class*=dropdown-menu], [class*=dropdown-content], [class*=submenu]:has(a), [class*=sub-menu]:has(a)"
+)
+_NO_ITEM = "form, [class*=brand], [class*=logo], [class*=site-title], [class*=skip], [class*=search], [class*=social]"
+_OTHER_NAVIGATION = re.compile(
+    r"pagina|pager|crumb|social|share|lang|related|post-?nav|\btoc\b|footer|cloud|account|personal|user|tools|extras"
+)
+_MAIN = re.compile(r"primary|\bmain|main\b|principal|haupt|top|global|site-?nav")
+_MAX_TOP_ITEMS = {True: 40, False: 12}  # By whether it is in the header. A longer list beside the text is a contents.
+
+
+def find_menu(pages: Sequence[Page]) -> list[MenuItem]:
+    """Return the menu of the first of these pages that has one which most of the others have too."""
+    links = [{page.url, *map(page.target, page.body.select("a[href]"))} for page in pages]
+    for page in pages[:3]:
+        ranked = sorted(_candidates(page), key=lambda each: -each[0])
+        for score, element in islice(ranked, 12):
+            items = _without_repeats(list(_items_in(page, element, 0)))
+            top = [each for each in items if not each.depth]
+            urls = {each.url for each in items if each.url and each.url.split("/")[2:3] == page.url.split("/")[2:3]}
+            if len(urls) < (1 if score >= 3 else 3) or len(top) > _MAX_TOP_ITEMS[score >= 3]:
+                continue
+            wanted = {each.url for each in top} & urls or urls
+            if 2 * sum(len(wanted & each) >= 0.8 * len(wanted) for each in links) > max(len(links), 2):
+                return items
+    return []
+
+
+def _candidates(page: Page) -> Iterator[tuple[int, Element]]:
+    """Yield the blocks that are nearly all links, in the page's order, each with how well it is marked."""
+    marked = page.body.select(_MARKED)[:80]
+    for element in dict.fromkeys(
+        [*marked, *page.body.select(":is(ul, td, p, div):has(> a + a, > a + br + a, > li > a)")[:20]]
+    ):
+        links = element.select("a[href]")
+        if not links or element.tag in ("a", "li") or element.closest(f"{ARTICLE}, li, footer"):
+            continue
+        wrappers = [each for each in lineage(element) if each.tag != "body" and not each.select_one("main, article")]
+        names = " ".join(f"{name_of(each)} {each.attr('aria-label') or ''}".lower() for each in wrappers)
+        if _OTHER_NAVIGATION.search(names) or 2 * sum(map(count_words, links)) < count_words(element) - 20:
+            continue
+        in_header = element.closest("header, [role=banner]") or re.search("head|banner|navbar", names)
+        is_navigation = element.matches("nav, [role=navigation], [role=menubar]")
+        score = (element in marked) + is_navigation + 2 * bool(in_header) + 2 * bool(_MAIN.search(names))
+        yield score - 2 * bool(element.closest("aside") or "side" in names), element
+
+
+def _items_in(page: Page, element: Element, depth: int) -> Iterator[MenuItem]:
+    for child in children_of(element):
+        if child.matches(_NO_ITEM) and len(child.select("li")) < 3:
+            continue
+        if child.tag == "a":
+            if (title := _title_of(child)) and (url := _address(page, child)):
+                yield MenuItem(title, url, depth)
+        elif child.tag in ("li", "details") or child.has_class("dropdown"):
+            yield from _item_and_those_below(page, child, depth)
+        else:
+            yield from _items_in(page, child, depth)
+
+
+def _item_and_those_below(page: Page, item: Element, depth: int) -> Iterator[MenuItem]:
+    """A label with no link heads the items below it. Alone, it is the page in hand, which some menus do not link."""
+    submenus = [each for each in item.select(_SUBMENU) if each.select_one("a[href]")]
+    submenus = [each for each in submenus if not any(outer in each.ancestors for outer in submenus)]
+    below = [each for submenu in submenus for each in _items_in(page, submenu, depth + 1)]
+    labels = (
+        each
+        for each in item.select("a, button, summary, span, label")
+        if not any(s in each.ancestors for s in submenus)
+    )
+    label = min((each for each in labels if _title_of(each)), key=lambda each: each.tag != "a", default=None)
+    own_text = squeeze("".join(each.text for each in item.children if not isinstance(each, Element)))
+    title, url = _title_of(label) if label else own_text, _address(page, label) if label else ""
+    if not url and not below and re.search("active|current|selected", name_of(item)):
+        url = page.url
+    if words(title) and (url or below):
+        yield MenuItem(title, url, depth)
+        yield from below
+    else:
+        yield from (MenuItem(each.title, each.url, each.depth - 1) for each in below)
+
+
+def _title_of(link: Element) -> str:
+    hidden = [line_of(each) for each in link.select(".sr-only, .screen-reader-text, .visually-hidden, .badge, svg")]
+    title, image = line_of(link), link.select_one("img[alt]")
+    for text in hidden:
+        title = title.replace(text, "", 1).strip() or title
+    return title if words(title) else squeeze(image.attr("alt") or "") if image else ""
+
+
+def _address(page: Page, link: Element) -> str:
+    """Return where a link leads, with its fragment. One that only opens its submenu leads nowhere."""
+    written = (link.attr("href") or "#").strip()
+    if written.startswith(("mailto:", "tel:")):
+        return written
+    url, sign, fragment = written.partition("#")
+    return page.target(link) + (fragment and sign + fragment) if url and page.target(link) else ""
+
+
+def _without_repeats(items: list[MenuItem]) -> list[MenuItem]:
+    """Return the menu once, where it is there again for narrow screens."""
+    again = next((place for place, each in enumerate(items) if place and each == items[0]), len(items))
+    return items[:again] if set(items[again:]) <= set(items[:again]) else items

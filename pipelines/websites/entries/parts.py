@@ -1,0 +1,70 @@
+"""Joining the several pages of one article, or of its comments."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from hashlib import blake2b
+
+from pipelines.html.page import words
+from pipelines.html.trees import readable_text
+from pipelines.sdk import Item, Project
+from pipelines.websites.entries.crawled_site import CrawledSite
+from pipelines.websites.entries.url_shapes import first_pages, page_number
+from pipelines.websites.models import EntryType, MappedUrl, Reason
+from pipelines.websites.planning.inventory import SourceUrl
+
+_PARTS = "parts"  # The measure that lists, in order, the further pages that an article takes in.
+
+
+def merge_parts(site: CrawledSite) -> None:
+    """Merge each further page into its article, which gains its comments, links and anchors."""
+    parts = defaultdict[str, list[SourceUrl]](list)
+    for page in site.pages:
+        first = _first_page(site, page)
+        if first and first is not page and EntryType.LISTING not in (first.address.entry.type, page.address.entry.type):
+            parts[first.url].append(page)
+    for url, further in parts.items():
+        first = site.by_url[url]
+        further.sort(key=lambda each: page_number(each.url))
+        pages, address = [first, *further], first.address
+        for page in further:
+            page.merge_into(url, Reason.PART)
+        address.measures[_PARTS] = [each.url for each in further if each.wording != first.wording]
+        address.measures["words"] = sum({each.wording: each.address.measures["words"] for each in pages}.values())
+        address.anchors = "\n".join(dict.fromkeys(name for each in pages for name in each.address.anchors.splitlines()))
+        address.digest = blake2b("".join(each.address.digest for each in pages).encode(), digest_size=16).hexdigest()
+        first.links = tuple(dict.fromkeys(link for each in pages for link in each.links))
+        first.has_content = any(each.has_content for each in pages)
+        comments = list(
+            {each.id or each.content: each for page in pages for each in page.address.entry.comments}.values()
+        )
+        address.entry.comments = (
+            sorted(comments, key=lambda each: each.date) if all(c.date for c in comments) else comments
+        )
+
+
+def _first_page(site: CrawledSite, page: SourceUrl) -> SourceUrl | None:
+    """Return the page that this one continues: it has that page's URL and title, with a number, and a pager joins them."""
+    if page.address.entry.part_of:
+        return site.find_page(page.address.entry.part_of)
+    if not (page.clues.get("pages") or page.address.entry.comments or page.clues.get("kind") in ("post", "page")):
+        return None
+    if (first := next(filter(None, map(site.find_page, first_pages(page.url))), None)) is None:
+        return None
+    title, own = words(first.address.title), words(page.address.title)
+    is_linked = page.clues.get("pages") or page.url in first.clues.get("pages", ()) or page.wording == first.wording
+    return first if is_linked and own[: len(title)] == title and len(own) <= len(title) + 4 else None
+
+
+def append_parts(item: Item, address: MappedUrl, by_source: Mapping[str, MappedUrl], project: Project) -> None:
+    """Add to an article the content of the further pages that are merged into it, unless it has that already."""
+    urls = [url for url in address.measures.get(_PARTS, ()) if by_source[url].reason_code == Reason.PART]
+    if not urls or (body := item.tree.find("body")) is None:
+        return
+    parts = {each.uri: each for each in project.load(urls)}
+    for part in (parts[url].tree.find("body") for url in urls if url in parts):
+        if part is None:
+            continue
+        pictures = set(part.xpath(".//@src")) - set(body.xpath(".//@src"))
+        if pictures or readable_text(part) not in readable_text(body):
+            part.tag = "div"
+            body.append(part)

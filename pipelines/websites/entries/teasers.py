@@ -1,0 +1,127 @@
+"""The entries that a page lists, and what it says of each."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from itertools import islice, takewhile
+
+from turbohtml import Element
+
+from pipelines.html.dates import find_date
+from pipelines.html.page import ANY_HEADING, line_of, lineage
+from pipelines.websites.entries.bylines import AUTHORS, DATES, find_author, find_dates, speaks_of_change
+from pipelines.websites.entries.crawled_site import CrawledSite, is_post, is_titled
+from pipelines.websites.entries.featured_images import media_of
+from pipelines.websites.entries.regions import (
+    ARTICLE,
+    ARTICLE_BODY,
+    Page,
+    is_furniture,
+    is_in_prose,
+    is_written,
+    line_around,
+)
+from pipelines.websites.entries.terms import TERMS, find_terms
+from pipelines.websites.models import Media, Term
+from pipelines.websites.planning.inventory import SourceUrl
+
+Place = tuple[str, ...]
+_ITEM = f"{ARTICLE}, li, tr, dd, [class*=teaser], [class*=card], [class*=item], [class*=preview]"
+_CUT_SHORT = re.compile(r"…|\.\.\.")
+
+
+@dataclass(frozen=True, slots=True)
+class Teaser:
+    target: SourceUrl
+    date: str
+    author: str
+    terms: list[Term]
+    image: Media | None
+    summary: str  # Only one that was written for the purpose, as far as that shows.
+
+
+def place_of(page: Page, link: Element) -> Place:
+    """Return a link's address and its path of wrappers, which are the same wherever a template repeats it."""
+    wrappers = (each for each in islice(lineage(link), 1, None) if each.tag not in ("body", "li"))
+    return page.target(link), *(f"{each.tag}#{each.attr('id')}" for each in wrappers)
+
+
+def find_items(site: CrawledSite, page: Page, template: Container[Place]) -> list[tuple[SourceUrl, list[Element]]]:
+    """Return each page that this one lists, with the elements that make up its teaser."""
+    links: dict[Element, SourceUrl] = {}
+    for link in page.body.select("a[href]"):
+        target = site.find_page(page.target(link))
+        if target and target.url != page.url and target is not site.home and _announces(link, target):
+            if not (is_furniture(link) or is_in_prose(link) or place_of(page, link) in template):
+                links[link] = target
+    # A listing that shows whole posts also has the links in their texts.
+    outer = {link: target for link, target in links.items() if not _is_in_a_text(link)}
+    first = {target.url: link for link, target in reversed((outer or links).items())}
+    titles = [link for link, target in links.items() if first.get(target.url) is link]
+    held = Counter(each for link in titles for each in lineage(link))
+    items = [_item_of(link, held) for link in titles]
+    return [(links[link], _with_siblings(item, held)) for link, item in zip(titles, items, strict=True)]
+
+
+def _announces(link: Element, target: SourceUrl) -> bool:
+    """A post may also be announced by its date, or by a link that covers or wraps the whole teaser."""
+    heading = link.select_one(f"{ANY_HEADING}, [class*=title]")
+    if is_titled(target, line_of(heading or link) or link.attr("aria-label") or ""):
+        return True
+    is_marked = (
+        heading or link.closest(f"{ANY_HEADING}, time") or link.select_one("time") or not link.inner_html.strip()
+    )
+    return is_post(target) and bool(is_marked or target.address.title in link.text)
+
+
+def _is_in_a_text(link: Element) -> bool:
+    body = link.closest(ARTICLE_BODY)
+    return body is not None and body.closest(_ITEM) is not None
+
+
+def _item_of(link: Element, held: Counter[Element]) -> Element:
+    """Return the widest wrapper that holds no other title. One that stands alone must be marked as an item."""
+    wrappers = list(takewhile(lambda each: held[each] == 1 and each.tag not in ("body", "main"), lineage(link)))
+    wrappers = [
+        each for each in wrappers if all(link in h1.descendants or link in h1.ancestors for h1 in each.select("h1")[:1])
+    ]
+    marked = [each for each in wrappers if each.matches(ARTICLE)] or [each for each in wrappers if each.matches(_ITEM)][
+        :2
+    ]
+    if marked:
+        return marked[-1]
+    stands_alone = held[list(lineage(link))[-1]] == 1
+    line = line_around(link)
+    return (line if line in wrappers else link) if stands_alone or not wrappers else wrappers[-1]
+
+
+def _with_siblings(item: Element, held: Counter[Element]) -> list[Element]:
+    """Return the item with what belongs to it beside it: a term before a definition, or the text under a heading."""
+    before = next((each for each in item.previous_siblings if isinstance(each, Element)), None)
+    if item.tag == "dd" and before and before.tag == "dt":
+        return [before, item]
+    if not item.matches(f"{ANY_HEADING}, dt"):
+        return [item]
+    after = (each for each in item.next_siblings if isinstance(each, Element))
+    return [item, *islice(takewhile(lambda each: not held[each] and each.tag != item.tag, after), 4)]
+
+
+def read_teaser(page: Page, target: SourceUrl, item: list[Element]) -> Teaser:
+    def own(selector: str) -> Iterator[Element]:
+        found = (each for part in item for each in ([part] if part.matches(selector) else []) + part.select(selector))
+        return (each for each in found if not is_written(each))
+
+    dates, author = find_dates(own(DATES), page.language), find_author(own(AUTHORS))
+    line = " ".join(map(line_of, item)).replace(target.address.title, " ", 1)[:80]
+    unmarked = "" if dates or speaks_of_change(line) else find_date(line, page.language)
+    images = (media_of(page, each) for each in own("img:not([class*=avatar])"))
+    summary = next(map(line_of, own("[class*=excerpt] p, [class*=summary] p")), "")
+    return Teaser(
+        target,
+        dates["date"].value if "date" in dates else unmarked,
+        author.value if author else "",
+        list(find_terms(page, own(TERMS)).values()),
+        next(filter(None, images), None),
+        "" if _CUT_SHORT.search(summary) else summary,
+    )

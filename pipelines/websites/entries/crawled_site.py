@@ -59,7 +59,7 @@ def is_post(found: SourceUrl) -> bool:
 
 
 def is_open(found: SourceUrl) -> bool:
-    """Return whether the page's type is only a guess, which neither its CMS, its markup nor a user's step has settled."""
+    """Return whether the page's type is a guess: neither its CMS, its markup nor a user's step has settled it."""
     return "guess" in found.clues and found.clues.get("kind") not in ("page", "post", "attachment")
 
 

@@ -88,7 +88,7 @@ class Listings:
     def _sample_template(self, targets: list[SourceUrl]) -> bool:
         """Note the links that the first few listed pages have: a list of the latest posts on each is no listing."""
         wanted = [
-            each for each in targets[-1:] if each.url not in self._sampled and not each.clues.get("kind") == "listing"
+            each for each in targets[-1:] if each.url not in self._sampled and each.clues.get("kind") != "listing"
         ]
         if len(self._sampled) >= _POSTS_SAMPLED or not wanted:
             return False
@@ -149,9 +149,12 @@ class Listings:
                 if first.type == EntryType.LISTING:
                     self._make_listing(part, first.terms)
                     part.address.entry.part_of = url
-                elif all(is_post(each.target) for each in self._overviews[part.url].teasers):
-                    if self._has_little_else(part, has_term=False):
-                        self._make_listing(part, [])
+                elif self._lists_only_posts(part):
+                    self._make_listing(part, [])
+
+    def _lists_only_posts(self, page: SourceUrl) -> bool:
+        teasers = self._overviews[page.url].teasers
+        return all(is_post(each.target) for each in teasers) and self._has_little_else(page, has_term=False)
 
     def _listed_term(
         self, page: SourceUrl, members: list[SourceUrl], name: str, posts: list[SourceUrl], *, is_paged: bool
@@ -188,9 +191,8 @@ class Listings:
 
     def _is_machinery(self, url: str) -> bool:
         """Return whether a link leads to something that a new listing leads to as well."""
-        if found := self.site.find(url):
-            if found.address.kind == MappedUrl.Kind.FEED or found.address.entry.type != EntryType.PAGE:
-                return found.address.kind != MappedUrl.Kind.FILE
+        if (found := self.site.find(url)) and found.address.entry.type != EntryType.PAGE:
+            return found.address.kind != MappedUrl.Kind.FILE
         return url in self._terms or bool(taxonomy_of(url) or period_of(url) or first_pages(url) or _INDEX.search(url))
 
     def _make_listing(self, page: SourceUrl, terms: list[Term]) -> None:

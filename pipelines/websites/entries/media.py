@@ -17,7 +17,9 @@ _MAX_ATTACHMENT_WORDS = 60
 
 def merge_sizes(site: CrawledSite) -> None:
     """Merge each picture into its largest size. Sizes are those of one `srcset`, and those named after an original."""
-    pictures = {each.url: each for each in site.files if each.media_type.startswith("image/")}
+    stored = (each for each in site.files if each.media_type.startswith("image/") and not each.address.entry.private)
+    unfetched = (each for each in site.by_url.values() if each.address.reason_code == Reason.SMALLER_SIZE)
+    pictures = {each.url: each for each in (*stored, *unfetched)}
     widths = {url: width for page in site.pages for each in page.pictures for url, width in each["sizes"].items()}
     groups: dict[str, set[str]] = {}
     for sizes in (*_sets(site, pictures), *_namesakes(pictures)):
@@ -25,12 +27,13 @@ def merge_sizes(site: CrawledSite) -> None:
         groups |= dict.fromkeys(joined, joined)
     if not groups:
         return
-    stored = Version.objects.current(site.project.id).filter(media_type__startswith="image/")
-    lengths = dict(stored.values_list("document__uri", "size"))
+    versions = Version.objects.current(site.project.id).filter(media_type__startswith="image/")
+    lengths = dict(versions.values_list("document__uri", "size"))
     for sizes in {id(each): each for each in groups.values()}.values():
-        largest = _largest(sizes, widths, lengths)
-        for url in sizes - {largest}:
-            pictures[url].merge_into(largest, Reason.OTHER_SIZE)
+        if fetched := {url for url in sizes if pictures[url].address.is_written}:
+            largest = _largest(fetched, widths, lengths)
+            for url in sizes - {largest}:
+                pictures[url].merge_into(largest, Reason.OTHER_SIZE)
 
 
 def _sets(site: CrawledSite, pictures: Mapping[str, SourceUrl]) -> Iterator[set[str]]:

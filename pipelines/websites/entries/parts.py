@@ -19,9 +19,10 @@ def merge_parts(site: CrawledSite) -> None:
     """Merge each further page into its article, which gains its comments, links and anchors."""
     parts = defaultdict[str, list[SourceUrl]](list)
     for page in site.pages:
-        first = _first_page(site, page)
-        if first and first is not page and EntryType.LISTING not in (first.address.entry.type, page.address.entry.type):
-            parts[first.url].append(page)
+        if (first := _first_page(site, page)) and first is not page:
+            one, other = first.address.entry, page.address.entry
+            if EntryType.LISTING not in (one.type, other.type) and one.private == other.private:
+                parts[first.url].append(page)
     for url, further in parts.items():
         first = site.by_url[url]
         further.sort(key=lambda each: page_number(each.url))
@@ -43,7 +44,7 @@ def merge_parts(site: CrawledSite) -> None:
 
 
 def _first_page(site: CrawledSite, page: SourceUrl) -> SourceUrl | None:
-    """Return the page that this one continues: it has that page's URL and title, with a number, and a pager joins them."""
+    """Return the page that this one continues. It has that page's URL and title with a number, and a pager."""
     if page.address.entry.part_of:
         return site.find_page(page.address.entry.part_of)
     if not (page.clues.get("pages") or page.address.entry.comments or page.clues.get("kind") in ("post", "page")):

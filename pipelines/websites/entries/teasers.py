@@ -52,9 +52,10 @@ def find_items(site: CrawledSite, page: Page, template: Container[Place]) -> lis
     links: dict[Element, SourceUrl] = {}
     for link in page.body.select("a[href]"):
         target = site.find_page(page.target(link))
-        if target and target.url != page.url and target is not site.home and _announces(link, target):
-            if not (is_furniture(link) or is_in_prose(link) or place_of(page, link) in template):
-                links[link] = target
+        if not target or target.url == page.url or target is site.home or not _announces(link, target):
+            continue
+        if not (is_furniture(link) or is_in_prose(link) or place_of(page, link) in template):
+            links[link] = target
     # A listing that shows whole posts also has the links in their texts.
     outer = {link: target for link, target in links.items() if not _is_in_a_text(link)}
     first = {target.url: link for link, target in reversed((outer or links).items())}

@@ -23,6 +23,8 @@ class Reason(models.TextChoices):
     UNREACHED = "unreached", "The crawl no longer reaches it."
     # What planning finds.
     SAME = "same-content", "Same content as "
+    PART = "further-page", "A further page of "
+    OTHER_SIZE = "other-size", "Another size of "
     REDIRECTS = "redirects", "Redirects to "
     MERGED = "merged-by-decision", "Merged by decision into "
     DROPPED = "dropped-by-decision", "Dropped by decision."

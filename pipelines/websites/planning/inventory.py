@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.message import Message
 from typing import Any
 
@@ -11,7 +11,7 @@ from pipelines.sdk import Item, ReportRow
 from pipelines.sdk.content_types import HTML, XHTML
 from pipelines.websites.extraction.templates import as_fetched
 from pipelines.websites.models import Entry, EntryType, MappedUrl, Reason, Site, SiteUrl
-from pipelines.websites.models.entry import CMS
+from pipelines.websites.models.entry import CLUES, CMS
 from projects.models import Version
 
 Status, Kind = MappedUrl.Status, MappedUrl.Kind
@@ -23,7 +23,8 @@ class SourceUrl:
     """What the crawl found at a URL: the start of its address, and what only planning needs."""
 
     address: MappedUrl
-    location: str = ""  # Where it redirects to.
+    location: str = ""  # Where it redirects to, or what it is merged into.
+    merge_reason: Reason | None = None
     media_type: str = ""
     file_name: str = ""  # The name that the server offered.
     has_content: bool = False
@@ -31,10 +32,15 @@ class SourceUrl:
     canonical: str = ""
     links: Sequence[str] = ()  # Those of its content, in order.
     menu: Sequence[str] = ()  # Of the start page only: the links of its source, template and all.
+    clues: Mapping[str, Any] = field(default_factory=dict)
+    pictures: Sequence[Mapping[str, Any]] = ()
 
     @property
     def url(self) -> str:
         return self.address.source_url
+
+    def merge_into(self, url: str, reason: Reason) -> None:
+        self.location, self.merge_reason = url, reason
 
     def drop(self, reason: Reason, detail: str = "") -> None:
         self.address.settle(Status.DROPPED, reason, detail)
@@ -106,6 +112,8 @@ def _page(url: str, metadata: Mapping[str, Any], origin: Mapping[str, Any]) -> S
         wording=survey.get("wording", ""),
         canonical=metadata.get("canonical") or "",
         links=tuple(map(sys.intern, survey.get("links", ()))),
+        clues=metadata.get(CLUES, {}),
+        pictures=survey.get("pictures", ()),
     )
 
 

@@ -104,7 +104,7 @@ class UrlPlan:
             if kept and found.address.reason_code == Reason.UNREACHED:
                 found.address.settle(Status.MIGRATED)
             elif found.location and not kept:
-                self._lead(found, Status.REDIRECTED, found.location)
+                self._lead(found, Status.MERGED if found.merge_reason else Status.REDIRECTED, found.location)
             elif kept or not found.address.is_written:
                 continue
             elif found.address.entry.private and not include_private:
@@ -177,6 +177,7 @@ class UrlPlan:
                 address.elsewhere = end
             elif reached.is_written:
                 reason = Reason.REDIRECTS if address.status == Status.REDIRECTED else Reason.SAME
+                reason = self.inventory[url].merge_reason or reason
                 address.settle(address.status, Reason.MERGED if self._action(url) == Action.MERGE else reason, end)
                 address.target_url = reached.target_url
             else:

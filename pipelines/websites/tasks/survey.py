@@ -14,6 +14,7 @@ from pipelines.sdk import Item, ObjectTask
 from pipelines.sdk.content_types import split_content_type
 from pipelines.sdk.markup import parse_html
 from pipelines.websites.crawler.scope import aliases_of, origins_named
+from pipelines.websites.entries.pictures import pictures_in
 from pipelines.websites.export.folder import digest_of
 from pipelines.websites.export.links import anchors_in
 from pipelines.websites.models import Entry, EntryType, Site
@@ -77,6 +78,7 @@ class SurveyPage(ObjectTask):
             "embeds": sum(1 for _ in body.iter(*_EMBEDS)),
             "links": list(links),
             "anchors": anchors_in(body),
+            "pictures": pictures_in(body),
         }
         if item.metadata.get("type") == EntryType.POST:
             item.metadata["survey"]["summary"] = _summary(body)

@@ -24,9 +24,8 @@ def store_one(number):
     with transaction.atomic():
         Blob.objects.create(project_id=project_id, digest=digest, data=compress(content, 1))
         document = Document.objects.create(
-            project_id=project_id, uri=f"/{number}", key=digest[:32], version=1, hidden=False, origin={},
-            version_before=0,
-        )  # fmt: skip
+            project_id=project_id, uri=f"/{number}", key=digest[:32], version=1, hidden=False, origin={}
+        )
         Version.objects.create(
             document=document, number=1, content=digest, size=len(content), metadata={}, collections=[],
             created_at=timezone.now(),

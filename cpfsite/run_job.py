@@ -29,15 +29,28 @@ def free_abandoned_lock(project: Project) -> None:
     if has_died(machine, int(pid)) and not Cluster.alive():
         for lease, _ in leases.lost():
             leases.release(lease)
+        holder.refresh_from_db()
+        if jobs.is_committed(holder) and holder.machine in ("", MACHINE):
+            follow(holder)
         jobs.stop(holder, COMMAND_LINE)
 
 
-def resume_latest(project: Project, name: str) -> Job:
-    if not (job := project.jobs.played().first()):
+def resume_latest(project: Project, name: str, *, allow_removal: bool = False) -> Job:
+    """Continue the project's latest job. Dry runs since then are passed over."""
+    if not (latest := project.jobs.played().first()):
         raise CpfError(f"The project {project.name!r} has no job to resume.")
+    job = (latest.status == Job.Status.FINISHED and project.jobs.real().first()) or latest
     if job.name != name:
         raise CpfError(f"The project's latest job, {job.pk}, ran {job.name!r}, not {name!r}.")
-    return job if job.is_active else jobs.resume(job, COMMAND_LINE, this_command())
+    return carry_on(job, allow_removal=allow_removal)
+
+
+def carry_on(job: Job, *, allow_removal: bool = False) -> Job:
+    """Resume a stopped job, or take up one whose command was killed."""
+    if job.status == Job.Status.STOPPING or (allow_removal and not jobs.is_committed(job)):
+        free_abandoned_lock(job.project)
+        job.refresh_from_db()
+    return job if job.is_active else jobs.resume(job, COMMAND_LINE, this_command(), allow_removal=allow_removal)
 
 
 def follow(job: Job, workers: int | None = None, watch: Callable[[Job], None] = lambda _: None) -> Job:

@@ -45,6 +45,7 @@ def run(
     dry_run: bool = False,
     limit: int | None = None,
     log_level: str | None = None,
+    allow_removal: bool = False,
 ) -> "Job":
     """Do what `cpf run` does, with a pipeline built by `pipeline()` or the name of a saved one, and return the job."""
     _connect()
@@ -57,7 +58,8 @@ def run(
     found = Pipeline.named(pipeline) if isinstance(pipeline, str) else pipeline
     free_abandoned_lock(target := Project.named(project, create=True))
     fields: dict[str, Any] = {"max_workers": max_workers, "dry_run": dry_run, "limit": limit, "log_level": log_level}
-    return follow(jobs.start(target, found, COMMAND_LINE, options, command=this_command(), **fields), workers)
+    fields |= {"allow_removal": allow_removal, "command": this_command()}
+    return follow(jobs.start(target, found, COMMAND_LINE, options, **fields), workers)
 
 
 def analyse(project: str, uri: str, task: str, version: int | None = None) -> "Future[dict[str, Any]]":

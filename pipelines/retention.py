@@ -12,12 +12,13 @@ from django.db.models import F, Max, Window
 from django.db.models.functions import RowNumber
 from django.utils import timezone
 
+from pipelines.engine.drafts import discard_drafts
 from pipelines.models import Cluster, Job, Lease, Pipeline, WorkItem
 from pipelines.models.job import ACTIVE
 from pipelines.models.worker import clock
 from projects.db import bulk
 from projects.errors import ConflictError
-from projects.models import Blob, Document, Project, Version
+from projects.models import Blob, Document, Project, Version, VisibilityChange
 from projects.models.project import lock_project_row
 
 JOBS_ALWAYS_KEPT = 10
@@ -46,7 +47,9 @@ def _dependents(owner: models.Model, *on_delete: object) -> list["models.QuerySe
 def _erase_job(job: Job, guard: Guard = transaction.atomic) -> None:
     for rows in _dependents(job, models.CASCADE):
         _erase(rows, guard)
+    _erase(VisibilityChange.objects.filter(job_id=job.pk), guard)
     with guard():
+        discard_drafts(job)
         job.delete()
 
 
@@ -91,13 +94,7 @@ def _holding(project: Project, *, idle: bool = False) -> Guard:
 def purge(project: Project, keep_versions: int | None = None) -> Purged:
     """Erase hidden documents, all but the newest versions of the others if a number is given, and unused content."""
     guard = _holding(project)
-    # A job that has cleared the project is about to bring those documents back.
-    unfinished = project.jobs.filter(status__in=[*ACTIVE, Job.Status.STOPPED]).played()
-    latest = project.jobs.played().values("pk")[:1]
-    hidden = project.documents.filter(hidden=True).filter(
-        ~models.Exists(unfinished.filter(pk=models.OuterRef("job_id"), pk__in=latest))
-    )
-    documents, versions = _erase(hidden, guard, 200), 0
+    documents, versions = _erase(project.documents.filter(hidden=True), guard, 200), 0
     if keep_versions:
         old = Version.objects.filter(document__project=project, number__lte=F("document__version") - keep_versions)
         versions = _erase(old, guard)

@@ -9,6 +9,10 @@ class NotFoundError(CpfError):
     """Something was named that does not exist."""
 
 
+class ForbiddenError(CpfError):
+    """The request needs a role that the user does not have."""
+
+
 class ConflictError(CpfError):
     """The request clashes with what happened meanwhile, or with what is under way."""
 

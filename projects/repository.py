@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Self
 
+import orjson
 from django.db import transaction
 from django.dispatch import Signal
 
@@ -12,11 +13,13 @@ from projects import blobs
 from projects.db import bulk
 from projects.db.storable import checked_uri, storable_json, storable_text, uri_key
 from projects.errors import ConflictError, CpfError
-from projects.models import Document, Version
+from projects.models import Document, Version, VisibilityChange
 from projects.models.project import lock_project_row
 
 MAX_METADATA = 4 * 2**20
 CONFLICT = "Conflict: the document was changed after it had been read, so this was not stored."
+# The key of an origin that holds a digest of the steps which the item then completed.
+COMPLETED_STEPS = "completed_steps"
 
 # Sent once a batch, inside its transaction, with `project_id` and `writes`: those that changed something.
 documents_changed = Signal()
@@ -27,6 +30,7 @@ class Effect(StrEnum):
     UPDATED = "updated"
     PROPERTY_UPDATED = "property-updated"  # A new version with the same content.
     DELETED = "deleted"
+    REMOVING = "removing"  # It will be deleted when the job finishes.
     UNCHANGED = "unchanged"
     CONFLICT = "conflict"
 
@@ -91,7 +95,13 @@ class Write:
             metadata=version.metadata,
             collections=version.collections,
             source=(read[version.source], version.source_type),
+            origin=version.document.origin,
         )
+
+    def leave_unfinished(self) -> None:
+        """Take the note of completed steps out of the origin, so that the next job does the item again."""
+        if not self.deletes and COMPLETED_STEPS in self.origin:
+            self.origin = storable_json(orjson.loads(self.origin) | {COMPLETED_STEPS: None})
 
 
 @dataclass(slots=True)
@@ -104,15 +114,17 @@ class _Head:
     content: str = ""
     fingerprint: str = ""
     origin: str = "{}"
-    job_id: int | None = None
-    version_before: int = 0
+    removing_job: int | None = None
 
     @property
     def shown(self) -> int:
         return 0 if self.hidden else self.version
 
-    def apply(self, write: Write, job_id: int | None) -> Effect:
+    def apply(self, write: Write, removing_job: int | None) -> Effect:
         shown = self.shown
+        self.removing_job = removing_job if write.deletes and shown else None
+        if self.removing_job:
+            return Effect.REMOVING
         if write.deletes:
             effect = Effect.DELETED if shown else Effect.UNCHANGED
         elif not shown:
@@ -121,8 +133,6 @@ class _Head:
             effect = Effect.UNCHANGED
         else:
             effect = Effect.PROPERTY_UPDATED if write.digest == self.content else Effect.UPDATED
-        if effect != Effect.UNCHANGED and job_id != self.job_id:
-            self.job_id, self.version_before = job_id, shown
         self.hidden = write.deletes
         if not write.deletes:
             self.version += write.fingerprint != self.fingerprint
@@ -135,34 +145,24 @@ class _Head:
 class Batch:
     """Writes to one project. Those in a group belong together: if one is a conflict, none of them is applied.
 
-    Making the batch compresses its content, so make it before a transaction and commit it inside.
+    Making the batch compresses its content, so make it before a transaction and commit it inside. With `deferring`,
+    a deletion only marks its document, for the job to hide when it finishes.
     """
 
-    def __init__(self, project_id: int, groups: Sequence[Sequence[Write]], job_id: int | None = None) -> None:
+    def __init__(
+        self, project_id: int, groups: Sequence[Sequence[Write]], job_id: int | None = None, *, deferring: bool = False
+    ) -> None:
         self.project_id, self.job_id, self.groups = project_id, job_id, groups
+        self.removing_job = job_id if deferring else None
         self.packed = blobs.pack(project_id, _contents(write for group in groups for write in group))
 
     def commit(self) -> None:
         with transaction.atomic(savepoint=False):
             lock_project_row(self.project_id)
-            heads = self._heads()
-            applied, versioned = [], []
-            for group in self.groups:
-                if any(write.expected not in (None, heads[write.key].shown) for write in group):
-                    for write in group:
-                        write.effect = Effect.CONFLICT
-                    continue
-                for write in group:
-                    head = heads[write.key]
-                    before = head.version
-                    write.effect, write.version = head.apply(write, self.job_id), head.version
-                    if head.version:
-                        applied.append(write)
-                    write.is_new_version = head.version > before
-                    if write.is_new_version:
-                        versioned.append(write)
-            self._save(heads, applied, versioned)
-            if changed := [write for write in applied if write.effect != Effect.UNCHANGED]:
+            heads = _heads(self.project_id, self.groups)
+            applied = _apply(self.groups, heads, self.removing_job)
+            self._save(heads, applied)
+            if changed := [write for write in applied if write.effect not in (Effect.UNCHANGED, Effect.REMOVING)]:
                 documents_changed.send(Document, project_id=self.project_id, writes=changed)
 
     def refuse_conflicts(self) -> None:
@@ -170,27 +170,22 @@ class Batch:
             if group and group[0].effect == Effect.CONFLICT:
                 raise ConflictError(f"{group[0].uri}: {CONFLICT}")
 
-    def _heads(self) -> dict[str, _Head]:
-        heads = {write.key: _Head() for group in self.groups for write in group}
-        sql = """SELECT "key", id, version, hidden, content, fingerprint, origin, job_id, version_before
-                 FROM projects_document WHERE project_id = %s AND "key" IN ({})"""
-        return heads | {key: _Head(*row) for key, *row in bulk.query_in(sql, [self.project_id], heads)}
-
-    def _save(self, heads: dict[str, _Head], applied: list[Write], versioned: list[Write]) -> None:
-        columns = "version hidden content fingerprint origin job_id version_before"
+    def _save(self, heads: dict[str, _Head], applied: list[Write]) -> None:
+        columns = "version hidden content fingerprint origin removing_job"
         old, new = [], []
         for key, uri in {write.key: write.uri for write in applied}.items():
             head = heads[key]
-            values = head.version, head.hidden, head.content, head.fingerprint, head.origin, head.job_id
+            values = head.version, head.hidden, head.content, head.fingerprint, head.origin, head.removing_job
             if head.id:
-                old.append((head.id, *values, head.version_before))
+                old.append((head.id, *values))
             else:
-                new.append((self.project_id, uri, key, *values, head.version_before))
+                new.append((self.project_id, uri, key, *values))
         bulk.update(Document, columns, old)
         for key, document_id in bulk.insert(Document, f"project_id uri key {columns}", new, 'RETURNING "key", id'):
             heads[key].id = document_id
         for write in applied:
             write.document_id = heads[write.key].id
+        versioned = [write for write in applied if write.is_new_version]
         blobs.save(self.project_id, _contents(versioned), self.packed)
         now = bulk.timestamp()
         bulk.insert(
@@ -199,24 +194,66 @@ class Batch:
             " created_at",
             [(each.document_id, each.version, *each.columns, each.size, self.job_id, now) for each in versioned],
         )
+        if self.job_id:
+            rows = [(each.document_id, self.job_id, each.deletes, each.version) for each in applied if _toggles(each)]
+            bulk.insert(VisibilityChange, "document_id job_id hidden version", rows)
+
+
+def _heads(project_id: int, groups: Sequence[Sequence[Write]]) -> dict[str, _Head]:
+    heads = {write.key: _Head() for group in groups for write in group}
+    sql = """SELECT "key", id, version, hidden, content, fingerprint, origin, removing_job
+             FROM projects_document WHERE project_id = %s AND "key" IN ({})"""
+    return heads | {key: _Head(*row) for key, *row in bulk.query_in(sql, [project_id], heads)}
+
+
+def _apply(groups: Sequence[Sequence[Write]], heads: dict[str, _Head], removing_job: int | None) -> list[Write]:
+    """Give each write its effect, change the heads to match, and return the writes that concern a document."""
+    applied = []
+    for group in groups:
+        if any(write.expected not in (None, heads[write.key].shown) for write in group):
+            for write in group:
+                write.effect = Effect.CONFLICT
+            continue
+        for write in group:
+            head = heads[write.key]
+            before = head.version
+            write.effect, write.version = head.apply(write, removing_job), head.version
+            write.is_new_version = head.version > before
+            if head.version:
+                applied.append(write)
+    return applied
+
+
+def _toggles(write: Write) -> bool:
+    """Return whether the write hid its document, or brought back a hidden one."""
+    if write.effect == Effect.CREATED:
+        return write.version > 1 or not write.is_new_version
+    return write.effect == Effect.DELETED
+
+
+def foresee(project_id: int, groups: Sequence[Sequence[Write]]) -> None:
+    """Give each write the effect that it would have, and store nothing."""
+    _apply(groups, _heads(project_id, groups), None)
 
 
 def _contents(writes: Iterable[Write]) -> dict[str, bytes]:
     return {digest: content for write in writes for digest, content in write.contents.items()}
 
 
-def batches(project_id: int, writes: Iterable[Write], job_id: int | None = None) -> Iterator[Batch]:
-    """Writes that are independent of each other, a few hundred or some megabytes at a time."""
+def batches(
+    project_id: int, writes: Iterable[Write], job_id: int | None = None, *, deferring: bool = False
+) -> Iterator[Batch]:
+    """Yield writes that are independent of each other, a few hundred or some megabytes at a time."""
     groups: list[list[Write]] = []
     size = 0
     for write in writes:
         groups.append([write])
         size += write.size
         if len(groups) >= 500 or size > 2**23:
-            yield Batch(project_id, groups, job_id)
+            yield Batch(project_id, groups, job_id, deferring=deferring)
             groups, size = [], 0
     if groups:
-        yield Batch(project_id, groups, job_id)
+        yield Batch(project_id, groups, job_id, deferring=deferring)
 
 
 def commit(project_id: int, writes: Iterable[Write], job_id: int | None = None) -> None:

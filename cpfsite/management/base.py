@@ -14,7 +14,7 @@ import orjson
 from django.core.management.base import BaseCommand
 from django.db import DatabaseError
 
-from cpfsite.management.progress import progress_bar, summary
+from cpfsite.management.progress import printable, progress_bar, summary
 from cpfsite.run_job import follow
 from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
@@ -96,12 +96,15 @@ def find_job(project_name: str, job_id: int | None) -> Job:
 class JobCommand(Command):
     """A command that starts a job and sees it through."""
 
+    resuming = "give `cpf run` the pipeline, the project and --resume"
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "--set", action="append", default=[], metavar="STEP.OPTION=VALUE", help="repeat it for a list"
         )
         parser.add_argument("--workers", type=count, help="if none are running; by default, one a core and at least 2")
         parser.add_argument("--json", action="store_true", help="print the job as JSON, and nothing else")
+        parser.add_argument("--allow-removal", action="store_true", help="go on even if much of what is there would go")
 
     def overrides(self, options: dict[str, Any]) -> dict[str, list[str]]:
         given: dict[str, list[str]] = {}
@@ -114,20 +117,24 @@ class JobCommand(Command):
 
     def see_through(self, job: Job, options: dict[str, Any], then: Callable[[Job], None] | None = None) -> None:
         """Wait for the job, report on it, call `then`, and exit with the status that it has earned."""
+        hinted = Event()
         with interruptions() as interrupted, progress_bar(job) as show:
 
             def watch(job: Job) -> None:
                 if interrupted.is_set() and job.status != "stopping":
                     jobs.stop(job, COMMAND_LINE)
+                if interrupted.is_set() and not hinted.is_set():
+                    hinted.set()
+                    print("Stopping after the work in hand. To leave at once, press Ctrl-C again.", file=sys.stderr)
                 show(job)
 
             follow(job, options["workers"], watch)
         if options["json"]:
             self.print_json(job.as_json())
         else:
-            self.stdout.write(summary(job))
+            self.stdout.write(summary(job, self.resuming))
         if job.error:
-            print(job.error, file=sys.stderr)
+            print(*map(printable, job.error.splitlines()), sep="\n", file=sys.stderr)
         if then:
             then(job)
         if status := 1 if job.status != "finished" else 3 if job.failed else 0:

@@ -42,11 +42,13 @@ def progress_bar(job: Job) -> Iterator[Callable[[Job], None]]:
         )
 
 
-def summary(job: Job) -> str:
+def summary(job: Job, resuming: str) -> str:
+    """Return what became of the job. `resuming` says how to continue one that was stopped."""
     seconds = job.duration.total_seconds() if job.duration else 0
     written = (
         "nothing stored in a dry run" if job.plan["dry_run"] else f"{job.stored:,} stored, {job.unchanged:,} unchanged"
     )
+    written += f", {job.hidden:,} hidden" if job.hidden else ""
     lines = [f"Job {job.pk} {job.status} in {seconds:.1f} s: {job.done:,} done, {job.failed:,} failed; {written}."]
     failures = job.items.filter(status="failed").values_list("cause").annotate(count=Count("pk"), example=Min("uri"))
     for cause, count, example in failures.order_by("-count")[:5]:
@@ -56,9 +58,7 @@ def summary(job: Job) -> str:
     if job.failed:
         lines.append(f"List the failures with: cpf report --project {job.project.slug} --failed")
     if job.status == "stopped":
-        lines.append(
-            f"{job.waiting:,} are waiting. To continue, give `cpf run` the pipeline, the project and --resume."
-        )
+        lines.append(f"{job.waiting:,} are waiting. To continue, {resuming}.")
     return "\n".join(map(printable, lines))
 
 

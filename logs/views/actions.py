@@ -38,11 +38,12 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
 def undo(request: HttpRequest, pk: int) -> HttpResponse:
     job = job_numbered(pk)
     if request.method == "POST":
-        count = jobs.undo(job, Actor.of(request.user))
-        messages.success(request, f"Put back {count:,} document{pluralize(count)}.")
+        count, left = jobs.undo(job, Actor.of(request.user)), job.tallies["changed_since"]
+        rest = f" {left:,} more have been changed since: undo the later jobs first." if left else ""
+        messages.success(request, f"Put back {count:,} document{pluralize(count)}.{rest}")
         return redirect("job-report", job.pk)
     message = (
-        "Each document that this job was the last to change goes back to how it was before, and those that it added "
+        "Each document that is still as this job left it goes back to how it was before, and those that it added "
         "are hidden. Their history is kept. Files and anything else that the job wrote outside the project stay."
     )
     context = {"title": f"Undo job {job.pk}?", "message": message, "submit": "Undo the job", "tone": "danger"}

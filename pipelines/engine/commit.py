@@ -32,14 +32,14 @@ class ItemResult:
 
 
 def record(job: Job, endings: Sequence[ItemResult], log: JobLog) -> None:
-    """After their writes have been applied. The caller holds the project and saves the job."""
+    """Record the rows, after their writes have been applied. The caller holds the project and saves the job."""
     ended = [ending for ending in endings if ending.walk.postponed is None]
     now, rows, values = bulk.timestamp(), [], []
     for ending in ended:
         row, walk = ending.row, ending.walk
         _fail_on_conflict(ending, log)
-        effects = [] if job.plan["dry_run"] else [effect for write in walk.writes if (effect := _effect(write))]
-        _count(job, ending, effects)
+        effects = [effect for write in walk.writes if (effect := _effect(write))]
+        _count(job, ending, [] if job.plan["dry_run"] else effects)
         error, effect = log.clean(walk.error), "".join(effects[-1:])
         cause = f"{walk.failed_step}: {error.replace(row.uri, '…')}"[:300] if error else ""
         trail = [(*visit, round(seconds * 1000, 2), count) for visit, (seconds, count) in walk.trail.items()]
@@ -64,9 +64,9 @@ def record(job: Job, endings: Sequence[ItemResult], log: JobLog) -> None:
 
 
 def _effect(write: Write) -> str:
-    """What the report says of a write. A cleared document that comes back as it was is unchanged."""
-    if write.effect in (Effect.CONFLICT, Effect.DELETED):
-        return "deleted" if write.effect == Effect.DELETED else ""
+    """Return what the report says of a write. A hidden document that comes back as it was is unchanged."""
+    if write.effect in (Effect.CONFLICT, Effect.DELETED, Effect.REMOVING):
+        return "" if write.effect == Effect.CONFLICT else "deleted"
     return "unchanged" if not write.is_new_version else "created" if write.version == 1 else "updated"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -53,8 +54,14 @@ class StoredContext(JobContext):
         checkpoint: Callable[[], None] = lambda: None,
     ) -> None:
         grants, frozen = Grants(**plan.grants), (plan.properties, plan.resources)
+        removing = [job.pk, *plan.earlier_jobs] if job.pk and job.kind == Job.Kind.PLAYED else []
         super().__init__(
-            StoredProject(job.project, job_id=job.pk, dry_run=plan.dry_run, frozen=frozen, fenced=fenced),
+            StoredProject(
+                job.project, job_id=job.pk, dry_run=plan.dry_run, frozen=frozen, fenced=fenced, removing_jobs=removing
+            ),
+            trial=bool(plan.limit),
+            allow_removal=plan.allow_removal,
+            inputs=[Path(path) for stage in plan.stages[: job.stage] for path in stage.get("reads", ())],
             id=job.pk,
             dry_run=plan.dry_run,
             partial=bool(plan.limit or plan.earlier_jobs),
@@ -65,6 +72,7 @@ class StoredContext(JobContext):
             shared=_StoredShared(job),
         )
         self.plan, self.log, self._checkpoint = plan, JobLog.of(job), checkpoint
+        self.stage = job.stage
         self._stage = job.stage
 
     def store(self, item: Item) -> None:
@@ -78,6 +86,16 @@ class StoredContext(JobContext):
         sql = "SELECT i.key FROM pipelines_workitem i WHERE job_id = %s AND i.key IN ({})"
         met = {key for (key,) in bulk.query_in(sql, [self.id], list(by_key))}
         return {uri for key, uri in by_key.items() if key not in met}
+
+    def draft(self, path: Path) -> Path:
+        with self.project.fenced():
+            job = Job.objects.only("tallies").get(pk=self.id)
+            job.tallies.setdefault("drafts", {})[str(path)] = self.stage
+            job.save(update_fields=["tallies"])
+        return path
+
+    def digest_of_steps(self) -> str:
+        return self.plan.digest_of_steps(self.stage)
 
     def checkpoint(self) -> None:
         self._checkpoint()

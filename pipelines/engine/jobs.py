@@ -5,10 +5,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Max
 
 from pipelines.catalogue import Catalogue
 from pipelines.engine import leases, rows, stages
 from pipelines.engine.context import StoredContext
+from pipelines.engine.drafts import discard_drafts
 from pipelines.engine.log import log_job_event
 from pipelines.engine.plan import Plan
 from pipelines.grants import Actor, Grants
@@ -18,7 +20,7 @@ from pipelines.sdk.definition import Definition
 from projects import history
 from projects.db import bulk
 from projects.errors import ConflictError, CpfError, LockedError
-from projects.models import Project
+from projects.models import Project, Version
 from projects.models.project import lock_project_row
 
 
@@ -57,6 +59,7 @@ def plan_for(
         options,
         Grants(**revision.grants) | Grants(**panel.grants),
         remembered=panel.options,
+        standing_permission=panel.allow_removal,
         **{"revision": revision.number, "log_level": panel.log_level} | fields,
     )
 
@@ -69,7 +72,6 @@ def start(
     *,
     schedule_id: int | None = None,
     command: str = "",
-    first_stage: int = 0,
     **fields: Any,
 ) -> Job:
     """Queue a job, which takes the project's lock. `fields` are such as `log_level`, `dry_run` and `limit`."""
@@ -77,11 +79,19 @@ def start(
     job = _played(project, pipeline, plan, actor)
     job.schedule_id, job.command = schedule_id, command
     with locking(project):
-        job.save()
-        log_job_event(job, f"Started by {actor.name}{', as a dry run' if plan.dry_run else ''}.")
-        stages.enter(job, first_stage)
+        _take_over(job, f"Started by {actor.name}{', as a dry run' if plan.dry_run else ''}.")
+        stages.enter(job, plan.first_stage)
         job.save()
     return job
+
+
+def _take_over(job: Job, message: str) -> None:
+    """Save a new job as the holder of its project's lock. A stopped one can then no longer publish its drafts."""
+    if not job.plan["dry_run"] and (last := job.project.jobs.real().first()) and last.status == Job.Status.STOPPED:
+        discard_drafts(last)
+    job.plan["last_version"] = Version.objects.aggregate(id=Max("id"))["id"] or 0
+    job.save()
+    log_job_event(job, message)
 
 
 def _played(project: Project, pipeline: Pipeline | Definition, plan: Plan, actor: Actor) -> Job:
@@ -95,13 +105,22 @@ def _played(project: Project, pipeline: Pipeline | Definition, plan: Plan, actor
 
 
 def stop(job: Job, actor: Actor) -> Job:
-    """Workers finish the item in hand and leave. A job that has ended stays as it is."""
+    """Let workers finish the item in hand and leave. A job that has ended, or has begun to remove, goes its way."""
     with leases.locked_job(job):
-        if job.status in (Job.Status.QUEUED, Job.Status.RUNNING):
+        if job.status in (Job.Status.QUEUED, Job.Status.RUNNING) and not (is_committed(job) and _has_workers(job)):
             job.status = Job.Status.STOPPING
             log_job_event(job, f"{actor.name} asked it to stop.")
             stages.settle(job)
     return job
+
+
+def is_committed(job: Job) -> bool:
+    """Return whether the job is in a phase that must not be left half done."""
+    return job.phase in (Job.Phase.PUBLISHING, Job.Phase.UNDOING)
+
+
+def _has_workers(job: Job) -> bool:
+    return any(job.machine in ("", cluster.machine) for cluster in Cluster.alive())
 
 
 def why_not_resumable(job: Job) -> str:
@@ -109,16 +128,20 @@ def why_not_resumable(job: Job) -> str:
         return "" if job.status in ("stopped", "failed") else f"Job {job.pk} is {job.status}, not stopped."
     if job.status != Job.Status.STOPPED:
         return f"Job {job.pk} is {job.status}. Only a stopped job can be resumed."
-    if later := Job.objects.played().filter(project=job.project_id, pk__gt=job.pk).first():
+    if later := Job.objects.real().filter(project=job.project_id, pk__gt=job.pk).first():
         return f"Job {later.pk} has had the project since. Start the pipeline again instead."
     return "It has been undone. Start the pipeline again instead." if job.tallies.get("undone") else ""
 
 
-def resume(job: Job, actor: Actor, command: str = "") -> Job:
+def resume(job: Job, actor: Actor, command: str = "", *, allow_removal: bool = False) -> Job:
     """Continue a stopped job on the plan that it froze."""
     with leases.locked_job(job):
         if reason := why_not_resumable(job):
             raise ConflictError(reason)
+        if job.kind == Job.Kind.PLAYED and (holder := lock_holder(job.project_id)):
+            raise LockedError(f"The project {job.project.name!r} is locked by job {holder.pk} ({holder.name}).")
+        if allow_removal:
+            job.plan["allow_removal"] = True
         job.status, job.finished_at, job.error, job.command = Job.Status.QUEUED, None, "", command
         job.startup_failures = 0
         log_job_event(job, f"Resumed by {actor.name}.")
@@ -126,10 +149,11 @@ def resume(job: Job, actor: Actor, command: str = "") -> Job:
     return job
 
 
-def retry(job: Job, actor: Actor, cause: str | None = None) -> Job:
-    """A new job on the current revision: the failed items, or those with one cause, and then the later stages.
+def retry(job: Job, actor: Actor, cause: str | None = None, *, allow_removal: bool = False) -> Job:
+    """Start a job on the current revision with the failed items, or those with one cause, and then the later stages.
 
-    After a job that failed as a whole, the stage that failed starts again. A standing job retries its items in place.
+    After a job that failed as a whole, the stage that failed starts again, or an earlier one whose export was
+    discarded. One that was undone starts from its beginning. A standing job retries its items in place.
     """
     failed = job.items.filter(status="failed", **({"cause": cause} if cause else {})).order_by("id")
     if job.kind != Job.Kind.PLAYED:
@@ -141,6 +165,12 @@ def retry(job: Job, actor: Actor, cause: str | None = None) -> Job:
         raise ConflictError(f"Job {job.pk} has no failed items.")
     whole = not first or (job.status == Job.Status.FAILED and first.stage == job.stage)
     old, number = Plan(**job.plan), first.stage if first else job.stage
+    discarded = [] if job.status != Job.Status.FAILED else list(job.tallies.get("drafts", {}).values())
+    if job.tallies.get("undone"):
+        whole, number = True, old.first_stage
+    elif discarded and min(discarded) <= number:
+        whole, number = True, min(discarded)
+    panel = Attachment.objects.filter(project=job.project_id, pipeline=job.pipeline_id).first() or Attachment()
     pipeline = job.pipeline or Definition.from_json(old.definition)
     revision = job.pipeline.current if job.pipeline else None
     plan = Plan.make(
@@ -150,7 +180,10 @@ def retry(job: Job, actor: Actor, cause: str | None = None) -> Job:
         granted=Grants(**old.grants) | Grants(**revision.grants if revision else {}),
         remembered=old.options,
         revision=revision.number if revision else None,
-        earlier_jobs=[job.pk, *old.earlier_jobs] if number or not whole else [],
+        earlier_jobs=[job.pk, *old.earlier_jobs] if number > old.first_stage or not whole else [],
+        first_stage=old.first_stage,
+        allow_removal=allow_removal,
+        standing_permission=panel.allow_removal,
         **{name: job.plan[name] for name in ("log_level", "dry_run", "limit", "max_workers", "parameters")},
     )
     again = _played(job.project, pipeline, plan, actor)
@@ -158,8 +191,7 @@ def retry(job: Job, actor: Actor, cause: str | None = None) -> Job:
         raise ConflictError("The pipeline's stages have changed since that job. Play it from the start instead.")
     again.plan["retried_stage"] = None if whole else number
     with locking(job.project):
-        again.save()
-        log_job_event(again, f"Started by {actor.name}, to retry job {job.pk}.")
+        _take_over(again, f"Started by {actor.name}, to retry job {job.pk}.")
         stages.enter(again, number, select=whole)
         for chunk in bulk.chunks(() if whole else failed.filter(stage=number).values_list("pk", flat=True), 100):
             sql = "SELECT i.key, uri, origin, payload FROM pipelines_workitem i WHERE id IN ({}) ORDER BY id"
@@ -184,14 +216,20 @@ def requeue(job: Job, failed: Any) -> Job:
 
 
 def undo(job: Job, actor: Actor) -> int:
-    """Put back the documents that the job was the last to change, and say how many. History is kept."""
+    """Put back the documents that are as the job left them, and return how many. History is kept."""
     if job.is_active:
         raise ConflictError(f"Job {job.pk} is {job.status}. Stop it first.")
-    count = history.undo(job.project_id, job.pk, lambda: locking(job.project))
+    undone = history.undo(job.project_id, job.pk, lambda: locking(job.project))
+    if undone.changed_since and not undone.documents:
+        raise ConflictError(
+            f"Nothing was put back: {undone.changed_since:,} of the documents that job {job.pk} changed have been"
+            " changed again or purged. Undo the later jobs first."
+        )
     with leases.locked_job(job):
-        job.tallies["undone"] = True
-        log_job_event(job, f"{actor.name} undid its changes to {count:,} documents.")
-    return count
+        job.tallies |= {"undone": True, "changed_since": undone.changed_since}
+        discard_drafts(job)
+        log_job_event(job, f"{actor.name} undid its changes to {undone.documents:,} documents.")
+    return undone.documents
 
 
 def why_waiting(job: Job) -> str:
@@ -200,7 +238,7 @@ def why_waiting(job: Job) -> str:
         return ""
     if job.kind not in (Job.Kind.PLAYED, Job.Kind.PREVIEW) and (holder := lock_holder(job.project_id)):
         return f"The project is locked by job {holder.pk}."
-    if not any(job.machine in ("", cluster.machine) for cluster in Cluster.alive()):
+    if not _has_workers(job):
         return f"No worker is running{f' on {job.machine}' if job.machine else ''}. Start one with `cpf worker`."
     first = job.items.filter(status="waiting").order_by("not_before", "id").values_list("not_before", "note").first()
     if first and (seconds := first[0] - clock()) > 0:

@@ -1,9 +1,11 @@
 """What a job freezes when it starts, so that later edits do not reach it."""
 
+import json
 import logging
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 from pipelines.catalogue import Catalogue
@@ -13,10 +15,12 @@ from pipelines.revisions import expanded
 from pipelines.rights import check_changes
 from pipelines.sdk.context import JobContext
 from pipelines.sdk.definition import Definition, Step, refuse_errors
-from pipelines.sdk.graph import Graph
-from pipelines.sdk.options import as_texts, clean_options, with_overrides
-from pipelines.sdk.tasks import Selector
-from projects.errors import CpfError
+from pipelines.sdk.fields import PathField
+from pipelines.sdk.graph import Graph, Node
+from pipelines.sdk.options import PLACEHOLDER, as_texts, clean_options, with_overrides
+from pipelines.sdk.tasks import ProjectTask, Selector
+from projects.db.storable import uri_key
+from projects.errors import CpfError, ForbiddenError
 from projects.models import Project
 
 
@@ -31,7 +35,8 @@ class Plan:
     resources: dict[str, str] = field(default_factory=dict)  # Digests, by name.
     libraries: dict[str, str] = field(default_factory=dict)  # Digests, by task.
     grants: dict[str, Any] = field(default_factory=dict)
-    # For each stage, what the engine must know without running any task: `head`, `slots` and `finishes`.
+    # For each stage, what the engine must know without running any task: `head`, `slots`, `finishes`, the paths
+    # that it `reads`, and whether it `delivers`: it may use the exports before it, so those are published first.
     stages: list[dict[str, Any]] = field(default_factory=list)
     log_level: str = "info"
     dry_run: bool = False
@@ -41,6 +46,9 @@ class Plan:
     # A retry's forerunners, and the stage whose failed items it takes over.
     earlier_jobs: list[int] = field(default_factory=list)
     retried_stage: int | None = None
+    first_stage: int = 0
+    allow_removal: bool = False
+    last_version: int = 0  # The highest id of a version when the job began.
 
     @classmethod
     def make(
@@ -51,11 +59,13 @@ class Plan:
         options: Mapping[str, object] = {},
         granted: Grants | None = None,
         remembered: Mapping[str, object] = {},
+        standing_permission: bool = False,
         **fields: Any,
     ) -> Self:
         """`options` are given as `STEP.OPTION`, by the actor, who may grant what they name.
 
         `remembered` options lie beneath them, and grant nothing. Those of steps that are gone are ignored.
+        `standing_permission` is the attachment's, to remove any amount.
         """
         tasks = Catalogue.current()
         steps, included = expanded(definition)
@@ -76,6 +86,9 @@ class Plan:
             grants=grants.as_json(),
             **fields,
         )
+        if plan.allow_removal and not (actor.designs or standing_permission):
+            raise ForbiddenError("Only a designer may allow a job to remove much of what is there.")
+        plan.allow_removal |= standing_permission
         if plan.log_level not in LOG_LEVELS:
             raise CpfError(f"The log level is one of {', '.join(LOG_LEVELS)}.")
         if any(number is not None and not 0 < number < 2**31 for number in (plan.limit, plan.max_workers)):
@@ -90,12 +103,39 @@ class Plan:
         """Refuse a plan that cannot run on this project, and note what the engine needs of its stages."""
         refuse_errors(self.graph.problems(job))
         self.stages = []
-        for head, *_ in self.graph.stages:
+        exported: list[Path] = []
+        for nodes in self.graph.stages:
+            head, reads = nodes[0], _paths(nodes, "imports", job)
             stage: dict[str, Any] = {"head": head.step.id, "slots": None, "finishes": False}
             if issubclass(head.task, Selector):
                 selector = head.task(clean_options(head.task, head.step, job)[0], job, logging.getLogger(__name__))
                 stage |= {"slots": selector.slots, "finishes": head.task.finish is not Selector.finish}
-            self.stages.append(stage)
+            if issubclass(head.task, ProjectTask) and head.task.prepares():
+                exported += _paths(nodes, "exports", job)
+            else:
+                reads_export = any(path.is_relative_to(export) for path in reads for export in exported)
+                stage["delivers"] = reads_export or any(node.task.outside_effects for node in nodes)
+            self.stages.append(stage | {"reads": list(map(str, reads))})
+
+    def digest_of_steps(self, stage: int) -> str:
+        """Return a digest of what a stage does to its items: its steps, and what their options and code refer to."""
+        steps = [node.step for node in self.graph.stages[stage] if not node.opens_stage]
+        texts = [text for step in steps for texts in step.options.values() for text in texts]
+        properties = [self.properties.get(name) for text in texts for _, name in PLACEHOLDER.findall(text)]
+        resources = [self.resources.get(str(text).strip()) for text in (*texts, *properties)]
+        described = [(step.task, self.libraries.get(step.task), step.options, step.wires) for step in steps]
+        return uri_key(json.dumps([described, properties, resources], sort_keys=True))[:16]
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def _paths(nodes: list[Node], folder: str, job: JobContext) -> list[Path]:
+    """Return the paths that the steps' options name for reading (`imports`) or for writing (`exports`)."""
+    return [
+        path.resolve()
+        for node in nodes
+        for name, kind in node.task.Options.base_fields.items()
+        if isinstance(kind, PathField) and kind.folder == folder and name in node.step.options
+        if (path := clean_options(node.task, node.step, job)[0][name])
+    ]

@@ -1,6 +1,6 @@
 """The SDK's `Project`, on the database."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Any
@@ -53,8 +53,14 @@ class StoredProject:
         dry_run: bool = False,
         frozen: tuple[dict[str, str], Mapping[str, str]] | None = None,
         fenced: Callable[[], AbstractContextManager[Any]] = transaction.atomic,
+        removing_jobs: Sequence[int] = (),
     ) -> None:
-        """`frozen` is a plan's properties and resources. `fenced` opens the transaction for each write."""
+        """`frozen` is a plan's properties and resources. `fenced` opens the transaction for each write.
+
+        `removing_jobs` are a played job and those that it retries. What they have deleted is hidden only from them.
+        """
+        self.removing_jobs = removing_jobs
+        self.not_removed = f"COALESCE(d.removing_job, 0) NOT IN ({', '.join(map(str, [-1, *removing_jobs]))})"
         self.record, self.id, self.name, self.slug = record, record.pk, record.name, record.slug
         self.job_id, self.dry_run, self.fenced = job_id, dry_run, fenced
         self.properties: dict[str, str] = frozen[0] if frozen else record.properties
@@ -74,7 +80,8 @@ class StoredProject:
     def documents(self, *, changed_since: datetime | None = None) -> Iterator[Item]:
         since = "AND v.created_at > %s" if changed_since else ""
         values = [bulk.timestamp(changed_since)] if changed_since else []
-        sql = f"{_CURRENT} AND d.hidden = FALSE AND d.id > %s AND d.id <= %s {since} ORDER BY d.id LIMIT 1000"
+        shown = f"{_CURRENT} AND d.hidden = FALSE AND {self.not_removed}"
+        sql = f"{shown} AND d.id > %s AND d.id <= %s {since} ORDER BY d.id LIMIT 1000"
         # Documents that are stored meanwhile are left out, or a stage could feed itself for ever.
         last, end = 0, bulk.query("SELECT MAX(id) FROM projects_document")[0][0] or 0
         while rows := bulk.query(sql, [self.id, last, end, *values]):
@@ -83,7 +90,8 @@ class StoredProject:
 
     def load(self, uris: Iterable[str], *, hidden: bool = False) -> Iterator[Item]:
         # `hidden` is compared in a way that no index serves, so that the one on keys is chosen.
-        sql = f"{_CURRENT} {'' if hidden else 'AND NOT d.hidden'} AND d.key IN ({{}}) "
+        shown = "" if hidden else f"AND NOT d.hidden AND {self.not_removed}"
+        sql = f"{_CURRENT} {shown} AND d.key IN ({{}}) "
         for keys in bulk.chunks(uri_key(storable_uri(uri)) for uri in uris):
             yield from self._filled(sorted(bulk.query_in(sql, [self.id], keys)))
 
@@ -117,7 +125,7 @@ class StoredProject:
         self._commit(Write(uri, None) for uri in uris)
 
     def _commit(self, writes: Iterable[Write]) -> None:
-        for batch in repository.batches(self.id, writes, self.job_id):
+        for batch in repository.batches(self.id, writes, self.job_id, deferring=bool(self.removing_jobs)):
             for (write,) in batch.groups:
                 write.hops = self.hops
             if not self.dry_run:
@@ -145,6 +153,6 @@ class StoredProject:
         return self._sibling(record)
 
     def _sibling(self, record: Project) -> "StoredProject":
-        sibling = StoredProject(record, job_id=self.job_id, dry_run=self.dry_run)
+        sibling = StoredProject(record, job_id=self.job_id, dry_run=self.dry_run, removing_jobs=self.removing_jobs)
         sibling.hops = self.hops
         return sibling

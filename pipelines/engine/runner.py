@@ -27,7 +27,8 @@ RUNNERS: dict[str, str] = {
 
 
 def runner_for(job: Job, context: StoredContext, share: int) -> "Runner":
-    runner: Runner = import_string(RUNNERS[job.kind])(job, context, share)
+    kind = import_string(RUNNERS[job.kind]) if job.phase == Job.Phase.STEPS else ClosingRunner
+    runner: Runner = kind(job, context, share)
     return runner
 
 
@@ -87,6 +88,8 @@ class Runner:
         ending = self.walk(row, error, perf_counter() - started)
         for write in ending.walk.writes:
             write.hops = row.hops + 1
+            if ending.walk.error:
+                write.leave_unfinished()
         self._log_ending(ending.walk)
         return ending
 
@@ -107,3 +110,17 @@ class Runner:
 
     def after_writes(self, endings: Sequence[ItemResult]) -> None:
         """Runs in the commit, when each write knows its effect and before the rows are recorded."""
+
+
+class ClosingRunner(Runner):
+    """Serves a job that is past its steps, and so opens none."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    @property
+    def budget(self) -> None:
+        return None

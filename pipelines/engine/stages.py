@@ -5,6 +5,7 @@ import logging
 from django.dispatch import Signal
 from django.utils import timezone
 
+from pipelines.engine.drafts import discard_drafts
 from pipelines.engine.log import log_job_event
 from pipelines.models import Job, WorkItem
 
@@ -16,7 +17,7 @@ def enter(job: Job, number: int, *, select: bool = True) -> None:
     stage = job.plan["stages"][number]
     limits = [limit for limit in (stage["slots"], job.plan["max_workers"]) if limit]
     job.stage, job.slots, job.max_workers = number, stage["slots"], min(limits, default=None)
-    job.finishing, job.taken, job.spent = False, 0, 0
+    job.finishing, job.phase, job.taken, job.spent = False, Job.Phase.STEPS, 0, 0
     log_job_event(job, f"Stage {number + 1} of {len(job.plan['stages'])}: {stage['head']}.")
     if select:
         _add_control_row(job)
@@ -50,7 +51,10 @@ def settle(job: Job) -> None:
 def _advance(job: Job) -> None:
     stage, selected = job.plan["stages"][job.stage], job.stage != job.plan["retried_stage"]
     loads = job.tallies.get("steps", {}).get(stage["head"], {})
-    if selected and "failed" in loads and "next" not in loads:
+    following = job.plan["stages"][job.stage + 1 : job.stage + 2]
+    if job.phase != Job.Phase.STEPS:
+        _go_on(job)
+    elif selected and "failed" in loads and "next" not in loads:
         first = job.items.filter(stage=job.stage).exclude(error="").order_by("id").first()
         cause = f" {first.uri}: {first.error}" if first else ""
         fail(job, f"The step {stage['head']!r} could load none of its items.{cause}")
@@ -58,7 +62,15 @@ def _advance(job: Job) -> None:
     elif selected and stage["finishes"] and not job.finishing:
         job.finishing = True
         _add_control_row(job)
-    elif job.stage + 1 < len(job.plan["stages"]):
+    elif not job.plan["dry_run"] and (not following or following[0].get("delivers")):
+        job.phase = Job.Phase.CHECKING
+        _add_control_row(job)
+    else:
+        _go_on(job)
+
+
+def _go_on(job: Job) -> None:
+    if job.stage + 1 < len(job.plan["stages"]):
         enter(job, job.stage + 1)
     else:
         _end(job, Job.Status.FINISHED)
@@ -69,6 +81,7 @@ def _end(job: Job, status: Job.Status) -> None:
     if job.kind == Job.Kind.PLAYED:
         if status != Job.Status.STOPPED:
             job.shared_values.all().delete()
+            discard_drafts(job)
         waiting = f", {job.waiting:,} waiting" if job.waiting else ""
         log_job_event(job, f"{status.label}: {job.done:,} done, {job.failed:,} failed{waiting}.")
         job_ended.send(Job, job=job)

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from pipelines.engine import commit, leases, log, rows
+from pipelines.engine.closing import Closing
 from pipelines.engine.commit import ItemResult
 from pipelines.engine.context import StoredContext
 from pipelines.engine.heartbeat import Heartbeat, over_memory_limit
@@ -20,10 +21,11 @@ from pipelines.models import Job, Lease, WorkItem
 from pipelines.models.worker import clock
 from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS, Interrupted, JobError, describe
 from pipelines.sdk.item import Item
+from pipelines.sdk.removal import RemovalRefused
 from pipelines.sdk.tasks import ProjectTask, Selector
 from projects.errors import CpfError
 from projects.models.project import lock_project_row
-from projects.repository import Batch
+from projects.repository import Batch, foresee
 
 BATCH_SECONDS = 0.2  # Batches are sized to take this long, so that slow items show progress and spread out.
 MAX_BATCH = 400
@@ -33,11 +35,13 @@ CONTROL_PATIENCE = 12  # A per-project step may go this many times an item's tim
 
 _COUNTERS = (
     "status",
+    "phase",
     "total",
     "done",
     "failed",
     "stored",
     "unchanged",
+    "hidden",
     "taken",
     "spent",
     "startup_failures",
@@ -74,7 +78,7 @@ class JobWorker:
         blame = job_error = ""
         with self.heartbeat:
             try:
-                self.heartbeat.allow(settings.CPF_ITEM_SECONDS * CONTROL_PATIENCE)
+                self._be_patient()
                 with self._opened() as self.runner:
                     self._work()
             except Interrupted:
@@ -152,7 +156,10 @@ class JobWorker:
         self.heartbeat.allow(settings.CPF_ITEM_SECONDS)
         self._resize()
         found = [runner.entry(item) for ending in endings for item in vars(ending.row.item).get("found", ())]
-        batch = Batch(job.project_id, [] if self.plan.dry_run else [each.walk.writes for each in endings], job.pk)
+        writes = [each.walk.writes for each in endings]
+        if self.plan.dry_run:
+            foresee(job.project_id, writes)
+        batch = Batch(job.project_id, [] if self.plan.dry_run else writes, job.pk, deferring=job.kind == "played")
         self.leaving = self.leaving or self._should_leave()
         log.flush()
         with self._fenced():
@@ -224,6 +231,11 @@ class JobWorker:
         yield
         self.job.save(update_fields=_COUNTERS)
 
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._fenced(), self._counting():
+            yield
+
     def _add(self, entries: list[NewItem]) -> list[str]:
         """Returns the URIs of those that came with content and were not added."""
         added = rows.add(self.job, entries, self.plan, self.runner.budget)
@@ -231,32 +243,63 @@ class JobWorker:
         self.context.omissions.clear()
         return [entry.uri for entry in entries if entry.payload and added.pop(entry.key, None) is None]
 
-    def _checkpoint(self) -> None:
+    def _be_patient(self) -> None:
         self.heartbeat.allow(settings.CPF_ITEM_SECONDS * CONTROL_PATIENCE)
+
+    def _checkpoint(self) -> None:
+        self._be_patient()
         if time.monotonic() - self.checked > BATCH_SECONDS:
             self.checked = time.monotonic()
             if self.closing() or not Job.objects.filter(pk=self.job.pk, status="running", leases=self.lease).exists():
                 raise Interrupted
 
     def _control(self, row: ClaimedItem) -> None:
-        """Run a per-project step, or a selector's own part."""
-        head, started = self.runner.head, time.perf_counter()
+        """Run a per-project step, a selector's own part, or the job's closing."""
+        job, started = self.job, time.perf_counter()
+        closing = Closing(job, self.context, self._changing, self._be_patient)
         self.context.log.turn_to()
         self._checkpoint()
-        with _failing_the_job(f"The step {row.uri!r} failed."):
-            if isinstance(head, Selector):
-                head.finish() if self.job.finishing else self._select(head)
-            elif self.runner.walker.skips(head):
-                head.log.info("Skipped in a dry run, since it has outside effects.")
-            elif isinstance(head, ProjectTask):
-                head.run(self.context.project)
+        try:
+            if job.phase == Job.Phase.STEPS:
+                with _failing_the_job(f"The step {row.uri!r} failed."):
+                    self._run_head()
+            elif job.phase == Job.Phase.CHECKING:
+                closing.check()
+                self._begin(Job.Phase.PUBLISHING)
+        except RemovalRefused as refusal:
+            self._begin(Job.Phase.UNDOING, refusal=self.context.log.clean(str(refusal)))
+        if job.phase == Job.Phase.UNDOING:
+            raise closing.undo()
+        if job.phase == Job.Phase.PUBLISHING:
+            with _failing_the_job("The job could not be completed."):
+                closing.publish()
         log.flush()
-        with self._fenced(), self._counting():
+        with self._changing():
             WorkItem.objects.filter(pk=row.id).delete()
             self._add([])
-            if isinstance(head, ProjectTask):
-                tally = {"done": [1, (time.perf_counter() - started) * 1000]}
-                self.job.tallies.setdefault("steps", {})[row.uri] = tally
+            if job.phase != Job.Phase.STEPS:
+                job.tallies.pop("prepared", None)
+            elif isinstance(head := self.runner.head, ProjectTask):
+                job.tallies.setdefault("steps", {})[row.uri] = {"done": [1, (time.perf_counter() - started) * 1000]}
+                if head.prepares() and not self.runner.walker.skips(head):
+                    job.tallies.setdefault("prepared", []).append(job.stage)
+
+    def _run_head(self) -> None:
+        head = self.runner.head
+        if isinstance(head, Selector):
+            head.finish() if self.job.finishing else self._select(head)
+        elif self.runner.walker.skips(head):
+            head.log.info("Skipped in a dry run, since it has outside effects.")
+        elif isinstance(head, ProjectTask):
+            head.run(self.context.project)
+
+    def _begin(self, phase: Job.Phase, **tallies: str) -> None:
+        """Enter a phase that is seen through, unless the job has been stopped."""
+        with self._changing():
+            if self.job.status != Job.Status.RUNNING:
+                raise Interrupted
+            self.job.phase = phase
+            self.job.tallies |= tallies
 
     def _select(self, selector: Selector) -> None:
         first_run, repeated = not self.job.taken, []
@@ -264,7 +307,7 @@ class JobWorker:
         size, saved = 0, time.monotonic()
 
         def save() -> None:
-            with self._fenced(), self._counting():
+            with self._changing():
                 repeated.extend(self._add(chunk)[:1000])
             chunk.clear()
 

@@ -13,6 +13,7 @@ from projects.models import Project
 
 LOG_LEVELS = {"debug": 10, "info": 20, "warning": 30, "error": 40, "fatal": 50}
 ACTIVE = ("queued", "running", "stopping")
+COUNTS = ("total", "done", "failed", "waiting", "stored", "unchanged", "hidden")
 
 # Sent with `job`, `item` and `error`, inside the transaction in which an item fails for ending its workers.
 item_lost = Signal()
@@ -25,6 +26,10 @@ class JobQuerySet(models.QuerySet["Job"]):
     def played(self) -> Self:
         """Played and scheduled jobs. While active, such a job holds its project's lock."""
         return self.filter(kind="played")
+
+    def real(self) -> Self:
+        """Played jobs that are not dry runs."""
+        return self.played().filter(plan__dry_run=False)
 
     def listed(self) -> Self:
         return self.exclude(kind="preview")
@@ -48,6 +53,14 @@ class Job(models.Model):
         FINISHED = "finished"
         FAILED = "failed"
 
+    class Phase(models.TextChoices):
+        """What a played job is doing. The last two remove things, and so are seen through even if it is stopped."""
+
+        STEPS = "steps"
+        CHECKING = "checking"  # Judging what it would remove.
+        PUBLISHING = "publishing"  # Putting its exports in place, and hiding the documents that it removes.
+        UNDOING = "undoing"  # It would have removed too much.
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     pipeline = models.ForeignKey(Pipeline, models.SET_NULL, null=True, related_name="jobs")
     name = models.CharField(max_length=400)  # The pipeline's, which may be a file, or deleted by now.
@@ -66,6 +79,7 @@ class Job(models.Model):
 
     stage = models.PositiveIntegerField(default=0)
     finishing = models.BooleanField(default=False)  # The stage's items have ended, and its selector finishes.
+    phase = models.CharField(max_length=10, choices=Phase, default=Phase.STEPS)
     slots = models.PositiveIntegerField(null=True)  # The stage's overlapping loads, shared among its workers.
     max_workers = models.PositiveIntegerField(null=True, db_column="seats")  # How many workers may take part.
     taken = models.BigIntegerField(default=0)  # The stage's items,
@@ -79,8 +93,11 @@ class Job(models.Model):
     failed = models.BigIntegerField(default=0)
     stored = models.BigIntegerField(default=0)
     unchanged = models.BigIntegerField(default=0)
+    hidden = models.BigIntegerField(default=0)
     # "steps": [count, ms] by step and outcome. "bins": items by bin. "children": the same, by bin and level.
     # "progress": [time, items ended], thinned as it grows.
+    # "prepared": the stages whose exports wait to be published. "drafts": by path, the stage that made each.
+    # "refusal": why it may not remove what it would.
     tallies = models.JSONField(default=dict)
 
     objects = JobQuerySet.as_manager()
@@ -101,6 +118,11 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def was_refused(self) -> bool:
+        """Whether it failed because it would have removed too much."""
+        return self.status == self.Status.FAILED and "refusal" in self.tallies
 
     @property
     def ended(self) -> int:
@@ -127,9 +149,7 @@ class Job(models.Model):
             "started_by": self.started_by,
             "started_at": self.started_at,
             "finished_at": self.finished_at,
-            "counts": {
-                name: getattr(self, name) for name in ("total", "done", "failed", "waiting", "stored", "unchanged")
-            },
+            "counts": {name: getattr(self, name) for name in COUNTS},
         }
 
 

@@ -69,6 +69,10 @@ class Attachment(models.Model):
     options = models.JSONField(default=dict, blank=True)  # A list of texts for each `STEP.OPTION`.
     grants = models.JSONField(default=dict, editable=False)
     log_level = models.CharField(max_length=10, default="info")
+    allow_removal = models.BooleanField(
+        default=False,
+        help_text="Let its jobs remove any number of documents. This suits work that rolls by design, such as a feed.",
+    )
 
     class Meta:
         ordering = ["id"]

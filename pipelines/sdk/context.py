@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 from pipelines.sdk.fields import Secret
 from pipelines.sdk.item import Item
+from pipelines.sdk.removal import Removal
 from projects.errors import CpfError
 
 _NAT64 = ip_network("64:ff9b::/96")
@@ -103,6 +104,9 @@ class JobContext:
     dry_run: bool = False
     # A trial or a retry sees only some items, and must conclude nothing from the absence of others.
     partial: bool = False
+    trial: bool = False
+    allow_removal: bool = False
+    inputs: Sequence[Path] = ()  # The files and folders that the stages before this one read.
     parameters: dict[str, Any] = field(default_factory=dict)
     reach: Reach = field(default_factory=Reach)
     home: Path = field(default_factory=Path)
@@ -117,7 +121,7 @@ class JobContext:
         self.writes.append(item.copy())
 
     def delete(self, item: Item) -> None:
-        """Hide the item's document, in the commit that ends its walk."""
+        """Hide the item's document: when a played job finishes, and else in the commit that ends the item's walk."""
         self.writes.append(Item(item.uri))
 
     def omit(self, uri: str, reason: str, referrer: str = "") -> None:
@@ -131,6 +135,19 @@ class JobContext:
     def unmet(self, uris: Iterable[str]) -> set[str]:
         """Return those of the URIs that are not yet items of this stage, as far as the workers have committed."""
         return set(uris)
+
+    def guard(self, removal: Removal) -> None:
+        """Fail and undo the job if this is too much to remove, unless that was allowed. For per-project steps."""
+        if removal.is_excessive and not self.allow_removal:
+            raise removal.refusal({row.uri: row.error or row.note for row in self.report() if row.error or row.note})
+
+    def draft(self, path: Path) -> Path:
+        """Have a file or folder removed when the job has ended for good, and return its path."""
+        return path
+
+    def digest_of_steps(self) -> str:
+        """Return a digest of the stage's steps, which changes when they are edited."""
+        return ""
 
     def checkpoint(self) -> None:
         """A long per-project step calls this now and then, so that it can be stopped. It starts again on resume."""

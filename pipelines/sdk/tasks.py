@@ -28,6 +28,8 @@ class Task:
     clears: ClassVar[bool] = False
     # It deletes the documents that reach it, so only a designer may change the options of its pipeline.
     deletes: ClassVar[bool] = False
+    # Another system can turn its `publish` down, so that runs before those of other steps.
+    may_refuse: ClassVar[bool] = False
 
     class Options(forms.Form):
         pass
@@ -156,3 +158,10 @@ class ProjectTask(Task):
 
     def run(self, project: Project) -> None:
         raise NotImplementedError
+
+    def publish(self) -> None:
+        """Put in place what `run` prepared, once the job has come through. It may be repeated, in another worker."""
+
+    @classmethod
+    def prepares(cls) -> bool:
+        return cls.publish is not ProjectTask.publish

@@ -152,6 +152,7 @@ def _run(task: Task, item: Item | None, trial: Trial) -> str:
     match task:
         case ProjectTask():
             task.run(trial.project)
+            task.publish()
             return ""
         case Selector():
             trial.items = list(islice(_selected(task), MAX_ITEMS))

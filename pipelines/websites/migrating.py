@@ -7,12 +7,12 @@ from urllib.parse import unquote
 
 from pipelines.engine import jobs
 from pipelines.formats import pipeline_file
-from pipelines.grants import Actor
+from pipelines.grants import COMMAND_LINE, Actor
 from pipelines.http.urls import absolute, folder_of
 from pipelines.models import Job, Pipeline
 from pipelines.revisions import attach, expanded, save_pipeline, stock_pipelines
 from pipelines.sdk.definition import Definition
-from pipelines.websites.models import Site
+from pipelines.websites.models import Site, SiteMigration
 from projects.errors import CpfError
 from projects.models import Project
 
@@ -71,6 +71,22 @@ def start_migration(
         project=project, defaults={"job_id": job.pk} | ({} if crawled else {"start_url": start_url})
     )
     return job
+
+
+def interrupted(
+    project: Project, pipeline: Pipeline | Definition, options: Mapping[str, object], *, offline: bool = False
+) -> Job | None:
+    """Return the project's unfinished job, if it is the very migration that these arguments would start."""
+    if not (job := project.jobs.real().first()) or job.plan["limit"] or job.error:
+        return None
+    if not (job.is_active or (job.status == Job.Status.STOPPED and not jobs.why_not_resumable(job))):
+        return None
+    wanted = jobs.plan_for(project, pipeline, COMMAND_LINE, options).as_json()
+    same = all(job.plan[part] == wanted[part] for part in ("definition", "properties", "resources", "libraries"))
+    # A file of decisions may have been edited since the job read it.
+    if any(key.endswith(".decisions_file") for key in options) and SiteMigration.objects.filter(job_id=job.pk).exists():
+        return None
+    return job if same and bool(job.plan.get("first_stage")) == offline else None
 
 
 def play_migration(

@@ -1,4 +1,4 @@
-from projects.models.document import Blob, Document, Version
+from projects.models.document import Blob, Document, Version, VisibilityChange
 from projects.models.project import Project, Resource, Secret
 
-__all__ = ["Blob", "Document", "Project", "Resource", "Secret", "Version"]
+__all__ = ["Blob", "Document", "Project", "Resource", "Secret", "Version", "VisibilityChange"]

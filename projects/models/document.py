@@ -30,13 +30,17 @@ class Document(models.Model):
     fingerprint = models.CharField(max_length=32)
     # How it was last fetched. This differs from one fetch to the next, so it is no part of a version.
     origin = models.JSONField()
-    # For undo: the last job to change it, and the version that showed before that job (0 for none).
-    job_id = models.BigIntegerField(null=True)
-    version_before = models.PositiveIntegerField()
+    # The job that will hide it on finishing. That job no longer sees it, and any write takes the mark off.
+    removing_job = models.BigIntegerField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="document_uri")]
-        indexes = [models.Index(fields=["project", "hidden", "id"], name="document_listing")]
+        indexes = [
+            models.Index(fields=["project", "hidden", "id"], name="document_listing"),
+            models.Index(
+                fields=["removing_job"], condition=models.Q(removing_job__isnull=False), name="document_removing"
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.uri
@@ -75,3 +79,12 @@ class Version(models.Model):
 
     def __str__(self) -> str:
         return f"{self.document.uri} version {self.number}"
+
+
+class VisibilityChange(models.Model):
+    """A job hid a document, or brought it back. With the job's versions, these tell all that it changed."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    job_id = models.BigIntegerField(db_index=True)
+    hidden = models.BooleanField()
+    version = models.PositiveIntegerField()  # The one that was hidden, or that came to show.

@@ -189,7 +189,10 @@ def test_a_page_that_goes_behind_a_login_leaves_the_export_unless_it_is_asked_fo
 
 def test_a_trial_does_not_replace_an_export_and_a_retry_completes_one(migrate, out, town):
     first = migrate()
-    assert "A trial would replace" in migrate(limit=2).error
+    files = files_in(out)
+    assert migrate(limit=2).status == "finished" and files_in(out) == files
+    migrate(offline=True)
+    assert len(files_in(out)) == len(files)
     town.routes["/lost.html"] = town_page("Found")
     jobs.retry(first, COMMAND_LINE)
     work()

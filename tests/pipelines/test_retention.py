@@ -10,10 +10,9 @@ from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
 from pipelines.revisions import save_pipeline
-from pipelines.sdk.building import pipeline
 from projects.db import bulk
 from projects.errors import ConflictError
-from projects.models import Blob, Document, Version
+from projects.models import Blob, Version
 from projects.resources import save_resource
 from tests.support import documents, pipeline_xml, step, work
 
@@ -53,10 +52,9 @@ def test_purge_keeps_a_blob_that_a_write_takes_up_while_it_runs(put, project, mo
     assert documents(project)["/new"].text == "content"
 
 
-def test_purge_spares_what_an_unfinished_job_has_cleared(put, project):
+def test_purge_spares_what_a_job_that_failed_had_cleared(run, put, project):
     put("/1", "history")
-    job = jobs.start(project, pipeline("Clear", step("clear-project")), COMMAND_LINE)
-    Document.objects.update(hidden=True, job_id=job.pk)
+    assert run(step("clear-project"), step("counting", to=1), step("export-file", path="/proc/no.csv")).error
     assert retention.purge(project).documents == 0
 
 

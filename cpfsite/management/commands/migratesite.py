@@ -5,9 +5,12 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
+from django.utils.timezone import localtime
+
 from cpfsite.management.base import JobCommand
 from cpfsite.management.commands.run import find_pipeline
-from cpfsite.run_job import free_abandoned_lock, this_command
+from cpfsite.run_job import carry_on, free_abandoned_lock, this_command
+from pipelines.exports.ownership import export_at, own_export
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
 from pipelines.websites import migrating
@@ -22,6 +25,7 @@ from projects.models import Project
 
 class Command(JobCommand):
     help = "Move a site to static HTML, Hugo or WordPress. Exits 0 if all went well, and 3 if some URLs failed."
+    resuming = "run the same command again"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("url", help="where to begin; the pages under its folder are migrated")
@@ -30,6 +34,7 @@ class Command(JobCommand):
         parser.add_argument("--project", help="by default the one that DIR records, or one named after the URL")
         parser.add_argument("--decisions", type=Path, metavar="FILE", help="the edited manifest, as CSV or Excel")
         parser.add_argument("--offline", action="store_true", help="start from the stored sources, with no crawl")
+        parser.add_argument("--restart", action="store_true", help="begin anew, even if the last run was interrupted")
         parser.add_argument("--site-url", metavar="URL", help="where the new site will be")
         parser.add_argument("--media-url", metavar="URL", help="for WordPress: where media/ will be hosted")
         parser.add_argument("--include-private", action="store_true", help="also export what a stranger cannot fetch")
@@ -56,18 +61,20 @@ class Command(JobCommand):
         overrides = self.overrides(options)
         if repeated := sorted(named.keys() & overrides.keys()):
             raise CpfError(f"{repeated[0]} is already given by another argument. Leave out its --set.")
-        name = options["project"] or (record.project if record else migrating.project_name_for(start_url))
-        project = Project.named(name, create=True)
+        export = export_at(folder) if record else None
+        recorded = export.project.name if export and export.project else record and record.project
+        project = Project.named(options["project"] or recorded or migrating.project_name_for(start_url), create=True)
+        if record:
+            own_export(project.pk, folder, record.project)
         free_abandoned_lock(project)
-        job = migrating.start_migration(
-            project,
-            pipeline,
-            COMMAND_LINE,
-            start_url,
-            named | overrides,
-            offline=options["offline"],
-            command=this_command(),
-        )
+        given, offline, allowed = named | overrides, options["offline"], options["allow_removal"]
+        if not options["restart"] and (job := migrating.interrupted(project, pipeline, given, offline=offline)):
+            began = f"{localtime(job.created_at):%Y-%m-%d %H:%M}"
+            print(f"Continuing job {job.pk} of {began}. To begin anew, give --restart.", file=sys.stderr)
+            job = carry_on(job, allow_removal=allowed)
+        else:
+            fields = {"offline": offline, "allow_removal": allowed, "command": this_command()}
+            job = migrating.start_migration(project, pipeline, COMMAND_LINE, start_url, given, **fields)
         self.see_through(job, options, lambda job: self.sum_up(job, sys.stderr if options["json"] else self.stdout))
 
     def sum_up(self, job: Job, output: Any) -> None:

@@ -32,14 +32,15 @@ class Command(JobCommand):
         given, fields = options["pipeline"], ("dry_run", "limit", "max_workers", "log_level")
         if options["resume"]:
             if options["set"] or any(options[name] for name in fields):
-                raise CpfError("A resumed job keeps the options that it started with. Give only --workers and --json.")
+                raise CpfError("A resumed job keeps the options that it started with. Leave the others out.")
             name = find_pipeline(given).name if Path(given).is_file() else given
-            return self.see_through(resume_latest(Project.named(options["project"]), name), options)
+            job = resume_latest(Project.named(options["project"]), name, allow_removal=options["allow_removal"])
+            return self.see_through(job, options)
         pipeline, overrides = find_pipeline(given), self.overrides(options)
         project = Project.named(options["project"], create=True)
         free_abandoned_lock(project)
         with naming(given):
-            settings = {name: options[name] for name in fields}
+            settings = {name: options[name] for name in (*fields, "allow_removal")}
             job = jobs.start(project, pipeline, COMMAND_LINE, overrides, command=this_command(), **settings)
         return self.see_through(job, options)
 

@@ -34,10 +34,12 @@ class Command(JobCommand):
         if options["resume"]:
             if options["set"] or options["options"] or options["source"] or any(fields.values()):
                 raise CpfError("A resumed job keeps the options that it started with.")
-            return self.see_through(resume_latest(target, flow.pipeline.name), options)
+            job = resume_latest(target, flow.pipeline.name, allow_removal=options["allow_removal"])
+            return self.see_through(job, options)
         given = running.options_in(options["options"])
         free_abandoned_lock(target)
         fields |= {"overrides": self.overrides(options), "command": this_command()}
+        fields["allow_removal"] = options["allow_removal"]
         return self.see_through(
             running.start(flow, COMMAND_LINE, given, source=source, target=target, **fields), options
         )

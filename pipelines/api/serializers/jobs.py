@@ -66,6 +66,7 @@ class CountsSerializer(serializers.Serializer[Any]):
     waiting = serializers.IntegerField()
     stored = serializers.IntegerField()
     unchanged = serializers.IntegerField()
+    hidden = serializers.IntegerField(help_text="Documents that it hid on finishing.")
 
 
 class JobSerializer(serializers.Serializer[Job]):

@@ -6,7 +6,10 @@ from pipelines.sdk import Item, ObjectTask, Project, ProjectTask
 
 
 class ClearProject(ProjectTask):
-    """Hide all the project's documents. Their history stays, and storing one again brings it back."""
+    """Hide the documents that the rest of the job does not store again, once the job has finished.
+
+    Later steps no longer see them. Their history stays, and storing one again brings it back.
+    """
 
     name = "clear-project"
     clears = True
@@ -29,7 +32,7 @@ class Store(ObjectTask):
 
 
 class Delete(ObjectTask):
-    """Hide the item's document. Its history stays until the project is purged."""
+    """Hide the item's document, once the job has finished. Its history stays until the project is purged."""
 
     name = "delete"
     changes, saves, deletes = False, True, True

@@ -1,19 +1,15 @@
-"""What exports share: which documents go, and how a file or folder appears whole or not at all."""
+"""What exports share: which documents go, and how an earlier export is kept until the job has come through."""
 
-import shutil
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from glob import escape
 from pathlib import Path
-from tempfile import mkdtemp
 
+from pipelines.exports.folder import digest_of
 from pipelines.inputs.documents import DocumentSelector
 from pipelines.sdk import Item, JobError, ProjectTask
 from pipelines.sdk.content_types import is_text
+from pipelines.sdk.removal import Removal
 from projects.db.bulk import chunks
-
-ABANDONED_SECONDS = 86_400
 
 
 class ExportOptions(DocumentSelector.Options):
@@ -21,46 +17,48 @@ class ExportOptions(DocumentSelector.Options):
 
 
 class Export(ProjectTask):
-    """Takes the documents that `repository-selector` would, with the same options."""
+    """Takes the documents that `repository-selector` would, with the same options.
+
+    `run` writes a draft and compares it with the earlier export, and `publish` puts it in that one's place.
+    """
 
     outside_effects = True
 
     def open(self) -> None:
         self.selector = DocumentSelector(self.options, self.job, self.log)
         self.selector.open()
-        self.count = 0
+        self.digests: dict[str, str] = {}  # Of the documents that have gone into the draft, by URI.
 
     def documents(self) -> Iterator[Item]:
-        """Oldest first, so that the same documents give the same export."""
-        self.count = 0
+        """Yield the oldest first, so that the same documents give the same export."""
         for chunk in chunks((reference.uri for reference in self.selector.select()), 500):
             for document in self.selector.source.load(chunk):
                 self.job.checkpoint()
                 if self.options["from_source"] and document.source:
                     document.replace(*document.source)
-                self.count += 1
+                self.digests[document.uri] = digest_of([document.content])
                 yield document
 
+    def guard(self, earlier: Mapping[str, str], place: object) -> None:
+        """Refuse a draft that lacks too much of the earlier export, which is given as digests by URI."""
+        if not self.job.trial:  # What a trial replaces is only another trial's.
+            self.job.guard(Removal.between(f"documents in {place}", earlier, self.digests))
+        self.log.info("Prepared %d documents for %s.", len(self.digests), place)
+
+    def refuse_own_input(self, target: Path) -> None:
+        if read := next((path for path in self.job.inputs if path.is_relative_to(target)), None):
+            raise JobError(f"The export would replace {read}, which this job has read. Name another path.")
+
     @contextmanager
-    def drafting(self, target: Path) -> Iterator[Path]:
-        """A hidden folder beside the target, to be written in and moved out of. What is left in it is removed."""
+    def writing(self) -> Iterator[Path]:
+        """Give the path that the option `path` names, and word the errors of writing there."""
+        target: Path = self.options["path"].resolve()
         if target == (self.job.home / "exports").resolve():
             raise JobError("Name a file or folder inside the exports folder.")
-        prefix = f".{target.name[:100]}.draft-"
-        ours = f"{prefix}{self.job.id}-"
         try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            for killed in target.parent.glob(f"{escape(prefix)}*"):
-                if killed.name.startswith(ours) or killed.stat().st_mtime < time.time() - ABANDONED_SECONDS:
-                    shutil.rmtree(killed, ignore_errors=True)
-            draft = Path(mkdtemp(prefix=ours, dir=target.parent))
-            try:
-                yield draft
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
+            yield target
         except OSError as error:
             raise JobError(f"{target} could not be written: {error.strerror}.") from None
-        self.log.info("Exported %d documents to %s.", self.count, target)
 
 
 def version_of(document: Item) -> int:

@@ -1,17 +1,22 @@
 """A row for each document, in another database."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import orjson
 from django import forms
 from django.core.validators import RegexValidator
 
+from pipelines.exports.folder import digest_of
+from pipelines.exports.ownership import is_spared, spare
 from pipelines.formats.tables import column_name
 from pipelines.formats.values import as_text, value_at
 from pipelines.inputs.databases import DatabaseOptions, connected
 from pipelines.sdk import Item, JobError, ListField, PathField, Project
 from pipelines.tasks.export.base import Export, ExportOptions, text_of, version_of
-from projects.db.storable import storable_json
+from projects.db.storable import storable_json, uri_key
 
 if TYPE_CHECKING:
     from sqlalchemy import Table
@@ -24,12 +29,13 @@ BYTES_A_STATEMENT = 2**22
 class ExportDatabase(Export):
     """Export documents as the rows of a table in another database.
 
-    One transaction creates the table if need be, and replaces the rows that this project put there before. The columns
-    are `cpf_project`, `uri`, `media_type`, `version`, `collections` and `metadata` (as JSON), `content` for text and
-    `content_bytes` for the rest.
+    When the job finishes, one transaction creates the table if need be, and replaces the rows that this project put
+    there before. The columns are `cpf_project`, `uri`, `media_type`, `version`, `collections` and `metadata` (as JSON),
+    `content` for text and `content_bytes` for the rest.
     """
 
     name = "export-database"
+    may_refuse = True
 
     class Options(DatabaseOptions, ExportOptions):
         file = PathField("exports", required=False, help_text="Or else an SQLite file, under exports/.")
@@ -49,20 +55,54 @@ class ExportDatabase(Export):
             return fields
 
     def run(self, project: Project) -> None:
-        from sqlalchemy import inspect
+        earlier = self._earlier()
+        if earlier and self.job.trial:
+            return spare(self, self.place)
+        try:
+            self.draft.parent.mkdir(parents=True, exist_ok=True)
+            with self.job.draft(self.draft).open("wb") as file:
+                file.writelines(orjson.dumps(self._row(document)) + b"\n" for document in self.documents())
+        except OSError as error:
+            raise JobError(f"{self.draft} could not be written: {error.strerror}.") from None
+        return self.guard(earlier, self.place)
 
+    def publish(self) -> None:
+        if is_spared(self, self.place):
+            return
         table = self._table()
         with connected(self, writing=True) as connection:
             table.create(connection, checkfirst=True)
+            connection.execute(table.delete().where(table.c[OWNER] == self.selector.source.slug))
+            for rows in self._batches():
+                connection.execute(table.insert(), rows)
+
+    @property
+    def place(self) -> str:
+        return f"the table {self.options['table']} of {self.options['file'] or self.options['database']}"
+
+    @property
+    def draft(self) -> Path:
+        name = uri_key(f"{self.place} {self.selector.source.slug}")[:8]
+        return self.job.home / "exports" / f".cpf-draft-{self.job.id}-{name}"
+
+    def _earlier(self) -> dict[str, str]:
+        """Return a digest of the content in each of the project's rows, by URI."""
+        from sqlalchemy import inspect, select
+
+        table = self._table()
+        if self.options["file"] and not self.options["file"].exists():
+            return {}
+        with connected(self, writing=False) as connection:
+            if not inspect(connection).has_table(table.name, table.schema):
+                return {}
             present = {column["name"].lower() for column in inspect(connection).get_columns(table.name, table.schema)}
             if missing := [column.name for column in table.columns if column.name not in present]:
                 raise JobError(
                     f"The table {table.name} has no column {', '.join(missing)}. Add those, or name another."
                 )
-            connection.execute(table.delete().where(table.c[OWNER] == self.selector.source.slug))
-            for rows in self._batches():
-                connection.execute(table.insert(), rows)
-        self.log.info("Exported %d documents to the table %s.", self.count, table.name)
+            query = select(table.c.uri, table.c.content, table.c.content_bytes).execution_options(yield_per=100)
+            rows = connection.execute(query.where(table.c[OWNER] == self.selector.source.slug))
+            return {uri: digest_of([binary or (text or "").encode()]) for uri, text, binary in rows}
 
     def _table(self) -> "Table":
         from sqlalchemy import Column, Integer, LargeBinary, MetaData, Table, Text, Unicode
@@ -79,14 +119,11 @@ class ExportDatabase(Export):
         )
 
     def _batches(self) -> Iterator[list[dict[str, Any]]]:
-        rows, size = [], 0
-        for document in self.documents():
-            rows.append(self._row(document))
-            if (size := size + len(document.content) + 1000) > BYTES_A_STATEMENT:
-                yield rows
-                rows, size = [], 0
-        if rows:
-            yield rows
+        with self.draft.open("rb") as file:
+            while lines := file.readlines(BYTES_A_STATEMENT):
+                self.job.checkpoint()
+                rows = [orjson.loads(line) for line in lines]
+                yield [row | {"content_bytes": _decoded(row["content_bytes"])} for row in rows]
 
     def _row(self, document: Item) -> dict[str, Any]:
         text = text_of(document)
@@ -99,5 +136,9 @@ class ExportDatabase(Export):
             "collections": storable_json(document.collections),
             "metadata": storable_json(document.metadata),
             "content": None if is_binary else text,
-            "content_bytes": document.content if is_binary else None,
+            "content_bytes": b64encode(document.content).decode() if is_binary else None,
         } | {column_name(name): as_text(value_at(document.metadata, name)) or None for name in self.options["field"]}
+
+
+def _decoded(text: str | None) -> bytes | None:
+    return None if text is None else b64decode(text)

@@ -5,31 +5,34 @@ from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import suppress
 from io import TextIOWrapper
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import IO, Any
 
 from django import forms
 from lxml import etree
 from lxml.etree import _Element
 
+from pipelines.exports.folder import file_digest
+from pipelines.exports.ownership import export_at, is_spared, must_spare, note_export, own_export, spare
 from pipelines.formats.tables import column_name, write_csv
 from pipelines.formats.values import as_text, value_at
 from pipelines.html.trees import xml_text
-from pipelines.sdk import Item, ItemError, ListField, PathField, Project
+from pipelines.models import Export as ExportRow
+from pipelines.sdk import Item, ItemError, JobError, ListField, PathField, Project
 from pipelines.sdk.content_types import is_xml
 from pipelines.sdk.markup import parse_xml
 from pipelines.tasks.export.base import Export, ExportOptions, text_of, version_of
-from projects.db.storable import storable_json
+from pipelines.tasks.export.listings import OWN_COLUMNS, read_listing
+from projects.db.storable import storable_json, uri_key
 
 FORMATS = (".xml", ".jsonl", ".ndjson", ".csv")
-_OWN_COLUMNS = ("uri", "media_type", "version", "collections")
 
 
 class ExportFile(Export):
     """Export documents to one XML, JSON Lines or CSV file.
 
-    The file appears, or replaces an earlier one, only once it is complete. In CSV, each metadata field is a column,
-    binary content is left out, and text that a spreadsheet would run as a formula gets an apostrophe.
+    The file appears when the job finishes, and replaces nothing but the project's earlier export. In CSV, each metadata
+    field is a column, binary content is left out, and text that a spreadsheet would run gets an apostrophe.
     """
 
     name = "export-file"
@@ -47,14 +50,48 @@ class ExportFile(Export):
             return path
 
     def run(self, project: Project) -> None:
-        target = self.options["path"]
-        write = {".xml": self._xml, ".csv": self._csv}.get(target.suffix.lower(), self._json_lines)
-        with self.drafting(target) as folder:
-            with (draft := folder / "file").open("wb") as file:
+        with self.writing() as target:
+            self.refuse_own_input(target)
+            earlier = self._earlier(target)
+            if earlier and must_spare(self.job, export_at(target)):
+                return spare(self, target)
+            write = {".xml": self._xml, ".csv": self._csv}.get(target.suffix.lower(), self._json_lines)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with self.job.draft(self._draft(target)).open("wb") as file:
                 write(file)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
+        return self.guard(earlier, target)
+
+    def publish(self) -> None:
+        with self.writing() as target:
+            if is_spared(self, target):
+                return
+            export, new = self._own(target), file_digest(self._draft(target))
+            if new:
+                note_export(self.job, target, [new, file_digest(target)])
+                self._draft(target).replace(target)
+                note_export(self.job, target, [new])
+            elif not export or export.job_id != self.job.id:
+                raise JobError(f"The draft of {target} is gone. Run the job again.")
+
+    def _draft(self, target: Path) -> Path:
+        return target.with_name(f".cpf-draft-{self.job.id}-{uri_key(target.name)[:8]}")
+
+    def _own(self, target: Path) -> ExportRow | None:
+        """Return the record of the file that is there. Refuse one that is another project's, or has been changed."""
+        export = own_export(self.project.id, target) if target.exists() else None
+        if export and target.stat().st_size and file_digest(target) not in export.digests:
+            raise JobError(f"{target} has been changed since it was exported. Move it, or name another path.")
+        return export
+
+    def _earlier(self, target: Path) -> dict[str, str]:
+        if target.is_dir():
+            raise JobError(f"{target} is a folder. Name a file.")
+        self._own(target)
+        if (listing := read_listing(target)) is None:
+            raise JobError(f"{target} exists, and no export wrote it. Move it, or name another path.")
+        return listing
 
     def _metadata(self, document: Item) -> dict[str, Any]:
         chosen = {name: value_at(document.metadata, name) for name in self.options["field"]}
@@ -75,9 +112,9 @@ class ExportFile(Export):
         last = ["content"] if self.options["content"] else []
 
         def rows() -> Iterator[list[Any]]:
-            clashes = {*_OWN_COLUMNS, *last}
+            clashes = {*OWN_COLUMNS, *last}
             headings = (f"metadata.{name}" if column_name(name) in clashes else name for name in fields)
-            yield [*_OWN_COLUMNS, *headings, *last]
+            yield [*OWN_COLUMNS, *headings, *last]
             for document in self.documents():
                 values = [*_own_facts(document).values(), *(value_at(document.metadata, name) for name in fields)]
                 yield [*map(as_text, values), *(text_of(document) for _ in last)]
@@ -113,7 +150,7 @@ class ExportFile(Export):
 
 def _own_facts(document: Item) -> dict[str, Any]:
     values = document.uri, document.media_type, version_of(document), sorted(document.collections)
-    return dict(zip(_OWN_COLUMNS, values, strict=True))
+    return dict(zip(OWN_COLUMNS, values, strict=True))
 
 
 def _fill(content: _Element, document: Item) -> None:

@@ -2,18 +2,23 @@
 
 import os
 import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from hashlib import blake2b
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 from urllib.parse import unquote
 
 import orjson
 
-from pipelines.formats.archives import LITTER
+from pipelines.exports.folder import SET_ASIDE, FolderRecord, OwnedFolder, Staging, file_digest, is_inside
+from pipelines.exports.ownership import is_spared, must_spare, own_export, publish_folder, spare
 from pipelines.formats.media_types import MEDIA_TYPES, media_type_of
-from pipelines.sdk import JobError, PathField, Project
+from pipelines.sdk import PathField, Project
 from pipelines.tasks.export.base import Export, ExportOptions, version_of
+from projects.db.bulk import pages
 from projects.db.storable import storable_json
+from projects.models import Version
 
 INDEX = ".cpf-documents.jsonl"
 MAX_DEPTH, MAX_FOLDER_BYTES, MAX_NAME_BYTES = 10, 60, 150
@@ -26,10 +31,16 @@ _EXTENSIONS = {media_type: extension for extension, media_type in reversed(MEDIA
 
 
 class Paths:
-    """Gives each URI a relative path that any file system accepts, and that no other has, in any letter case."""
+    """Gives each URI a relative path that any file system accepts, and that no other has, in any letter case.
 
-    def __init__(self) -> None:
-        self.is_folder: dict[str, bool] = {}
+    A path that was given out before stays its URI's, even while that is not exported.
+    """
+
+    def __init__(self, earlier: Mapping[str, str] = {}) -> None:
+        self.given = {uri: path for uri, path in earlier.items() if is_inside(path)}
+        self.is_folder = {SET_ASIDE: False}
+        for path in self.given.values():
+            self.is_folder |= {_key(str(folder)): True for folder in PurePosixPath(path).parents} | {_key(path): False}
 
     def give(self, uri: str, media_type: str) -> str:
         path, mark, query = re.sub(r"^[a-zA-Z][\w+.-]*://([^/?]*)", r"\1/", uri).partition("?")
@@ -40,18 +51,26 @@ class Paths:
             stem, extension = name, ""
         if media_type_of(extension) != media_type and (fitting := _EXTENSIONS.get(media_type)):
             stem, extension = stem if extension.lower() in MEDIA_TYPES else name, fitting
+        if uri in self.given and self.given[uri].endswith(extension):
+            return self.given[uri]
         above = ""
         for folder in [each for each in folders if each][:MAX_DEPTH]:
             above = self._claim(above + _safe(unquote(folder), MAX_FOLDER_BYTES), "", folder, is_folder=True) + "/"
-        return self._claim(above + _safe(stem + mark + unquote(query), MAX_NAME_BYTES), extension, uri, is_folder=False)
+        stem = above + _safe(stem + mark + unquote(query), MAX_NAME_BYTES)
+        self.given[uri] = self._claim(stem, extension, uri, is_folder=False)
+        return self.given[uri]
 
     def _claim(self, stem: str, extension: str, seed: str, *, is_folder: bool) -> str:
         path = stem + extension
-        while (key := normalize("NFC", path).casefold()) in self.is_folder and not (is_folder and self.is_folder[key]):
+        while (key := _key(path)) in self.is_folder and not (is_folder and self.is_folder[key]):
             seed = blake2b(seed.encode(errors="replace"), digest_size=4).hexdigest()
             path = f"{stem}-{seed}{extension}"
         self.is_folder[key] = is_folder
         return path
+
+
+def _key(path: str) -> str:
+    return normalize("NFC", path).casefold()
 
 
 def _safe(name: str, limit: int) -> str:
@@ -59,11 +78,41 @@ def _safe(name: str, limit: int) -> str:
     return f"_{name}" if _DEVICE.match(name) else name
 
 
+class DocumentFolder(OwnedFolder[FolderRecord]):
+    record_type = FolderRecord
+
+    def __init__(self, root: Path, source_id: int) -> None:
+        super().__init__(root)
+        self.source_id = source_id
+
+    def record(self) -> FolderRecord | None:
+        return super().record() or self._from_index()
+
+    def _from_index(self) -> FolderRecord | None:
+        """Return the record of an export by version 0.1.0, which left only the index. Its versions tell the rest."""
+        try:
+            with (self.root / INDEX).open("rb") as index:
+                listed = {each["uri"]: (each["path"], each["version"]) for each in map(orjson.loads, index)}
+        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+            return None
+        record = FolderRecord("", files={INDEX: file_digest(self.root / INDEX)})
+        for uri, (path, _) in listed.items():
+            record.targets[uri], record.digests[uri], record.files[path] = path, "", ""
+        versions = Version.objects.filter(document__project=self.source_id)
+        for uri, number, *digests in pages(versions, "document__uri", "number", "content", "source"):
+            if uri in listed and listed[uri][1] == number:
+                content, source = (digest[:32] for digest in digests)
+                path = listed[uri][0]
+                record.digests[uri], record.files[path], record.pending[path] = content, content, [source]
+        return record.checked(self.root / INDEX)
+
+
 class ExportFolder(Export):
     """Export each document as a file, at a path made from its URI.
 
-    The folder appears, or replaces an earlier export, only once it is complete. One that holds other files is refused.
-    In it, `.cpf-documents.jsonl` gives each file's URI and metadata. Links are not rewritten.
+    The files appear when the job finishes, in a folder that is empty or the project's earlier export. A file that you
+    have changed there is kept, or moved to `set-aside/`. `.cpf-documents.jsonl` gives each file's URI and metadata.
+    Links are not rewritten.
     """
 
     name = "export-folder"
@@ -73,42 +122,28 @@ class ExportFolder(Export):
         field_order = ["path"]
 
     def run(self, project: Project) -> None:
-        target = self.options["path"].resolve()
-        with self.drafting(target) as draft:
-            _refuse_others_files(target)
-            self._write(draft / "new")
-            _refuse_others_files(target)
-            # No portable call swaps two folders. If the worker is killed between these, the step runs again.
-            if target.exists():
-                target.rename(draft / "old")
-            try:
-                (draft / "new").rename(target)
-            finally:
-                if (draft / "old").exists() and not target.exists():
-                    (draft / "old").rename(target)
+        with self.writing() as target:
+            self.refuse_own_input(target)
+            folder = DocumentFolder(target, self.selector.source.id)
+            earlier = folder.earlier()
+            if earlier and must_spare(self.job, own_export(project.id, target, earlier.project)):
+                return spare(self, target)
+            record = replace(earlier or FolderRecord(""), project=project.name, job_id=self.job.id, pending={})
+            self.job.draft(folder.staging(self.job.id).root)
+            staging, paths = folder.begin(self.job.id, record), Paths(record.targets)
+            staging.write(INDEX, self._write(staging, paths))
+            self.guard(record.digests, target)
+            return staging.seal(replace(record, targets=paths.given, digests=self.digests))
 
-    def _write(self, folder: Path) -> None:
-        folder.mkdir()
-        paths = Paths()
-        with (folder / INDEX).open("w", encoding="utf-8") as index:
-            for document in self.documents():
-                file = folder / (path := paths.give(document.uri, document.media_type))
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_bytes(document.content)
-                facts = {"path": path, "uri": document.uri, "media_type": document.content_type}
-                more = {"version": version_of(document), "metadata": document.metadata}
-                index.write(storable_json(facts | more | {"collections": document.collections}) + "\n")
+    def publish(self) -> None:
+        with self.writing() as target:
+            if not is_spared(self, target):
+                publish_folder(self, DocumentFolder(target, self.selector.source.id), self.job.id)
 
-
-def _refuse_others_files(folder: Path) -> None:
-    if folder.is_file():
-        raise JobError(f"{folder} is a file. Name a folder.")
-    try:
-        with (folder / INDEX).open("rb") as index:
-            ours = {INDEX, *(orjson.loads(line)["path"] for line in index)}
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        ours = set()
-    for path in folder.rglob("*"):
-        name = path.relative_to(folder).as_posix()
-        if name not in ours and path.name not in LITTER and (path.is_symlink() or not path.is_dir()):
-            raise JobError(f"{folder} holds {name}, which no export wrote there. Move it, or name an empty folder.")
+    def _write(self, staging: Staging[FolderRecord], paths: Paths) -> Iterator[str]:
+        """Write each document's file, and yield its line of the index."""
+        for document in self.documents():
+            staging.write(path := paths.give(document.uri, document.media_type), [document.content])
+            facts = {"path": path, "uri": document.uri, "media_type": document.content_type}
+            more = {"version": version_of(document), "metadata": document.metadata}
+            yield storable_json(facts | more | {"collections": document.collections}) + "\n"

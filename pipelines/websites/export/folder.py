@@ -1,233 +1,36 @@
-"""An export folder, and its record of what was written there.
+"""A migration's export folder, whose record also has the site, the target and a copy of the decisions."""
 
-A job writes into a staging folder, so the earlier export stays whole until the new one is complete. Publishing notes
-what it is about to move before it moves anything, so that whenever it is killed, a later run knows its own files.
-"""
+from dataclasses import dataclass, field
 
-import hashlib
-import os
-import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
-from io import BytesIO
-from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
-
-import orjson
-
-from pipelines.formats.archives import LITTER
+from pipelines.exports import folder
+from pipelines.exports.folder import FolderRecord, OwnedFolder
+from pipelines.exports.folder import digest_of as digest_of
 from pipelines.http.urls import folder_of
 from projects.errors import CpfError
 
-OWN = ".cpf"
-RECORD = "export.json"
-SET_ASIDE = "set-aside"
-
 
 @dataclass
-class ExportRecord:
-    project: str
+class ExportRecord(FolderRecord):
     start_url: str
     target: str
     site_url: str = ""
     media_url: str = ""
-    job_id: int = 0
-    created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
-    # By source URL: every new URL ever given out, what was last written, and each decision's action and URL.
-    targets: dict[str, str] = field(default_factory=dict)
-    digests: dict[str, str] = field(default_factory=dict)
+    # By source URL: each decision's action and URL, and a digest of the entry that was last written.
     decisions: dict[str, list[str]] = field(default_factory=dict)
-    # By path: the digest of each file as it was written, and those that an unfinished publishing may have written.
-    files: dict[str, str] = field(default_factory=dict)
-    pending: dict[str, list[str]] = field(default_factory=dict)
-
-    @classmethod
-    def read(cls, path: Path) -> "ExportRecord | None":
-        try:
-            record = cls(**orjson.loads(path.read_bytes()))
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        except (OSError, TypeError, ValueError) as error:
-            raise CpfError(f"{path} cannot be read ({error}). Export to an empty folder.") from None
-        if any(Path(name).anchor or ".." in Path(name).parts for name in [*record.files, *record.pending]):
-            raise CpfError(f"{path} names files outside its folder. Export to an empty folder.")
-        return record
-
-    def write(self, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".draft")
-        draft.write_bytes(orjson.dumps(self))
-        draft.replace(path)
+    entries: dict[str, str] = field(default_factory=dict)
 
 
-class Staging:
-    """The files of one job's export, before they are published."""
-
-    PARTS = ".parts/"  # Pieces of other files, which are not published.
-
-    def __init__(self, root: Path) -> None:
-        self.root, self.files, self.record_path = root, root / "files", root / RECORD
-
-    @property
-    def created(self) -> datetime:
-        """When the folder was first exported to."""
-        return datetime.fromisoformat(self.record().created)
-
-    def record(self) -> ExportRecord:
-        """The record that the folder will have."""
-        if not (record := ExportRecord.read(self.record_path)):
-            raise CpfError(f"The unfinished export in {self.root} is gone. Run the migration again.")
-        return record
-
-    def write(self, name: str, pieces: Iterable[str | bytes]) -> None:
-        path = self.files / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("wb") as file:
-            file.writelines(piece.encode() if isinstance(piece, str) else piece for piece in pieces)
-
-    def read(self, name: str) -> str:
-        return (self.files / name).read_bytes().decode()
-
-    def names(self) -> set[str]:
-        start = len(str(self.files)) + 1
-        return {f"{top}/{name}"[start:].replace(os.sep, "/") for top, _, names in os.walk(self.files) for name in names}
-
-    def seal(self, record: ExportRecord) -> None:
-        """Note the files in the record. From now on the staging may be published."""
-        names = sorted(name for name in self.names() if not name.startswith(self.PARTS))
-        record.files = {name: _digest(self.files / name) for name in names}
-        record.write(self.record_path)
+Staging = folder.Staging[ExportRecord]
 
 
-class _Spool(BytesIO):
-    """A stream that hands on what was written to it. It cannot seek, so a zip archive is written straight through."""
-
-    def seek(self, *_: int) -> int:
-        raise OSError
-
-    def tell(self) -> int:
-        raise OSError
-
-    def drain(self) -> bytes:
-        written = self.getvalue()
-        self.truncate(super().seek(0))
-        return written
-
-
-class ExportFolder:
-    def __init__(self, root: Path) -> None:
-        self.root, self.record_path = root, root / OWN / RECORD
-
-    def record(self) -> ExportRecord | None:
-        return ExportRecord.read(self.record_path)
+class ExportFolder(OwnedFolder[ExportRecord]):
+    record_type = ExportRecord
 
     def check(self, start_url: str, target: str) -> ExportRecord | None:
-        """The earlier export's record, if there is one. Refuses a folder that holds anything else."""
-        if record := self.record():
-            if (folder_of(record.start_url), record.target) != (folder_of(start_url), target):
-                raise CpfError(
-                    f"{self.root} holds an export of {record.start_url} to {record.target}. Choose an empty folder."
-                )
-        elif self.root.exists() and not (
-            self.root.is_dir() and {path.name for path in self.root.iterdir()} <= {OWN, *LITTER}
-        ):
-            raise CpfError(f"{self.root} is neither empty nor an earlier export. Choose an empty folder.")
+        """Return the earlier export's record, if there is one. Refuse a folder that holds anything else."""
+        record = self.earlier()
+        if record and (folder_of(record.start_url), record.target) != (folder_of(start_url), target):
+            raise CpfError(
+                f"{self.root} holds an export of {record.start_url} to {record.target}. Choose an empty folder."
+            )
         return record
-
-    def staging(self, job_id: int) -> Staging:
-        return Staging(self.root / OWN / f"staging-{job_id}")
-
-    def begin(self, job_id: int, record: ExportRecord) -> None:
-        """Start an export that is to end with this record, and discard any that was left unfinished."""
-        try:
-            if not self.record():
-                replace(record, targets={}, digests={}, decisions={}).write(self.record_path)
-            for stale in (self.root / OWN).glob("staging-*"):
-                shutil.rmtree(stale)
-            replace(record, job_id=job_id, files={}, pending={}).write(self.staging(job_id).record_path)
-        except OSError as error:
-            raise CpfError(f"Cannot write to {self.root}: {error.strerror}.") from None
-
-    def is_sealed(self, job_id: int) -> bool:
-        """Whether the job's export is complete, or even published."""
-        record = ExportRecord.read(self.staging(job_id).record_path) or self.record()
-        return bool(record and record.files and record.job_id == job_id)
-
-    def publish(self, job_id: int) -> list[str]:
-        """Make the staged export the folder's. It may be repeated. Gives the files that were set aside.
-
-        A file that someone else changed or made is left alone if the export has nothing new for it, and is otherwise
-        moved to `set-aside/`.
-        """
-        staging, earlier = self.staging(job_id), self.record()
-        record = ExportRecord.read(staging.record_path)
-        set_aside: list[str] = []
-        if earlier and record:
-            for name, digest in record.files.items():
-                earlier.pending[name] = sorted({digest, *earlier.pending.get(name, ())})
-            earlier.write(self.record_path)
-            whole = {top for top in set(map(_top, record.files)) if not os.path.lexists(self.root / top)}
-            for top in whole:
-                _move(staging.files / top, self.root / top)
-            stale = sorted((earlier.files.keys() | earlier.pending.keys()) - record.files.keys())
-            # Stale files go first: one may stand where a folder is now wanted.
-            for name in [*stale, *(name for name in record.files if _top(name) not in whole)]:
-                path, wanted = self.root / name, record.files.get(name, "")
-                if (found := _digest(path)) == wanted:
-                    continue
-                if found and found != earlier.files.get(name) and found not in earlier.pending.get(name, ()):
-                    if wanted == earlier.files.get(name):
-                        continue
-                    _move(path, self.root / SET_ASIDE / f"job-{job_id}" / name)
-                    set_aside.append(name)
-                if wanted:
-                    _move(staging.files / name, path)
-                else:
-                    self._remove(path)
-            staging.record_path.replace(self.record_path)
-        shutil.rmtree(staging.root, ignore_errors=True)
-        return set_aside
-
-    def zipped(self) -> Iterator[bytes]:
-        """The files that the export wrote, with its record, as a zip archive in pieces."""
-        record, spool = self.record(), _Spool()
-        with ZipFile(spool, "w", ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as archive:
-            for name in [*(record.files if record else ()), f"{OWN}/{RECORD}"]:
-                if (path := self.root / name).is_file() and not path.is_symlink():
-                    archive.write(path, name)
-                    yield spool.drain()
-        yield spool.drain()
-
-    def _remove(self, path: Path) -> None:
-        """And the folders that this leaves empty."""
-        path.unlink(missing_ok=True)
-        with suppress(OSError):
-            while (path := path.parent) != self.root:
-                path.rmdir()
-
-
-def _top(name: str) -> str:
-    return name.partition("/")[0]
-
-
-def digest_of(pieces: Iterable[bytes]) -> str:
-    digest = hashlib.sha256()
-    for piece in pieces:
-        digest.update(piece)
-    return digest.hexdigest()[:32]
-
-
-def _digest(path: Path) -> str:
-    """Empty if there is no such file."""
-    try:
-        with path.open("rb", buffering=0) as file:
-            return digest_of(iter(lambda: file.read(2**16), b""))
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-        return ""
-
-
-def _move(source: Path, to: Path) -> None:
-    to.parent.mkdir(parents=True, exist_ok=True)
-    source.replace(to)

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from django import forms
 from django.db import transaction
 
+from pipelines.exports.ownership import export_at, is_spared, must_spare, own_export, spare
 from pipelines.http.urls import absolute, origin_of
 from pipelines.models import Job
 from pipelines.sdk import JobError, PathField, Project, ProjectTask, ResourceField
@@ -17,11 +18,13 @@ from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.models import PageTemplate, Reason, Site, SiteMigration
 from pipelines.websites.planning.decisions import Decision, load_decisions
 from pipelines.websites.planning.inventory import gather, source_links
+from pipelines.websites.planning.removals import export_removals
 from pipelines.websites.planning.review import review_notes
 from pipelines.websites.planning.store import history_of, save_decisions, save_plan
 from pipelines.websites.planning.url_plan import UrlPlan
-from pipelines.websites.tasks.record import steps_of
+from pipelines.websites.tasks.record import SITE_EXPORT, steps_of
 from projects.errors import CpfError
+from projects.models.project import free_name
 
 
 class FolderUrlField(forms.CharField):
@@ -72,7 +75,10 @@ class PlanAddresses(ProjectTask):
 
     def run(self, project: Project) -> None:
         try:
-            self._run(project)
+            if not is_spared(self, SITE_EXPORT):
+                self._run(project)
+        except JobError:
+            raise
         except CpfError as error:
             raise JobError(str(error)) from None
 
@@ -81,10 +87,13 @@ class PlanAddresses(ProjectTask):
         if not (site := Site.objects.filter(project=project.id, crawled_at__isnull=False).first()):
             raise CpfError(f"The project {project.name!r} has no recorded crawl. Migrate it once online first.")
         start_url, job = site.start_url, Job.objects.get(pk=self.job.id)
-        folder = ExportFolder(options["folder"] or self.job.path(f"{project.slug}-{target}", "exports"))
+        folder = ExportFolder(options["folder"] or self._usual_folder())
         earlier = folder.check(start_url, target)
-        if earlier and earlier.files and job.plan["limit"]:
-            raise CpfError(f"A trial would replace the whole export in {folder.root}. Try it in another folder.")
+        export = own_export(project.id, folder.root, earlier.project) if earlier else None
+        if earlier and earlier.files and must_spare(self.job, export):
+            return spare(self, SITE_EXPORT)
+        if earlier and export and not export.project:
+            earlier.decisions = {}  # They were those of a project that has been deleted.
         record = earlier or ExportRecord(
             project.name, start_url, target, created=site.created_at.isoformat(timespec="seconds")
         )
@@ -122,9 +131,13 @@ class PlanAddresses(ProjectTask):
         for notice in plan.unmatched:
             self.log.warning("%s", notice)
 
+        for removal in () if self.job.trial else export_removals(folder.root, record.digests, plan.addresses):
+            self.job.guard(removal)
+
         record.targets = history.targets | {each.source_url: each.target_url for each in written}
         record.digests = {each.source_url: each.digest for each in written}
         record.decisions = plan.lasting_decisions()
+        self.job.draft(folder.staging(self.job.id).root)
         folder.begin(self.job.id, record)
         migration = SiteMigration(
             site=site,
@@ -142,7 +155,16 @@ class PlanAddresses(ProjectTask):
             save_decisions(site, record.decisions, job.started_by)
             save_links(site, {each.url: each.links for each in inventory})
             Site.objects.filter(pk=site.pk).update(job_id=job.pk, options=job.plan["options"])
-        self.log.info("Planned %d URLs, of which %d are migrated.", len(plan.inventory), len(written))
+        return self.log.info("Planned %d URLs, of which %d are migrated.", len(plan.inventory), len(written))
+
+    def _usual_folder(self) -> Path:
+        """Return exports/PROJECT-TARGET, with a number if that holds the export of a project that has been deleted."""
+
+        def is_taken(name: str) -> bool:
+            path = self.job.path(name, "exports")
+            return bool(path.exists() and (export := export_at(path)) and export.project_id != self.project.id)
+
+        return self.job.path(free_name(f"{self.project.slug}-{self.options['target']}", is_taken, "-"), "exports")
 
     def _decisions(self) -> dict[str, Decision]:
         name, path = self.options["decisions"], self.options["decisions_file"]

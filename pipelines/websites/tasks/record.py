@@ -4,6 +4,7 @@ import orjson
 from django.db import transaction
 from django.utils import timezone
 
+from pipelines.exports.ownership import spare
 from pipelines.http.urls import absolute
 from pipelines.models import Job
 from pipelines.sdk import Condition, Item, JobError, Project, ProjectTask
@@ -11,31 +12,45 @@ from pipelines.sdk.definition import Definition, Step
 from pipelines.sdk.options import clean_options
 from pipelines.websites.crawler.inventory import save_inventory, take_inventory
 from pipelines.websites.models import Site
+from pipelines.websites.planning.removals import crawl_removal
 from pipelines.websites.tasks.crawl import WebSelector
 from projects import blobs
 from projects.db import bulk
 from projects.db.storable import storable_uri, uri_key
+from projects.repository import COMPLETED_STEPS
 
+SITE_EXPORT = "the site's export"  # What a trial spares.
 _CRAWL_FLAGS = ("gone", "javascript_shell", "private")
 _SPELLING_OPTIONS = ("aliases", "asset_hosts", "ignore_parameters", "keep_parameters")
 _STORED = """
-    SELECT v.source, v.source_type, v.metadata
+    SELECT v.source, v.source_type, v.metadata, d.origin, d.removing_job
     FROM projects_document d JOIN projects_version v ON v.document_id = d.id AND v.number = d.version
     WHERE d.project_id = %s AND d.key = %s AND NOT d.hidden"""
 
 
 class SourceChanged(Condition):
-    """Ask whether an item was fetched otherwise than its stored document was, whatever later steps made of that."""
+    """Ask whether an item needs doing: it was fetched otherwise than its stored document, or is not done yet.
+
+    An item is done once it has passed this stage's steps, as they now are, without an error.
+    """
 
     name = "source-changed"
 
+    def open(self) -> None:
+        self.steps = self.job.digest_of_steps()
+
     def holds(self, item: Item) -> bool:
-        found = bulk.query(_STORED, [self.project.id, uri_key(storable_uri(item.uri))])
-        content, content_type = item.source or (item.content, item.content_type)
-        if not found or tuple(found[0][:2]) != (blobs.digest_of(content), content_type):
+        item.origin[COMPLETED_STEPS] = self.steps
+        if not (found := bulk.query(_STORED, [self.project.id, uri_key(storable_uri(item.uri))])):
             return True
-        stored = orjson.loads(found[0][2])
-        return any(stored.get(name) != item.metadata.get(name) for name in {*_CRAWL_FLAGS, *item.metadata})
+        *source, metadata, origin, removing_job = found[0]
+        content, content_type = item.source or (item.content, item.content_type)
+        if removing_job or source != [blobs.digest_of(content), content_type]:
+            return True
+        stored = orjson.loads(metadata)
+        return orjson.loads(origin).get(COMPLETED_STEPS) != self.steps or any(
+            stored.get(name) != item.metadata.get(name) for name in {*_CRAWL_FLAGS, *item.metadata}
+        )
 
 
 class RecordCrawl(ProjectTask):
@@ -50,6 +65,11 @@ class RecordCrawl(ProjectTask):
         options = clean_options(WebSelector, next(iter(crawls.values())), self.job)[0]
         stored = {each.uri: bool(each.metadata.get("gone")) for each in project.documents() if absolute(each.uri)}
         inventory = take_inventory((row for row in self.job.report() if row.step in crawls), stored)
+        earlier = Site.objects.filter(project=project.id, crawled_at__isnull=False).first()
+        if earlier and not _is_from_a_trial(earlier):
+            if self.job.trial:
+                return spare(self, SITE_EXPORT)
+            self.job.guard(crawl_removal(earlier, inventory))
         crawl = {
             "start_url": absolute(options["start_url"]),
             "spelling": {name: options[name] for name in _SPELLING_OPTIONS},
@@ -58,7 +78,12 @@ class RecordCrawl(ProjectTask):
         }
         with transaction.atomic():
             site = Site.objects.update_or_create(project_id=project.id, defaults=crawl)[0]
-            save_inventory(site, self.job.id, inventory)
+            return save_inventory(site, self.job.id, inventory)
+
+
+def _is_from_a_trial(site: Site) -> bool:
+    crawl = Job.objects.filter(pk__in=site.urls.values("job_id")[:1]).first()
+    return bool(crawl and crawl.plan["limit"])
 
 
 def steps_of(job_id: int, *tasks: str) -> dict[str, Step]:

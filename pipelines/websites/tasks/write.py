@@ -1,11 +1,13 @@
 """The tasks that write the site that `plan-addresses` planned."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 
 from django.utils import timezone
 
+from pipelines.exports.ownership import is_spared, publish_folder
 from pipelines.html.links import rewrite
 from pipelines.inputs.documents import RepositoryLoader
 from pipelines.sdk import Item, ItemError, JobError, Loader, ObjectTask, Project, ProjectTask, Selector, Task
@@ -16,7 +18,9 @@ from pipelines.websites.export.redirects import Redirects
 from pipelines.websites.export.report import REPORT, report
 from pipelines.websites.export.targets import Target
 from pipelines.websites.models import MappedUrl, Reason, SiteMigration
+from pipelines.websites.planning.removals import export_removals
 from pipelines.websites.planning.store import planned_site, remembered_site
+from pipelines.websites.tasks.record import SITE_EXPORT
 
 
 def _migration(task: Task) -> SiteMigration:
@@ -32,6 +36,14 @@ def _staging(migration: SiteMigration) -> Staging:
             "The planned export is no longer waiting to be written. Run the migration again, offline if you like."
         )
     return staging
+
+
+@contextmanager
+def _writing_to(migration: SiteMigration) -> Iterator[ExportFolder]:
+    try:
+        yield ExportFolder(Path(migration.folder))
+    except OSError as error:
+        raise JobError(f"Cannot write {error.filename or migration.folder}: {error.strerror}.") from None
 
 
 class _OnPlannedSite(ObjectTask):
@@ -52,6 +64,8 @@ class AddressSelector(Selector):
     name = "address-selector"
 
     def select(self) -> Iterator[Item]:
+        if is_spared(self, SITE_EXPORT):
+            return iter(())
         migrated = _migration(self).addresses.filter(status=MappedUrl.Status.MIGRATED)
         return map(Item, list(migrated.exclude(source_url="").order_by("id").values_list("source_url", flat=True)))
 
@@ -98,17 +112,18 @@ class PublishExport(ProjectTask):
     outside_effects = True
 
     def run(self, project: Project) -> None:
+        if not is_spared(self, SITE_EXPORT):
+            migration = _migration(self)
+            with _writing_to(migration) as folder:
+                if not folder.is_sealed(migration.job_id):
+                    self._complete(planned_site(migration), _staging(migration))
+
+    def publish(self) -> None:
+        if is_spared(self, SITE_EXPORT):
+            return
         migration = _migration(self)
-        folder = ExportFolder(Path(migration.folder))
-        try:
-            if not folder.is_sealed(migration.job_id):
-                self._complete(planned_site(migration), _staging(migration))
-            self.job.checkpoint()
-            set_aside = folder.publish(migration.job_id)
-        except OSError as error:
-            raise JobError(f"Cannot write {error.filename or folder.root}: {error.strerror}.") from None
-        for name in set_aside:
-            self.log.warning("%s was not as the last export left it, so it was moved to set-aside/.", name)
+        with _writing_to(migration) as folder:
+            set_aside = publish_folder(self, folder, migration.job_id)
         if set_aside:
             migration.notices.append(f"Files that had been changed by hand were moved to set-aside/: {len(set_aside)}.")
         migration.published_at = timezone.now()
@@ -124,6 +139,9 @@ class PublishExport(ProjectTask):
             address.settle(MappedUrl.Status.FAILED, Reason.ERROR, f"It was not written. {cause}")
             address.save(update_fields=["status", "reason_code", "reason"])
             del record.digests[address.source_url]
+        if unwritten and not self.job.trial and (earlier := ExportFolder(Path(site.migration.folder)).record()):
+            for removal in export_removals(site.migration.folder, earlier.digests, site.addresses):
+                self.job.guard(removal)
         redirects = Redirects(site)
         for name, pieces in [*site.site_files(staging), *redirects.files()]:
             staging.write(name, pieces)

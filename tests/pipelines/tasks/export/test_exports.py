@@ -15,6 +15,7 @@ from pipelines.tasks.export.folders import INDEX, Paths
 from tests.support import step
 
 pytestmark = pytest.mark.databases
+RECORD = ".cpf/export.json"
 PICTURE = b"\x89PNG\0\xff"
 
 
@@ -63,15 +64,12 @@ def test_csv_has_a_column_a_field_and_runs_no_formula(run, tmp_path):
 
 def test_a_folder_has_a_file_a_document_and_loses_those_that_have_gone(run, tmp_path):
     run(step("export-folder", path=tmp_path / "out"))
-    assert snapshot(tmp_path / "out").keys() == {INDEX, "example.org/news/index.html", "books/1.xml", "a.png"}
+    assert snapshot(tmp_path / "out").keys() == {INDEX, RECORD, "example.org/news/index.html", "books/1.xml", "a.png"}
     run(step("export-folder", path=tmp_path / "out", collection="books"))
-    assert snapshot(tmp_path).keys() == {f"out/{INDEX}", "out/books/1.xml"}
+    assert snapshot(tmp_path).keys() == {f"out/{INDEX}", f"out/{RECORD}", "out/books/1.xml"}
 
 
-@pytest.mark.parametrize("exported_before", [False, True])
-def test_a_folder_with_someone_elses_files_is_left_alone(run, tmp_path, exported_before):
-    if exported_before:
-        run(step("export-folder", path=tmp_path))
+def test_a_folder_with_someone_elses_files_is_left_alone(run, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     before = snapshot(tmp_path)
     assert "holds notes.txt" in run(step("export-folder", path=tmp_path)).error

@@ -39,6 +39,8 @@ class SiteInfo(TypedDict, total=False):
     failure: str  # Why the start URL could not be had.
     missing: list[PageFingerprint]  # What the site shows, with status 200, for an address that does not exist.
     catch_all: bool  # It shows its start page there.
+    usual: dict[str, Any]  # The start page's robots, title and canonical link, which are no sign on another page.
+    migrating: bool  # The crawl is for a migration, which has no use for feeds or a picture's smaller sizes.
     recrawl: bool  # The project had documents before.
 
 

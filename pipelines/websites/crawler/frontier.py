@@ -15,8 +15,11 @@ from pipelines.sdk import Item, Skip
 from pipelines.sdk.markup import parse_html
 from pipelines.websites.crawler import traps
 from pipelines.websites.crawler.crawl import LOGOUT, Crawl
+from pipelines.websites.crawler.cues import Cues, cues_of, marked_links, note_bases
 from pipelines.websites.crawler.detection import is_javascript_shell, visible_text
 from pipelines.websites.crawler.endless_series import Series
+from pipelines.websites.crawler.extras import extras_in, icons_in
+from pipelines.websites.crawler.family_judge import FamilyJudge
 from pipelines.websites.crawler.fetcher import Exchange
 from pipelines.websites.crawler.login_form import logout_links
 from pipelines.websites.crawler.redirects import probe
@@ -39,6 +42,7 @@ class Frontier:
     def __init__(self, crawl: Crawl) -> None:
         self._crawl, self._series = crawl, _series_of(crawl.job.id, crawl.scope.start)
         self._offered: set[str] = set()
+        self.judge = FamilyJudge(crawl)
         # References as they are written that need no second look: by folder or origin, and whether they are embedded.
         self._settled: defaultdict[tuple[str, bool], set[str]] = defaultdict(set)
 
@@ -65,6 +69,8 @@ class Frontier:
                 if url := resolve(base, reference, encoding):
                     self._offered.add(url := self._crawl.clean(url))
                     self._crawl.job.omit(url, LOGOUT, item.uri)
+        if self._crawl.site_info.get("migrating"):
+            self._drop_extras(item, found, base, encoding)
 
         assets = dict.fromkeys(self._new(found.embedded, base, encoding, item.uri, embedded=True))
         onward = assets | dict.fromkeys(self._new(found.linked, base, encoding, item.uri, embedded=False))
@@ -73,14 +79,27 @@ class Frontier:
             self._withdraw(url, reason, item)
             del onward[url]
         self._offered.update(onward)
-        return [Item(url, origin=origin | {"embedded": True} if url in assets else origin.copy()) for url in onward]
+        items = [Item(url, origin=origin | {"embedded": True} if url in assets else origin.copy()) for url in onward]
+        if len(items) > len(assets) and item.is_page and self._crawl.options["detect_traps"]:
+            return self._without_closed_families(item, items, base, encoding)
+        return items
+
+    def cues(self, item: Item) -> Cues | None:
+        return cues_of(item.uri, item.origin) if self._crawl.options["detect_traps"] else None
 
     def follow(self, item: Item) -> Exchange[None]:
         """Put into `found` what a loaded item leads to, short of where a series has nothing more to give.
 
-        On a recrawl, raises `Skip` for an endless series' empty page that earlier crawls did not reach.
+        Raises `Skip` for a CMS's machinery and, on a recrawl, for an endless series' empty page that earlier crawls
+        did not reach.
         """
-        crawl, onward = self._crawl, self.expand(item)
+        crawl, cues = self._crawl, self.cues(item)
+        if crawl.options["detect_traps"] and (reason := (yield from self.judge.weigh(item, cues))):
+            self._pass_through(item, cues, reason)
+            raise Skip(reason)
+        if cues:
+            self.judge.count(cues, None)
+        onward = self.expand(item)
         if not (item.is_page and crawl.options["detect_traps"] and "referrer" in item.origin):
             item.found.extend(onward)
             return
@@ -92,6 +111,49 @@ class Frontier:
             each.origin["empty_run"] = run
         if trap and run > 1 and crawl.site_info["recrawl"] and not any(crawl.job.project.load([item.uri], hidden=True)):
             raise Skip(trap)
+
+    def _pass_through(self, item: Item, cues: Cues | None, reason: str) -> None:
+        """Follow a page that is left out to the content that it leads to. Only then is its machinery followed."""
+        onward = {each.uri: (each, self.cues(each)) for each in self.expand(item)}
+        own = cues and cues.family
+        siblings = {url for url, (_, theirs) in onward.items() if theirs and theirs.family == own}
+        machinery = {url for url, (_, theirs) in onward.items() if theirs and (theirs.is_strong or theirs.combines)}
+        assets = {url for url, (each, _) in onward.items() if "embedded" in each.origin}
+        fruitful = bool(self._crawl.job.unmet(onward.keys() - siblings - machinery - assets))
+        for url, (each, _) in onward.items():
+            if url in assets or (url in machinery and url not in siblings and not fruitful):
+                self._withdraw(url, reason, item)
+            else:
+                item.found.append(each)
+        if cues:
+            self.judge.count(cues, reason, fruitful=fruitful)
+
+    def _without_closed_families(self, page: Item, onward: list[Item], base: str, encoding: str | None) -> list[Item]:
+        """Note how each link was found, and leave out those whose families have been judged."""
+        note_bases(page, onward)
+        written = marked_links(page.html).items()
+        marks = {self._crawl.clean(url): mark for link, mark in written if (url := resolve(base, link, encoding))}
+        kept = []
+        for each in onward:
+            if each.uri in marks:
+                each.origin["link"] = marks[each.uri]
+            if not (cues := self.cues(each)) or not (reason := self.judge.verdict(cues)):
+                kept.append(each)
+            elif cues.rests_on_the_link:
+                self._withdraw(each.uri, reason, page)
+            else:
+                self._crawl.job.omit(each.uri, reason, cues.base)
+        return kept
+
+    def _drop_extras(self, page: Item, found: references.References, base: str, encoding: str | None) -> None:
+        is_start = page.uri == self._crawl.scope.landing
+        extras = extras_in(page.html, keep_feed=is_start) if page.is_page else icons_in(found.embedded)
+        for reference, reason in extras.items():
+            found.linked.discard(reference)
+            found.embedded.discard(reference)
+            url = resolve(base, reference, encoding)
+            if url and (url := self._crawl.clean(url)) not in self._offered and not self._crawl.scope.is_foreign(url):
+                self._crawl.job.omit(url, reason, page.uri)
 
     def _withdraw(self, url: str, reason: str, referrer: Item) -> None:
         """Another page may yet rightly lead there."""

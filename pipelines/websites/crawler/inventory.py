@@ -7,7 +7,9 @@ from django.db import transaction
 
 from pipelines.http.urls import absolute
 from pipelines.sdk import ReportRow
+from pipelines.websites.crawler.extras import API, SHORT_LINK, SMALLER_SIZE
 from pipelines.websites.crawler.families import family_of
+from pipelines.websites.crawler.family_judge import COMBINATION, FEED, INNER_LIST, REPEAT, UNWRITTEN, VIEW
 from pipelines.websites.crawler.redirects import MADE_UP
 from pipelines.websites.crawler.scope import OTHER_HOST
 from pipelines.websites.models import Link, Reason, Site, SiteUrl
@@ -15,7 +17,14 @@ from projects.db import bulk
 from projects.db.storable import uri_key
 
 Status = SiteUrl.Status
-_OMISSIONS = {OTHER_HOST: Reason.OTHER_HOST, MADE_UP: Reason.PROBE}
+_LEFT_OUT = {
+    OTHER_HOST: Reason.OTHER_HOST,
+    MADE_UP: Reason.PROBE,
+    UNWRITTEN: Reason.UNWRITTEN,
+    FEED: Reason.FEED,
+    SMALLER_SIZE: Reason.SMALLER_SIZE,
+    **dict.fromkeys((VIEW, COMBINATION, INNER_LIST, API), Reason.MACHINERY),
+}
 _COLUMNS = ("status", "reason", "note", "http_status", "location", "referrer")
 
 
@@ -55,8 +64,10 @@ def _outcome(row: ReportRow) -> SiteUrl:
     found = SiteUrl(http_status=row.origin.get("status", 0), referrer=row.origin.get("referrer") or "")
     if row.error:
         found.status, found.reason, found.note = Status.FAILED, Reason.ERROR, row.error
-    elif row.status == "omitted":
-        found.status, found.reason, found.note = Status.DROPPED, _OMISSIONS.get(row.note, Reason.LEFT_OUT), row.note
+    elif row.note in (REPEAT, SHORT_LINK):
+        found.status, found.location = Status.REDIRECTED, row.origin.get("view_of", found.referrer)
+    elif row.status == "omitted" or row.note in _LEFT_OUT:
+        found.status, found.reason, found.note = Status.DROPPED, _LEFT_OUT.get(row.note, Reason.LEFT_OUT), row.note
     elif row.bin != "output":
         found.status, found.reason = Status.DROPPED, Reason.BINNED
         found.note = row.note or f"The pipeline sent it to the bin {row.bin!r}."

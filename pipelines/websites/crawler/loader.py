@@ -11,6 +11,8 @@ from pipelines.http.messages import MEGABYTE, FetchError
 from pipelines.sdk import Item, ItemError, Loader, Postpone, Skip
 from pipelines.sdk.tasks import Loaded
 from pipelines.websites.crawler.crawl import Crawl
+from pipelines.websites.crawler.cues import Cues
+from pipelines.websites.crawler.family_judge import cues_reason
 from pipelines.websites.crawler.fetcher import Exchange, Fetcher
 from pipelines.websites.crawler.frontier import Frontier
 from pipelines.websites.crawler.page_fetch import FOUND_BY, PageFetch
@@ -66,11 +68,35 @@ class CrawlLoader(Loader):
             # A retried item still carries what its last visit learnt.
             item.origin = {name: item.origin[name] for name in (*FOUND_BY, "failures") if name in item.origin}
             fetch = PageFetch(self._crawl, item, self._find_stored)
-            yield from fetch.run()
+            yield from self._sample(fetch, cues) if (cues := self._frontier.cues(item)) else fetch.run()
             if fetch.final_item is not item:
                 item.found.extend([_handed_on(fetch.final_item, item)] if fetch.final_item else [])
                 raise _redirected(fetch.chain.url)
         yield from self._frontier.follow(item)
+
+    def _sample(self, fetch: PageFetch, cues: Cues) -> Exchange[None]:
+        """Fetch a URL that has cues, unless its family has been judged meanwhile. An action may well be refused."""
+        judge = self._frontier.judge
+        if not cues.rests_on_the_link and (reason := judge.verdict(cues)):
+            raise Skip(reason)
+        if not cues.is_strong:
+            yield from fetch.run()
+            return
+        try:
+            yield from fetch.run()
+        except (FetchError, ItemError) as error:
+            status = fetch.item.origin.get("status", 0)
+            if isinstance(error, FetchError) and (error.transient or not 400 <= status < 500):
+                raise
+        else:
+            if fetch.final_item is fetch.item or not (cues.missing or cues.special):
+                return
+            if fetch.final_item and not cues.missing:  # Such as a random page, which is no redirect to keep.
+                fetch.item.found.append(fetch.final_item)
+        fetch.item.origin.pop("location", None)
+        fetch.item.origin.pop("redirects", None)
+        judge.count(cues, reason := cues_reason(cues))
+        raise Skip(reason)
 
     def _repeat_startup(self, start: Item) -> None:
         """If the start URL gave the survey no content of its own, its row says why without a second fetch."""

@@ -18,7 +18,10 @@ from pipelines.websites.crawler.redirects import RedirectChain, is_large
 from pipelines.websites.crawler.scope import OTHER_HOST, names_a_file
 
 # How an item was found, which the end of its redirects inherits.
-FOUND_BY = ("referrer", "depth", "embedded", "listed", "echoes", "referrer_checksum", "empty_run", "via")
+FOUND_BY = (
+    "referrer", "depth", "embedded", "listed", "vouched", "link", "view_of", "offers", "echoes", "referrer_checksum",
+    "empty_run", "via",
+)  # fmt: skip
 UNKEPT_HEADERS = re.compile(
     r"cookie|auth|token|session|api-?key|^(?:date|connection|keep-alive|accept-ranges|content-length)$|-encoding$"
 )

@@ -13,12 +13,14 @@ from pipelines.http.urls import folder_of, resolve
 from pipelines.sdk import Item, ItemError, JobError, Skip
 from pipelines.websites.crawler.crawl import Crawl, SiteInfo
 from pipelines.websites.crawler.detection import fingerprint, is_javascript_shell, resembles
+from pipelines.websites.crawler.evidence import usual_signs
 from pipelines.websites.crawler.fetcher import Exchange, Fetcher
 from pipelines.websites.crawler.page_fetch import StartPageFetch
 from pipelines.websites.crawler.redirects import NO_SUCH_PAGE, RedirectChain, probe
 from pipelines.websites.crawler.scope import OTHER_HOST, names_a_file
 from pipelines.websites.crawler.sitemaps import parse_sitemap
 from pipelines.websites.crawler.throttle import MAX_PAUSE
+from pipelines.websites.tasks.record import RecordCrawl, steps_of
 
 MAX_SITEMAPS = 5000
 
@@ -47,6 +49,9 @@ class CrawlStartup:
             crawl.site_info["failure"] = str(error)
         elif self.final_item and crawl.options["detect_soft_404"]:
             self._learn_missing(self.final_item)
+        if self.final_item and self.final_item.is_page:
+            crawl.site_info["usual"] = usual_signs(self.final_item)
+        crawl.site_info["migrating"] = bool(steps_of(crawl.job.id, RecordCrawl.name)) if crawl.job.id else False
         project = crawl.job.project
         crawl.site_info["recrawl"] = any(project.load([crawl.scope.landing], hidden=True)) or any(project.documents())
         if not selecting:

@@ -1,7 +1,7 @@
 """The date and the author that a page, a teaser or a comment shows."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,8 +15,11 @@ DATES = (
     "time, [itemprop^=date], .published, .dt-published, [class*=date i], [class*=posted], [class*=byline],"
     " [class*=meta], .submitted, .created, .timestamp, h1 + :is(p, div, small, span, em)"
 )
-AUTHORS = "[rel~=author], [itemprop~=author], [class*=author i], [class*=byline], .fn, .username, a[href*='/author/']"
-_NAMES = "[itemprop~=name], .fn, .p-name, [class*=name], a:not([rel~=tag], :has(time))"
+_STATED_AUTHOR = "[rel~=author], [itemprop~=author], .p-author, .fn, a[href*='/author/'], a[href*='/authors/']"
+AUTHORS = f"{_STATED_AUTHOR}, [class*=author i], [class*=byline], .username"
+_NOT_A_NAME = re.compile(r"avatar|bio|desc|social|share|label")
+_ONLY_A_LABEL = re.compile(r"(?i)(?:\w+ )?(?:by|von|par|por|authors?|e-?mail|follow.*)|.*\b(?:about|posts|profile)\b.*")
+_NAMES = "[itemprop~=name], .fn, .p-name, [class*=name], a:not([rel~=tag], [href^=mailto], [href*='/tag/'], :has(time))"
 _CHANGED = re.compile(
     r"(?i)updat|modif|edited|revis|changed|lastmod|generated|built|reviewed|aktualis|ge[aä]ndert|bearbeitet|à jour"
     r"|actualiz|atualiz|aggiorn|bijgewerkt|gewijzigd|uppdater|обновл|измен|更新|수정"
@@ -87,15 +90,30 @@ def _label_of(element: Element) -> str:
 
 def find_author(candidates: Iterable[Element]) -> Shown | None:
     """Return the first name among matches of `AUTHORS`, with the element that holds no more than the name."""
+    return next(_authors(candidates), None)
+
+
+def choose_author(candidates: Iterable[Element], declared: str) -> Shown | None:
+    """Return the name that the head has `declared` too. Another overrules that only if it is plainly marked."""
+    shown = list(islice(_authors(candidates), 8))
+    agreed = (each for each in shown if words(each.value) == words(declared))
+    marked = (each for each in shown if each.element.closest(_STATED_AUTHOR))
+    return next(agreed, None) or next(marked, None) or (shown[0] if shown and not declared else None)
+
+
+def _authors(candidates: Iterable[Element]) -> Iterator[Shown]:
     for element in candidates:
-        if element.matches(f"body, main, img, {ARTICLE}") or re.search("avatar|bio|desc", name_of(element)):
+        if element.matches(f"body, main, img, {ARTICLE}") or _NOT_A_NAME.search(name_of(element)):
             continue
         named = next((each for each in element.select(_NAMES)[:4] if each.text.strip()), element)
         if named is element and element.select_one(f"{AUTHORS}, time"):
             continue
         if name := _name_in(squeeze(named.attr("content") or "") or line_of(named)):
-            return Shown(name, named)
-    return None
+            yield Shown(name, named)
+
+
+def link_of(author: Shown) -> Element | None:
+    return author.element.closest("a[href]") or author.element.select_one("a[href]")
 
 
 def signature_beside(date: Element) -> str:
@@ -106,6 +124,6 @@ def signature_beside(date: Element) -> str:
 
 
 def _name_in(text: str) -> str:
-    name = _AFTER_THE_NAME.sub("", _LABEL.sub("", text)).strip(" ,:|·")
+    name = _AFTER_THE_NAME.sub("", _LABEL.sub("", text)).strip(" ,:|·-")
     is_name = 0 < len(name.split()) <= 6 and len(name) <= 80 and words(name) and not find_date(text[: len(name) + 12])
-    return name if is_name and not re.fullmatch(rf"(?i){_BY}", f"{name} ") else ""
+    return name if is_name and not _ONLY_A_LABEL.fullmatch(name) else ""

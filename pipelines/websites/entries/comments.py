@@ -8,7 +8,7 @@ from turbohtml import Element
 
 from pipelines.html.page import line_of, lineage
 from pipelines.html.sanitising import sanitise
-from pipelines.websites.entries.bylines import AUTHORS, DATES, find_author, find_dates
+from pipelines.websites.entries.bylines import AUTHORS, DATES, find_author, find_dates, link_of
 from pipelines.websites.entries.regions import ARTICLE_BODY, Page, count_words, is_furniture, is_written, name_of
 from pipelines.websites.models import Comment
 
@@ -75,7 +75,7 @@ def _read(page: Page, element: Element, parent: Comment | None) -> Comment | Non
     author, date = find_author(own.select(f"{AUTHORS}, cite")), find_dates(own.select(DATES), page.language).get("date")
     if not (author or date or element.matches(".pingback, .trackback, [itemprop], [itemtype]")):
         return None
-    link = author and (author.element.closest("a[href]") or author.element.select_one("a[href]"))
+    link = author and link_of(author)
     site = page.target(link) if link else ""
     if text is None:
         for shown in filter(None, (author, date)):

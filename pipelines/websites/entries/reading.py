@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import islice
 from typing import Any
 
@@ -12,7 +13,15 @@ from pipelines.html.dates import YEAR, find_date, read_date
 from pipelines.html.metadata import statements
 from pipelines.html.page import lineage
 from pipelines.http.urls import resolve
-from pipelines.websites.entries.bylines import AUTHORS, DATES, Shown, find_author, find_dates, signature_beside
+from pipelines.websites.entries.bylines import (
+    AUTHORS,
+    DATES,
+    Shown,
+    choose_author,
+    find_dates,
+    link_of,
+    signature_beside,
+)
 from pipelines.websites.entries.comments import take_comments
 from pipelines.websites.entries.featured_images import take_featured_image
 from pipelines.websites.entries.pagers import take_pagers
@@ -46,65 +55,75 @@ def read_page(document: Document, url: str) -> Reading:
     """Read a page's entry, and change nothing. Only a post gives up its byline: on another page, that is content."""
     said = statements(document)
     page = Page(document, url, said.get("lang") or said.get("og:locale", ""))
-    entry, kind = Entry(comments=take_comments(page)), _stated_kind(page)
+    entry, kind = Entry(comments=take_comments(page)), _stated_kind(page, said)
     clues: dict[str, Any] = {"kind": kind, "pages": take_pagers(page)}
     if kind in ("attachment", "listing"):
         return Reading(entry, _outermost(page.taken), _set(clues))
 
-    dates = find_dates(page.own(DATES), page.language)
-    date, stated_date = (
-        dates.get("date"),
-        read_date(said.get("article:published_time") or said.get("ld:datePublished", "")),
-    )
-    terms = find_terms(page, page.own(TERMS if date or stated_date or kind == "post" else STATED_TERMS, most=300))
+    dates = {} if kind == "page" else find_dates(page.own(DATES), page.language)
+    published = read_date(said.get("article:published_time") or said.get("ld:datePublished", ""))
+    is_post = kind == "post" or (not kind and _is_post(page, said, entry, dates.get("date"), published))
+    terms = find_terms(page, page.own(TERMS if is_post else STATED_TERMS, most=300))
     entry.terms = list({(each.taxonomy, each.name): each for each in terms.values()}.values())
-    clues["taxonomies"] = sorted({each.taxonomy for each in entry.terms})
     fields = dict.fromkeys(terms, "terms")
-    if kind == "post" or (not kind and _is_post(page, said, entry, date, stated_date)):
+    if is_post:
         entry.type = EntryType.POST
-        fields |= _read_byline(page, entry, dates, clues)
-        if stated_date.startswith(entry.date[:10]) and len(stated_date) > len(entry.date):
-            entry.date = stated_date
-    elif not kind:
-        clues["dates"] = _shows_many_dates(page)
+        fields |= _read_dates(entry, dates, published)
+        author = choose_author(page.own(AUTHORS), said.get("author") or said.get("ld:author", ""))
+        if author:
+            entry.author, fields[author.element] = author.value, "author"
+            clues["author_url"] = page.target(link) if (link := link_of(author)) else ""
+        elif "date" in dates:
+            entry.author = signature_beside(dates["date"].element)
     shared = said.get("og:image") or said.get("ld:image")
-    entry.image = take_featured_image(
-        page, (shared and resolve(page.base, shared)) or "", is_post=entry.type == EntryType.POST
-    )
-    clues["unshown_image"] = entry.image is not None and "image" not in page.taken.values()
+    entry.image = take_featured_image(page, (shared and resolve(page.base, shared)) or "", is_post=is_post)
+    clues |= {
+        "dates": not (kind or is_post) and _shows_many_dates(page),
+        "taxonomies": sorted({each.taxonomy for each in entry.terms}),
+        "unshown_image": entry.image is not None and "image" not in page.taken.values(),
+    }
     page.taken |= {_with_labels(element, fields): name for element, name in fields.items()}
     return Reading(entry, _outermost(page.taken), _set(clues))
 
 
-def _stated_kind(page: Page) -> str:
+def _stated_kind(page: Page, said: Mapping[str, str]) -> str:
     classes = page.body.attr("class") or ""
     if len(articles := page.body.select("article")) == 1 and articles[0].matches(".storypage, [class*=type-page]"):
         classes += " type-page"
     kind = next((kind for kind, pattern in _KINDS.items() if pattern.search(classes)), "")
     # Some themes call the body of every page of a blog `blog`.
-    return "" if kind == "listing" and not page.body.select_one(".hentry, .post-card, .node") else kind
+    is_doubtful = kind == "listing" and ("ld:type" in said or not page.body.select_one(".hentry, .post-card, .node"))
+    return "" if is_doubtful else kind
 
 
-def _is_post(page: Page, said: Mapping[str, str], entry: Entry, date: Shown | None, stated_date: str) -> bool:
+def _is_post(page: Page, said: Mapping[str, str], entry: Entry, date: Shown | None, published: str) -> bool:
     """A date alone makes no post, since a manual may have one on each page."""
-    if date is None:
-        return bool(stated_date and (said.get("ld:type") in _POST_TYPES or is_dated(page.url) or entry.terms))
-    is_article = said.get("og:type") == "article" or "ld:type" in said or date.element.closest(ARTICLE)
-    return bool(is_article or entry.terms or entry.comments or is_dated(page.url) or is_in_news(page.url))
+    if not (date or published):
+        return False
+    is_article = said.get("og:type") == "article" or "ld:type" in said
+    if date and (is_article or entry.comments or is_in_news(page.url) or date.element.closest(ARTICLE)):
+        return True
+    is_stated = said.get("ld:type") in _POST_TYPES or (is_article and is_in_news(page.url))
+    return is_stated or is_dated(page.url) or bool(find_terms(page, page.own(TERMS)))
 
 
-def _read_byline(page: Page, entry: Entry, dates: Mapping[str, Shown], clues: dict[str, Any]) -> dict[Element, str]:
-    """Fill in the entry's dates and author, and return the elements that show them."""
-    shown = dict(dates)
-    if author := find_author(page.own(AUTHORS)):
-        shown["author"] = author
-        link = author.element.closest("a[href]") or author.element.select_one("a[href]")
-        clues["author_url"] = page.target(link) if link else ""
-    elif "date" in dates:
-        entry.author = signature_beside(dates["date"].element)
-    for name, each in shown.items():
+def _read_dates(entry: Entry, shown: Mapping[str, Shown], published: str) -> dict[Element, str]:
+    """Fill in the entry's dates, and return the elements that show them. `published` is the date in the head.
+
+    The head may have the time in UTC, and so be a day out. A shown date that is later still is that of a change.
+    """
+    dates = dict(shown)
+    if published and "date" in dates and (_day(dates["date"].value) - _day(published)).days > 1:
+        dates = {"modified": dates["date"]} | {name: each for name, each in dates.items() if name != "date"}
+    for name, each in dates.items():
         setattr(entry, name, each.value)
-    return {each.element: name for name, each in shown.items()}
+    if published.startswith(entry.date[:10]) and len(published) > len(entry.date):
+        entry.date = published
+    return {each.element: name for name, each in dates.items()}
+
+
+def _day(moment: str) -> datetime:
+    return datetime.fromisoformat(moment[:10])
 
 
 def _shows_many_dates(page: Page) -> bool:

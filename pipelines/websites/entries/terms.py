@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from turbohtml import Element
 
 from pipelines.html.page import line_of, lineage, words
-from pipelines.websites.entries.regions import ARTICLE, Page, is_named_byline, name_of
+from pipelines.websites.entries.regions import ARTICLE, Page, is_named_byline, line_around, name_of
 from pipelines.websites.entries.url_shapes import taxonomy_of
 from pipelines.websites.models import Entry, Term
 
@@ -30,7 +30,19 @@ def find_terms(page: Page, links: Iterable[Element]) -> dict[Element, Term]:
         url, name = page.target(link), line_of(link).lstrip("#").strip(" ,")
         if url and words(name) and len(name) <= 100 and (taxonomy := _taxonomy(link, url)):
             found[link] = Term(name, taxonomy, slug_of(url), url)
+    for taxonomy in _NAMED:
+        own = [link for link, term in found.items() if term.taxonomy == taxonomy]
+        for link in _others_than_its_own(own):
+            del found[link]
     return found
+
+
+def _others_than_its_own(links: list[Element]) -> list[Element]:
+    """Return the links that look like a list of all the site's terms. The entry's are marked, or in the first group."""
+    if any(link.matches(STATED_TERMS) for link in links):
+        return [link for link in links if not link.matches(STATED_TERMS)]
+    groups = [link.closest("ul, ol") or line_around(link).parent for link in links]
+    return [link for link, group in zip(links, groups, strict=True) if group is not groups[0]]
 
 
 def _taxonomy(link: Element, url: str) -> str:

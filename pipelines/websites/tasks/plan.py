@@ -13,9 +13,10 @@ from pipelines.models import Job
 from pipelines.sdk import JobError, PathField, Project, ProjectTask, ResourceField
 from pipelines.sdk.fields import refuse_password
 from pipelines.websites.crawler.inventory import save_links
+from pipelines.websites.entries.whole_site import complete_entries
 from pipelines.websites.export.folder import ExportFolder, ExportRecord
 from pipelines.websites.export.targets import TARGETS
-from pipelines.websites.models import PageTemplate, Reason, Site, SiteMigration
+from pipelines.websites.models import Reason, Site, SiteMigration
 from pipelines.websites.planning.decisions import Decision, load_decisions
 from pipelines.websites.planning.inventory import gather, source_links
 from pipelines.websites.planning.removals import export_removals
@@ -108,6 +109,7 @@ class PlanAddresses(ProjectTask):
         rows = (row for row in self.job.report() if row.step not in others)
         failed_rows = {row.uri: row for row in rows if row.error or row.bin != "output"}
         inventory = list(gather(site, failed_rows))
+        complete_entries(site, project, inventory)
         self.job.checkpoint()
         start = next((each.location for each in inventory if each.url == start_url), "") or start_url
         for page in project.load([start]):
@@ -144,7 +146,7 @@ class PlanAddresses(ProjectTask):
             job_id=self.job.id,
             target=target,
             folder=str(folder.root),
-            site_name=options["site_name"] or site.name or _learnt_site_name(project.id),
+            site_name=options["site_name"] or site.name,
             site_url=record.site_url,
             media_url=record.media_url,
             urls=record.targets,
@@ -154,7 +156,9 @@ class PlanAddresses(ProjectTask):
             save_plan(migration, plan.addresses)
             save_decisions(site, record.decisions, job.started_by)
             save_links(site, {each.url: each.links for each in inventory})
-            Site.objects.filter(pk=site.pk).update(job_id=job.pk, options=job.plan["options"])
+            Site.objects.filter(pk=site.pk).update(
+                job_id=job.pk, name=site.name, menus=site.menus, options=job.plan["options"]
+            )
         return self.log.info("Planned %d URLs, of which %d are migrated.", len(plan.inventory), len(written))
 
     def _usual_folder(self) -> Path:
@@ -178,12 +182,6 @@ def decisions_in(path: Path) -> dict[str, Decision]:
         return load_decisions(path.name, path.read_bytes())
     except OSError as error:
         raise CpfError(f"The decisions in {path} cannot be read: {error.strerror}.") from None
-
-
-def _learnt_site_name(project_id: int) -> str:
-    templates = PageTemplate.objects.filter(project=project_id)
-    names = [name for template in templates for name in template.rules.get("site_names") or ()]
-    return min((name.strip(" -–—|:·•»«/") for name in names), key=len, default="")
 
 
 def _why_nothing(plan: UrlPlan) -> str:

@@ -11,6 +11,8 @@ from pipelines.exports.ownership import is_spared, publish_folder
 from pipelines.html.links import rewrite
 from pipelines.inputs.documents import RepositoryLoader
 from pipelines.sdk import Item, ItemError, JobError, Loader, ObjectTask, Project, ProjectTask, Selector, Task
+from pipelines.websites.entries.parts import append_parts
+from pipelines.websites.entries.pictures import show_one_size
 from pipelines.websites.export.folder import ExportFolder, Staging
 from pipelines.websites.export.links import relink
 from pipelines.websites.export.manifest import MANIFEST, manifest
@@ -80,7 +82,10 @@ class RewriteLinks(_OnPlannedSite):
 
     def process(self, item: Item) -> None:
         if item.is_page:
-            rewrite(item.tree, partial(relink, self.site, self.address_of(item)))
+            address = self.address_of(item)
+            append_parts(item, address, self.site.by_source, self.project)
+            show_one_size(item.tree, self.site.by_source)
+            rewrite(item.tree, partial(relink, self.site, address))
 
 
 class WritePage(_OnPlannedSite):

@@ -26,10 +26,11 @@ _FURTHER_COMMENTS = re.compile(r"comment-page-\d+/?$|&cpage=\d+$")
 _LISTS_POSTS = frozenset({"blog", "date", "category", "tag", "author"})  # Classes of the body.
 
 
-def api_root_in(page: Item, link_header: str) -> str | None:
+def _api_root_in(page: Item) -> str | None:
     """Return the root of the REST API that a page or its Link header announces."""
     link = page.html.select_one(f'link[rel="{API_RELATION}"]')
-    header = re.search(rf'<([^>]+)>;\s*rel="{re.escape(API_RELATION)}"', link_header)
+    links = page.origin.get("headers", {}).get("link", "")
+    header = re.search(rf'<([^>]+)>;\s*rel="{re.escape(API_RELATION)}"', links)
     announced = (link and link.attr("href")) or (header and header[1])
     return resolve(page.uri, announced) if announced else None
 
@@ -44,7 +45,7 @@ class WordPress(Reader):
 
     @classmethod
     def recognise(cls, page: Item) -> Self | None:
-        root = api_root_in(page, page.origin.get("headers", {}).get("link", ""))
+        root = _api_root_in(page)
         own_file = page.html.select_one("link[href*='/wp-includes/'], link[href*='/wp-content/themes/']")
         if root:
             return cls(re.sub(r"(?:index\.php/?)?(?:wp-json/|\?rest_route=/)$", "", root), api_root=root)

@@ -1,0 +1,1 @@
+"""Loading an export into a running WordPress, over its REST API."""

@@ -1,0 +1,179 @@
+"""What an export folder holds, as pieces to publish. Each has a lasting name, by which the others refer to it."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urljoin
+
+from pipelines.sdk import Item
+from pipelines.websites.export.folder import ExportFolder, ExportRecord
+from pipelines.websites.readers.wordpress.library import TAXONOMIES
+from pipelines.websites.readers.wordpress.wxr import Piece, read_pieces
+from projects.errors import CpfError
+
+EXPORT_FILE = "wordpress.xml"
+_TAG = re.compile(r"<[^<>]+>")
+_ADDRESS = re.compile(r'(?<=["\s])(?:https?:)?/[^\s"#<>]*(?=[\s"#])')  # In an attribute, a srcset or a block's JSON.
+
+
+def finished_export(folder: Path) -> ExportRecord:
+    record = ExportFolder(folder).record()
+    if not (record and record.files):
+        raise CpfError(f"{folder} is not a finished export. Name the folder that migratesite wrote.")
+    if record.target != "wordpress" or not (folder / EXPORT_FILE).is_file():
+        raise CpfError(f"{folder} has no {EXPORT_FILE}. Migrate the site with --to wordpress first.")
+    return record
+
+
+def replace_addresses(content: str, change: Callable[[str], str]) -> str:
+    """Change the addresses in a body's tags, and leave every other byte: the editor compares blocks exactly."""
+    return _TAG.sub(lambda tag: _ADDRESS.sub(lambda found: change(found[0]), tag[0]), content)
+
+
+class ExportContents:
+    """Making one reads the whole file for its names, and so finds any damage before anything is published."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.record = folder, finished_export(folder)
+        self.names: dict[str, str] = {}  # By planned address, as `_place` spells it.
+        self.with_custom_fields = 0
+        self._post_names: dict[int, str] = {}
+        self._terms: dict[tuple[str, str], tuple[str, str, str]] = {}  # The name, parent and description.
+        self._term_names: dict[int, str] = {}
+        self._authors: dict[str, str] = {}
+        self._attachments: dict[str, Piece] = {}
+        self._menus = defaultdict[tuple[str, str], list[Piece]](list)
+        self._files = {
+            path: f"{path} {digest}" for path, digest in self.record.files.items() if path.startswith("media/")
+        }
+        for piece in self._pieces():
+            self._note(piece)
+        self.names |= {self._place(self._hosted(path)): name for path, name in self._files.items()}
+        self.names |= {self._place(self._listing(*term)): " ".join(term) for term in self._terms}
+        self.names |= {self._place(self._listing("author", login)): f"author {login}" for login in self._authors}
+
+    def _pieces(self) -> Iterator[Piece]:
+        with (self.folder / EXPORT_FILE).open("rb") as file:
+            yield from read_pieces(file, str(self.folder / EXPORT_FILE))
+
+    def _note(self, piece: Piece) -> None:
+        if piece.tag == "author":
+            self._authors[piece["author_login"]] = piece["author_display_name"]
+        elif (term := piece.as_term()) and term[0] != "nav_menu":
+            self._terms[term[:2]], self._term_names[piece.number("term_id")] = term[2:], " ".join(term[:2])
+        elif piece["post_type"] == "nav_menu_item":
+            self._menus[piece.terms[0][1], piece.terms[0][2]].append(piece)
+        elif piece["post_type"] == "attachment":
+            path = "media/" + unquote(piece["attachment_url"].removeprefix(self.record.media_url))
+            self._attachments[path], self._post_names[piece.number("post_id")] = piece, self._files.get(path, "")
+        elif piece.tag == "item":
+            self.names[self._place(piece["link"])] = self._post_names[piece.number("post_id")] = _name_of(piece)
+            self.with_custom_fields += bool(piece.meta.keys() - {"_thumbnail_id", "modified"})
+            for taxonomy, slug, name in piece.terms:
+                self._terms.setdefault((taxonomy, slug), (name, "", ""))
+
+    def _place(self, address: str) -> str:
+        return unquote(urljoin(self.record.site_url, address))
+
+    def _hosted(self, path: str) -> str:
+        return self.record.media_url + path.removeprefix("media/").replace("%", "%25")
+
+    def _line(self, taxonomy: str, slug: str) -> list[str]:
+        """Return the slugs of a term's ancestors, and then its own."""
+        line = [slug]
+        while (above := self._terms.get((taxonomy, line[0]), ("", ""))[1]) and above not in line:
+            line.insert(0, above)
+        return line
+
+    def _listing(self, taxonomy: str, slug: str) -> str:
+        return f"{self.record.site_url}{TAXONOMIES.get(taxonomy, taxonomy)}/{'/'.join(self._line(taxonomy, slug))}/"
+
+    def name_at(self, target_url: str) -> str | None:
+        """Return the name of what is planned at a `target_url` of the manifest."""
+        is_file = (path := unquote(target_url[1:])) in self._files
+        return self._files[path] if is_file else self.names.get(self._place(self.record.site_url + target_url[1:]))
+
+    def items(self) -> Iterator[Item]:
+        """Yield the work in order: whatever a piece names comes before it, and bodies come again for their links."""
+        for login, name in self._authors.items():
+            yield _item(self._listing("author", login), "author", f"author {login}", login=login, title=name)
+        for taxonomy, slug in sorted(self._terms, key=lambda term: len(self._line(*term))):
+            title, parent, description = self._terms[taxonomy, slug]
+            yield _item(
+                self._listing(taxonomy, slug), "term", f"{taxonomy} {slug}", taxonomy=taxonomy, slug=slug, title=title,
+                parent=parent and f"{taxonomy} {parent}", description=description,
+            )  # fmt: skip
+        for path, name in self._files.items():
+            file = self._attachments.get(path, Piece("item"))
+            yield _item(
+                self._hosted(path), "file", name, path=path, title=file["title"], caption=file["excerpt"],
+                alt=file.meta.get("_wp_attachment_image_alt", ""),
+            )  # fmt: skip
+        for post in self._posts():
+            yield _item(post["link"], "post", _name_of(post), **self._post(post))
+        for post in self._posts():
+            if (values := self._post(post))["links"]:
+                yield _item(f"{post['link']}#links", "post", _name_of(post), **values)
+            if post.comments:
+                links = self._links("".join(each.get("comment_content", "") for each in post.comments))
+                given = {"comments": post.comments, "links": links, "comment_status": post["comment_status"]}
+                yield _item(f"{post['link']}#comments", "comments", _name_of(post), **given)
+        for place, ((slug, title), entries) in enumerate(self._menus.items()):
+            entries.sort(key=lambda entry: entry.number("menu_order"))
+            given = {
+                "title": title,
+                "slug": slug,
+                "is_main": not place,
+                "entries": list(map(self._menu_entry, entries)),
+            }
+            yield _item(f"{self.record.site_url}#menu-{slug}", "menu", f"menu {slug}", **given)
+
+    def _posts(self) -> Iterator[Piece]:
+        return (each for each in self._pieces() if each["post_type"] not in ("", "attachment", "nav_menu_item"))
+
+    def _post(self, post: Piece) -> dict[str, Any]:
+        return {
+            "values": post.values,
+            "is_home": post["link"] == self.record.site_url,
+            "author": f"author {post['creator']}",
+            "parent": self._post_names.get(post.number("post_parent"), ""),
+            "image": self._post_names.get(post.number("_thumbnail_id"), ""),
+            "terms": [f"{taxonomy} {slug}" for taxonomy, slug, _ in post.terms],
+            "links": self._links(post["content"]),
+        }
+
+    def _links(self, content: str) -> dict[str, str]:
+        """Return the name of each thing that the content refers to, by its address as written."""
+        written = (address for tag in _TAG.findall(content) for address in _ADDRESS.findall(tag))
+        return {address: name for address in written if (name := self._named(address))}
+
+    def _named(self, address: str) -> str | None:
+        try:
+            return self.names.get(self._place(address))
+        except ValueError:
+            return None
+
+    def _menu_entry(self, entry: Piece) -> dict[str, Any]:
+        kind, url = entry.meta.get("_menu_item_type", "custom"), entry.meta.get("_menu_item_url", "")
+        names = {"post_type": self._post_names, "taxonomy": self._term_names}.get(kind, {})
+        return {
+            "id": entry.number("post_id"),
+            "parent": entry.number("_menu_item_menu_item_parent"),
+            "title": entry["title"],
+            "type": kind,
+            "to": names.get(entry.number("_menu_item_object_id")) or (url and self._named(url)) or "",
+            "url": url,
+        }
+
+
+def _name_of(post: Piece) -> str:
+    """Its guid is its old URL, so a page that is given another address is still the same page."""
+    return f"{post['post_type']} {post['guid'] or post['link']}"
+
+
+def _item(uri: str, kind: str, name: str, **values: Any) -> Item:
+    return Item(uri, b"", metadata={"kind": kind, "name": name, **values})

@@ -51,7 +51,7 @@ def deployed(program, root, redirects):
         arguments = ["-p", run, "-e", "stderr", "-c"] if server == "nginx" else ["-d", run, "-DFOREGROUND", "-f"]
         process = subprocess.Popen([program, *arguments, f"{run}/conf"], start_new_session=True)
         try:
-            while not _listens(port):
+            while not listens(port):
                 assert process.poll() is None, f"{server} refused its configuration"
                 time.sleep(0.02)
             yield f"http://127.0.0.1:{port}"
@@ -60,6 +60,6 @@ def deployed(program, root, redirects):
             process.wait()
 
 
-def _listens(port):
+def listens(port):
     with socket.socket() as client:
         return client.connect_ex(("127.0.0.1", port)) == 0

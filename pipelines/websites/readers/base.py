@@ -14,7 +14,6 @@ from pipelines.websites.models import Entry
 if TYPE_CHECKING:
     from pipelines.websites.readers.api import SiteApi
 
-MACHINERY = "Machinery of the CMS, which is no content"
 
 
 @dataclass(slots=True)
@@ -55,7 +54,7 @@ class Reader:
     @classmethod
     def recognise(cls, page: Item) -> Self | None:
         """Return a reader for the site, if this CMS made its start page."""
-        raise NotImplementedError
+        return None
 
     def read(self, api: SiteApi) -> Iterator[Record]:
         """Yield all that the CMS lists, and fill in this reader's fields. Of two records for a URL the first holds.

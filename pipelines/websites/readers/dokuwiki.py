@@ -13,11 +13,11 @@ from pipelines.html.page import ANY_HEADING, head_title, line_of
 from pipelines.http.urls import folder_of, resolve
 from pipelines.sdk import Item, Skip
 from pipelines.sdk.markup import parse_html
+from pipelines.websites.crawler.family_judge import UNWRITTEN, VIEW
 from pipelines.websites.models import Entry, Term
 from pipelines.websites.readers.api import ApiError, SiteApi
-from pipelines.websites.readers.base import MACHINERY, Reader, Record, generator_of, stated
+from pipelines.websites.readers.base import Reader, Record, generator_of, stated
 
-NOT_WRITTEN = "A wiki page that does not exist yet"
 # A snippet's download is the only action that a page's own text links to.
 _MACHINERY = re.compile(
     r"[?&](?:do=(?!show\b|export_code\b)|(?:rev|idx|at)=)|/_export/(?!code/)|/feed\.php"
@@ -67,7 +67,7 @@ class DokuWiki(Reader):
         self.counts, self.has_every_entry = {"pages": len(pages)}, True
 
     def skip_reason(self, url: str) -> str | None:
-        return MACHINERY if url.startswith(self.home) and _MACHINERY.search(url) else None
+        return VIEW if url.startswith(self.home) and _MACHINERY.search(url) else None
 
     def stands_for(self, url: str) -> str | None:
         """A picture's sizes and its page of details stand for the picture, which may be on another site."""
@@ -83,7 +83,7 @@ class DokuWiki(Reader):
         if not (name := _id_of(page)):
             return record
         if page.html.select_one(".dokuwiki.notFound") and page.uri != self.home:
-            raise Skip(NOT_WRITTEN)
+            raise Skip(UNWRITTEN)
         heading = page.html.select_one(f":is({ANY_HEADING})[class*=sectionedit]:not(aside *, nav *, .sidebar *)")
         tags = page.html.select("div.tags a[rel~=tag]")
         names = name.split(":")

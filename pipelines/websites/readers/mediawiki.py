@@ -14,9 +14,10 @@ from pipelines.html.page import line_of
 from pipelines.http.urls import folder_of, resolve
 from pipelines.sdk import Item, Skip
 from pipelines.sdk.markup import parse_html
+from pipelines.websites.crawler.family_judge import UNWRITTEN, VIEW
 from pipelines.websites.models import Entry, EntryType, Media, Term
 from pipelines.websites.readers.api import ApiError, SiteApi, json_of
-from pipelines.websites.readers.base import MACHINERY, Reader, Record, body_classes, generator_of, stated
+from pipelines.websites.readers.base import Reader, Record, body_classes, generator_of, stated
 
 CATEGORIES = 14
 # Interface messages, templates, modules and gadgets only serve to make other pages. Below 0 are the special pages.
@@ -147,9 +148,11 @@ class MediaWiki(Reader):
             seen |= onward
 
     def skip_reason(self, url: str) -> str | None:
+        if "redlink=1" in url:
+            return UNWRITTEN
         is_view = url.startswith((self.scripts, folder_of(self.home))) and "/load.php" not in url and _VIEW.search(url)
         if is_view or _SCRIPT.search(url) or self._title_in(url).startswith(tuple(self.machine_prefixes)):
-            return MACHINERY
+            return VIEW
         return None
 
     def _title_in(self, url: str) -> str:
@@ -172,7 +175,7 @@ class MediaWiki(Reader):
             return Record(page.uri, leads_to=resolve(page.uri, settings.get("wgInternalRedirectTargetUrl", "")) or "")
         title, namespace = settings["wgPageName"].replace("_", " "), settings.get("wgNamespaceNumber", 0)
         if namespace in _MACHINE_NAMESPACES:
-            raise Skip(MACHINERY)
+            raise Skip(VIEW)
         if namespace == CATEGORIES and (not settings.get("wgArticleId") or "?" in page.uri.replace("?title=", "", 1)):
             term = Term(title.partition(":")[2], "category", url=page.uri)
             return Record(page.uri, stated(Entry(EntryType.LISTING, title=term.name, terms=[term])))

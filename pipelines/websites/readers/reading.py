@@ -18,17 +18,18 @@ from pipelines.websites.readers.base import Reader, Record
 from pipelines.websites.readers.dokuwiki import DokuWiki
 from pipelines.websites.readers.mediawiki import MediaWiki
 from pipelines.websites.readers.records import clear_records, find_record, listed_urls, save_records
+from pipelines.websites.readers.wordpress.export_file import WordPressExport
 from pipelines.websites.readers.wordpress.reader import WordPress
 
 if TYPE_CHECKING:
     from pipelines.websites.crawler.crawl import Crawl
 
-READERS: dict[str, type[Reader]] = {reader.system: reader for reader in (WordPress, MediaWiki, DokuWiki)}
+READERS: dict[str, type[Reader]] = {reader.system: reader for reader in (WordPress, WordPressExport, MediaWiki, DokuWiki)}
 
 
 def reader_of(site: Site) -> Reader | None:
     """Return the site's reader as its last reading left it."""
-    return READERS[site.reading["system"]](**site.reading["reader"]) if site.reading else None
+    return READERS[site.system](**site.reading["reader"]) if site.reading else None
 
 
 class Reading:
@@ -44,7 +45,7 @@ class Reading:
         if site.reading.get("job") == crawl.job.id:
             return cls.join(crawl)
         sites = Site.objects.filter(pk=site.pk)
-        sites.update(reading={})
+        sites.update(system="", counts={}, reading={})
         earlier = list(listed_urls(site.pk))
         clear_records(site.pk)
         found = (each.recognise(start_page) for each in READERS.values()) if start_page.is_page else iter(())
@@ -57,7 +58,7 @@ class Reading:
             save_records(site.pk, map(Record, earlier))
         for notice in reader.notices:
             crawl.log.warning("%s", notice)
-        sites.update(reading={"job": crawl.job.id, "system": reader.system, "reader": asdict(reader)})
+        sites.update(system=reader.system, counts=reader.counts, reading={"job": crawl.job.id, "reader": asdict(reader)})
         return reading
 
     @classmethod

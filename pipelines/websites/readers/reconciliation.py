@@ -18,6 +18,10 @@ def reconciliation(target: Target) -> Iterator[Part]:
     return reconcile(target.migration)
 
 
+def summary_of(migration: SiteMigration) -> list[str]:
+    return [part.text for part in reconcile(migration) if isinstance(part, Line)]
+
+
 def reconcile(migration: SiteMigration) -> Iterator[Part]:
     """Yield "56 of 56 posts, …", what the CMS would not tell, and a table of what it lists and the export lacks."""
     site = migration.site
@@ -35,7 +39,7 @@ def reconcile(migration: SiteMigration) -> Iterator[Part]:
             arrived.update(shares)
         else:
             missing.append((url, name, entry.get("title", ""), reason))
-    label = READERS[site.reading["system"]].label
+    label = READERS[site.system].label
     if counts := {name: count for name, count in site.counts.items() if count}:
         figures = ", ".join(f"{arrived[name]:,} of {count:,} {name}" for name, count in counts.items())
         yield Line(f"Against {label}'s own counts: {figures}.", any(arrived[name] < counts[name] for name in counts))

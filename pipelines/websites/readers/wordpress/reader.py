@@ -10,9 +10,10 @@ from typing import Self
 
 from pipelines.http.urls import absolute, folder_of, resolve
 from pipelines.sdk import Item
+from pipelines.websites.crawler.family_judge import FEED, VIEW
 from pipelines.websites.models import EntryType
 from pipelines.websites.readers.api import ApiError, SiteApi, json_of
-from pipelines.websites.readers.base import MACHINERY, Reader, Record, body_classes, generator_of, plain_text
+from pipelines.websites.readers.base import Reader, Record, body_classes, generator_of, plain_text
 from pipelines.websites.readers.wordpress.library import Library
 from pipelines.websites.readers.wordpress.paging import route_url
 from pipelines.websites.readers.wordpress.rest import RestSource
@@ -20,7 +21,8 @@ from pipelines.websites.readers.wordpress.rest import RestSource
 API_RELATION = "https://api.w.org/"
 _MACHINERY = re.compile(r"/wp-json(?:/|$)|/wp-admin/|/(?:wp-login|xmlrpc)\.php|[?&](?:rest_route|replytocom|s)=")
 # These only show again what the API has listed: the feeds of terms and comments, and the pagers of query blocks.
-_REPEATS = re.compile(r"./feed/(?:\w+/)?$|[?&]feed=\w+&|[?&]feed=comments|[?&]query-(?:\d+-)?page=")
+_LESSER_FEED = re.compile(r"./feed/(?:\w+/)?$|[?&]feed=\w+&|[?&]feed=comments")
+_INNER_PAGER = re.compile(r"[?&]query-(?:\d+-)?page=")
 _FURTHER_PAGE = re.compile(r"page/\d+/?(?=\?|$)|[?&]paged=\d+$|(?<=[?&])paged=\d+&")
 _FURTHER_COMMENTS = re.compile(r"comment-page-\d+/?$|&cpage=\d+$")
 _LISTS_POSTS = frozenset({"blog", "date", "category", "tag", "author"})  # Classes of the body.
@@ -99,7 +101,9 @@ class WordPress(Reader):
         if not url.startswith(self.home):
             return None
         path = url[len(self.home) - 1 :]
-        return MACHINERY if _MACHINERY.search(path) or (self.has_every_entry and _REPEATS.search(path)) else None
+        if self.has_every_entry and _LESSER_FEED.search(path):
+            return FEED
+        return VIEW if _MACHINERY.search(path) or (self.has_every_entry and _INNER_PAGER.search(path)) else None
 
     def stands_for(self, url: str) -> str | None:
         return _FURTHER_COMMENTS.sub("", url) if self.has_every_comment else None

@@ -199,6 +199,33 @@ class OwnedFolder(Generic[Record]):
         shutil.rmtree(staging.root, ignore_errors=True)
         return set_aside
 
+    def amend(self, job_id: int, files: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
+        """Write some files of the published export again, from their pieces. Return those that were set aside."""
+        record, draft, set_aside = self.record(), self.root / OWN / "amendment", []
+        assert record
+        try:
+            for name, pieces in files:
+                draft.write_bytes("".join(pieces).encode())
+                path, wanted = self.root / name, file_digest(draft)
+                if (found := file_digest(path)) not in (
+                    "",
+                    wanted,
+                    record.files.get(name),
+                    *record.pending.get(name, ()),
+                ):
+                    if wanted == record.files.get(name):
+                        continue
+                    _move(path, self.root / SET_ASIDE / f"job-{job_id}" / name)
+                    set_aside.append(name)
+                    found = ""
+                record.files[name], record.pending[name] = wanted, [found]  # A kill may leave either in place.
+                record.write(self.record_path)
+                _move(draft, path)
+            draft.unlink(missing_ok=True)
+        except OSError as error:
+            raise CpfError(f"Cannot write to {self.root}: {error.strerror}.") from None
+        return set_aside
+
     def zipped(self) -> Iterator[bytes]:
         """Yield the files that the export wrote, with its record, as a zip archive in pieces."""
         record, spool = self.record(), _Spool()

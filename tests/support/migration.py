@@ -15,7 +15,9 @@ class Migrated:
     def __init__(self, project, url, out, *, crawling=(), offline=False, actor=COMMAND_LINE, **planning):
         pipeline = migrating.stock_migration()
         given = {"start_url": url, "retries": 0, **dict(crawling)}
-        options = migrating.options_for(pipeline, {"web-selector": given, "plan-addresses": {"folder": out, **planning}})
+        options = migrating.options_for(
+            pipeline, {"web-selector": given, "plan-addresses": {"folder": out, **planning}}
+        )
         self.job = migrating.start_migration(project, pipeline, actor, url, options, offline=offline)
         work()
         self.job.refresh_from_db()

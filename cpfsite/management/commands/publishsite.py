@@ -4,12 +4,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from pipelines.exports.ownership import export_at
-
 from cpfsite.management.base import JobCommand
 from cpfsite.management.progress import printable
 from cpfsite.run_job import free_abandoned_lock, this_command
 from logs.models import LogEntry
+from pipelines.exports.ownership import export_at
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
 from pipelines.websites.export.publishing.contents import finished_export

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from pipelines.websites.readers.api import SiteApi
 
 
-
 @dataclass(slots=True)
 class Record:
     """What a CMS knows of one URL: the entry that is there, or the other URL that it only stands for."""

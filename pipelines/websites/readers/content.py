@@ -9,7 +9,7 @@ from pipelines.sdk.markup import parse_html
 from pipelines.websites.extraction.rules import Rules, select_all
 from pipelines.websites.models import Site
 from pipelines.websites.models.entry import CMS
-from pipelines.websites.readers.reading import reader_of
+from pipelines.websites.readers.reading import READERS
 from pipelines.websites.readers.records import find_record
 
 MIN_SHOWN = 0.9
@@ -20,7 +20,7 @@ class KnownContent:
 
     def __init__(self, project_id: int) -> None:
         self._site = Site.objects.filter(project=project_id).first()
-        self._reader = self._site and reader_of(self._site)
+        self._reader = READERS.get(self._site.system) if self._site else None
 
     def rules(self, item: Item, learnt: Rules) -> Rules:
         """Return the learnt rules, with the CMS's own place for content if the page has it."""

@@ -24,12 +24,9 @@ from pipelines.websites.readers.wordpress.reader import WordPress
 if TYPE_CHECKING:
     from pipelines.websites.crawler.crawl import Crawl
 
-READERS: dict[str, type[Reader]] = {reader.system: reader for reader in (WordPress, WordPressExport, MediaWiki, DokuWiki)}
-
-
-def reader_of(site: Site) -> Reader | None:
-    """Return the site's reader as its last reading left it."""
-    return READERS[site.system](**site.reading["reader"]) if site.reading else None
+READERS: dict[str, type[Reader]] = {
+    reader.system: reader for reader in (WordPress, WordPressExport, MediaWiki, DokuWiki)
+}
 
 
 class Reading:
@@ -58,14 +55,16 @@ class Reading:
             save_records(site.pk, map(Record, earlier))
         for notice in reader.notices:
             crawl.log.warning("%s", notice)
-        sites.update(system=reader.system, counts=reader.counts, reading={"job": crawl.job.id, "reader": asdict(reader)})
+        sites.update(
+            system=reader.system, counts=reader.counts, reading={"job": crawl.job.id, "reader": asdict(reader)}
+        )
         return reading
 
     @classmethod
     def join(cls, crawl: Crawl) -> Self | None:
         """Take up the reading that the crawl began with, if there was one."""
         site = Site.objects.filter(project=crawl.job.project.id).first()
-        return cls(crawl, site, reader) if site and (reader := reader_of(site)) else None
+        return cls(crawl, site, READERS[site.system](**site.reading["reader"])) if site and site.reading else None
 
     def _read(self, api: SiteApi) -> Iterator[Record]:
         reader = self.reader

@@ -12,4 +12,7 @@ TASKS = {
     "rewrite-links": "write.RewriteLinks",
     "write-page": "write.WritePage",
     "publish-export": "write.PublishExport",
+    "export-selector": "publish.ExportSelector",
+    "publish-item": "publish.PublishItem",
+    "record-addresses": "publish.RecordAddresses",
 }

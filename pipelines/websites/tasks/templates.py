@@ -16,6 +16,7 @@ from pipelines.websites.extraction.extract import extract
 from pipelines.websites.extraction.features import features_of
 from pipelines.websites.extraction.learning import PAGES_SAMPLED, learn, sample_pages
 from pipelines.websites.extraction.templates import Classifier, as_fetched, page_uris, save_learnt
+from pipelines.websites.readers.content import KnownContent
 
 
 class LearnTemplates(ProjectTask):
@@ -75,7 +76,7 @@ class ExtractContent(ObjectTask):
     name = "extract-content"
 
     def open(self) -> None:
-        self.classifier = Classifier.of(self.project.id)
+        self.classifier, self.known = Classifier.of(self.project.id), KnownContent(self.project.id)
 
     def process(self, item: Item) -> None:
         if not item.is_page or is_extracted(item):
@@ -86,7 +87,10 @@ class ExtractContent(ObjectTask):
             template = self.classifier.classify(item.uri, page, features)
         declared = read_metadata(page, item.uri)
         reading = read_page(page, item.uri)
-        result = extract(page, self.classifier.rules(template), declared, url=item.uri, moved=reading.moved)
+        rules, body = self.classifier.rules(template), ""
+        if template not in self.classifier.templates or self.classifier.templates[template].own_rules is None:
+            rules, body = self.known.rules(item, rules), self.known.body(item)
+        result = extract(page, rules, declared, url=item.uri, moved=reading.moved, body=body)
         item.metadata = merged_metadata(item.metadata, declared, result.metadata, reading, self._ruled(template))
         item.metadata["template"] = template
         item.replace(_document(page, item.metadata.get("title", ""), result.html), HTML)

@@ -41,3 +41,10 @@ def start_publishing(
         step("record-addresses"),
     )
     return jobs.start(project, pipeline(PIPELINE, *steps), actor, **fields)
+
+
+def last_publishing(project: Project) -> dict[str, str]:
+    """Return the address and the username that the project was last published with, if it has been."""
+    job = project.jobs.filter(name=PIPELINE).first()
+    options = job.plan["definition"]["steps"][0].get("options", {}) if job else {}
+    return {name: options[name][0] for name in ("into", "username") if options.get(name)}

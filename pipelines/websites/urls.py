@@ -1,12 +1,14 @@
 from django.urls import path
 
-from pipelines.websites.views import migrations, page_templates
+from pipelines.websites.views import account, migrations, page_templates
 
 urlpatterns = [
     path("migrations/", migrations.migration_list, name="migrations"),
     path("migrations/new/", migrations.new_migration, name="new-migration"),
     path("migrations/of/<slug:slug>/", migrations.overview, name="migration"),
     path("migrations/of/<slug:slug>/again/", migrations.export_again, name="export-again"),
+    path("migrations/of/<slug:slug>/account/", account.account, name="migration-account"),
+    path("migrations/of/<slug:slug>/keep/", account.keep_block, name="keep-block"),
     path("migrations/of/<slug:slug>/compare/", migrations.compare, name="compare-page"),
     path("migrations/of/<slug:slug>/frame/", migrations.frame, name="compared-frame"),
     path("migrations/of/<slug:slug>/export.zip", migrations.download_zip, name="export-zip"),

@@ -106,7 +106,7 @@ def test_the_manifest_and_the_report_account_for_every_url(migrate, out, town):
     assert (rows["/lost.html"]["reason"], rows["/lost.html"]["referrer"]) == ("HTTP 404 Not Found", town.url)
     report = turbohtml.parse((out / "report.html").read_bytes())
     assert not [link for link in report.links() if not link.url.startswith("#")]
-    for section, path in {"dead": "/lost.html", "thin": "/Contact.asp", "left-behind": "/Contact.asp"}.items():
+    for section, path in {"dead": "/lost.html", "review": "/Contact.asp"}.items():
         assert report.select_one(f"#{section} + p + table td").text == town.origin + path
 
 

@@ -19,18 +19,21 @@ COLUMNS = (
     "words",
     "review",
 )
+# Of a page's passages, pictures, links and embeds. Version 0.1.0 wrote none of these columns.
+FATES = ("kept", "moved", "removed", "lost")
 
 Status = MappedUrl.Status
 
 
 def manifest_rows(addresses: Iterable[MappedUrl]) -> Iterator[Sequence[object]]:
-    yield COLUMNS
+    yield COLUMNS + FATES
     for each in addresses:
         if each.source_url:
             referrer = each.referrers.partition("\n")[0]
             yield (
                 each.source_url, each.status, each.target_path, each.target_url, each.reason, each.title, referrer,
                 each.change, each.measures.get("words", ""), each.review,
+                *(each.measures.get("account", {}).get(fate, "") for fate in FATES),
             )  # fmt: skip
 
 

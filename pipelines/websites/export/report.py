@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable
 
 from django.template import Context, Engine
 
+from pipelines.websites.account.reporting import account_parts
 from pipelines.websites.export.manifest import Status
 from pipelines.websites.export.report_parts import Line, Part, Table
 from pipelines.websites.export.targets.base import THEME, Target
 from pipelines.websites.models import MappedUrl, Reason
-from pipelines.websites.planning.review import left_behind, thinness
 
 REPORT = "report.html"
 # Each subject gives its own lines and tables. They come ahead of the lists of URLs, in this order.
 SUBJECTS: list[Callable[[Target], Iterable[Part]]] = [
+    lambda target: account_parts(target.migration.account),
     lambda target: (Line(notice, is_warning=True) for notice in target.migration.notices),
 ]
 
@@ -24,6 +25,11 @@ def report(target: Target, unserved: list[MappedUrl]) -> str:
     failed = [each for each in addresses if each.status == Status.FAILED]
     stale = [each for each in addresses if each.is_written and each.reason_code == Reason.EARLIER_COPY]
     tables = [
+        Table(
+            "review", "Pages to review", "In the console, Compare shows each beside the old page.",
+            ("Old URL", "What to look at", "New URL"),
+            [(each.source_url, each.review, each.target_url) for each in addresses if each.review],
+        ),
         Table(
             "changes", "Changed since the last export", "Check these after a content freeze.",
             ("Old URL", "Change", "New URL"),
@@ -37,16 +43,6 @@ def report(target: Target, unserved: list[MappedUrl]) -> str:
         Table(
             "stale", "Taken from an earlier crawl", "Run the migration again when the site answers.",
             ("Old URL", "Why"), [(each.source_url, each.reason) for each in stale],
-        ),
-        Table(
-            "thin", "Pages that kept little text", "Compare each with the old page, and check its template.",
-            ("Old URL", "Why", "New URL"),
-            [(each.source_url, why, each.target_url) for each in addresses if (why := thinness(each))],
-        ),
-        Table(
-            "left-behind", "Forms and scripts left behind", "These stood in a page's content, and must be rebuilt.",
-            ("Old URL", "What", "New URL"),
-            [(each.source_url, what, each.target_url) for each in addresses if (what := left_behind(each))],
         ),
         Table(
             "unserved", "Old URLs with no redirect", "The new site has another page there, or the URL is too long.",

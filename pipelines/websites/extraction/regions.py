@@ -77,8 +77,9 @@ def locate(copy: WorkingCopy, rules: Rules, moved: Mapping[Element, str] = {}) -
     )
     why = Why.OWN if set(rules.content).isdisjoint(rules.learnt) else Why.OUTSIDE
     if not kept:
-        fields = {name: found for name, find in FINDERS.items() if (found := find(body))} | fields
-        kept, struck = find_content(body, title)
+        fields = {name: shown for name, find in FINDERS.items() if (shown := find(body))} | fields
+        content, struck = find_content(body, title)
+        kept = outermost(content)
         removed += (Removal(each, Why.GUESSED, lasting_name(each)) for each in struck)
         why = Why.GUESSED
     removed += (Removal(each, why, lasting_name(each)) for each in _outside(kept))
@@ -100,11 +101,12 @@ def pieces_of(regions: Regions, copy: WorkingCopy) -> Iterator[tuple[Removal, li
 
 def _outside(kept: list[Element]) -> Iterator[Element]:
     around = dict.fromkeys(wrapper for root in kept for wrapper in list(lineage(root))[1:])
+    inner = {*around, *kept}
     for wrapper in around:
         if wrapper.tag != "body" and wrapper.xpath("text()[normalize-space()]"):
-            wrap_loose_runs(wrapper, besides={*around, *kept})
+            wrap_loose_runs(wrapper, besides=inner)
         for child in children_of(wrapper):
-            if child not in around and child not in kept and child.tag not in ("script", "br", "hr"):
+            if child not in inner and child.tag not in ("script", "br", "hr"):
                 yield child
 
 

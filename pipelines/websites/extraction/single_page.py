@@ -12,6 +12,7 @@ from turbohtml import Element
 from pipelines.html.page import ANY_HEADING, HEADINGS, MAIN, children_of, holds, lineage, squeeze
 from pipelines.websites.extraction.boilerplate import LANDMARKS, Hint, hint_of
 from pipelines.websites.extraction.text_density import TextDensity
+from pipelines.websites.extraction.threads import posts_of, signed
 
 _HIDDEN = (
     "[hidden], [aria-hidden=true], [style*='display:none' i], [style*='display: none' i], "
@@ -20,6 +21,7 @@ _HIDDEN = (
 _COMMENTS = (
     ":is(div, section, ol):is([id^=comments i], [class~=comments], [class*=comments-area], [class*=comment-list])"
 )
+_REVIEWS = ":is(div, section):is([id*=reviews i], [class*=reviews i]):not([class*=previews i])"
 _TEASER = f":is({ANY_HEADING}) a[href]:not([href^='#']), a[href] :is({ANY_HEADING})"
 _AFTERWORD = re.compile(
     r"(?:related|similar|recent|latest|popular|recommended|more|other) (?:\w+ )?"
@@ -35,6 +37,8 @@ _AN_ARTICLE = 1000
 
 def find_content(body: Element, title: Element | None) -> tuple[list[Element], list[Element]]:
     """The elements to keep, and those to remove from them."""
+    if posts := posts_of(body):
+        return signed(posts), []
     search = _Search(body, title)
     search.strike_landmarks()
     search.strike_named()
@@ -77,6 +81,7 @@ class _Search:
                 named[hint].append(element)
         self._strike_pools(named[Hint.EXTRA], 0.7)
         self._strike_pools(named[Hint.NAVIGATION], 0.4)
+        self._strike_pools(self.select(_REVIEWS), 0.6)
         self._strike_pools(named[Hint.FRAME], 0.4)
         self._strike_pools(self.select(_HIDDEN), 0.1)
         self._strike_pools(self.select("form"), 0.5)

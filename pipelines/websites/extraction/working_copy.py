@@ -9,7 +9,7 @@ from turbohtml import Document, Element
 from pipelines.html.page import body_of, wrap_loose_runs
 from pipelines.websites.extraction.meaning.links import read_links
 from pipelines.websites.extraction.meaning.pictures import read_pictures
-from pipelines.websites.extraction.meaning.text import read_text
+from pipelines.websites.extraction.meaning.text import open_fallback, read_text
 
 
 class WorkingCopy:
@@ -26,6 +26,7 @@ class WorkingCopy:
         self.body = body = body_of(self.page)
         for shadow in body.select("template[shadowrootmode]"):
             shadow.insert_adjacent_html("beforebegin", shadow.inner_html)
+        open_fallback(body)
         read_links(body)
         # Stand-ins, second copies and line numbers.
         self.repeats = list(dict.fromkeys([*read_pictures(body), *read_text(body)]))

@@ -1,34 +1,41 @@
 """What a person should look at on a migrated page."""
 
+from itertools import groupby
+
 from pipelines.websites.models import MappedUrl
 
-FEW_WORDS, SMALL_SHARE = 15, 0.15
-
-
-def thinness(address: MappedUrl) -> str:
-    """Why a page seems to have lost its content, if it does."""
-    measures = address.measures
-    if not (address.is_written and address.kind == MappedUrl.Kind.PAGE):
-        return ""
-    if measures.get("javascript_shell"):
-        return "Its content is made by scripts, which the crawl does not run."
-    if measures.get("words", 0) < FEW_WORDS and not measures.get("embeds"):
-        return f"Kept {_counted(measures.get('words', 0), 'word')}."
-    if measures.get("kept_share", 1) < SMALL_SHARE:
-        return f"Kept {measures['kept_share']:.0%} of its text."
-    return ""
-
-
-def left_behind(address: MappedUrl) -> str:
-    counts = address.measures.get("left_behind", {}) if address.is_written else {}
-    things = " and ".join(_counted(count, name.removesuffix("s")) for name, count in sorted(counts.items()))
-    return things and f"Left {things} behind."
+# By the kind of piece that was lost, or the code of a concern.
+FINDINGS = {
+    "passage": "Lost text",
+    "picture": "Lost picture",
+    "link": "Lost link",
+    "embed": "Lost embed",
+    "form": "A form must be rebuilt",
+    "postback": "More may lie behind a button that asks the old server",
+    "script": "A script wrote some of the content",
+    "shown file": "A picture or recording is still on another host",
+    "linked file": "A file is still on another host",
+    "old link": "A link still leads to the old site",
+}
 
 
 def review_notes(address: MappedUrl) -> str:
-    """All that a person should look at."""
-    return " ".join(filter(None, (thinness(address), left_behind(address))))
+    """Return a sentence for each kind of thing to look at, with the first example of it."""
+    measures, notes = address.measures, []
+    if measures.get("javascript_shell"):
+        notes.append("Its content is made by scripts, which the crawl did not run.")
+    elif not measures.get("words") and not measures.get("embeds") and not address.entry.image:
+        notes.append("It has no content.")
+    findings = sorted([*measures.get("lost", ()), *measures.get("concerns", ())], key=_rank)
+    for code, found in groupby(findings, key=lambda finding: finding[0]):
+        first, *others = (text for _, text in found)
+        notes.append(f"{FINDINGS[code]}: “{first}”{', and more' if others else ''}.")
+    return " ".join(notes)
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _rank(finding: list[str]) -> int:
+    return list(FINDINGS).index(finding[0])

@@ -20,7 +20,6 @@ from pipelines.websites.models import Reason, Site, SiteMigration
 from pipelines.websites.planning.decisions import Decision, load_decisions
 from pipelines.websites.planning.inventory import gather, source_links
 from pipelines.websites.planning.removals import export_removals
-from pipelines.websites.planning.review import review_notes
 from pipelines.websites.planning.store import history_of, save_decisions, save_plan
 from pipelines.websites.planning.url_plan import UrlPlan
 from pipelines.websites.tasks.record import SITE_EXPORT, steps_of
@@ -128,8 +127,6 @@ class PlanAddresses(ProjectTask):
         written = [each for each in plan.addresses if each.is_written and each.source_url]
         if not any(each.is_page for each in written):
             raise CpfError(_why_nothing(plan))
-        for address in written:
-            address.review = review_notes(address)
         for notice in plan.unmatched:
             self.log.warning("%s", notice)
 

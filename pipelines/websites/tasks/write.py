@@ -11,6 +11,9 @@ from pipelines.exports.ownership import is_spared, publish_folder
 from pipelines.html.links import rewrite
 from pipelines.inputs.documents import RepositoryLoader
 from pipelines.sdk import Item, ItemError, JobError, Loader, ObjectTask, Project, ProjectTask, Selector, Task
+from pipelines.websites.account.page import Accountant
+from pipelines.websites.account.settling import ACCOUNT, settle_account
+from pipelines.websites.account.written import Written
 from pipelines.websites.entries.parts import append_parts
 from pipelines.websites.entries.pictures import show_one_size
 from pipelines.websites.export.folder import ExportFolder, Staging
@@ -98,6 +101,10 @@ class WritePage(_OnPlannedSite):
     def staging(self) -> Staging:
         return _staging(self.site.migration)
 
+    @cached_property
+    def accountant(self) -> Accountant:
+        return Accountant(self.site)
+
     def process(self, item: Item) -> None:
         address = self.address_of(item)
         body = item.html.select_one("body") if address.is_page else None
@@ -108,6 +115,9 @@ class WritePage(_OnPlannedSite):
             raise JobError(
                 f"Cannot write {address.target_path} in {self.site.migration.folder}: {error.strerror}."
             ) from None
+        if isinstance(content, str) and address.kind == MappedUrl.Kind.PAGE:
+            written = Written(content, is_markdown=address.target_path.endswith(".md"))
+            item.origin[ACCOUNT] = self.accountant.account(item, address, written)
 
 
 class PublishExport(ProjectTask):
@@ -147,6 +157,7 @@ class PublishExport(ProjectTask):
         if unwritten and not self.job.trial and (earlier := ExportFolder(Path(site.migration.folder)).record()):
             for removal in export_removals(site.migration.folder, earlier.digests, site.addresses):
                 self.job.guard(removal)
+        settle_account(site, self.job.report())
         redirects = Redirects(site)
         for name, pieces in [*site.site_files(staging), *redirects.files()]:
             staging.write(name, pieces)

@@ -14,6 +14,7 @@ from pipelines.engine.project import StoredProject
 from pipelines.grants import Actor
 from pipelines.models import Job
 from pipelines.websites import migrating
+from pipelines.websites.account.reporting import totals_line
 from pipelines.websites.export import comparison
 from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.manifest import MANIFEST
@@ -38,7 +39,7 @@ FILTERS = {status: Q(status=status) for status in MappedUrl.Status.values} | {
 
 @page()
 def migration_list(request: HttpRequest) -> HttpResponse:
-    migrations = list(SiteMigration.objects.select_related("site__project").defer("urls"))
+    migrations = list(SiteMigration.objects.select_related("site__project").defer("urls", "account"))
     rows = MappedUrl.objects.exclude(source_url="").values_list("migration", "status").annotate(Count("pk"))
     counts = Counter({(migration, status): count for migration, status, count in rows})
     listed = [
@@ -99,6 +100,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         totals = {name: Count("pk", filter=condition) for name, condition in FILTERS.items()}
         context |= {
             "label": TARGETS[migration.target].label,
+            "totals": migration.account and totals_line(migration.account),
             "counts": migration.addresses.exclude(source_url="").aggregate(**totals),
             "page": paged(request, _chosen(request, migration).defer("anchors", "entry", "measures")),
         }
@@ -112,8 +114,11 @@ def compare(request: HttpRequest, slug: str) -> HttpResponse:
     pages = _chosen(request, migration).filter(kind=MappedUrl.Kind.PAGE, status=MappedUrl.Status.MIGRATED)
     linking = migration.site.links.filter(target__in=migration.site.urls.filter(key=uri_key(address.source_url)))
     urls = pages.values_list("source_url", flat=True)
+    stored = StoredProject(migration.site.project).load([address.source_url])
     context = {
         "title": address.title,
+        "blocks": [block for item in stored for block in comparison.blocks_of(item, migration.account)],
+        "kept_blocks": migration.site.kept_blocks,
         "project": migration.site.project,
         "address": address,
         "template": migration.site.project.page_templates.filter(name=address.measures.get("template", "")).first(),
@@ -128,10 +133,11 @@ def compare(request: HttpRequest, slug: str) -> HttpResponse:
 def frame(request: HttpRequest, slug: str) -> HttpResponse:
     migration = _migration(slug)
     project = StoredProject(migration.site.project)
-    if not (item := next(project.load([_page_address(request, migration).source_url]), None)):
+    address = _page_address(request, migration)
+    if not (item := next(project.load([address.source_url]), None)):
         raise Http404
     if request.GET.get("side") == "old":
-        return sandboxed(comparison.old_look(project, item), "text/html; charset=utf-8")
+        return sandboxed(comparison.old_look(project, item, address), "text/html; charset=utf-8")
     return sandboxed(comparison.new_look(project, item, remembered_site(migration)), "text/html; charset=utf-8")
 
 

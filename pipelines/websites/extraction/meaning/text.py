@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from turbohtml import Element, Text
 
-from pipelines.html.page import ANY_BLOCK, ANY_HEADING, BLOCKS, squeeze
+from pipelines.html.page import ANY_BLOCK, ANY_HEADING, BLOCKS, length, squeeze
+from pipelines.websites.extraction.rules import outermost
 
 _EMPHASIS = {
     "strong": re.compile(r"font-weight:(?:bold|[6-9]00)"),
@@ -47,6 +48,14 @@ def read_text(body: Element) -> Iterator[Element]:
     if body.select_one("math, script[type^='math/']"):
         yield from body.select(_DRAWN_FORMULAS)
     yield from _twins(body)
+
+
+def open_fallback(body: Element) -> None:
+    """A page that scripts draw may hold all its text for browsers without them."""
+    for fallback in body.select("noscript:has(p):has(a[href])"):
+        unseen = sum(length(each) for each in outermost(body.select("noscript, script, style, template")))
+        if length(fallback) > max(200, length(body) - unseen):
+            fallback.tag = "div"
 
 
 def presents_content(button: Element) -> bool:

@@ -1,0 +1,125 @@
+"""The whole site's account, from those of its pages. A piece is the template's only if several pages had it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+from pipelines.websites.account.concerns import Concern
+from pipelines.websites.account.page import DEAD, block_key
+from pipelines.websites.export.manifest import FATES
+from pipelines.websites.extraction.pieces import Kind
+from pipelines.websites.extraction.regions import Why
+from pipelines.websites.models import MappedUrl
+
+MANY = 10  # Pages. What so many have alike is reported once, and marks none of them for review.
+MAX_NOTED = 20  # Of one page's losses, and of its concerns.
+_MIN_ALIKE, _STAYED = 3, 0.6
+_ELSEWHERE = {Concern.SHOWN_FILE: "shown", Concern.FRAME: "framed", Concern.LINKED_FILE: "linked"}
+
+PageAccount = tuple[MappedUrl, dict[str, Any]]
+
+
+@dataclass
+class RemovedBlock:
+    why: str
+    rule: str
+    text: str
+    example: str  # A page that had it.
+    pages: int = 0
+    pieces: int = 0  # Different ones, besides navigation.
+
+
+@dataclass
+class Totals:
+    """Reads the pages' accounts twice: first to count the pages that share each piece, then to judge each page."""
+
+    accounts: Sequence[PageAccount]
+    fates: dict[str, Counter[str]] = field(default_factory=lambda: {fate: Counter() for fate in FATES})
+    blocks: dict[str, RemovedBlock] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)
+    sharing: Counter[str] = field(default_factory=Counter)  # By key, the pages that lack a piece or have a concern.
+    common: dict[tuple[str, str], str] = field(default_factory=dict)  # A page with each loss or concern that many have.
+    hosts: dict[str, dict[str, set[str]]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(set)))
+    ends: Counter[str] = field(default_factory=Counter)
+    pages: int = 0
+    sampled: int = 0
+
+    def settle(self) -> dict[str, Any]:
+        """Add each page's counts, losses and concerns to its measures, and return the site's account as JSON."""
+        for address, account in self.accounts:
+            self._count(address, account)
+        seen: dict[str, set[str]] = defaultdict(set)
+        for address, account in self.accounts:
+            lost = list(self._judge(address, account, seen))
+            concerns = [(code, key) for code, key in account["concerns"] if self._matters(address, code, key)]
+            address.measures |= {"lost": self._noted(address, lost), "concerns": self._noted(address, concerns)}
+        for key, block in self.blocks.items():
+            block.pieces = len(seen[key])
+        return self._as_json()
+
+    def _count(self, address: MappedUrl, account: dict[str, Any]) -> None:
+        self.pages += 1
+        self.texts |= account["texts"]
+        gone = (key for *_, pieces in account["blocks"] for key in pieces)
+        self.sharing.update({*gone, *(key for _, key in account["concerns"])})
+        if "ends" in account:
+            self.sampled += 1
+            self.ends.update(account["ends"])
+
+    def _judge(self, address: MappedUrl, account: dict[str, Any], seen: dict[str, set[str]]) -> Iterator[Any]:
+        """Tally the page's pieces by fate, and yield the kind and key of each that was lost."""
+        fates = {fate: Counter[str](account.get(fate, ())) for fate in FATES}
+        for why, rule, navigation, pieces in account["blocks"]:
+            fates["removed"].update(navigation)
+            is_meant = why in (Why.OWN, DEAD)
+            for key, kind in pieces.items():
+                is_removed = is_meant or (why and why != Why.FIELD and self.sharing[key] > 1)
+                fates["removed" if is_removed else "lost"][kind] += 1
+                if not is_removed:
+                    yield kind, key
+            if why not in ("", DEAD, Why.FIELD):
+                key = block_key(why, rule)
+                if key not in self.blocks:
+                    text = self.texts.get(key) or self.texts.get(next(iter(pieces), ""), "")
+                    self.blocks[key] = RemovedBlock(why, rule, text, address.source_url)
+                self.blocks[key].pages += 1
+                seen[key].update(pieces)
+        for fate, counts in fates.items():
+            self.fates[fate].update(counts)
+        address.measures["account"] = {fate: counts.total() for fate, counts in fates.items()}
+
+    def _matters(self, address: MappedUrl, code: Concern, key: str) -> bool:
+        """Tally what is on other hosts. A player or someone else's document belongs there, and is only listed."""
+        if code not in _ELSEWHERE:
+            return True
+        host = urlsplit(self.texts.get(key, "")).netloc
+        self.hosts[host][_ELSEWHERE[code]].add(key)
+        self.hosts[host]["pages"].add(address.source_url)
+        own = urlsplit(address.source_url).netloc.removeprefix("www.")
+        return code == Concern.SHOWN_FILE or (code == Concern.LINKED_FILE and host.endswith(f".{own}"))
+
+    def _noted(self, address: MappedUrl, findings: Iterable[tuple[str, str]]) -> list[list[str]]:
+        """Return the page's own findings in words, and set aside those that many pages have."""
+        own = []
+        for code, key in findings:
+            if (pages := self.sharing[key]) >= MANY or (pages >= _MIN_ALIKE and 2 * pages > self.pages):
+                self.common.setdefault((code, key), address.source_url)
+            else:
+                own.append([code, self.texts.get(key, "")])
+        return own[:MAX_NOTED]
+
+    def _as_json(self) -> dict[str, Any]:
+        common = [[code, self.texts.get(key, ""), self.sharing[key], url] for (code, key), url in self.common.items()]
+        most = max(_MIN_ALIKE, _STAYED * self.sampled)
+        stayed = [(key, count) for key, count in self.ends.most_common(50) if count >= most]
+        blocks = sorted(self.blocks.values(), key=lambda each: (-each.pages, each.rule))
+        return {
+            "pages": self.pages,
+            "totals": {fate: {kind.value: counts[kind] for kind in Kind} for fate, counts in self.fates.items()},
+            "blocks": list(map(asdict, blocks)),
+            "common": sorted(common, key=lambda each: (-each[2], each[1])),
+            "hosts": {host: {use: len(keys) for use, keys in uses.items()} for host, uses in self.hosts.items()},
+            "stayed": sorted([self.texts.get(key, ""), count / self.sampled] for key, count in stayed),
+        }

@@ -25,7 +25,7 @@ from pipelines.websites.planning.inventory import SourceUrl
 MAX_OWN_WORDS = 40
 MAX_TERM_DESCRIPTION = 150  # In words.
 _MOST = 0.8
-_MIN_DATED = 3
+_MIN_DATED = _MIN_SHARING = 3
 _POSTS_SAMPLED = 3
 _INDEX = re.compile(r"(?i)/(?:tags?|categor(?:y|ies)|authors?|archives?|topics)(?:/|/index\.html|\.html?)?$")
 _LABEL = re.compile(r"^[^:]{1,24}: *|^.{0,30}?[\"“«„] ?(?=.+[\"”»“]$)")
@@ -46,13 +46,14 @@ class Listings:
     def __init__(self, site: CrawledSite) -> None:
         self.site, self.listed = site, set[str]()
         self._overviews: dict[str, Overview] = {}
-        self._template, self._sampled = set[Place](), set[str]()
+        self._template, self._template_text, self._sampled = set[Place](), set[str](), set[str]()
         self._terms = self._named_listings()
         self._read([each for each in site.pages if self._may_list(each)])
         self._learn_from_teasers()
         if posts := list(filter(is_post, site.pages)):
             self._terms = self._named_listings()
             self._read([each for each in site.pages if self._may_list(each) or _INDEX.search(each.url)])
+            self._ignore_template_text()
             self._classify(posts)
             self._find_indexes()
             self._find_indexes()  # An index of years may lead to indexes of months.
@@ -82,6 +83,7 @@ class Listings:
             if items and self._sample_template([target for target, _ in items]):
                 items = find_items(self.site, page, self._template)
             overview = _besides(stored, page, [part for _, item in items for part in item])
+            overview.own_text = [line for line in overview.own_text if line not in self._template_text]
             overview.teasers = [read_teaser(page, target, item) for target, item in items]
             self._overviews[found.url] = overview
 
@@ -94,7 +96,7 @@ class Listings:
             return False
         for found, stored in self.site.load(wanted):
             page = source_page(found, stored)
-            own = set(found.links)
+            own = {found.url, *found.links}
             self._template |= {
                 place_of(page, each) for each in page.body.select("a[href]") if page.target(each) not in own
             }
@@ -122,6 +124,14 @@ class Listings:
 
     def _is_paged(self, overview: Overview) -> bool:
         return any(first_pages(url) for url, each in self._overviews.items() if each is overview)
+
+    def _ignore_template_text(self) -> None:
+        """A line that several different listings have is none's own."""
+        lines = {(line, (*first_pages(url), url)[0]) for url, each in self._overviews.items() for line in each.own_text}
+        counts = Counter(line for line, _ in lines)
+        self._template_text = {line for line, count in counts.items() if count >= _MIN_SHARING}
+        for overview in self._overviews.values():
+            overview.own_text = [line for line in overview.own_text if line not in self._template_text]
 
     def _classify(self, posts: list[SourceUrl]) -> None:
         further = defaultdict[str, list[SourceUrl]](list)

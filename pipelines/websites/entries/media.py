@@ -66,15 +66,16 @@ def _largest(sizes: set[str], widths: Mapping[str, float], lengths: Mapping[str,
 
 def describe_pictures(site: CrawledSite) -> None:
     """Give each picture the first alt text and caption that it is shown with, and each entry its picture's file."""
-    for page in site.pages:
-        entry = page.address.entry
+    pages = [each for each in site.pages if each.address.entry.type != EntryType.LISTING]
+    shown = [Media(each["url"], each["alt"], each["caption"]) for page in pages for each in page.pictures]
+    for entry in (each.address.entry for each in pages):
         if entry.image and (file := site.find(entry.image.url)):
             entry.image = replace(entry.image, url=file.url)
-        shown = [Media(each["url"], each["alt"], each["caption"]) for each in page.pictures]
-        for media in filter(None, [entry.image, *shown]):
-            if (media.alt or media.caption) and (file := site.find(media.url)) and not file.address.is_page:
-                known = file.address.entry.image or Media(file.url)
-                file.address.entry.image = Media(known.url, known.alt or media.alt, known.caption or media.caption)
+            shown.append(entry.image)
+    for media in shown:
+        if (media.alt or media.caption) and (file := site.find(media.url)) and not file.address.is_page:
+            known = file.address.entry.image or Media(file.url)
+            file.address.entry.image = Media(known.url, known.alt or media.alt, known.caption or media.caption)
 
 
 def drop_default_images(site: CrawledSite) -> None:

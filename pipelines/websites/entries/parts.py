@@ -8,7 +8,7 @@ from pipelines.html.page import words
 from pipelines.html.trees import readable_text
 from pipelines.sdk import Item, Project
 from pipelines.websites.entries.crawled_site import CrawledSite
-from pipelines.websites.entries.url_shapes import first_pages, page_number
+from pipelines.websites.entries.url_shapes import first_pages, page_number, pages_an_inner_list
 from pipelines.websites.models import EntryType, MappedUrl, Reason
 from pipelines.websites.planning.inventory import SourceUrl
 
@@ -29,8 +29,10 @@ def merge_parts(site: CrawledSite) -> None:
         pages, address = [first, *further], first.address
         for page in further:
             page.merge_into(url, Reason.PART)
-        address.measures[_PARTS] = [each.url for each in further if each.wording != first.wording]
-        address.measures["words"] = sum({each.wording: each.address.measures["words"] for each in pages}.values())
+        address.measures[_PARTS] = [
+            each.url for each in further if each.wording != first.wording and not pages_an_inner_list(each.url)
+        ]
+        address.measures["words"] += sum(site.by_url[url].address.measures["words"] for url in address.measures[_PARTS])
         address.anchors = "\n".join(dict.fromkeys(name for each in pages for name in each.address.anchors.splitlines()))
         address.digest = blake2b("".join(each.address.digest for each in pages).encode(), digest_size=16).hexdigest()
         first.links = tuple(dict.fromkeys(link for each in pages for link in each.links))
@@ -62,10 +64,12 @@ def append_parts(item: Item, address: MappedUrl, by_source: Mapping[str, MappedU
     if not urls or (body := item.tree.find("body")) is None:
         return
     parts = {each.uri: each for each in project.load(urls)}
-    for part in (parts[url].tree.find("body") for url in urls if url in parts):
-        if part is None:
+    for part in (each for url in urls if url in parts for each in parts[url].tree.iterfind("body")):
+        known, pictures = readable_text(body), set(body.xpath(".//@src"))
+        if readable_text(part) in known and pictures.issuperset(part.xpath(".//@src")):
             continue
-        pictures = set(part.xpath(".//@src")) - set(body.xpath(".//@src"))
-        if pictures or readable_text(part) not in readable_text(body):
-            part.tag = "div"
-            body.append(part)
+        # Each page may open with the same introduction.
+        while len(part) and (text := readable_text(part[0])) and text in known and not (part[0].tail or "").strip():
+            part.remove(part[0])
+        part.tag = "div"
+        body.append(part)

@@ -58,17 +58,17 @@ def read_page(document: Document, url: str) -> Reading:
     page = Page(document, url, said.get("lang") or said.get("og:locale", ""))
     entry, kind = Entry(comments=[] if posts_of(page.body) else take_comments(page)), _stated_kind(page, said)
     clues: dict[str, Any] = {"kind": kind, "pages": take_pagers(page)}
-    if kind in ("attachment", "listing"):
+    if kind == "listing":
         return Reading(entry, _outermost(page.taken), _set(clues))
 
     dates = {} if kind == "page" else find_dates(page.own(DATES), page.language)
     published = read_date(said.get("article:published_time") or said.get("ld:datePublished", ""))
-    is_post = kind == "post" or (not kind and _is_post(page, said, entry, dates.get("date"), published))
+    is_post = kind in ("post", "attachment") or (not kind and _is_post(page, said, entry, dates.get("date"), published))
     terms = find_terms(page, page.own(TERMS if is_post else STATED_TERMS, most=300))
     entry.terms = list({(each.taxonomy, each.name): each for each in terms.values()}.values())
     fields = dict.fromkeys(terms, "terms")
     if is_post:
-        entry.type = EntryType.POST
+        entry.type = EntryType.PAGE if kind == "attachment" else EntryType.POST
         fields |= _read_dates(entry, dates, published)
         author = choose_author(page.own(AUTHORS), said.get("author") or said.get("ld:author", ""))
         if author:

@@ -58,8 +58,12 @@ def find_items(site: CrawledSite, page: Page, template: Container[Place]) -> lis
             links[link] = target
     # A listing that shows whole posts also has the links in their texts.
     outer = {link: target for link, target in links.items() if not _is_in_a_text(link)}
-    first = {target.url: link for link, target in reversed((outer or links).items())}
-    titles = [link for link, target in links.items() if first.get(target.url) is link]
+    outer = outer or links
+    headed = {link: target for link, target in outer.items() if link.closest(ANY_HEADING)}
+    # Among teasers with headings, a bare link to a page that is no post is only a link.
+    outer = {link: target for link, target in outer.items() if link in headed or is_post(target) or not headed}
+    first = {target.url: link for link, target in (*reversed(outer.items()), *reversed(headed.items()))}
+    titles = [link for link, target in outer.items() if first.get(target.url) is link]
     held = Counter(each for link in titles for each in lineage(link))
     items = [_item_of(link, held) for link in titles]
     return [(links[link], _with_siblings(item, held)) for link, item in zip(titles, items, strict=True)]
@@ -83,13 +87,17 @@ def _is_in_a_text(link: Element) -> bool:
 
 def _item_of(link: Element, held: Counter[Element]) -> Element:
     """Return the widest wrapper that holds no other title. One that stands alone must be marked as an item."""
-    wrappers = list(takewhile(lambda each: held[each] == 1 and each.tag not in ("body", "main"), lineage(link)))
-    wrappers = [
-        each for each in wrappers if all(link in h1.descendants or link in h1.ancestors for h1 in each.select("h1")[:1])
-    ]
-    marked = [each for each in wrappers if each.matches(ARTICLE)] or [each for each in wrappers if each.matches(_ITEM)][
-        :2
-    ]
+
+    def is_only_its_own(wrapper: Element) -> bool:
+        h1 = wrapper.select_one("h1")
+        has_the_pages_title = h1 is not None and not (
+            h1.closest(f"a[href], {ARTICLE_BODY}") or h1.select_one("a[href]")
+        )
+        return held[wrapper] == 1 and wrapper.tag not in ("body", "main") and not has_the_pages_title
+
+    wrappers = list(takewhile(is_only_its_own, lineage(link)))
+    marked = [each for each in wrappers if each.matches(ARTICLE)]
+    marked = marked or [each for each in wrappers if each.matches(_ITEM)][:2]
     if marked:
         return marked[-1]
     stands_alone = held[list(lineage(link))[-1]] == 1

@@ -1,13 +1,15 @@
 """The categories and tags that a page or a teaser links to."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from itertools import islice
 from urllib.parse import unquote, urlsplit
 
 from turbohtml import Element
 
 from pipelines.html.page import line_of, lineage, words
+from pipelines.http.urls import folder_of
 from pipelines.websites.entries.regions import ARTICLE, Page, is_named_byline, line_around, name_of
 from pipelines.websites.entries.url_shapes import taxonomy_of
 from pipelines.websites.models import Entry, Term
@@ -67,6 +69,18 @@ def add_term(entry: Entry, term: Term) -> None:
     same = (each for each in entry.terms if each.name == term.name and each.taxonomy == term.taxonomy)
     if not any(same) and not (term.url and any(each.url == term.url for each in entry.terms)):
         entry.terms.append(term)
+
+
+def nest_categories(entries: Collection[Entry]) -> None:
+    """Put each category under the one in whose listing's folder its own listing lies."""
+    names = {each.url: each.name for entry in entries for each in entry.terms if each.taxonomy == "category"}
+
+    def nested(term: Term) -> Term:
+        above = names.get(folder_of(term.url.removesuffix("/"))) if term.url.count("/") > 4 else None
+        return replace(term, parent=above) if above and term.taxonomy == "category" and not term.parent else term
+
+    for entry in entries if names else ():
+        entry.terms = list(map(nested, entry.terms))
 
 
 def slug_of(url: str) -> str:

@@ -17,6 +17,7 @@ _PERIOD = re.compile(
 _DATED = re.compile(r"/(?:19|20)\d\d[/-](?:0[1-9]|1[0-2])[/-].*[^\d/]")
 _IN_NEWS = re.compile(r"(?i)/(?:blogs?|news|posts?|articles?|stories|journal)/.")
 _PAGE_PARAMETER = r"(?:[\w-]*page[ds]?|pg|pagina|seite|(?:limit)?start|offset|skip|debut_\w+)"
+_INNER_LIST = re.compile(r"[?&][\w-]+-page=")
 # Each finds a page's number, and has what to put in its place to get the first page.
 _NUMBERED = [
     (re.compile(pattern, re.IGNORECASE), replacement)
@@ -63,6 +64,11 @@ def is_in_news(url: str) -> bool:
 def page_number(url: str) -> int:
     """Return the number that the URL would have as a further page, or 0."""
     return next((int(found[1][:9]) for pattern, _ in _NUMBERED if (found := pattern.search(url))), 0)
+
+
+def pages_an_inner_list(url: str) -> bool:
+    """Return whether the URL's number turns the pages of a list of posts within a page, and not the page's own."""
+    return _INNER_LIST.search(url) is not None
 
 
 def first_pages(url: str) -> list[str]:

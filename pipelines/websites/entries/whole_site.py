@@ -11,6 +11,7 @@ from pipelines.websites.entries.media import describe_pictures, drop_default_ima
 from pipelines.websites.entries.menus import find_menu
 from pipelines.websites.entries.parts import merge_parts
 from pipelines.websites.entries.site_name import find_name
+from pipelines.websites.entries.terms import nest_categories
 from pipelines.websites.entries.url_shapes import is_dated, is_in_news
 from pipelines.websites.models import EntryType, Site
 from pipelines.websites.planning.inventory import SourceUrl
@@ -28,6 +29,7 @@ def complete_entries(site: Site, project: Project, inventory: Iterable[SourceUrl
     in_menu = {page.url for each in site.menu() if (page := crawled.find_page(each.url))}
     _doubt_posts(crawled, listed, announced, in_menu)
     add_keywords(crawled)
+    nest_categories([each.address.entry for each in crawled.pages if "guess" in each.clues])
     merge_parts(crawled)
     merge_sizes(crawled)
     fold_attachment_pages(crawled)

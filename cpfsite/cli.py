@@ -1,8 +1,9 @@
 """The `cpf` command. It is Django's own, with our help text, and with lighter settings where they will do."""
 
 import gc
-import os
 import sys
+
+from cpfsite.settings import choose_settings
 
 # What each command does, and whether it needs the web apps.
 COMMANDS = {
@@ -24,7 +25,7 @@ COMMANDS = {
     "purge": ("Erase hidden documents and old versions", False),
 }
 # These take the database as they find it. A backup of one that was only just made would be a trap.
-AS_IT_IS = ("backup", "dbshell", "help", "makemigrations", "migrate", "showmigrations")
+AS_IT_IS = ("backup", "collectstatic", "dbshell", "makemigrations", "migrate", "showmigrations", "sqlmigrate")
 
 
 def main() -> None:
@@ -38,20 +39,50 @@ def main() -> None:
 
         print(version("content-processing-framework"))
         return
-    light = name in ("qcluster", "taskreference") or not COMMANDS.get(name, ("", True))[1]
-    os.environ["DJANGO_SETTINGS_MODULE"] = f"cpfsite.settings.{'engine' if light else 'console'}"
     gc.set_threshold(50_000)  # Starting up makes many objects and little garbage.
 
-    import django
     from django.core.management import execute_from_command_line
     from django.db import DatabaseError
 
     from cpfsite.auto_migrate import ensure_schema
 
-    django.setup()
-    if name not in AS_IT_IS and "--help" not in sys.argv:
+    _set_up_django(web=name not in ("qcluster", "taskreference") and COMMANDS.get(name, ("", True))[1])
+    if name not in AS_IT_IS and _will_run(name, sys.argv[2:]):
         try:
             ensure_schema()
         except DatabaseError as error:
             sys.exit(f"The database cannot be used: {error}")
     execute_from_command_line(["cpf", *sys.argv[1:]])
+
+
+def _set_up_django(*, web: bool) -> None:
+    """Load the settings that `--settings` or DJANGO_SETTINGS_MODULE names, or else our own."""
+    import django
+    from django.conf import settings
+    from django.core.management import CommandParser, handle_default_options
+
+    parser = CommandParser(prog="cpf", add_help=False, allow_abbrev=False, called_from_command_line=True)
+    parser.add_argument("--settings")
+    parser.add_argument("--pythonpath")
+    handle_default_options(parser.parse_known_args(sys.argv[2:])[0])
+    choose_settings(web=web)
+    try:
+        is_ours = hasattr(settings, "CPF_HOME")
+    except ImportError as error:
+        sys.exit(f"The settings cannot be loaded: {error}. Check DJANGO_SETTINGS_MODULE, --settings and --pythonpath.")
+    if not is_ours:
+        sys.exit(f"The settings {settings.SETTINGS_MODULE} must start with `from cpfsite.settings.console import *`.")
+    django.setup()
+
+
+def _will_run(name: str, arguments: list[str]) -> bool:
+    """Return whether the command exists and takes these arguments. If it does not, Django will say why."""
+    from django.core.management import CommandError, get_commands, load_command_class
+
+    if name not in get_commands():
+        return False
+    try:
+        load_command_class(get_commands()[name], name).create_parser("cpf", name).parse_args(arguments)
+    except CommandError:
+        return False
+    return True

@@ -26,7 +26,8 @@ STOP_SECONDS = 8
 _SENTINEL = """
 import os, sys
 os.setsid()
-os.environ["DJANGO_SETTINGS_MODULE"] = "cpfsite.settings.engine"
+from cpfsite.settings import choose_settings
+choose_settings(web=False)
 import gc, django
 gc.set_threshold(50_000)
 django.setup()

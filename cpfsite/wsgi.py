@@ -1,23 +1,16 @@
-"""The web application."""
+"""The console and the API for any WSGI server, such as `gunicorn cpfsite.wsgi`."""
 
-from collections.abc import Iterable
-from typing import Any
+import django
+from django.db import connections
 
-from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
+from cpfsite.auto_migrate import ensure_schema
+from cpfsite.settings import choose_settings
 
-from projects.base.api.errors import exception_handler
-from projects.base.api.protocol import JsonRenderer
-from projects.errors import CpfError
+choose_settings(web=True)
+django.setup(set_prefix=False)
+ensure_schema()
+connections.close_all()  # The server may fork next.
 
+from cpfsite.handler import Handler  # noqa: E402
 
-class Application(WSGIHandler):
-    """Django fails on some values of Content-Type as it makes the request, before any view could refuse them."""
-
-    def __call__(self, environ: Any, start_response: Any) -> Iterable[bytes]:  # type: ignore[override]
-        try:
-            WSGIRequest(dict(environ))
-        except (ValueError, LookupError):
-            refusal = exception_handler(CpfError("The Content-Type names no usable text encoding."), {})
-            start_response("400 Bad Request", [("Content-Type", JsonRenderer.media_type)])
-            return [JsonRenderer().render(refusal.data)]
-        return super().__call__(environ, start_response)
+application = Handler()

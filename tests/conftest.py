@@ -29,6 +29,7 @@ SLOW_FIXTURES = {"browser", "cluster", "cpf"}
 
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 hypothesis_settings.load_profile("seeded")
+os.environ.pop("DJANGO_SETTINGS_MODULE", None)  # The processes that tests start choose their own.
 gc.set_threshold(50_000)  # As the command does.
 TransactionTestCase._fixture_teardown = lambda _: empty_database()
 

@@ -1,11 +1,13 @@
 """Settings for the console and the API, on top of the engine's."""
 
+import os
+import warnings
 from pathlib import Path
 
 from cpfsite.settings.api import *  # noqa: F403
 from cpfsite.settings.api import API_APPS, API_MIDDLEWARE
 from cpfsite.settings.engine import *  # noqa: F403
-from cpfsite.settings.engine import CPF_MAX_DOCUMENT_BYTES, INSTALLED_APPS, listed, switched_on
+from cpfsite.settings.engine import CPF_HOME, CPF_MAX_DOCUMENT_BYTES, INSTALLED_APPS, listed, switched_on
 from cpfsite.settings.theme import UNFOLD  # noqa: F401
 
 PACKAGE = Path(__file__).resolve().parent.parent
@@ -35,6 +37,7 @@ MIDDLEWARE = [
     *API_MIDDLEWARE,
 ]
 ROOT_URLCONF = "cpfsite.urls"
+WSGI_APPLICATION = "cpfsite.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -51,7 +54,9 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
-WHITENOISE_USE_FINDERS = True  # Static files are served from the packages, with nothing to collect.
+WHITENOISE_USE_FINDERS = True  # Static files are served from the packages, so collecting them is optional.
+STATIC_ROOT = os.environ.get("CPF_STATIC_ROOT") or CPF_HOME / "static"
+warnings.filterwarnings("ignore", "No directory at", UserWarning)  # WhiteNoise's, until they have been collected.
 LOGIN_URL = "/admin/login/"
 LOGIN_REDIRECT_URL = "/"
 AUTH_PASSWORD_VALIDATORS = [

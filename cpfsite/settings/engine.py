@@ -57,7 +57,7 @@ CPF_TASK_PACKAGES = [
 ]
 
 SECRET_KEY = os.environ.get("CPF_SECRET_KEY") or secret_key(CPF_HOME)
-DEBUG = False
+DEBUG = switched_on("CPF_DEBUG")
 USE_I18N = False
 TIME_ZONE = parsed("CPF_TIME_ZONE", ZoneInfo, "UTC").key
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -28,7 +28,6 @@ class Cpf:
     def __init__(self, folder, **environment):
         self.folder, self.started = Path(folder), []
         self.environment = os.environ | {name: str(value) for name, value in environment.items()}
-        self.environment.pop("DJANGO_SETTINGS_MODULE", None)
 
     def start(self, *args, **popen):
         """In the background. Its output goes to the file at `.log`."""

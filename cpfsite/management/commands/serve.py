@@ -14,9 +14,9 @@ from django.db import IntegrityError, connection
 from django.urls import resolve
 from waitress import create_server
 
+from cpfsite.handler import Handler
 from cpfsite.management import base
 from cpfsite.supervisor import Supervisor
-from cpfsite.wsgi import Application
 from pipelines.grants import open_demo_host
 from pipelines.retention import expire
 from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS
@@ -32,13 +32,15 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--bind", default="127.0.0.1:8000", metavar="HOST:PORT")
         parser.add_argument("--workers", type=base.count, default=settings.CPF_WORKERS, help="0 starts none")
-        parser.add_argument("--demo", action="store_true", help="add a demo project, with its site on the next port")
+        served = parser.add_mutually_exclusive_group()
+        served.add_argument("--no-web", action="store_true", help="leave the console and the API to another server")
+        served.add_argument("--demo", action="store_true", help="add a demo project, with its site on the next port")
 
     def handle(self, **options: Any) -> None:
         host, _, port = options["bind"].rpartition(":")
         if not (host and port.isdecimal() and 0 < int(port) < 65535):
             raise CpfError(f"Write --bind HOST:PORT, not {options['bind']!r}.")
-        listener = listen(host.strip("[]"), int(port))
+        listener = None if options["no_web"] else listen(host.strip("[]"), int(port))
         demo_listener = listen("127.0.0.1", int(port) + 1) if options["demo"] else None
         with base.interruptions() as interrupted, ExitStack() as stack:
             greeting = self.ensure_user()
@@ -51,12 +53,13 @@ class Command(base.Command):
             in_background(repeat, tick, 0.2, interrupted)
             in_background(repeat, expire, 3600, interrupted)
             supervisor.tend()
-            application = Application()
-            resolve("/healthz")  # Loads the views, which the first visitor would otherwise wait for.
-            in_background(create_server(application, sockets=[listener], **settings.CPF_WEB_SERVER).run)
+            if listener:
+                resolve("/healthz")  # Loads the views, which the first visitor would otherwise wait for.
+                in_background(create_server(Handler(), sockets=[listener], **settings.CPF_WEB_SERVER).run)
             if demo_listener:
                 in_background(create_server(demo.application, sockets=[demo_listener], threads=8).run)
-            self.stdout.write(f"CPF is at http://{options['bind']}/ with {options['workers']} workers.\n{greeting}")
+            where = f"at http://{options['bind']}/" if listener else "running"
+            self.stdout.write(f"CPF is {where} with {options['workers']} workers.\n{greeting}")
             self.stdout.flush()
             supervisor.tend_until(interrupted)
 

@@ -5,8 +5,8 @@ from django.db import OperationalError
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
 
+from cpfsite.handler import Handler
 from cpfsite.views import api_reference
-from cpfsite.wsgi import Application
 from projects.models import Project
 
 pytestmark = pytest.mark.databases
@@ -141,5 +141,5 @@ def test_the_schema_is_valid_and_leaves_nothing_unexplained(api):
 def test_a_content_type_that_django_cannot_read_is_refused(rf, content_type):
     statuses = []
     environ = rf.get("/api/v1/projects/?a=b").environ | {"CONTENT_TYPE": content_type}
-    (body,) = Application()(environ, lambda status, _: statuses.append(status))
+    (body,) = Handler()(environ, lambda status, _: statuses.append(status))
     assert statuses == ["400 Bad Request"] and b'"code":"invalid"' in body

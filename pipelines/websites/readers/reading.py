@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from html import escape
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
+from urllib.parse import unquote
 
+import orjson
+
+from pipelines.formats.archives import read_file
+from pipelines.formats.media_types import media_type_of
 from pipelines.http.urls import absolute
-from pipelines.sdk import Item, Source
-from pipelines.websites.crawler.scope import OUTSIDE_FOLDER
+from pipelines.sdk import Item, JobError, Skip, Source
+from pipelines.websites.crawler.scope import OUTSIDE_FOLDER, names_a_file
 from pipelines.websites.models import EntryType, Site
 from pipelines.websites.models.entry import CMS
 from pipelines.websites.readers.api import MALFORMED, ApiError, SiteApi
@@ -18,12 +24,15 @@ from pipelines.websites.readers.base import Reader, Record
 from pipelines.websites.readers.dokuwiki import DokuWiki
 from pipelines.websites.readers.mediawiki import MediaWiki
 from pipelines.websites.readers.records import clear_records, find_record, listed_urls, save_records
-from pipelines.websites.readers.wordpress.export_file import WordPressExport
+from pipelines.websites.readers.wordpress.export_file import WordPressExport, home_of
 from pipelines.websites.readers.wordpress.reader import WordPress
+from pipelines.websites.readers.wordpress.wxr import Piece, open_export, read_pieces
+from projects.db.storable import storable_json
 
 if TYPE_CHECKING:
     from pipelines.websites.crawler.crawl import Crawl
 
+NOT_EXPORTED = "Not in the export file"
 READERS: dict[str, type[Reader]] = {
     reader.system: reader for reader in (WordPress, WordPressExport, MediaWiki, DokuWiki)
 }
@@ -36,28 +45,50 @@ class Reading:
         self._crawl, self._site_id, self.reader = crawl, site.pk, reader
 
     @classmethod
-    def begin(cls, crawl: Crawl, start_page: Item, api: SiteApi) -> Self | None:
-        """Recognise the CMS, and replace the site's records by what it lists. A resumed job keeps its own."""
+    def of_site(cls, crawl: Crawl, start_page: Item, api: SiteApi) -> Self | None:
+        """Recognise the CMS by the start page, and ask it what it has."""
+        readers = READERS.values() if start_page.is_page and crawl.options["read_cms"] else ()
+        reader = next(filter(None, (each.recognise(start_page) for each in readers)), None)
+        return cls._begin(crawl, reader, _asked(reader, api) if reader else ())
+
+    @classmethod
+    def of_export_file(cls, crawl: Crawl) -> Self | None:
+        """Read the WordPress export that the crawl's options name."""
+        resource, path = crawl.options["wordpress_export"], crawl.options["wordpress_export_file"]
+        name = str(path or resource)
+
+        def pieces() -> Iterator[Piece]:
+            with open_export(path or crawl.job.project.resource(resource)) as file:
+                for piece in read_pieces(file, name):
+                    crawl.job.checkpoint()
+                    yield piece
+
+        home = home_of(pieces(), name)
+        if crawl.scope.at_home(home) != crawl.scope.start:
+            raise JobError(f"{name} is an export of {home}, and not of {crawl.scope.start}.")
+        reader = WordPressExport(home)
+        return cls._begin(crawl, reader, reader.read_file(pieces))
+
+    @classmethod
+    def _begin(cls, crawl: Crawl, reader: Reader | None, records: Iterable[Record]) -> Self | None:
+        """Replace the site's records by these. A job that is resumed keeps those that it read."""
         site = Site.objects.get_or_create(project_id=crawl.job.project.id, defaults={"start_url": crawl.scope.start})[0]
         if site.reading.get("job") == crawl.job.id:
             return cls.join(crawl)
-        sites = Site.objects.filter(pk=site.pk)
+        sites, earlier = Site.objects.filter(pk=site.pk), list(listed_urls(site.pk))
         sites.update(system="", counts={}, reading={})
-        earlier = list(listed_urls(site.pk))
         clear_records(site.pk)
-        found = (each.recognise(start_page) for each in READERS.values()) if start_page.is_page else iter(())
-        if not (reader := next(filter(None, found), None)):
+        if not reader:
             return None
-        crawl.log.info("The site runs on %s. Asking it what it has.", reader.label)
+        crawl.log.info("The site runs on %s. Reading what that lists.", reader.label)
         reading = cls(crawl, site, reader)
-        save_records(site.pk, reading._in_scope(reading._read(api)))
+        save_records(site.pk, reading._in_scope(records))
         if not reader.has_every_entry:  # An API that is down must not lose the orphans that it once listed.
             save_records(site.pk, map(Record, earlier))
         for notice in reader.notices:
             crawl.log.warning("%s", notice)
-        sites.update(
-            system=reader.system, counts=reader.counts, reading={"job": crawl.job.id, "reader": asdict(reader)}
-        )
+        learnt = orjson.loads(storable_json({"job": crawl.job.id, "reader": asdict(reader)}))
+        sites.update(system=reader.system, counts=learnt["reader"]["counts"], reading=learnt)
         return reading
 
     @classmethod
@@ -66,18 +97,7 @@ class Reading:
         site = Site.objects.filter(project=crawl.job.project.id).first()
         return cls(crawl, site, READERS[site.system](**site.reading["reader"])) if site and site.reading else None
 
-    def _read(self, api: SiteApi) -> Iterator[Record]:
-        reader = self.reader
-        try:
-            yield from reader.read(api)
-        except (ApiError, *MALFORMED) as error:
-            cause = error if isinstance(error, ApiError) else f"Its answer has an unknown shape: {error!r}"
-            reader.notices.append(
-                f"{reader.label} did not list all that it has ({cause}). The rest was read from its pages, so a page"
-                " that nothing links to may be missing."
-            )
-
-    def _in_scope(self, records: Iterator[Record]) -> Iterator[Record]:
+    def _in_scope(self, records: Iterable[Record]) -> Iterator[Record]:
         """Spell URLs as the crawl does. Of a folder of the site, list and count only the pages that lie in it."""
         scope, inside = self._crawl.scope, Counter[str]()
         for record in records:
@@ -105,18 +125,34 @@ class Reading:
         """Yield the URLs that the CMS lists, whether or not anything links to them."""
         return listed_urls(self._site_id)
 
+    def may_fetch(self, url: str) -> bool:
+        """Return whether a URL may need a request. From an export file, only files do."""
+        return not isinstance(self.reader, WordPressExport) or (names_a_file(url) and not self._upload(url))
+
     def answer(self, item: Item) -> str | None:
         """Fill in a reference that needs no request. Return the URL that it only stands for, if there is one."""
-        if item.uri == self._crawl.scope.start:
+        if item.uri == self._crawl.scope.start and self.may_fetch(item.uri):
             return None
-        if not (record := find_record(self._site_id, item.uri)):
-            return self._other(item, self.reader.stands_for(item.uri))
-        if other := self._other(item, record.leads_to or record.url):
+        record = find_record(self._site_id, item.uri)
+        if other := self._other(item, record.leads_to or record.url if record else self.reader.stands_for(item.uri)):
             return other
-        if record.is_made:
+        if record:
+            item.origin["vouched"] = True
+        if record and record.is_made:
             item.source = Source(_page_of(record).encode(), "text/html; charset=utf-8")
+        elif path := self._upload(item.uri):
+            item.source = Source(read_file(path), media_type_of(path.name))
+        elif not self.may_fetch(item.uri):
+            raise Skip(NOT_EXPORTED)
+        if item.source:
             item.replace(*item.source)
         return None
+
+    def _upload(self, url: str) -> Path | None:
+        """Return a file's copy in the folder of uploads, if the user gave one."""
+        folder, name = self._crawl.options["wordpress_uploads"], unquote(url.partition("/wp-content/uploads/")[2])
+        path: Path | None = (folder / name).resolve() if folder and name and "\0" not in name else None
+        return path if path and path.is_relative_to(folder.resolve()) and path.is_file() else None
 
     def describe(self, item: Item) -> str | None:
         """Leave what the CMS knows in a loaded item's metadata. Return the URL that it only stands for, if any."""
@@ -131,6 +167,18 @@ class Reading:
         """Return the URL, unless it is the item's own, or is known to redirect to the item."""
         url = self._spell(url or "")
         return url if url and url != item.uri and url not in item.origin.get("redirects", ()) else None
+
+
+def _asked(reader: Reader, api: SiteApi) -> Iterator[Record]:
+    """Yield what the reader gets from its CMS, up to any fault."""
+    try:
+        yield from reader.read(api)
+    except (ApiError, *MALFORMED) as error:
+        cause = error if isinstance(error, ApiError) else f"Its answer has an unknown shape: {error!r}"
+        reader.notices.append(
+            f"{reader.label} did not list all that it has ({cause}). The rest was read from its pages, so a page that"
+            " nothing links to may be missing."
+        )
 
 
 def _page_of(record: Record) -> str:

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
-from typing import IO, Any
+from typing import Any
 from urllib.parse import unquote
 
 from pipelines.http.urls import absolute, folder_of, resolve
@@ -24,7 +24,7 @@ from pipelines.websites.readers.wordpress.library import (
     safe_html,
 )
 from pipelines.websites.readers.wordpress.rendering import Renderer, in_paragraphs
-from pipelines.websites.readers.wordpress.wxr import Piece, read_pieces
+from pipelines.websites.readers.wordpress.wxr import Piece
 from projects.errors import CpfError
 
 _SIZED = re.compile(r"(.+)-\d+x\d+(\.(?:jpe?g|png|gif|webp|avif))|(.+\.\w+)\?(?:w|h|resize|fit)=.*", re.IGNORECASE)
@@ -33,9 +33,9 @@ _SIZE = re.compile(r'"file";s:\d+:"([^"/]+)";s:5:"width"')
 _IS_PICTURE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|avif)$")
 
 
-def home_of(file: IO[bytes], name: str) -> str:
+def home_of(pieces: Iterable[Piece], name: str) -> str:
     """Return the address of the site that an export is of."""
-    for piece in read_pieces(file, name):
+    for piece in pieces:
         if piece.tag == "link" and (home := absolute(f"{piece.text.rstrip('/')}/")):
             return home
     raise CpfError(f"{name} does not give its site's address. Export it again from WordPress.")

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from io import BytesIO
+from pathlib import Path
 from typing import IO
 
 from lxml import etree
@@ -50,6 +52,13 @@ class Piece:
         slug, name, parent, description = (self[each] for each in names)
         taxonomy = self["term_taxonomy"] or {"tag": "post_tag"}.get(self.tag, self.tag)
         return (taxonomy, slug, name, parent, description) if slug else None
+
+
+def open_export(given: Path | bytes) -> IO[bytes]:
+    try:
+        return BytesIO(given) if isinstance(given, bytes) else given.open("rb")
+    except OSError as error:
+        raise CpfError(f"{given!s} cannot be read: {error.strerror}.") from None
 
 
 def read_pieces(file: IO[bytes], name: str) -> Iterator[Piece]:

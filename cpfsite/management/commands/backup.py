@@ -5,11 +5,13 @@ import subprocess
 import tempfile
 from argparse import ArgumentParser
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 
 from cpfsite.management import base
 from projects.errors import CpfError
@@ -30,6 +32,8 @@ class Command(base.Command):
         if target.is_dir() or target == Path(connection.settings_dict["NAME"]).resolve():
             raise CpfError(f"{target} is {'a folder' if target.is_dir() else 'the database itself'}. Name a new file.")
         try:
+            if target.exists() and target.stat().st_size and not is_own_backup(target):
+                raise CpfError(f"{target} exists, and is no backup of this database. Move it, or name a new file.")
             # An earlier backup is replaced only by a whole new one.
             with tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch:
                 draft = Path(scratch, "draft")
@@ -42,6 +46,34 @@ class Command(base.Command):
         self.stdout.write(f"Wrote {target}. Keep {key} too: projects' secrets cannot be read without it.")
 
 
+def is_own_backup(path: Path) -> bool:
+    """Return whether the file is a copy of this database, by the moment at which that was first set up."""
+    set_up = MigrationRecorder(connection).migration_qs.get(app="projects", name="0001_initial").applied
+    try:
+        moment = datetime.fromisoformat((set_up_in_sqlite if connection.vendor == "sqlite" else set_up_in_dump)(path))
+    except (sqlite3.Error, ValueError):
+        return False
+    return bool(moment.replace(tzinfo=moment.tzinfo or UTC) == set_up)
+
+
+def set_up_in_sqlite(path: Path) -> str:
+    with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as copy:
+        sql = "SELECT applied FROM django_migrations WHERE app = 'projects' AND name = '0001_initial'"
+        return "".join(copy.execute(sql).fetchone() or ())
+
+
+def set_up_in_dump(path: Path) -> str:
+    command = [program("pg_restore"), "--data-only", "--table=django_migrations", "--file=-", str(path)]
+    rows = subprocess.run(command, capture_output=True, text=True, errors="replace").stdout
+    return rows.partition("\tprojects\t0001_initial\t")[2].partition("\n")[0]
+
+
+def program(name: str) -> str:
+    if not (path := shutil.which(name)):
+        raise CpfError(f"{name} is not installed. It comes with PostgreSQL's client programs.")
+    return path
+
+
 def copy_sqlite(draft: Path) -> None:
     connection.ensure_connection()
     with closing(sqlite3.connect(draft)) as copy:
@@ -49,10 +81,8 @@ def copy_sqlite(draft: Path) -> None:
 
 
 def dump_postgresql(draft: Path) -> None:
-    if not (pg_dump := shutil.which("pg_dump")):
-        raise CpfError("pg_dump is not installed. It comes with PostgreSQL's client programs.")
     (_, *address), environment = connection.client.settings_to_cmd_args_env(connection.settings_dict, [])
-    command = [pg_dump, "--format=custom", "--no-owner", f"--file={draft}", *address]
+    command = [program("pg_dump"), "--format=custom", "--no-owner", f"--file={draft}", *address]
     done = subprocess.run(command, env={**os.environ, **(environment or {})}, capture_output=True, text=True)
     if done.returncode:
         raise CpfError(f"pg_dump failed: {done.stderr.strip()}")

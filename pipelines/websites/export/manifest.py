@@ -18,6 +18,7 @@ COLUMNS = (
     "change",
     "words",
     "review",
+    "as_exported",  # The status and target_url again, by which an edit is told from a row that was left alone.
 )
 # Of a page's passages, pictures, links and embeds. Version 0.1.0 wrote none of these columns.
 FATES = ("kept", "moved", "removed", "lost")
@@ -32,7 +33,7 @@ def manifest_rows(addresses: Iterable[MappedUrl]) -> Iterator[Sequence[object]]:
             referrer = each.referrers.partition("\n")[0]
             yield (
                 each.source_url, each.status, each.target_path, each.target_url, each.reason, each.title, referrer,
-                each.change, each.measures.get("words", ""), each.review,
+                each.change, each.measures.get("words", ""), each.review, f"{each.status} {each.target_url}".strip(),
                 *(each.measures.get("account", {}).get(fate, "") for fate in FATES),
             )  # fmt: skip
 

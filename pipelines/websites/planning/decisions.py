@@ -1,12 +1,12 @@
 """What a person decided, read from a manifest that was edited in a spreadsheet.
 
-A row that was left as it was written decides nothing about its status. So an old copy of the manifest can neither
-hide a page that has come back nor publish one that has since become private.
+A cell that was left as it was written overrules nothing. So an old copy of the manifest can neither undo a later
+decision, nor hide a page that has come back, nor publish one that has since become private.
 """
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipelines.formats.tables import column_name, read_table
 from pipelines.http.urls import absolute
@@ -21,6 +21,7 @@ class Decision:
     action: Action
     url: str = ""  # The new URL; or, for a merge, the surviving page's URL, old or new.
     where: str = "An earlier decision"
+    yields: bool = False  # Its row may be just as it was exported, so any earlier decision about the URL stands.
 
 
 _WORDS = {
@@ -35,7 +36,7 @@ _DROPPED_BY_PLAN = tuple(
 
 
 def load_decisions(name: str, content: bytes) -> dict[str, Decision]:
-    """From a CSV or Excel file."""
+    """Return the decisions in a CSV or Excel file."""
     table = read_table(content, name, ["source_url"])
     if not table.headings.keys() & {"status", "decision", "action", "target_url", "new_url"}:
         raise CpfError(f"{name} decides nothing. Beside source_url it needs a column status, or target_url, or both.")
@@ -43,7 +44,7 @@ def load_decisions(name: str, content: bytes) -> dict[str, Decision]:
 
 
 def read_decisions(rows: Iterable[tuple[str, Mapping[str, str]]]) -> dict[str, Decision]:
-    """The decisions by source URL. Each row comes with words that say where it is, for messages."""
+    """Return the decisions by source URL. Each row comes with words that say where it is, for messages."""
     listed = [(where, row) for where, row in rows if row["source_url"] or _word(row) in _WORDS]
     # The pages that a row can name as its survivor, by either URL.
     written = {
@@ -57,7 +58,7 @@ def read_decisions(rows: Iterable[tuple[str, Mapping[str, str]]]) -> dict[str, D
         source = absolute(row["source_url"]) or row["source_url"]
         if not source.startswith(("/", "http://", "https://")):
             raise CpfError(f"{where}: source_url is {source!r}. Give the page's old URL, or its path.")
-        if decision := _decision(where, row, written):
+        if decision := _edit(where, row, written):
             earlier = decisions.setdefault(source, decision)
             if (earlier.action, earlier.url) != (decision.action, decision.url):
                 raise CpfError(f"{where}: {source} is also decided, differently, in {earlier.where}. Remove one.")
@@ -66,6 +67,22 @@ def read_decisions(rows: Iterable[tuple[str, Mapping[str, str]]]) -> dict[str, D
 
 def _word(row: Mapping[str, str]) -> str:
     return column_name(row.get("decision") or row.get("action") or row.get("status", ""))
+
+
+def _edit(where: str, row: Mapping[str, str], written: Mapping[str, str]) -> Decision | None:
+    """Return the row's decision, as far as a person has made it."""
+    word, url, reason = _word(row), row.get("new_url") or row.get("target_url", ""), row.get("reason", "")
+    status_then, _, url_then = row.get("as_exported", "").partition(" ")
+    shows_decision = word in ("dropped", "merged") and reason.startswith((Reason.DROPPED.label, Reason.MERGED.label))
+    if (word, url) == (status_then, url_then) and not shows_decision:
+        return None
+    if not (decision := _decision(where, row, written)):
+        return None
+    if not status_then:  # The manifest of version 0.1.0, in which only the wording tells.
+        return replace(decision, yields=shows_decision or (word == "migrated" and not row.get("new_url")))
+    if url == url_then and decision.action in (Action.KEEP, Action.PLACE):
+        return replace(decision, url="") if word else None
+    return replace(decision, yields=(word, url) == (status_then, url_then))
 
 
 def _decision(where: str, row: Mapping[str, str], written: Mapping[str, str]) -> Decision | None:

@@ -1,6 +1,6 @@
 """What a crawl or a new export would take away from a site, for the job's guard. People's decisions do not count."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from pipelines.sdk.removal import Removal, flattened
 from pipelines.websites.crawler.scope import names_a_file
@@ -25,15 +25,13 @@ def _why(met: SiteUrl | None) -> str:
     return (met.note or Reason(met.reason).label) if met and met.reason else Reason.UNREACHED.label
 
 
-def export_removals(
-    place: object, earlier: Mapping[str, str], addresses: Iterable[MappedUrl], renamed: Collection[str] = ()
-) -> Iterator[Removal]:
+def export_removals(place: object, earlier: Mapping[str, str], addresses: Iterable[MappedUrl]) -> Iterator[Removal]:
     """Yield what an export loses: of its pages, and of all that it has. `earlier` has the last export's digests."""
     known = [each for each in addresses if each.source_url in earlier]
     reasons = {
         each.source_url: "Same content as another page" if each.reason_code == Reason.SAME else each.reason
         for each in known
-        if not (each.is_written or each.reason_code in _DECIDED or each.source_url in renamed)
+        if not (each.is_written or each.reason_code in _DECIDED)
     }
     # An error page may show the time, or the address that was asked for, and yet keep its title and its length.
     alike = flattened(

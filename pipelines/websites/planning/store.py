@@ -1,11 +1,13 @@
 """Saving a site's URL map and decisions, and reading them back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from django.db import transaction
 from django.utils import timezone
 
+from pipelines.exports.folder import digest_of
+from pipelines.models import Job
 from pipelines.websites.export.folder import ExportRecord
 from pipelines.websites.export.targets import TARGETS, Target
 from pipelines.websites.models import MappedUrl, Site, SiteDecision, SiteMigration
@@ -30,6 +32,33 @@ def history_of(site: Site, record: ExportRecord) -> History:
         url: Decision(Action(action), to) for url, (action, to) in decided.items() if to or action != Action.PLACE
     }
     return History(record.targets or given, record.digests, decisions)
+
+
+def mark_changed_entries(record: ExportRecord, written: Iterable[MappedUrl]) -> None:
+    """List a page as changed if its date, author or the like has, and note each entry in the record."""
+    entries = {}
+    for address in written:
+        if address.kind == MappedUrl.Kind.PAGE:
+            url = address.source_url
+            entries[url] = digest_of([storable_json(address.entry.as_metadata()).encode()])[:16]
+            if not address.change and record.entries.get(url, entries[url]) != entries[url]:
+                address.change = MappedUrl.Change.CHANGED
+    record.entries = entries
+
+
+def lasting_options(site: Site, job: Job) -> dict[str, list[str]]:
+    """Return the job's options, over the site's name and the options of any stages that the job passed over."""
+    skipped = {stage["head"] for stage in job.plan["stages"][: job.plan.get("first_stage", 0)]}
+    kept = {key: texts for key, texts in site.options.items() if key.rpartition(".")[0] in skipped or _is_name(key)}
+    return kept | dict(job.plan["options"])
+
+
+def chosen_name(options: Mapping[str, list[str]]) -> str:
+    return next(("".join(texts) for key, texts in options.items() if _is_name(key)), "")
+
+
+def _is_name(key: str) -> bool:
+    return key.endswith(".site_name")
 
 
 @transaction.atomic

@@ -10,6 +10,7 @@ from pipelines.websites.export.targets import Target
 from pipelines.websites.models import MappedUrl, Reason
 from pipelines.websites.planning.decisions import Action, Decision
 from pipelines.websites.planning.inventory import SourceUrl
+from pipelines.websites.planning.privacy import mark_private_files
 from pipelines.websites.planning.url_assignment import UrlAssignment
 from projects.errors import CpfError
 
@@ -76,12 +77,17 @@ class UrlPlan:
 
     def _match(self, given: Mapping[str, Decision]) -> dict[str, Decision]:
         """The earlier decisions, overruled by the given ones."""
-        decisions = dict(self.history.decisions)
+        decisions, passed_over = dict(self.history.decisions), []
         for written, decision in given.items():
             url = resolve(self.start_url, written) or written
             if url not in self.inventory:
                 if decision.action != Action.PLACE:
                     self.unmatched.append(f"{decision.where}: the site has no {written}, so the row was passed over.")
+            elif decision.yields and url in decisions:
+                if decision.action == Action.PLACE and decision.url != self.history.targets.get(url):
+                    passed_over.append(f"{decision.where}: an earlier decision stands. To overrule it, write keep.")
+            elif decision.action == Action.KEEP and not decision.url and self._chosen_url(url):
+                decisions[url] = Decision(Action.KEEP, self._chosen_url(url), decision.where)
             elif decision.action == Action.PLACE and url in decisions:
                 # The row shows the page as migrated, and so takes back a drop or a merge.
                 kept = decisions[url].action == Action.KEEP
@@ -90,7 +96,12 @@ class UrlPlan:
                 decisions[url] = decision
         if given and len(self.unmatched) == len(given):
             raise CpfError(f"None of the decisions is about a URL of {self.start_url}. Is the file for this site?")
+        self.unmatched += passed_over
         return decisions
+
+    def _chosen_url(self, url: str) -> str:
+        earlier = self.history.decisions.get(url)
+        return earlier.url if earlier and earlier.action in (Action.KEEP, Action.PLACE) else ""
 
     def _action(self, url: str) -> Action | None:
         return self.decisions[url].action if url in self.decisions else None
@@ -99,6 +110,7 @@ class UrlPlan:
         return found.address.is_written and found.url not in self.leads_to
 
     def _leave_out(self, include_private: bool) -> None:
+        mark_private_files(self.inventory, {url for url in self.decisions if self._action(url) == Action.KEEP})
         for url, found in self.inventory.items():
             kept = self._action(url) == Action.KEEP and found.address.kind != Kind.NOTHING
             if kept and found.address.reason_code == Reason.UNREACHED:

@@ -20,7 +20,15 @@ from pipelines.websites.models import Reason, Site, SiteMigration
 from pipelines.websites.planning.decisions import Decision, load_decisions
 from pipelines.websites.planning.inventory import gather, source_links
 from pipelines.websites.planning.removals import export_removals
-from pipelines.websites.planning.store import history_of, save_decisions, save_plan
+from pipelines.websites.planning.renames import follow_renames
+from pipelines.websites.planning.store import (
+    chosen_name,
+    history_of,
+    lasting_options,
+    mark_changed_entries,
+    save_decisions,
+    save_plan,
+)
 from pipelines.websites.planning.url_plan import UrlPlan
 from pipelines.websites.tasks.record import SITE_EXPORT, steps_of
 from projects.errors import CpfError
@@ -100,7 +108,8 @@ class PlanAddresses(ProjectTask):
         record.project = project.name
         if options["site_url"] and record.media_url == f"{record.site_url}media/":
             record.media_url = ""
-        record.site_url = options["site_url"] or record.site_url or f"{origin_of(start_url)}/"
+        usual_url = site.migrations.values_list("site_url", flat=True).first() or f"{origin_of(start_url)}/"
+        record.site_url = options["site_url"] or record.site_url or usual_url
         record.media_url = options["media_url"] or record.media_url or f"{record.site_url}media/"
 
         # The crawl's failures are recorded, and a retry is about to write every page again.
@@ -116,6 +125,8 @@ class PlanAddresses(ProjectTask):
                 if found.url == start and page.is_page:
                     found.menu = source_links(page)
         history = history_of(site, record)
+        for old, new in follow_renames(site, inventory, history).items():
+            self.log.info("%s is now %s, and keeps what was settled about it.", old, new)
         plan = UrlPlan(
             inventory,
             start_url,
@@ -135,6 +146,8 @@ class PlanAddresses(ProjectTask):
 
         record.targets = history.targets | {each.source_url: each.target_url for each in written}
         record.digests = {each.source_url: each.digest for each in written}
+        mark_changed_entries(record, written)
+        site.options = lasting_options(site, job)
         record.decisions = plan.lasting_decisions()
         self.job.draft(folder.staging(self.job.id).root)
         folder.begin(self.job.id, record)
@@ -143,7 +156,7 @@ class PlanAddresses(ProjectTask):
             job_id=self.job.id,
             target=target,
             folder=str(folder.root),
-            site_name=options["site_name"] or site.name,
+            site_name=options["site_name"] or chosen_name(site.options) or site.name,
             site_url=record.site_url,
             media_url=record.media_url,
             urls=record.targets,
@@ -154,7 +167,7 @@ class PlanAddresses(ProjectTask):
             save_decisions(site, record.decisions, job.started_by)
             save_links(site, {each.url: each.links for each in inventory})
             Site.objects.filter(pk=site.pk).update(
-                job_id=job.pk, name=site.name, menus=site.menus, options=job.plan["options"]
+                job_id=job.pk, name=site.name, menus=site.menus, options=site.options
             )
         return self.log.info("Planned %d URLs, of which %d are migrated.", len(plan.inventory), len(written))
 

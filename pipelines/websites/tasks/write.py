@@ -155,7 +155,7 @@ class PublishExport(ProjectTask):
             address.save(update_fields=["status", "reason_code", "reason"])
             del record.digests[address.source_url]
         if unwritten and not self.job.trial and (earlier := ExportFolder(Path(site.migration.folder)).record()):
-            for removal in export_removals(site.migration.folder, earlier.digests, site.addresses):
+            for removal in export_removals(site.migration.folder, earlier.digests, unwritten):
                 self.job.guard(removal)
         settle_account(site, self.job.report())
         redirects = Redirects(site)

@@ -9,7 +9,7 @@ from unicodedata import east_asian_width
 
 from django.utils.safestring import SafeString
 
-from pipelines.builder.layout import Link, Place, arrange
+from pipelines.builder.layout import Link, Position, arrange
 from projects.errors import CpfError
 
 MARGIN = 8
@@ -70,8 +70,8 @@ def draw(boxes: Sequence[Box], arrows: Sequence[Arrow], title: str) -> SafeStrin
     except CpfError as error:
         return SafeString(f'<p class="drawing-refusal">{escape(str(error))}</p>')
     heights: dict[int, float] = defaultdict(float)
-    for name, place in layout.boxes.items():
-        heights[place.row] = max(heights[place.row], by_id[name].height)
+    for name, position in layout.boxes.items():
+        heights[position.row] = max(heights[position.row], by_id[name].height)
     for arrow, (first, *_) in zip(arrows, layout.routes, strict=True):
         roomy = arrow.caption or abs(first.x - layout.boxes[arrow.source].x) > 20
         heights[first.row] = max(heights[first.row], CAPTION_ROW if roomy else BARE_ROW)
@@ -94,26 +94,29 @@ def draw(boxes: Sequence[Box], arrows: Sequence[Arrow], title: str) -> SafeStrin
 class _Canvas:
     tops: list[float]  # Of each row, and then the bottom of the last.
     boxes: dict[str, Box]
-    places: dict[str, Place]
+    positions: dict[str, Position]
 
-    def middle(self, place: Place) -> float:
-        return (self.tops[place.row] + self.tops[place.row + 1]) / 2
+    def middle(self, position: Position) -> float:
+        return (self.tops[position.row] + self.tops[position.row + 1]) / 2
 
-    def port(self, name: str, towards: Place, shift: float = 0) -> tuple[float, float]:
+    def port(self, name: str, towards: Position, shift: float = 0) -> tuple[float, float]:
         """Where a wire meets a box: on the side, and in the half, that faces the rest of the wire."""
-        box, place = self.boxes[name], self.places[name]
+        box, position = self.boxes[name], self.positions[name]
         reach = box.width / 2 - 22
-        x = place.x + max(-reach, min(reach, towards.x - place.x + shift))
-        return x, self.middle(place) + (box.height if towards.row > place.row else -box.height) / 2
+        x = position.x + max(-reach, min(reach, towards.x - position.x + shift))
+        return x, self.middle(position) + (box.height if towards.row > position.row else -box.height) / 2
 
-    def arrow(self, arrow: Arrow, route: list[Place]) -> str:
+    def arrow(self, arrow: Arrow, route: list[Position]) -> str:
         loop = 12 if arrow.source == arrow.target else 0
         points = [self.port(arrow.source, route[0], -loop)]
-        way = 1 if route[0].row > self.places[arrow.source].row else -1
-        for place in route:
+        way = 1 if route[0].row > self.positions[arrow.source].row else -1
+        for position in route:
             # A wire runs straight past boxes, and bends only between them.
-            half = 0 if place.row % 2 else (self.tops[place.row + 1] - self.tops[place.row]) / 2 * way
-            points += [(place.x - loop, self.middle(place) - half), (place.x + loop, self.middle(place) + half)]
+            half = 0 if position.row % 2 else (self.tops[position.row + 1] - self.tops[position.row]) / 2 * way
+            points += [
+                (position.x - loop, self.middle(position) - half),
+                (position.x + loop, self.middle(position) + half),
+            ]
         end_x, end_y = self.port(arrow.target, route[-1], loop)
         back = 7 if end_y > points[-1][1] else -7
         points.append((end_x, end_y - back))
@@ -126,11 +129,11 @@ class _Canvas:
         head = f'<path class="head" d="M{end_x:.0f} {end_y:.0f}l-4 {-back}h8z"/>'
         return f'<g class="arrow {escape(arrow.style)}"><path d="{"".join(path)}"/>{head}</g>'
 
-    def caption(self, arrow: Arrow, place: Place) -> str:
+    def caption(self, arrow: Arrow, position: Position) -> str:
         shape = _rectangle(arrow.width, CAPTION_HEIGHT, CAPTION_HEIGHT / 2)
         ends = " → ".join(self.boxes[name].label for name in (arrow.source, arrow.target))
         told = f"{ends}: {_with_count(arrow.label, arrow.count, whole=True)}"
-        return self._group(f"caption {arrow.style}", place, arrow.url, told, shape + _text(arrow.caption))
+        return self._group(f"caption {arrow.style}", position, arrow.url, told, shape + _text(arrow.caption))
 
     def box(self, box: Box) -> str:
         shape = _rectangle(box.width, box.height, box.height / 2 if box.end else 8)
@@ -138,12 +141,13 @@ class _Canvas:
         words = _text(box.heading, -8) + _text(_short(box.detail), 9, "detail") if two_lines else _text(box.heading)
         told = ", ".join(filter(None, [_with_count(box.label, box.count, whole=True), box.detail]))
         style = f"{'end' if box.end else 'box'} {box.style}"
-        return self._group(style, self.places[box.id], box.url, told, shape + words)
+        return self._group(style, self.positions[box.id], box.url, told, shape + words)
 
-    def _group(self, style: str, place: Place, url: str, told: str, inside: str) -> str:
+    def _group(self, style: str, position: Position, url: str, told: str, inside: str) -> str:
         inside = f"<title>{escape(told)}</title>{inside}"
         inside = f'<a href="{escape(url)}">{inside}</a>' if url else inside
-        return f'<g class="{escape(style)}" transform="translate({place.x:.0f} {self.middle(place):.0f})">{inside}</g>'
+        x, y = position.x, self.middle(position)
+        return f'<g class="{escape(style)}" transform="translate({x:.0f} {y:.0f})">{inside}</g>'
 
 
 def _rectangle(width: float, height: float, radius: float) -> str:

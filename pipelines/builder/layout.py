@@ -19,14 +19,14 @@ class Link(NamedTuple):
     width: float  # Of its caption.
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     x: float  # Of its middle.
     row: int  # Boxes are in even rows, and captions in odd ones.
 
 
 class Layout(NamedTuple):
-    boxes: dict[str, Place]
-    routes: list[list[Place]]  # For each link, the rows between its ends. The first holds its caption.
+    boxes: dict[str, Position]
+    routes: list[list[Position]]  # For each link, the rows between its ends. The first holds its caption.
     width: float
 
 
@@ -49,8 +49,8 @@ def arrange(widths: Mapping[str, float], links: Sequence[Link]) -> Layout:
             raise CpfError("There are too many long wires to draw.")
     xs = _packed(_sketch(row_of, list(pairs)), row_of, width_of)
     return Layout(
-        {name: Place(xs[name], row_of[name]) for name in widths},
-        [[Place(xs[key], row_of[key]) for key in route] for route in routes],
+        {name: Position(xs[name], row_of[name]) for name in widths},
+        [[Position(xs[key], row_of[key]) for key in route] for route in routes],
         max((x + width_of.get(key, 0) / 2 for key, x in xs.items()), default=0),
     )
 

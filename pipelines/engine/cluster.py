@@ -70,7 +70,7 @@ def work() -> None:
 
 
 class WorkBroker(ORM):  # type: ignore[misc]
-    """Makes up a message whenever a job has an opening. Messages that others have stored are still delivered."""
+    """Makes up a message whenever a job can be claimed. Messages that others have stored are still delivered."""
 
     keeper: threading.Thread | None = None
     stored_due = 0.0

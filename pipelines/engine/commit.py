@@ -28,36 +28,36 @@ class ItemResult:
 
     row: ClaimedItem
     walk: Walk
-    result: dict[str, Any] = field(default_factory=dict)  # Kept on the row.
+    details: dict[str, Any] = field(default_factory=dict)  # Kept as the row's `result`.
 
 
-def record(job: Job, endings: Sequence[ItemResult], log: JobLog) -> None:
-    """Record the rows, after their writes have been applied. The caller holds the project and saves the job."""
-    ended = [ending for ending in endings if ending.walk.postponed is None]
+def record(job: Job, results: Sequence[ItemResult], log: JobLog) -> None:
+    """Record the rows, once their writes are applied. The caller holds the project's row lock and saves the job."""
+    ended = [result for result in results if result.walk.postponed is None]
     now, rows, values = bulk.timestamp(), [], []
-    for ending in ended:
-        row, walk = ending.row, ending.walk
-        _fail_on_conflict(ending, log)
+    for result in ended:
+        row, walk = result.row, result.walk
+        _fail_on_conflict(result, log)
         effects = [effect for write in walk.writes if (effect := _effect(write))]
-        _count(job, ending, [] if job.plan["dry_run"] else effects)
+        _count(job, result, [] if job.plan["dry_run"] else effects)
         error, effect = log.clean(walk.error), "".join(effects[-1:])
         cause = f"{walk.failed_step}: {error.replace(row.uri, '…')}"[:300] if error else ""
         trail = [(*visit, round(seconds * 1000, 2), count) for visit, (seconds, count) in walk.trail.items()]
         rows.append(
             (
                 row.id, "failed" if walk.failed else "done", None, storable_text(walk.bin), effect, error, cause,
-                log.clean(walk.note), orjson.dumps(trail).decode(), _origin(ending),
-                _json(log.mask_json(ending.result)) if ending.result else None, now,
+                log.clean(walk.note), orjson.dumps(trail).decode(), _origin(result),
+                _json(log.mask_json(result.details)) if result.details else None, now,
             )
         )  # fmt: skip
         values += [(job.pk, row.id, *map(storable_text, key), count) for key, count in walk.values.items()]
     bulk.update(WorkItem, "status lease bin effect error cause note trail origin result finished_at", rows)
     bulk.insert(BinValue, "job_id item_id bin level value count", values)
     # A failed item keeps what its selector gave, for a retry.
-    spent = [ending.row.id for ending in ended if ending.row.has_payload and not ending.walk.failed]
+    spent = [result.row.id for result in ended if result.row.has_payload and not result.walk.failed]
     bulk.query_in("UPDATE pipelines_workitem SET payload = NULL WHERE id IN ({})", [], spent)
-    if len(ended) < len(endings):
-        _postpone(endings, log)
+    if len(ended) < len(results):
+        _postpone(results, log)
     if ended:
         job.startup_failures = 0
         _note_progress(job)
@@ -70,18 +70,18 @@ def _effect(write: Write) -> str:
     return "unchanged" if not write.is_new_version else "created" if write.version == 1 else "updated"
 
 
-def _fail_on_conflict(ending: ItemResult, log: JobLog) -> None:
-    walk = ending.walk
+def _fail_on_conflict(result: ItemResult, log: JobLog) -> None:
+    walk = result.walk
     if walk.writes and walk.writes[0].effect == Effect.CONFLICT and not walk.failed:
         (step, _), visit = walk.trail.popitem()
         walk.trail[step, "failed"] = visit
         walk.bin, walk.error, walk.failed_step = "", CONFLICT, step
-        log.turn_to(ending.row.id, ending.row.uri)
+        log.turn_to(result.row.id, result.row.uri)
         log.logger(step).log(logging.ERROR, CONFLICT)
 
 
-def _count(job: Job, ending: ItemResult, effects: list[str]) -> None:
-    walk, tallies = ending.walk, job.tallies
+def _count(job: Job, result: ItemResult, effects: list[str]) -> None:
+    walk, tallies = result.walk, job.tallies
     unchanged = effects.count("unchanged")
     job.stored += len(effects) - unchanged
     job.unchanged += unchanged
@@ -97,14 +97,14 @@ def _count(job: Job, ending: ItemResult, effects: list[str]) -> None:
         tally[0] += count
         tally[1] += seconds * 1000
     for (bin, level), count in walk.children.items():
-        ending.result.setdefault("children", {}).setdefault(bin, {})[level] = count
+        result.details.setdefault("children", {}).setdefault(bin, {})[level] = count
         levels = tallies.setdefault("children", {}).setdefault(bin, {})
         levels[level] = levels.get(level, 0) + count
 
 
-def _origin(ending: ItemResult) -> str:
+def _origin(result: ItemResult) -> str:
     """Headers are kept with the document, and would double the size of the report."""
-    return _json({name: value for name, value in ending.row.item.origin.items() if name != "headers"})
+    return _json({name: value for name, value in result.row.item.origin.items() if name != "headers"})
 
 
 def _json(value: dict[str, Any]) -> str:
@@ -114,10 +114,10 @@ def _json(value: dict[str, Any]) -> str:
         return storable_json({"unstorable": str(error)})
 
 
-def _postpone(endings: Sequence[ItemResult], log: JobLog) -> None:
+def _postpone(results: Sequence[ItemResult], log: JobLog) -> None:
     now, rows = clock(), []
-    for ending in endings:
-        row, walk = ending.row, ending.walk
+    for result in results:
+        row, walk = result.row, result.walk
         if walk.postponed is not None:
             later = now + walk.postponed, row.item.attempts + 1
             rows.append((row.id, "waiting", None, *later, log.clean(walk.note), _json(row.item.origin)))

@@ -67,7 +67,7 @@ def live_workers() -> int:
 
 @contextmanager
 def locked_job(job: Job) -> Iterator[Job]:
-    """The job as it is now, in a transaction that holds its project and then saves it."""
+    """The job as it is now, in a transaction that locks its project's row and then saves it."""
     with transaction.atomic():
         lock_project_row(job.project_id)
         job.refresh_from_db()

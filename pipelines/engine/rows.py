@@ -111,7 +111,7 @@ class ClaimedItem:
 
 
 def claim(job: Job, lease_id: int, count: int, *, holding: bool) -> list[ClaimedItem]:
-    """Take the oldest rows that are due. One that must run alone comes alone, and only into empty hands."""
+    """Take the oldest rows that are due. One that must run alone comes alone, and only to a worker that has no rows."""
     due = bulk.query(
         """SELECT id, control OR losses > 0, LENGTH(payload) FROM pipelines_workitem
            WHERE job_id = %s AND status = 'waiting' AND not_before <= %s ORDER BY not_before, id LIMIT %s""",

@@ -85,18 +85,18 @@ class Runner:
         item, error = loaded
         row = self.rows.pop(id(item))
         self.log.turn_to(row.id, row.uri)
-        ending = self.walk(row, error, perf_counter() - started)
-        for write in ending.walk.writes:
+        result = self.walk(row, error, perf_counter() - started)
+        for write in result.walk.writes:
             write.hops = row.hops + 1
-            if ending.walk.error:
+            if result.walk.error:
                 write.leave_unfinished()
-        self._log_ending(ending.walk)
-        return ending
+        self._log_result(result.walk)
+        return result
 
     def walk(self, row: ClaimedItem, load_error: Exception | None, load_seconds: float) -> ItemResult:
         return ItemResult(row, self.walker.walk(row.item, load_error, load_seconds))
 
-    def _log_ending(self, walk: Walk) -> None:
+    def _log_result(self, walk: Walk) -> None:
         if self.logger.isEnabledFor(logging.DEBUG):
             steps = (f"{step} → {outcome} ({visit[0] * 1000:.1f} ms)" for (step, outcome), visit in walk.trail.items())
             self.logger.debug("Steps: %s", ", ".join(steps))
@@ -105,10 +105,10 @@ class Runner:
         elif walk.bin:
             self.logger.info("Ended in %s%s", walk.bin, f": {walk.note}" if walk.note else ".")
 
-    def before_writes(self, endings: Sequence[ItemResult]) -> None:
+    def before_writes(self, results: Sequence[ItemResult]) -> None:
         """Runs in the commit, with the project held. It may still empty a walk's list of writes."""
 
-    def after_writes(self, endings: Sequence[ItemResult]) -> None:
+    def after_writes(self, results: Sequence[ItemResult]) -> None:
         """Runs in the commit, when each write knows its effect and before the rows are recorded."""
 
 

@@ -1,4 +1,4 @@
-"""How a job moves on when its workers have left. Callers hold the project, and save the job."""
+"""How a job moves on when its workers have left. Callers hold the project's row lock, and save the job."""
 
 import logging
 

@@ -67,10 +67,10 @@ class JobWorker:
         self.plan = Plan(**self.job.plan)
         self.context = StoredContext(self.job, self.plan, self._fenced, self._checkpoint)
         self.heartbeat = Heartbeat(lease)
-        self.endings: list[ItemResult] = []
+        self.results: list[ItemResult] = []
         self.bytes = 0
         self.size = 1  # How many rows to hold.
-        self.began = self.exchanged = self.checked = time.monotonic()
+        self.began = self.committed = self.checked = time.monotonic()
         self.leaving = False  # Finish what is in hand, and claim no more.
         self.workers = leases.live_workers() or 1
 
@@ -128,54 +128,54 @@ class JobWorker:
             while runner.rows:
                 self.heartbeat.allow(limit)
                 try:
-                    ending = runner.next()
+                    result = runner.next()
                 except JobError:
                     self._commit_and_claim(claim=False)
                     raise
-                if ending:
-                    self._keep(ending)
+                if result:
+                    self._keep(result)
                 if self._is_due():
                     break
 
-    def _keep(self, ending: ItemResult) -> None:
-        self.endings.append(ending)
-        self.bytes += sum(write.size for write in ending.walk.writes) + 500 * len(ending.walk.values)
+    def _keep(self, result: ItemResult) -> None:
+        self.results.append(result)
+        self.bytes += sum(write.size for write in result.walk.writes) + 500 * len(result.walk.values)
         # Only what the commit needs is kept, since a parsed page is many times the size of its bytes.
-        ending.row.item.content = ending.walk.item.content = b""
-        ending.row.item.source = ending.walk.item.source = None
+        result.row.item.content = result.walk.item.content = b""
+        result.row.item.source = result.walk.item.source = None
 
     def _is_due(self) -> bool:
-        waited = time.monotonic() - self.exchanged
+        waited = time.monotonic() - self.committed
         # Loads that overlap are topped up before they run dry.
-        running_low = self.job.slots and self.endings and len(self.runner.rows) <= self.lease.share and waited > 0.015
+        running_low = self.job.slots and self.results and len(self.runner.rows) <= self.lease.share and waited > 0.015
         return bool(running_low) or waited > BATCH_SECONDS * 1.25 or self.bytes > MAX_BATCH_BYTES
 
     def _commit_and_claim(self, *, claim: bool = True) -> bool:
         """Commit what has ended and claim more, in one transaction. False means that nothing is left to do here."""
-        runner, endings, job = self.runner, self.endings, self.job
+        runner, results, job = self.runner, self.results, self.job
         self.heartbeat.allow(settings.CPF_ITEM_SECONDS)
         self._resize()
-        found = [runner.entry(item) for ending in endings for item in vars(ending.row.item).get("found", ())]
-        writes = [each.walk.writes for each in endings]
+        found = [runner.entry(item) for result in results for item in vars(result.row.item).get("found", ())]
+        writes = [each.walk.writes for each in results]
         if self.plan.dry_run:
             foresee(job.project_id, writes)
         batch = Batch(job.project_id, [] if self.plan.dry_run else writes, job.pk, deferring=job.kind == "played")
         self.leaving = self.leaving or self._should_leave()
         log.flush()
         with self._fenced():
-            runner.before_writes(endings)
+            runner.before_writes(results)
             batch.commit()
-            runner.after_writes(endings)
+            runner.after_writes(results)
             with self._counting():
-                commit.record(job, endings, self.context.log)
+                commit.record(job, results, self.context.log)
                 self._add(found)
             going_on = leases.may_go_on(job) and not self.closing()
             # No worker takes more than its part of what is left, so that the end of a job is shared too.
             wanted = max(min(self.size, ceil(job.waiting / self.workers)), self._least()) - len(runner.rows)
             claims = claim and going_on and not self.leaving and not any(row.alone for row in runner.rows.values())
             claimed = rows.claim(job, self.lease.pk, wanted, holding=bool(runner.rows)) if claims and wanted > 0 else []
-        commit.refresh_statistics(job.ended - len(endings), job.ended)
-        self.endings, self.bytes, self.exchanged = [], 0, time.monotonic()
+        commit.refresh_statistics(job.ended - len(results), job.ended)
+        self.results, self.bytes, self.committed = [], 0, time.monotonic()
         # Where items have turned slow, those in hand are given back, for all the workers to share.
         hoarding = not job.slots and len(runner.rows) > 25 * self.size
         if claim and (hoarding or not going_on):
@@ -191,8 +191,8 @@ class JobWorker:
         return 3 * self.lease.share if self.job.slots else 1
 
     def _resize(self) -> None:
-        if self.endings:
-            rate = len(self.endings) / max(time.monotonic() - self.exchanged, 1e-4)
+        if self.results:
+            rate = len(self.results) / max(time.monotonic() - self.committed, 1e-4)
             self.size = max(1, min(int(rate * BATCH_SECONDS), self.size * 4, MAX_BATCH))
 
     def _should_leave(self) -> bool:
@@ -200,12 +200,12 @@ class JobWorker:
         if now - self.began < TURN_SECONDS:
             return False
         if now > self.until or over_memory_limit():
-            return bool(self.endings) or not self.runner.rows
+            return bool(self.results) or not self.runner.rows
         others = [claimable.workers for claimable in leases.claimable_jobs() if claimable.job_id != self.job.pk]
         return bool(others) and (others[0] == 0 or others[0] + 1 < self.job.leases.count())
 
     def _wait_for_items(self) -> bool:
-        """With empty hands, wait while other workers may yet find items. That saves opening the stage anew."""
+        """With no rows left, wait while other workers may yet find items. That saves opening the stage anew."""
         busy = WorkItem.objects.filter(lease__in=Lease.objects.filter(job=self.job).values("pk"))
         waiting = self.job.items.filter(status="waiting")
         pause = 0.004

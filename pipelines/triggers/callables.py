@@ -86,15 +86,17 @@ def failure(item: Item, step: str, error: str) -> Walk:
 
 
 class DocumentCall:
-    """A plan's steps, opened once for a worker's shift. What would fail a played job fails only the item here."""
+    """A plan's steps, opened once per worker. What would fail a played job fails only the item here."""
 
-    def __init__(self, job: Job, shift: StoredContext, plan: Plan, parameters: dict[str, Any]) -> None:
+    def __init__(self, job: Job, shared: StoredContext, plan: Plan, parameters: dict[str, Any]) -> None:
         self.name, self.machine = plan.definition["name"], plan.grants["machine"]
         stage = stage_of(plan.graph)
-        self.context = StoredContext(job, replace(plan, parameters=parameters), shift.project.fenced, shift.checkpoint)
-        self.context.log, self.context.omissions = shift.log, shift.omissions
+        self.context = StoredContext(
+            job, replace(plan, parameters=parameters), shared.project.fenced, shared.checkpoint
+        )
+        self.context.log, self.context.omissions = shared.log, shared.omissions
         try:
-            self.walker = Walker(stage, self.context, shift.log.logger).__enter__()
+            self.walker = Walker(stage, self.context, shared.log.logger).__enter__()
         except (CpfError, *TRANSIENT_DB_ERRORS):
             raise
         except Exception as error:

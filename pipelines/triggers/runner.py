@@ -66,9 +66,9 @@ class TriggeredRunner(Runner):
         return self.serve(row, self.loader.document)
 
     def open(self, plan: Plan, parameters: dict[str, Any]) -> DocumentCall:
-        routine = DocumentCall(self.job, self.context, plan, parameters)
-        self.opened.callback(routine.close)
-        return routine
+        document_call = DocumentCall(self.job, self.context, plan, parameters)
+        self.opened.callback(document_call.close)
+        return document_call
 
     def show(self, plan: Plan) -> None:
         """Put the plan on the job, so that its report shows the steps that last ran."""

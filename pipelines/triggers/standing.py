@@ -1,4 +1,4 @@
-"""Standing jobs, which triggered items join as they come. Callers hold the project."""
+"""Standing jobs, which triggered items join as they come. Callers hold the project's row lock."""
 
 from collections.abc import Sequence
 from typing import Any

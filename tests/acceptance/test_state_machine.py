@@ -12,7 +12,17 @@ from projects import repository
 from projects.repository import Write
 from tests.support import documents, eventually, work
 from tests.support.manual import run_example
-from tests.support.state_machines import call, domain_of, interrupting, mark, notes, on, one_shift, place, states
+from tests.support.state_machines import (
+    call,
+    domain_of,
+    interrupting,
+    mark,
+    notes,
+    on,
+    one_worker_run,
+    state_row,
+    states,
+)
 
 pytestmark = pytest.mark.databases
 LAST_UPDATED = call("insert-element", markup="<last-updated>{{now}}</last-updated>")
@@ -66,7 +76,7 @@ def test_a_transition_that_another_domain_overtakes_runs_again_on_the_new_versio
     for name in "ab":
         domain_of(project, on("initial", "done", adding(name)), name=name)
     put("/a", "<book/>", "application/xml")
-    interrupting(monkeypatch, one_shift)
+    interrupting(monkeypatch, one_worker_run)
     work()
     assert children(project) == {"/a": ["a", "b"]}
     assert [(job.total, job.failed) for job in Job.objects.all()] == [(1, 0), (1, 0)]
@@ -77,7 +87,7 @@ def test_a_cycle_ends_in_an_error(project, put):
     put("/a", "")
     work()
     assert states(domain) == {"/a": "error"}
-    assert "Is there a cycle?" in place(domain, "/a").error
+    assert "Is there a cycle?" in state_row(domain, "/a").error
     assert domains.job_of(domain).total == 101
 
 
@@ -127,7 +137,10 @@ def test_a_document_that_kills_its_workers_rests_with_the_error(project, put, sa
     put("/good", "")
     eventually(lambda: cluster.tend() or not Job.objects.active().exists(), 90)
     assert states(domain)["/good"] == "done"
-    assert (place(domain, "/bad").status, place(domain, "/bad").error.endswith("last one died.")) == ("done", True)
+    assert (state_row(domain, "/bad").status, state_row(domain, "/bad").error.endswith("last one died.")) == (
+        "done",
+        True,
+    )
 
 
 def test_the_example_in_the_manual_works(cpf):

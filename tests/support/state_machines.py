@@ -40,7 +40,7 @@ def states(domain):
     return {each.document.uri: short_state(each.state) for each in domains.members(domain)}
 
 
-def place(domain, uri):
+def state_row(domain, uri):
     return domain.states.get(document__uri=uri)
 
 
@@ -52,13 +52,13 @@ def interrupting(monkeypatch, interruption):
     """Do something once, between a worker's first walk and its commit."""
     keep, pending = worker.JobWorker._keep, [interruption]
 
-    def keep_then_interrupt(self, ending):
-        keep(self, ending)
+    def keep_then_interrupt(self, result):
+        keep(self, result)
         while pending:
             pending.pop()()
 
     monkeypatch.setattr(worker.JobWorker, "_keep", keep_then_interrupt)
 
 
-def one_shift():
+def one_worker_run():
     worker.JobWorker(leases.take(), float("inf"), lambda: False).run()

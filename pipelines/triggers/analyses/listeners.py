@@ -26,7 +26,7 @@ def save_listener(listener: Listener) -> Listener:
 
 
 def notice(project_id: int, writes: Sequence[Write]) -> None:
-    """The caller holds the project. For a deletion, the consumer gets the last version."""
+    """The caller holds the project's row lock. For a deletion, the consumer gets the last version."""
     for listener in Listener.objects.filter(project=project_id).order_by("id"):
         events, own = listener.events, cause_of(listener.task)
         pattern = compile_pattern(listener.uri) if listener.uri else None

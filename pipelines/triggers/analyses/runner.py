@@ -1,4 +1,4 @@
-"""A worker's shift on one task's entries in one project."""
+"""Runs one task's entries of one project in a worker."""
 
 from collections.abc import Sequence
 from copy import deepcopy
@@ -88,19 +88,19 @@ class AnalysisRunner(TriggeredRunner):
         found = {key: value for key, value in after.items() if key in assigned or (key, value) not in before.items()}
         return self._backed_off(ItemResult(row, walk, {"metadata": found, "version": version}))
 
-    def after_writes(self, endings: Sequence[ItemResult]) -> None:
+    def after_writes(self, results: Sequence[ItemResult]) -> None:
         """An entry for the latest version, whose `store` came too late, runs again on the one that is latest now."""
-        for ending in endings:
-            writes = ending.walk.writes
-            if writes and writes[0].effect == Effect.CONFLICT and "version" not in ending.row.item.origin:
-                self._put_back(ending, CONFLICT)
+        for result in results:
+            writes = result.walk.writes
+            if writes and writes[0].effect == Effect.CONFLICT and "version" not in result.row.item.origin:
+                self._put_back(result, CONFLICT)
 
-    def _backed_off(self, ending: ItemResult) -> ItemResult:
-        if ending.walk.failed:
-            self._put_back(ending, ending.walk.error)
-        return ending
+    def _backed_off(self, result: ItemResult) -> ItemResult:
+        if result.walk.failed:
+            self._put_back(result, result.walk.error)
+        return result
 
-    def _put_back(self, ending: ItemResult, error: str) -> None:
-        if (failures := ending.row.item.attempts) < len(BACK_OFF):
+    def _put_back(self, result: ItemResult, error: str) -> None:
+        if (failures := result.row.item.attempts) < len(BACK_OFF):
             note = f"Attempt {failures + 1} of {len(BACK_OFF) + 1} failed: {error}"
-            ending.walk = Walk(ending.row.item, postponed=BACK_OFF[failures], note=note)
+            result.walk = Walk(result.row.item, postponed=BACK_OFF[failures], note=note)

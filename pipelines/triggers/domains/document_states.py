@@ -1,6 +1,6 @@
-"""Where documents are in their domains, read and written in bulk. Callers hold the project.
+"""Where documents are in their domains, read and written in bulk. Callers hold the project's row lock.
 
-A waiting row only names a document. Its place says what there is to do, so changes that come faster than workers merge.
+A waiting row only names a document. Its state row says what to do, so changes merge when workers fall behind.
 """
 
 from collections.abc import Iterable, Sequence
@@ -45,30 +45,41 @@ def read(domain_id: int, document_ids: Iterable[int]) -> dict[int, StateRow]:
              WHERE s.domain_id + 0 = %s AND s.document_id IN ({})"""
     found = {}
     for *columns, made, version in bulk.query_in(sql, [domain_id], document_ids):
-        found[columns[0]] = place = StateRow(*columns)
-        place.made, place.version = orjson.loads(made), version
+        found[columns[0]] = state_row = StateRow(*columns)
+        state_row.made, state_row.version = orjson.loads(made), version
     return found
 
 
-def save(domain: Domain, places: Sequence[StateRow]) -> None:
-    """Record that the places have changed, and queue the documents that have more to do."""
+def save(domain: Domain, state_rows: Sequence[StateRow]) -> None:
+    """Record that the state rows have changed, and queue the documents that have more to do."""
     now, old, new = bulk.timestamp(), [], []
-    for place in places:
-        place.turn += 1
-        made = orjson.dumps(place.made).decode()
-        values = place.state, place.status, place.due, place.error, place.turn, place.hops, made, now
-        if place.id:
-            old.append((place.id, *values))
+    for state_row in state_rows:
+        state_row.turn += 1
+        made = orjson.dumps(state_row.made).decode()
+        values = (
+            state_row.state,
+            state_row.status,
+            state_row.due,
+            state_row.error,
+            state_row.turn,
+            state_row.hops,
+            made,
+            now,
+        )
+        if state_row.id:
+            old.append((state_row.id, *values))
         else:
-            new.append((domain.pk, place.document_id, *values))
+            new.append((domain.pk, state_row.document_id, *values))
     bulk.update(DocumentState, _COLUMNS, old)
     bulk.insert(DocumentState, f"domain_id document_id {_COLUMNS}", new)
-    if entries := [_entry(place) for place in places if place.status != DONE]:
+    if entries := [_entry(state_row) for state_row in state_rows if state_row.status != DONE]:
         standing.join(job_id(domain), entries)
 
 
-def _entry(place: StateRow) -> NewItem:
-    return NewItem(str(place.document_id), place.uri, f'{{"document":{place.document_id}}}', hops=place.hops)
+def _entry(state_row: StateRow) -> NewItem:
+    return NewItem(
+        str(state_row.document_id), state_row.uri, f'{{"document":{state_row.document_id}}}', hops=state_row.hops
+    )
 
 
 def job_id(domain: Domain) -> int:
@@ -90,22 +101,22 @@ def notice(project_id: int, writes: Sequence[Write]) -> None:
         changed: dict[int, StateRow] = {}
         left = set()
         for write in near:
-            place = changed.get(write.document_id) or known.get(write.document_id)
-            if write.deletes and not place:
+            state_row = changed.get(write.document_id) or known.get(write.document_id)
+            if write.deletes and not state_row:
                 continue
             if movable and not write.deletes and not domain.covers(write.uri, write.collections):
                 left.add(write.document_id)
                 continue
             left.discard(write.document_id)
-            if not place:
-                place = StateRow(write.document_id, write.uri)
+            if not state_row:
+                state_row = StateRow(write.document_id, write.uri)
             elif write.cause == TRANSITION and write.effect in (Effect.UPDATED, Effect.PROPERTY_UPDATED):
                 continue
             else:
-                place.status = _merged(place.status, write.effect.value)
-            place.hops, changed[write.document_id] = write.hops, place
+                state_row.status = _merged(state_row.status, write.effect.value)
+            state_row.hops, changed[write.document_id] = write.hops, state_row
         forget(domain.pk, left & known.keys())
-        save(domain, [place for place in changed.values() if place.document_id not in left])
+        save(domain, [state_row for state_row in changed.values() if state_row.document_id not in left])
 
 
 def _merged(unhandled: str, effect: str) -> str:
@@ -118,8 +129,8 @@ def give_up(job: Job, item: WorkItem, error: str) -> None:
     """The row will never commit. Unless a later change has queued the document again, it rests with the error."""
     domain, document_id = Domain.objects.filter(pk=int(job.key)).first(), item.origin["document"]
     if domain and not job.items.filter(uri=item.uri, status__in=("waiting", "running")).exists():
-        for place in read(domain.pk, [document_id]).values():
-            again = {"again": [place.id, place.turn + 1, place.status, place.state, place.due]}
+        for state_row in read(domain.pk, [document_id]).values():
+            again = {"again": [state_row.id, state_row.turn + 1, state_row.status, state_row.state, state_row.due]}
             WorkItem.objects.filter(pk=item.pk).update(origin=item.origin | again)
-            place.status, place.due, place.error = DONE, False, error
-            save(domain, [place])
+            state_row.status, state_row.due, state_row.error = DONE, False, error
+            save(domain, [state_row])

@@ -133,11 +133,13 @@ def reprocess(domain: Domain, *, uri: str | None = None, state: str | None = Non
         with transaction.atomic():
             lock_project_row(domain.project_id)
             found = [
-                place for place in document_states.read(domain.pk, (pk for (pk,) in chunk)).values() if place.version
+                state_row
+                for state_row in document_states.read(domain.pk, (pk for (pk,) in chunk)).values()
+                if state_row.version
             ]
-            for place in found:
-                place.status, place.state = (document_states.ACTIVE, start) if start else ("created", "")
-                place.due, place.error, place.hops = bool(start), "", 0
+            for state_row in found:
+                state_row.status, state_row.state = (document_states.ACTIVE, start) if start else ("created", "")
+                state_row.due, state_row.error, state_row.hops = bool(start), "", 0
             document_states.save(domain, found)
         count += len(found)
     return count

@@ -1,22 +1,34 @@
 """The modules that come with MarkLogic, by their paths. The first line of each docstring is shown to users."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from pipelines.engine.project import write_of
+from pipelines.engine.project import StoredProject, write_of
 from pipelines.sdk.content_types import HTML, XHTML, is_text, is_xml
 from pipelines.sdk.exceptions import ItemError
 from pipelines.sdk.item import Item
+from pipelines.sdk.walker import Walk
+from pipelines.triggers.domains.document_states import StateRow
 from projects.repository import Write
-
-if TYPE_CHECKING:
-    from pipelines.triggers.domains.transition import TransitionRun
 
 FOLDER = "/MarkLogic/cpf/actions/"
 SUCCESS, FAILURE, LINK_COHERENCY = (f"{FOLDER}{name}-action.xqy" for name in ("success", "failure", "link-coherency"))
 Options = dict[str, list[str]]
+
+
+class Run(Protocol):
+    """What a module may read and change of the transition that calls it."""
+
+    item: Item
+    version: int
+    project: StoredProject
+    state_row: StateRow
+    walk: Walk
+    named_state: str
+
+    def note_made(self, what: str, names: Iterable[str]) -> None: ...
 
 
 def _format(item: Item) -> str:
@@ -25,7 +37,7 @@ def _format(item: Item) -> str:
     return "xml" if is_xml(item.media_type) else "text" if is_text(item.media_type) else "binary"
 
 
-def _has_media_type(run: "TransitionRun", options: Options) -> bool:
+def _has_media_type(run: Run, options: Options) -> bool:
     """Has it one of the types in mime-type? A bare xml means any XML."""
     item = run.item
     return any(
@@ -34,12 +46,12 @@ def _has_media_type(run: "TransitionRun", options: Options) -> bool:
     )
 
 
-def _has_format(run: "TransitionRun", options: Options) -> bool:
+def _has_format(run: Run, options: Options) -> bool:
     """Has it the format xml, json, text or binary?"""
     return _format(run.item) in map(str.lower, options.get("format", []))
 
 
-def _has_root(run: "TransitionRun", options: Options) -> bool:
+def _has_root(run: Run, options: Options) -> bool:
     """Is it XML with this root-element and namespace? An empty namespace means none."""
     if not is_xml((item := run.item).media_type):
         return False
@@ -50,47 +62,47 @@ def _has_root(run: "TransitionRun", options: Options) -> bool:
     return name in (names or [name]) and namespace in options.get("namespace", [namespace])
 
 
-def _has_state(run: "TransitionRun", options: Options) -> bool:
+def _has_state(run: Run, options: Options) -> bool:
     """Has it a state already?"""
-    return bool(run.place.state)
+    return bool(run.state_row.state)
 
 
-def _changed_type(run: "TransitionRun", options: Options) -> bool:
+def _changed_type(run: Run, options: Options) -> bool:
     """Had the version before it another format?"""
-    earlier = run.project.load_version(run.place.uri, run.version - 1)
+    earlier = run.project.load_version(run.state_row.uri, run.version - 1)
     return earlier is not None and _format(earlier) != _format(run.item)
 
 
-def _was_renamed(run: "TransitionRun", options: Options) -> bool:
+def _was_renamed(run: Run, options: Options) -> bool:
     """Never holds, since a document here keeps its URI."""
     return False
 
 
-def _succeed(run: "TransitionRun", options: Options) -> None:
+def _succeed(run: Run, options: Options) -> None:
     """Succeed, and change nothing."""
 
 
-def _fail(run: "TransitionRun", options: Options) -> None:
+def _fail(run: Run, options: Options) -> None:
     """Fail."""
     raise ItemError("The transition's action is the failure action.")
 
 
-def _touch_state(run: "TransitionRun", options: Options) -> None:
+def _touch_state(run: Run, options: Options) -> None:
     """Enter the present state again."""
-    run.named_state = run.place.state
+    run.named_state = run.state_row.state
 
 
-def _set_state(run: "TransitionRun", options: Options) -> None:
+def _set_state(run: Run, options: Options) -> None:
     """Go to the option state, or else succeed."""
     run.named_state = options.get("state", [""])[0]
 
 
-def _delete_derived(run: "TransitionRun", options: Options) -> None:
+def _delete_derived(run: Run, options: Options) -> None:
     """Delete the documents that conversion derived from it."""
-    run.walk.writes += [Write(uri, None) for uri in run.place.made.pop("documents", [])]
+    run.walk.writes += [Write(uri, None) for uri in run.state_row.made.pop("documents", [])]
 
 
-def _convert_html(run: "TransitionRun", options: Options) -> None:
+def _convert_html(run: Run, options: Options) -> None:
     """Write a_html.xhtml for the page a.html, under destination-root and in destination-collection."""
     if run.item.media_type != HTML:
         return
@@ -106,7 +118,7 @@ def _convert_html(run: "TransitionRun", options: Options) -> None:
     run.note_made("documents", [page.uri])
 
 
-CONDITIONS: dict[str, Callable[["TransitionRun", Options], bool]] = {
+CONDITIONS: dict[str, Callable[[Run, Options], bool]] = {
     f"{FOLDER}mimetype-condition.xqy": _has_media_type,
     f"{FOLDER}namespace-condition.xqy": _has_root,
     f"{FOLDER}format-condition.xqy": _has_format,
@@ -114,7 +126,7 @@ CONDITIONS: dict[str, Callable[["TransitionRun", Options], bool]] = {
     f"{FOLDER}changed-type-condition.xqy": _changed_type,
     f"{FOLDER}renamed-links-condition.xqy": _was_renamed,
 }
-ACTIONS: dict[str, Callable[["TransitionRun", Options], None]] = {
+ACTIONS: dict[str, Callable[[Run, Options], None]] = {
     SUCCESS: _succeed,
     FAILURE: _fail,
     # Every version and every state has its time already, so these two have nothing to stamp.
@@ -126,4 +138,4 @@ ACTIONS: dict[str, Callable[["TransitionRun", Options], None]] = {
     f"{FOLDER}link-rename-action.xqy": _succeed,
     "/MarkLogic/conversion/actions/convert-html-action.xqy": _convert_html,
 }
-MODULES: dict[str, Callable[["TransitionRun", Options], bool | None]] = {**CONDITIONS, **ACTIONS}
+MODULES: dict[str, Callable[[Run, Options], bool | None]] = {**CONDITIONS, **ACTIONS}

@@ -32,20 +32,20 @@ class _Postponed(Exception):
 
 
 class TransitionRun:
-    """Changes `place` and fills `walk`, in memory. `call_for` gives None for a stock module."""
+    """Changes `state_row` and fills `walk`, in memory. `call_for` gives None for a stock module."""
 
     def __init__(
         self,
         machine: Machine,
-        place: StateRow,
+        state_row: StateRow,
         document: Item,
         project: StoredProject,
         log: JobLog,
         call_for: Callable[[StatePipeline, Call], DocumentCall | None],
     ) -> None:
-        self.machine, self.place, self.project, self.log, self.call_for = machine, place, project, log, call_for
+        self.machine, self.state_row, self.project, self.log, self.call_for = machine, state_row, project, log, call_for
         self.version = document.stored[2] if document.stored else 0
-        document.stored = project.id, document.uri, place.version  # A hidden document is expected to be hidden.
+        document.stored = project.id, document.uri, state_row.version  # A hidden document is expected to be hidden.
         self.item, self.walk = document, Walk(document, bin="output")
         self.original: Item | None = None  # Kept once an action is about to change the item.
         self.candidate: Candidate | None = None  # The transition in hand.
@@ -53,52 +53,52 @@ class TransitionRun:
         self.left = ""  # The state whose transitions were examined.
 
     def run(self) -> None:
-        place, made = self.place, dict(self.place.made)
-        if place.hops >= MAX_HOPS:
+        state_row, made = self.state_row, dict(self.state_row.made)
+        if state_row.hops >= MAX_HOPS:
             self._end_cycle()
             return
         try:
             try:
                 self._advance()
             except _Failed:
-                place.made = made
+                state_row.made = made
                 self._handle_failure()
         except _Postponed:
             self.walk.bin, self.walk.writes = "", []
-        place.hops += 1
+        state_row.hops += 1
         finishing = self.machine.of("status", DONE) and not self.walk.error
-        if place.status != DONE:
-            place.status = ACTIVE if place.due or finishing else DONE
+        if state_row.status != DONE:
+            state_row.status = ACTIVE if state_row.due or finishing else DONE
 
     def _advance(self) -> None:
-        place = self.place
-        if place.status != ACTIVE:
-            self._arrive(place.status)
-            if self.candidate or not place.due:
+        state_row = self.state_row
+        if state_row.status != ACTIVE:
+            self._arrive(state_row.status)
+            if self.candidate or not state_row.due:
                 return
-        if place.due:
-            self.left = place.state
-            target = self._examine("state", place.state)
+        if state_row.due:
+            self.left = state_row.state
+            target = self._examine("state", state_row.state)
             self._store()
             self._move(target)
-            place.error = ""
+            state_row.error = ""
         else:
             self._examine("status", DONE)
             self._store()
-            place.status = DONE
+            state_row.status = DONE
 
     def _arrive(self, status: str) -> None:
         """Handle what has happened to the document."""
-        place, machine = self.place, self.machine
-        if status == "property-updated" and not self.item.metadata.keys() >= set(place.made.get("fields", ())):
+        state_row, machine = self.state_row, self.machine
+        if status == "property-updated" and not self.item.metadata.keys() >= set(state_row.made.get("fields", ())):
             status = "updated"  # The same content was stored again, without what the actions had found.
         preset = self._state_in(self.item.metadata.get(STATE_FIELD)) if status == "created" else ""
         if status == "created":
-            place.state = preset
-        unfinished = place.due and status == "property-updated"
+            state_row.state = preset
+        unfinished = state_row.due and status == "property-updated"
         if status != "property-updated":
-            place.error, place.due = "", False
-            place.made.pop("fields", None)
+            state_row.error, state_row.due = "", False
+            state_row.made.pop("fields", None)
         self._examine("event", status)
         self._examine("status", ACTIVE)
         target = self._examine("status", status)
@@ -148,9 +148,9 @@ class TransitionRun:
     def _call(self, pipeline: StatePipeline, call: Call, *, acting: bool, error: str = "") -> bool:
         started, name = perf_counter(), call.name
         try:
-            if routine := self.call_for(pipeline, call):
-                routine.context.parameters |= {"state": self.place.state, "error": error}
-                return self._walk(routine, acting=acting)
+            if document_call := self.call_for(pipeline, call):
+                document_call.context.parameters |= {"state": self.state_row.state, "error": error}
+                return self._walk(document_call, acting=acting)
             holds = marklogic_modules.MODULES[call.path](self, call.values)
         except (_Failed, _Postponed, *TRANSIENT_DB_ERRORS):
             raise
@@ -160,12 +160,12 @@ class TransitionRun:
         self._note(name, "next" if acting else "yes" if holds else "no", perf_counter() - started, 1)
         return bool(holds)
 
-    def _walk(self, routine: DocumentCall, *, acting: bool) -> bool:
+    def _walk(self, document_call: DocumentCall, *, acting: bool) -> bool:
         """A condition leaves no mark. Nor does an action that sends the item to the trash."""
         before, whole = self.item, self.walk
         item = before.copy()
         preset = item.metadata.pop(STATE_FIELD, None) if acting else None
-        walk = routine.walk(item, self.place.hops)
+        walk = document_call.walk(item, self.state_row.hops)
         for (step, outcome), (seconds, count) in walk.trail.items():
             self._note(step, outcome, seconds, count)
         if walk.postponed is not None:
@@ -191,8 +191,8 @@ class TransitionRun:
 
     def _store(self) -> None:
         """Actions need no `store` step. Only a document that is deleted, or has just been, is not stored."""
-        uri, writes = self.place.uri, self.walk.writes
-        if self.original and self.place.version and not any(write.deletes and write.uri == uri for write in writes):
+        uri, writes = self.state_row.uri, self.walk.writes
+        if self.original and self.state_row.version and not any(write.deletes and write.uri == uri for write in writes):
             try:
                 writes.append(write_of(self.item, self.project.id))
             except CpfError as error:
@@ -205,7 +205,7 @@ class TransitionRun:
 
     def note_made(self, what: str, names: Iterable[str]) -> None:
         if names := {storable_text(str(name)) for name in names}:
-            self.place.made[what] = sorted(names.union(self.place.made.get(what, ())))
+            self.state_row.made[what] = sorted(names.union(self.state_row.made.get(what, ())))
 
     def _handle_failure(self) -> None:
         """All that the transition did is dropped. The pipeline's failure action gets the document as it was."""
@@ -219,22 +219,22 @@ class TransitionRun:
             except _Failed:
                 walk.writes = []
         walk.error, walk.failed_step = failure
-        self.place.error = self.log.clean(walk.error)
+        self.state_row.error = self.log.clean(walk.error)
         self._move(full_state(self.named_state or (candidate.transition.on_failure if candidate else ERROR)))
 
     def _end_cycle(self) -> None:
-        place, walk = self.place, self.walk
-        where = f" in the state {short_state(place.state)}" if place.state else ""
+        state_row, walk = self.state_row, self.walk
+        where = f" in the state {short_state(state_row.state)}" if state_row.state else ""
         walk.error = f"It was stopped{where} after {MAX_HOPS} transitions and writes in a row. Is there a cycle?"
         walk.bin, walk.failed_step = "", "hop limit"
         self._note(walk.failed_step, "failed", 0, 1)
         self.log.logger().error("%s", walk.error)
-        place.state, place.status, place.due, place.error = ERROR, DONE, False, walk.error
+        state_row.state, state_row.status, state_row.due, state_row.error = ERROR, DONE, False, walk.error
 
     def _move(self, target: str) -> None:
         """With no target, the document stays where it is, and rests."""
-        self.place.state = target or self.place.state
-        self.place.due = bool(self.machine.of("state", target))
+        self.state_row.state = target or self.state_row.state
+        self.state_row.due = bool(self.machine.of("state", target))
 
     def _fail(self, step: str, error: str, *, trace: bool = False) -> NoReturn:
         self.walk.error, self.walk.failed_step = error, step

@@ -1,4 +1,4 @@
-"""A worker's shift on the identifiers of flow calls."""
+"""Runs the identifiers of flow calls in a worker."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -24,7 +24,7 @@ class FlowRunner(TriggeredRunner):
     from_source = False
     # Steps may read the call's options when they open, so they are opened again when those change.
     options: dict[str, Any] | None = None
-    routine: DocumentCall | CpfError
+    document_call: DocumentCall | CpfError
 
     def __enter__(self) -> Self:
         self.flow = Flow.objects.filter(pk=int(self.job.key.split()[0])).first()
@@ -46,15 +46,15 @@ class FlowRunner(TriggeredRunner):
         if (options := row.item.origin.get("options", {})) != self.options:
             self.opened.close()
             try:
-                self.options, self.routine = options, self._open(options)
+                self.options, self.document_call = options, self._open(options)
             except CpfError as error:
-                self.options, self.routine = options, error
-        if isinstance(self.routine, CpfError):
-            return ItemResult(row, self.fail(row, "flow", str(self.routine)))
+                self.options, self.document_call = options, error
+        if isinstance(self.document_call, CpfError):
+            return ItemResult(row, self.fail(row, "flow", str(self.document_call)))
         if self.from_source:
             rewind(document)
         document.attempts = row.item.attempts
-        return ItemResult(row, self.routine.walk(document, row.hops))
+        return ItemResult(row, self.document_call.walk(document, row.hops))
 
     def _open(self, options: dict[str, Any]) -> DocumentCall:
         if not self.flow:

@@ -159,7 +159,7 @@ def submit(
     if len(origin) * len(identifiers) > MAX_OPTION_BYTES:
         raise CpfError("The options are too long for this many identifiers. Send fewer in each call.")
     token = uuid4().hex[:20]
-    entries = [NewItem(f"{token}{place}", checked_uri(uri), origin) for place, uri in enumerate(identifiers)]
+    entries = [NewItem(f"{token}{state_row}", checked_uri(uri), origin) for state_row, uri in enumerate(identifiers)]
     if not entries:
         return WorkItem.objects.none()
     key, name = f"{flow.pk} {uri_key(job_name)}", storable_text(f"{flow} ({job_name[:80]})" if job_name else str(flow))

@@ -15,20 +15,20 @@ def test_nothing_overlaps_and_each_wire_passes_every_row_between_its_ends(pairs)
     layout = arrange(widths, links)
     things = [(layout.boxes[name], width) for name, width in widths.items()]
     things += [(route[0], link.width) for link, route in zip(links, layout.routes, strict=True)]
-    lanes = {place for route in layout.routes for place in route[1:]}
+    lanes = {position for route in layout.routes for position in route[1:]}
     for (one, one_width), (other, other_width) in combinations([*things, *((lane, 0) for lane in lanes)], 2):
         assert one.row != other.row or abs(one.x - other.x) > (one_width + other_width) / 2
-    assert all(width / 2 <= place.x <= layout.width - width / 2 for place, width in things)
+    assert all(width / 2 <= position.x <= layout.width - width / 2 for position, width in things)
     for link, route in zip(links, layout.routes, strict=True):
         start, end = layout.boxes[link.source].row, layout.boxes[link.target].row
         between = range(start + 1, max(end, start + 2)) if end >= start else range(start - 1, end, -1)
-        assert [place.row for place in route] == list(between)
+        assert [position.row for position in route] == list(between)
 
 
 def test_a_chain_is_a_straight_line_from_the_first_box():
     layout = arrange({"a": 100, "b": 160, "c": 80}, [Link("a", "b", 0), Link("b", "c", 40)])
-    assert [place.row for place in layout.boxes.values()] == [0, 2, 4]
-    assert len({place.x for place in layout.boxes.values()}) == 1
+    assert [position.row for position in layout.boxes.values()] == [0, 2, 4]
+    assert len({position.x for position in layout.boxes.values()}) == 1
 
 
 def test_markup_in_a_label_stays_text():

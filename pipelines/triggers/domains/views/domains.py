@@ -101,11 +101,11 @@ def reprocess(request: HttpRequest, pk: int) -> HttpResponse:
 @page()
 def document_states(request: HttpRequest, slug: str) -> HttpResponse:
     project, uri = get_object_or_404(Project, slug=slug), request.GET.get("uri", "")
-    places = [
+    memberships = [
         {"domain": each, "state": state, "history": history}
         for each in project.domains.all()
         for state, history in [(domains.members(each, uri=uri).first(), domains.history(each, uri)[:HISTORY_ROWS])]
         if state or history
     ]
-    context = {"title": uri or "States", "project": project, "uri": uri, "places": places}
+    context = {"title": uri or "States", "project": project, "uri": uri, "memberships": memberships}
     return render(request, "pipelines/triggers/domains/document_states.html", context)

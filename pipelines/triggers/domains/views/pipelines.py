@@ -79,11 +79,11 @@ def edit_transition(request: HttpRequest, pk: int, number: int | None = None) ->
         transitions.append(Transition("state", last, on_failure=ERROR))
     elif not 0 < number <= len(transitions):
         raise Http404
-    place = (number or len(transitions)) - 1
-    form = forms.TransitionForm(request.POST or None, transitions[place], pipeline.current.number)
+    index = (number or len(transitions)) - 1
+    form = forms.TransitionForm(request.POST or None, transitions[index], pipeline.current.number)
     if form.is_valid():
         with errors_on(form):
-            transitions[place] = form.transition()
+            transitions[index] = form.transition()
             return _save(request, pipeline, replace(definition, transitions=transitions), form.cleaned_data["base"])
     named = [name for each in transitions for name in (each.trigger, each.on_success, each.on_failure) if name]
     context = {

@@ -13,7 +13,7 @@ from projects.errors import ConflictError, CpfError
 from projects.repository import Write
 from tests.support import documents, step, work
 from tests.support.api import Api
-from tests.support.state_machines import call, domain_of, mark, notes, on, place, state_pipeline, states
+from tests.support.state_machines import call, domain_of, mark, notes, on, state_pipeline, state_row, states
 
 pytestmark = pytest.mark.databases
 
@@ -136,7 +136,7 @@ def test_retrying_repeats_only_the_failed_transition_of_documents_that_have_not_
     jobs.retry(domains.job_of(domain), COMMAND_LINE)
     work()
     assert states(domain) == {"/a": "done", "/b": "moved"}
-    assert (documents(project)["/a"].metadata["stamps"], place(domain, "/a").error) == (1, "")
+    assert (documents(project)["/a"].metadata["stamps"], state_row(domain, "/a").error) == (1, "")
     assert (domains.job_of(domain).failed, domains.job_of(domain).waiting) == (0, 0)
 
 

@@ -13,7 +13,7 @@ from projects.errors import CpfError
 from projects.repository import Write
 from projects.resources import save_resource
 from tests.support import documents, pipeline_xml, step, work
-from tests.support.state_machines import call, domain_of, mark, notes, on, place, state_pipeline, states
+from tests.support.state_machines import call, domain_of, mark, notes, on, state_pipeline, state_row, states
 
 pytestmark = pytest.mark.databases
 
@@ -94,13 +94,13 @@ def test_a_failure_drops_the_changes_records_the_error_and_runs_the_failure_acti
         failure_action=mark("noticed"),
     )
     assert (state, document.metadata) == ("quarantine", {"noticed": "yes"})
-    assert place(through.domain, "/a").error == "RuntimeError: cannot take this"
+    assert state_row(through.domain, "/a").error == "RuntimeError: cannot take this"
     assert domains.job_of(through.domain).log.filter(level=40, uri="/a").count() == 1
 
 
 def test_a_condition_that_raises_is_a_failure_and_a_later_success_clears_the_error(through):
     state, _ = through(on("initial", "done", when=call("namespace-condition")), on("error", "mended"), content="<torn")
-    assert (state, place(through.domain, "/a").error) == ("mended", "")
+    assert (state, state_row(through.domain, "/a").error) == ("mended", "")
     assert "not well-formed" in domains.history(through.domain, "/a").last().error
 
 
@@ -111,7 +111,7 @@ def test_a_document_that_cannot_be_stored_does_not_reach_the_success_state(throu
     save_library("spoil", source, "test")
     state, _ = through(on("initial", "done", call("spoil"), failure=""))
     assert state == "initial"
-    assert "cannot be stored as JSON" in place(through.domain, "/a").error
+    assert "cannot be stored as JSON" in state_row(through.domain, "/a").error
 
 
 def test_a_task_pipeline_serves_as_a_condition_and_as_an_action(through):
@@ -203,7 +203,7 @@ def test_a_module_may_be_a_stylesheet_among_the_resources(through, project):
 def test_a_foreign_module_fails_by_name_until_it_is_mapped(through):
     state, _ = through(on("initial", "done", call("app/shelve.xqy", value="theirs", unknown="ignored")))
     assert state == "error"
-    assert "app/shelve.xqy cannot run here" in place(through.domain, "/a").error
+    assert "app/shelve.xqy cannot run here" in state_row(through.domain, "/a").error
     modules.map_module("/app/shelve.xqy", "set-metadata", {"name": "shelf"}, COMMAND_LINE)
     domains.reprocess(through.domain, state="error")
     work()
@@ -231,4 +231,4 @@ def test_a_pipeline_that_names_a_task_wrongly_is_not_saved(project):
 def test_a_task_that_cannot_start_fails_its_documents_and_not_the_domain(through):
     state, _ = through(on("initial", "done", call("xslt", stylesheet="missing.xsl")))
     assert (state, domains.job_of(through.domain).status) == ("error", "finished")
-    assert "no resource 'missing.xsl'" in place(through.domain, "/a").error
+    assert "no resource 'missing.xsl'" in state_row(through.domain, "/a").error

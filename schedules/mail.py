@@ -21,7 +21,10 @@ NOT_SET_UP = "No e-mail can be sent, since CPF_EMAIL_HOST is not set."
 
 
 def claim(schedule_id: int) -> Schedule | None:
-    """Only one server gets the schedule. If it does not send the e-mail, that falls due again."""
+    """Return the schedule if this server is the one to send its e-mail.
+
+    If it does not send it, that falls due again.
+    """
     row = Schedule.objects.filter(pk=schedule_id)
     if row.filter(mail_due_at__lte=now()).update(mail_due_at=now() + RETRY_AFTER):
         return row.select_related("project", "pipeline").first()

@@ -26,7 +26,7 @@ _DUE = """SELECT id, project_id, due_at <= %s, mail_due_at <= %s FROM schedules_
 
 
 def tick() -> None:
-    """With nothing due, this is one read of two indexes."""
+    """Start the jobs and send the e-mails that are due. With nothing due, this is one read of two indexes."""
     for schedule_id, project_id, fires, mails in bulk.query(_DUE, [bulk.timestamp(now())] * 4):
         if fires:
             _fire(schedule_id, project_id)
@@ -36,7 +36,7 @@ def tick() -> None:
 
 @transaction.atomic
 def _fire(schedule_id: int, project_id: int) -> None:
-    """The job and the next due time commit together, so a firing is neither lost nor doubled."""
+    """Start a due schedule's job. It commits with the next due time, so a firing is neither lost nor doubled."""
     lock_project_row(project_id)
     moment = now()
     due = Schedule.objects.filter(pk=schedule_id, project=project_id, due_at__lte=moment)

@@ -23,7 +23,7 @@ class Timing:
     zone: ZoneInfo
 
     def after(self, moment: datetime | None) -> datetime | None:
-        """The first time that is later than the moment, in UTC, if there is one."""
+        """Return the first time that is later than the moment, in UTC, if there is one."""
         due = start = self.start.astimezone(UTC)
         if moment and start <= moment:
             if not self.seconds:
@@ -46,12 +46,15 @@ class Timing:
 
 
 def in_units(seconds: int) -> tuple[int, str]:
-    """The interval in the largest unit that divides it."""
+    """Return the interval in the largest unit that divides it."""
     return next((seconds // size, unit) for unit, size in UNITS.items() if not seconds % size)
 
 
 def on_clocks_of(zone: ZoneInfo, moment: datetime) -> datetime:
-    """A time with no offset is read on the zone's clocks. Raises ValueError for one that they skip."""
+    """Return the moment, read in the zone if it has no offset.
+
+    Raise ValueError for a time that the zone's clocks skip.
+    """
     if moment.tzinfo:
         return moment
     placed = moment.replace(tzinfo=zone).astimezone(UTC)

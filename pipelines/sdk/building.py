@@ -7,7 +7,10 @@ from pipelines.sdk.options import as_texts
 
 
 def step(task: str, /, id: str = "", on: Mapping[str, str] = {}, **options: object) -> Step:
-    """`on` leads each outcome to a step's id, or to `bin:NAME`. A list is a repeated option."""
+    """Return a step that runs the task.
+
+    `on` leads each outcome to a step's id, or to `bin:NAME`. A list is a repeated option.
+    """
     wires = {
         outcome: Wire("bin", target.removeprefix("bin:")) if target.startswith("bin:") else Wire("step", target)
         for outcome, target in on.items()

@@ -13,7 +13,7 @@ HTML, XHTML = "text/html", "application/xhtml+xml"
 
 @lru_cache(maxsize=256)
 def split_content_type(content_type: str) -> tuple[str, str]:
-    """The media type and the charset, in lower case."""
+    """Return the media type and the charset, in lower case."""
     try:
         media_type, parameters = parse_header_parameters(content_type)
     except (ValueError, LookupError):

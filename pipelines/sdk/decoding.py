@@ -10,7 +10,10 @@ _DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.:-]+)|@charset "([\w.:-
 
 
 def decode(content: bytes, media_type: str = "", charset: str = "") -> str:
-    """A byte order mark decides, then the charset, then what the content declares, then what it looks like."""
+    """Return the content as text.
+
+    A byte order mark decides, then the charset, then what the content declares, then what it looks like.
+    """
     if content.isascii() and b"\x1b" not in content and b"\0" not in content:
         return content.decode()
     from turbohtml.detect import detect

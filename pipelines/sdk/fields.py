@@ -17,7 +17,7 @@ DEFAULT_PORTS = {"http": 80, "https": 443, "postgresql": 5432, "mysql": 3306, "m
 
 
 def endpoint(url: str) -> str:
-    """The `host:port` that a URL names, or nothing."""
+    """Return the `host:port` that a URL names, or nothing."""
     try:
         parts = urlsplit(url.strip())
         port = parts.port or DEFAULT_PORTS.get(parts.scheme.partition("+")[0], 0)
@@ -28,7 +28,7 @@ def endpoint(url: str) -> str:
 
 @contextmanager
 def as_invalid() -> Iterator[None]:
-    """While a field is cleaned, make a refusal that field's error."""
+    """Turn a `CpfError` raised while a field is cleaned into that field's error."""
     try:
         yield
     except CpfError as error:
@@ -115,12 +115,15 @@ class Secret:
     value: str = field(repr=False)
 
     def is_for(self, url: str) -> bool:
-        """Is this the secret's host? Without a port of its own, it serves the usual one of the URL's scheme."""
+        """Return whether the URL is on the secret's host.
+
+        A host without a port means the usual one of the URL's scheme.
+        """
         target = endpoint(url)
         return bool(target) and target == endpoint(f"{urlsplit(url.strip()).scheme}://{self.host}")
 
     def reveal(self, url: str) -> str:
-        """The value, to be sent to this URL."""
+        """Return the value, to be sent to this URL."""
         if not self.is_for(url):
             raise ItemError(f"The secret {self.name!r} is for {self.host}, and may not be sent to {endpoint(url)}.")
         return self.value

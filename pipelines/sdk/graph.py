@@ -64,7 +64,10 @@ class Graph:
         return bool(self.stages) and not self.stages[0][0].opens_stage
 
     def problems(self, job: JobContext | None = None) -> list[Problem]:
-        """Errors and warnings. With a job, its project's properties, secrets, resources and paths are judged too."""
+        """Return the errors and warnings.
+
+        With a job, its project's properties, secrets, resources and paths are checked too.
+        """
         found = list(self._unplaced)
         if not self.nodes and not found:
             found.append(Problem("The pipeline has no steps."))
@@ -119,7 +122,7 @@ class Graph:
 def expand(
     definition: Definition, find: Callable[[str], Definition | None], within: tuple[str, ...] = ()
 ) -> list[Step]:
-    """Copies of the steps, with each `include` replaced by the steps of the pipeline that it names, as `ID/STEP`."""
+    """Return copies of the steps, with each `include` replaced by the named pipeline's steps, as `ID/STEP`."""
     within = (*within, definition.name)
     steps: list[Step] = []
     entrances = {}

@@ -173,7 +173,7 @@ class Item:
         self.media_type, self.charset = XHTML, "utf-8"
 
     def copy(self) -> Self:
-        """An item that later changes to this one do not reach."""
+        """Return an item that later changes to this one do not reach."""
         self._catch_up()
         twin = copy(self)
         twin._tree = twin._html = None
@@ -183,7 +183,7 @@ class Item:
         return twin
 
     def ancestor(self, level: str) -> "Item | None":
-        """Itself, or the nearest item above it, with this level."""
+        """Return the nearest item with this level, looking at this one and then at those above it."""
         item: Item | None = self
         while item and item.level != level:
             item = item.parent

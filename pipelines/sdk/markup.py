@@ -21,7 +21,7 @@ _MAY_BE_PREFIXED = re.compile(rb':(?!(?<= xml:)lang=")[^\s"<>=:/]+(?:="|/?>| [^\
 
 
 def parse_html(content: bytes, charset: str = "") -> turbohtml.Document:
-    """The tree that a browser builds. Like a browser, it ignores a charset that it does not know."""
+    """Return the tree that a browser builds. Like a browser, it ignores a charset that it does not know."""
     try:
         document = turbohtml.parse(
             content,
@@ -43,7 +43,7 @@ def parse_html(content: bytes, charset: str = "") -> turbohtml.Document:
 
 
 def to_xhtml(document: turbohtml.Document) -> bytes:
-    """Well-formed XHTML in UTF-8. The document is changed to match."""
+    """Return well-formed XHTML in UTF-8. The document is changed to match."""
     root = document.root
     assert root is not None
     for element in document.select("[xmlns]"):
@@ -63,7 +63,7 @@ def to_xhtml(document: turbohtml.Document) -> bytes:
 
 
 def _drop_prefixes(root: turbohtml.Element) -> None:
-    """`o:p` becomes `o-p`, which browsers treat alike: as an element that they do not know."""
+    """Rename prefixed elements, such as `o:p` to `o-p`. Browsers treat both as elements that they do not know."""
     for element in [root, *root.select("*")]:
         if ":" in element.tag:
             element.tag = re.sub(r"[^\w.-]", "-", element.tag, flags=re.ASCII)
@@ -78,7 +78,7 @@ def _drop_prefixes(root: turbohtml.Element) -> None:
 
 
 def parse_xml(content: bytes, charset: str = "") -> "_Element":
-    """Loads no external entity. libxml2 refuses entity bombs, and nesting past 2,048 levels."""
+    """Parse XML, without loading external entities. libxml2 refuses entity bombs, and nesting past 2,048 levels."""
     from lxml import etree
 
     try:
@@ -91,7 +91,7 @@ def parse_xml(content: bytes, charset: str = "") -> "_Element":
 
 
 def parse_xhtml(content: bytes, charset: str = "") -> "_Element":
-    """A tree without the XHTML namespace, so that `//h1` matches."""
+    """Return a tree without the XHTML namespace, so that `//h1` matches."""
     from lxml import etree
 
     # Where the root alone declares the namespace, cutting that out saves renaming every element.
@@ -106,7 +106,7 @@ def parse_xhtml(content: bytes, charset: str = "") -> "_Element":
 
 
 def serialise(root: "_Element", media_type: str) -> bytes:
-    """The tree as UTF-8, in the syntax of its media type."""
+    """Return the tree as UTF-8, in the syntax of its media type."""
     from lxml import etree
 
     if media_type == "text/html":

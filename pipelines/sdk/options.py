@@ -23,7 +23,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 def as_texts(value: object) -> list[str]:
-    """An option's value from JSON or Python, as a file would spell it."""
+    """Return an option's value from JSON or Python, as a file would spell it."""
     values = value if isinstance(value, list | tuple) else [value]
     return [str(each).lower() if isinstance(each, bool) else "" if each is None else str(each) for each in values]
 
@@ -33,7 +33,10 @@ def member_field(field: forms.Field) -> forms.Field:
 
 
 def clean_options(task: type[Task], step: Step, job: JobContext | None = None) -> tuple[dict[str, Any], list[Problem]]:
-    """Without a job, what depends on the project is not judged, and the values are of no use."""
+    """Return the step's cleaned options and their problems.
+
+    Without a job, what depends on the project is not checked, and the values cannot be used.
+    """
     form = task.Options({})
     data: dict[str, Any] = {}
     errors = {

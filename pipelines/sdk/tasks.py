@@ -39,14 +39,14 @@ class Task:
 
     @classmethod
     def outcomes_for(cls, options: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
-        """Override this if the exits depend on the options, which come as they were written."""
+        """Return the step's outcomes. Override this if they depend on the options, which come as they were written."""
         return cls.outcomes
 
     def open(self) -> None:
-        """Runs in each worker when it takes up the stage, which may be many times a job. A failure fails the job."""
+        """Prepare for items. It runs each time that a worker takes up the stage, and a failure fails the job."""
 
     def close(self) -> None:
-        """Runs when the worker leaves the stage."""
+        """Release what `open` acquired. It runs when the worker leaves the stage."""
 
 
 class Loader:
@@ -60,7 +60,7 @@ class Loader:
         self.waiting.extend(items)
 
     def take(self) -> Loaded | None:
-        """One of the very items that were added, with what went wrong, or None if none is ready within about 20 ms."""
+        """Return an item that was added and has loaded, with any error, or None if none is ready within about 20 ms."""
         item = self.waiting.popleft()
         try:
             self.selector.load(item)
@@ -90,11 +90,11 @@ class Selector(Task):
         """Fill in a reference, and perhaps append to `item.found`. Runs in parallel."""
 
     def loader(self, share: int) -> Loader:
-        """`share` is this worker's part of `slots`."""
+        """Return the loader for one worker. `share` is that worker's part of `slots`."""
         return Loader(self)
 
     def finish(self) -> None:
-        """Runs once, alone, after the stage's last item."""
+        """Do any closing work. It runs once, alone, after the stage's last item."""
 
     @property
     def slots(self) -> int | None:

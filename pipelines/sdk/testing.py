@@ -42,7 +42,7 @@ class MemoryProject:
         return self.resources.keys()
 
     def documents(self, *, changed_since: datetime | None = None) -> Iterator[Item]:
-        """Every document counts as just changed."""
+        """Yield every document, each as if it had just changed."""
         for item in self.load(list(self.items)):
             reference = Item(item.uri, None, item.content_type, item.metadata, item.origin)
             reference.collections = item.collections
@@ -171,7 +171,7 @@ def _run(task: Task, item: Item | None, trial: Trial) -> str:
 
 
 def _selected(selector: Selector) -> Iterator[Item]:
-    """Each URI once, with those that loading reveals. An item that is skipped is left out."""
+    """Yield each URI once, with those that loading reveals. An item that is skipped is left out."""
     waiting = deque(Item(each) if isinstance(each, str) else each for each in islice(selector.select(), MAX_ITEMS))
     loader, seen = selector.loader(1), set()
     while waiting:

@@ -129,7 +129,7 @@ class Walker:
         return walk
 
     def _arrive(self, item: Item) -> None:
-        """The selector's part of the walk is the loading that went before."""
+        """Complete the selector's step: raise the error of loading, if any, and keep the item's source."""
         if self._load_error:
             raise self._load_error
         item.source = item.source or Source(item.content, item.content_type)

@@ -14,7 +14,10 @@ _WATCHERS = """SELECT EXISTS (SELECT 1 FROM pipelines_domain WHERE project_id = 
 
 
 def on_documents_changed(project_id: int, writes: Sequence["Write"], **_: Any) -> None:
-    """Every commit comes here, so a project that nothing watches pays one query and no import."""
+    """Tell domains and listeners of the writes.
+
+    Every commit calls this, so a project with neither pays one query and no import.
+    """
     has_domains, has_listeners = bulk.query(_WATCHERS, [project_id, project_id])[0]
     if has_domains:
         from pipelines.triggers.domains import document_states

@@ -15,14 +15,17 @@ _STARTERS = {"domain": "changes to documents", "analysis": "the analysis queue",
 
 
 def find(project_id: int, kind: str, key: str) -> tuple[int, str] | None:
-    """The job's id and status."""
+    """Return the job's id and status."""
     # The last test lets the partial index serve.
     sql = "SELECT id, status FROM pipelines_job j WHERE project_id = %s AND kind = %s AND j.key = %s AND NOT j.key = ''"
     return next(iter(bulk.query(sql, [project_id, str(kind), key])), None)
 
 
 def job_id(project_id: int, kind: str, key: str, name: str, **fields: Any) -> int:
-    """It is made if need be. Its plan is a blank: workers read the current definitions when they take it up."""
+    """Return the standing job's id, creating the job if need be.
+
+    Its plan is a blank, since workers read the current definitions.
+    """
     if found := find(project_id, kind, key):
         return found[0]
     plan = Plan(Definition(name).as_json(), stages=[{"head": "", "slots": None, "finishes": False}]).as_json()
@@ -39,7 +42,10 @@ def join(job_id: int, entries: Sequence[NewItem]) -> dict[str, int]:
 
 
 def wake(job_id: int, added: int = 0) -> None:
-    """A job that someone has stopped keeps collecting items, until it is resumed."""
+    """Count the added items, and queue the job if it is idle.
+
+    One that someone has stopped only collects items until it is resumed.
+    """
     sql = "UPDATE pipelines_job SET total = total + %s WHERE id = %s RETURNING status"
     if bulk.query(sql, [added, job_id])[0][0] in ("finished", "failed"):
         sql = (

@@ -8,7 +8,10 @@ from pipelines.triggers import callables
 
 
 def task_or_pipeline(label: str, help_text: str = "", *, role: str = "") -> forms.ChoiceField:
-    """Its value is `task:NAME` or `pipeline:NAME`. The role of a condition or an action narrows the tasks."""
+    """Return a field whose value is `task:NAME` or `pipeline:NAME`.
+
+    The role of a condition or an action narrows the tasks.
+    """
     names = callables.choices()
     groups = {"condition": ["conditions"], "action": ["tasks"]}.get(role, ["tasks", "conditions"])
     choices: list[Any] = [("", "Choose…")]
@@ -25,7 +28,7 @@ def lines(rows: int = 2, placeholder: str = "") -> forms.Textarea:
 
 
 def read_options(text: str) -> dict[str, list[str]]:
-    """Lines of `NAME = VALUE`. A repeated name is a list."""
+    """Parse lines of `NAME = VALUE`. A repeated name is a list."""
     options: dict[str, list[str]] = {}
     for line in filter(str.strip, text.split("\n")):
         name, equals, value = line.partition("=")

@@ -16,7 +16,7 @@ from schedules.warnings import warnings_for
 
 class MomentField(serializers.DateTimeField):
     def enforce_timezone(self, value: datetime) -> datetime:
-        """A time with no offset is left so, to be read in the schedule's zone."""
+        """Leave a time with no offset as it is, to be read in the schedule's zone."""
         valid_moment(value)
         return super().enforce_timezone(value) if value.tzinfo else value
 

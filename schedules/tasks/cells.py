@@ -17,7 +17,7 @@ _TIME = re.compile(r"(?:^|[\sT,]+)(?:at )?(\d\d?):(\d\d)(?::(\d\d))? ?([ap])?(?(
 
 
 def read_interval(text: str) -> int | None:
-    """In seconds. None means once."""
+    """Return the interval in seconds, or None for once."""
     plain = " ".join(text.lower().split())
     if plain in ("", "once"):
         return None
@@ -29,7 +29,7 @@ def read_interval(text: str) -> int | None:
 
 
 def read_moment(text: str, zone: ZoneInfo) -> datetime:
-    """A date, a time of today, or both. Without an offset, it is on the zone's clocks."""
+    """Parse a date, a time of today, or both. Without an offset, it is in the given zone."""
     try:
         return on_clocks_of(zone, _written(text, zone))
     except (ValueError, OverflowError) as error:

@@ -106,7 +106,7 @@ class _Setup:
         return project
 
     def _schedule(self, project: Project, pipeline: Pipeline, cells: dict[str, str]) -> None:
-        """Its name is how a second run finds it again."""
+        """Create or update the row's schedule. A second run finds it again by its name."""
         self.schedules[project.pk, pipeline.pk] += 1
         number = self.schedules[project.pk, pipeline.pk]
         name = f"{project.name}: {pipeline.name}"[:190] + (f" ({number})" if number > 1 else "")
@@ -123,7 +123,7 @@ class _Setup:
 
 
 def _pipelines(cell: str) -> list[Pipeline]:
-    """One name, or several with semicolons, commas or line breaks between them."""
+    """Return the pipelines that a cell names, with semicolons, commas or line breaks between several."""
     saved = {pipeline.name: pipeline for pipeline in Pipeline.objects.all()}
     known = {name.casefold(): pipeline for name, pipeline in saved.items()} | saved
     names = [cell] if cell.casefold() in known else [name.strip() for name in re.split(r"[;,\n]", cell) if name.strip()]
@@ -134,7 +134,7 @@ def _pipelines(cell: str) -> list[Pipeline]:
 
 
 def _own_options(pipeline: Pipeline, options: dict[str, list[str]]) -> dict[str, list[str]]:
-    """Those that name one of the pipeline's steps, spelled as the pipeline spells it."""
+    """Return the options that name one of the pipeline's steps, spelled as the pipeline spells it."""
     steps = revisions.expanded(pipeline.current.definition)[0] if pipeline.kind == Pipeline.Kind.TASK else []
     ids = {step.id.casefold(): step.id for step in steps}
     parts = ((*key.casefold().rpartition("."), value) for key, value in options.items())

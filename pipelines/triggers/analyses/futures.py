@@ -39,7 +39,7 @@ def analyse(project: Project | str, uri: str, task: str, version: int | None = N
 
 
 def analyse_all(project: Project | str, uris: Iterable[str], task: str) -> list[Analysis]:
-    """Like `analyse` for each URI, in far fewer transactions."""
+    """Do what `analyse` does for each URI, in far fewer transactions."""
     return _watcher.watch(queue.add(_project(project), list(uris), task))
 
 

@@ -11,7 +11,7 @@ from projects.repository import Write
 
 
 def cause_of(task: str) -> str:
-    """What a consumer's writes are marked with, so that they do not queue the same consumer again."""
+    """Return what a consumer's writes are marked with, so that they do not queue the same consumer again."""
     return f"analysis {task}"
 
 
@@ -26,7 +26,10 @@ def save_listener(listener: Listener) -> Listener:
 
 
 def notice(project_id: int, writes: Sequence[Write]) -> None:
-    """The caller holds the project's row lock. For a deletion, the consumer gets the last version."""
+    """Queue an entry for each write that a listener matches.
+
+    The caller holds the project's row lock. For a deletion, the consumer gets the last version.
+    """
     for listener in Listener.objects.filter(project=project_id).order_by("id"):
         events, own = listener.events, cause_of(listener.task)
         pattern = compile_pattern(listener.uri) if listener.uri else None

@@ -32,7 +32,7 @@ class Backlog(NamedTuple):
 
 
 def consumer_name(project: Project, task: str) -> str:
-    """The name that entries for this consumer go by. One that could not run is refused."""
+    """Return the name that entries for this consumer go by. One that could not run is refused."""
     target = callables.find(task)
     try:
         callables.stage_of(callables.plan_of(project, target).graph)
@@ -44,7 +44,7 @@ def consumer_name(project: Project, task: str) -> str:
 
 
 def entry(uri: str, version: int | None = None, event: str = "", hops: int = 0) -> NewItem:
-    """`event` is what a listener heard."""
+    """Return a new row of the queue. `event` is the change that a listener matched."""
     origin = orjson.dumps({name: value for name, value in (("version", version), ("event", event)) if value})
     return NewItem(uri_key(f"{version} {event == 'deleted'} {uri}"), uri, origin.decode(), hops=hops)
 
@@ -83,7 +83,7 @@ def backlog(project: Project | None = None) -> list[Backlog]:
 
 
 def queue_sizes(project: Project | str | None = None) -> dict[str, Any]:
-    """How many entries have yet to end: the `total`, `by_task`, and `by_project` (by slug, and then by task)."""
+    """Return how many entries have yet to end: the `total`, `by_task`, and `by_project` (by slug, and then by task)."""
     sizes: dict[str, Any] = {"total": 0, "by_task": {}, "by_project": {}}
     for each in backlog(Project.named(project) if isinstance(project, str) else project):
         if each.waiting:
@@ -94,7 +94,7 @@ def queue_sizes(project: Project | str | None = None) -> dict[str, Any]:
 
 
 def entries(project: Project | None = None, task: str = "", status: str = "") -> QuerySet[WorkItem]:
-    """Oldest first."""
+    """Return the entries that match, oldest first."""
     wanted = {"job__project": project, "job__name": storable_text(task), "status": storable_text(status)}
     found = WorkItem.objects.filter(job__kind=Job.Kind.ANALYSIS, **{key: each for key, each in wanted.items() if each})
     return found.report().select_related("job__project").defer("job__plan", "job__tallies")

@@ -89,7 +89,7 @@ class AnalysisRunner(TriggeredRunner):
         return self._backed_off(ItemResult(row, walk, {"metadata": found, "version": version}))
 
     def after_writes(self, results: Sequence[ItemResult]) -> None:
-        """An entry for the latest version, whose `store` came too late, runs again on the one that is latest now."""
+        """Queue again each entry for the latest version whose `store` met a newer one."""
         for result in results:
             writes = result.walk.writes
             if writes and writes[0].effect == Effect.CONFLICT and "version" not in result.row.item.origin:

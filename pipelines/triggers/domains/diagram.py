@@ -14,7 +14,10 @@ from pipelines.triggers.domains.machine import Machine
 def diagram(
     machine: Machine, by_state: Mapping[str, StateCounts], url_of: Callable[[str], str], selected: str | None = None
 ) -> SafeString:
-    """Statuses are pills, and their built-in handling is dashed. Documents yet to arrive count under `created`."""
+    """Draw the state machine as SVG.
+
+    Statuses are pills, and their built-in handling is dashed. Documents yet to arrive count under `created`.
+    """
     arrows = [
         Arrow(f"status {status}", f"state {target}", style="dashed")
         for status in ("created", "updated", "property-updated")

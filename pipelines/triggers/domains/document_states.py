@@ -120,13 +120,19 @@ def notice(project_id: int, writes: Sequence[Write]) -> None:
 
 
 def _merged(unhandled: str, effect: str) -> str:
-    """A document that is updated before its creation was handled is still new, and so on."""
+    """Return the one status that stands for two changes.
+
+    A document that is updated before its creation was handled is still new, and so on.
+    """
     absorbs = {"created": ("updated", "property-updated"), "updated": ("property-updated",)}
     return unhandled if effect in absorbs.get(unhandled, ()) else effect
 
 
 def give_up(job: Job, item: WorkItem, error: str) -> None:
-    """The row will never commit. Unless a later change has queued the document again, it rests with the error."""
+    """Handle a row that will never commit.
+
+    Its document rests with the error, unless a later change has queued it again.
+    """
     domain, document_id = Domain.objects.filter(pk=int(job.key)).first(), item.origin["document"]
     if domain and not job.items.filter(uri=item.uri, status__in=("waiting", "running")).exists():
         for state_row in read(domain.pk, [document_id]).values():

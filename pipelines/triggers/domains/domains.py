@@ -36,7 +36,10 @@ def state_pipelines(names: Sequence[str]) -> list[Pipeline]:
 
 
 def save_domain(domain: Domain, pipelines: Sequence[Pipeline]) -> Domain:
-    """Workers then pick up the documents that are already in its scope. Those that it has keep their states."""
+    """Save the domain.
+
+    Workers then pick up the documents in its scope, and those that it already has keep their states.
+    """
     could_not_begin = domain.pk and not machine_of(domain).of("state", INITIAL)
     _save(domain, pipelines)
     if could_not_begin and machine_of(domain).of("state", INITIAL):
@@ -83,7 +86,10 @@ def _normalise(domain: Domain) -> None:
 
 
 def delete_domain(domain: Domain) -> None:
-    """Its documents stay as they are, and lose their states in it. Its job keeps the report until that expires."""
+    """Delete the domain.
+
+    Its documents stay as they are, and lose their states in it. Its job keeps the report until that expires.
+    """
     for chunk in bulk.chunks(bulk.pages(domain.states.all(), "document_id"), 5000):
         with transaction.atomic():
             lock_project_row(domain.project_id)
@@ -102,7 +108,7 @@ def job_of(domain: Domain) -> Job | None:
 
 
 def members(domain: Domain, state: str | None = None, uri: str | None = None) -> QuerySet[DocumentState]:
-    """The states of its documents that are not hidden. A document that has yet to arrive has the state ''."""
+    """Return the states of its documents that are not hidden. A document that has yet to arrive has the state ''."""
     found = domain.states.filter(document__hidden=False)
     if uri is not None:
         found = found.filter(document__project=domain.project_id, document__key=uri_key(storable_uri(uri)))
@@ -119,7 +125,7 @@ def count_by_state(*domains: Domain) -> dict[str, StateCounts]:
 
 
 def history(domain: Domain, uri: str) -> QuerySet[WorkItem]:
-    """The document's transitions, newest first, for as long as the job keeps its rows."""
+    """Return the document's transitions, newest first, for as long as the job keeps its rows."""
     return WorkItem.objects.filter(job=job_of(domain), uri=storable_uri(uri)).report().order_by("-id")
 
 

@@ -25,7 +25,7 @@ def _parsed(source: str) -> StatePipeline:
 
 
 def definition_of(pipeline: Pipeline) -> StatePipeline:
-    """Of its current revision. Others share it, so leave it unchanged."""
+    """Return the parsed current revision. It is cached and shared, so leave it unchanged."""
     return _parsed(pipeline.current.source)
 
 
@@ -42,14 +42,14 @@ class Machine:
                 self.candidates.setdefault(key, []).append(each)
 
     def of(self, kind: str, trigger: str) -> list[Candidate]:
-        """In the order in which they are examined."""
+        """Return the transitions for this trigger, in the order in which they are examined."""
         return self.candidates.get((kind, trigger), [])
 
     def handles_status(self, status: str) -> bool:
         return any(not each.transition.always for each in self.of("status", status))
 
     def built_in_target(self, status: str) -> str:
-        """Where a status that the pipelines leave unhandled sends a document, if anywhere."""
+        """Return where a status that the pipelines leave unhandled sends a document, if anywhere."""
         if status == "property-updated":
             return PROPERTY_UPDATED if self.of("state", PROPERTY_UPDATED) else ""
         return {"created": INITIAL, "updated": self.after_update(UPDATED)}.get(status, "")

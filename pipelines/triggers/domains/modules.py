@@ -45,7 +45,10 @@ def is_foreign(call: Call) -> bool:
 
 
 def foreign_modules(pipelines: Iterable[Pipeline] | None = None) -> list[Foreign]:
-    """Those that these state pipelines name. By default those of all, and any other that has a mapping."""
+    """Return the modules that these state pipelines name and that cannot run here.
+
+    By default that covers all state pipelines, and any other module that has a mapping.
+    """
     mappings = {mapping.module: mapping for mapping in ModuleMapping.objects.all()}
     found: dict[str, Foreign] = {}
     for pipeline in Pipeline.objects.filter(kind=Pipeline.Kind.STATE) if pipelines is None else pipelines:
@@ -58,7 +61,7 @@ def foreign_modules(pipelines: Iterable[Pipeline] | None = None) -> list[Foreign
 
 
 def plan_of(project: Project, call: Call, mapping: ModuleMapping | None, grants: Grants) -> Plan:
-    """For any but a stock module. `grants` are those of the state pipeline."""
+    """Return the plan that runs a call of any but a stock module. `grants` are those of the state pipeline."""
     if mapping:
         target = callables.find(mapping.target)
         fields = () if isinstance(target, Pipeline) else target.Options.base_fields
@@ -77,7 +80,7 @@ def plan_of(project: Project, call: Call, mapping: ModuleMapping | None, grants:
 
 
 def _steps(name: str, options: Options, role: str) -> tuple[list[Step], list[Problem]]:
-    """The steps, with only the options that are given here, and what is wrong with running them."""
+    """Return the steps, with only the options that are given here, and what is wrong with running them."""
     tasks, target = Catalogue.current(), callables.find(name)
     if isinstance(target, Pipeline):
         steps = revisions.expanded(target.current.definition)[0]
@@ -102,13 +105,16 @@ def check(call: Call, role: str) -> list[Step]:
 
 
 def _wishes(steps: list[Step]) -> Grants:
-    """Only hosts. A path here always lies under imports/ or exports/."""
+    """Return the grants that the steps ask for.
+
+    These are only hosts, since a path here always lies under imports/ or exports/.
+    """
     return Grants(Grants.named_in(steps, Catalogue.current()).hosts)
 
 
 @transaction.atomic
 def map_module(path: str, target: str, options: Mapping[str, object], actor: Actor) -> ModuleMapping:
-    """From now on, run a task or a task pipeline wherever a state pipeline names the module."""
+    """Map a module to a task or a task pipeline, which then runs wherever a state pipeline names the module."""
     path = Call(storable_text(path.strip())).path
     if path.startswith(OURS) or not 1 < len(path) <= marklogic.MAX_STATE + 1:
         raise CpfError("Give the path of a module, such as /app/add-copyright.xqy.")
@@ -135,14 +141,17 @@ def map_module(path: str, target: str, options: Mapping[str, object], actor: Act
 
 
 def unmap_module(path: str) -> bool:
-    """Had it a mapping?"""
+    """Remove the module's mapping, and return whether it had one."""
     return bool(ModuleMapping.objects.filter(module=Call(storable_text(path.strip())).path).delete()[0])
 
 
 def save_state_pipeline(
     source: str | bytes | StatePipeline, actor: Actor, *, pipeline: Pipeline | None = None, base: int | None = None
 ) -> Revision:
-    """MarkLogic's XML is kept as written, and anything else as that XML. See `save_revision` for the rest."""
+    """Save a state pipeline, as `save_revision` does.
+
+    MarkLogic's XML is kept as written, and any other form is converted to it.
+    """
     if isinstance(source, StatePipeline):
         source = marklogic.write(source)
     definition = marklogic.parse(source)

@@ -120,7 +120,7 @@ class DomainRunner(TriggeredRunner):
         document_states.save(self.domain, accepted)
 
     def _versions_of_others(self, moves: list[tuple[ItemResult, StateRow]]) -> dict[str, int]:
-        """Of the documents that actions read and wrote besides their own."""
+        """Return the current version numbers of the other documents that the actions read and wrote."""
         keys = {
             write.key
             for result, state_row in moves

@@ -161,7 +161,10 @@ class TransitionRun:
         return bool(holds)
 
     def _walk(self, document_call: DocumentCall, *, acting: bool) -> bool:
-        """A condition leaves no mark. Nor does an action that sends the item to the trash."""
+        """Run a condition or an action, and return whether it ended in `output`.
+
+        The changes of a condition are dropped, as are those of an action that ends in the trash.
+        """
         before, whole = self.item, self.walk
         item = before.copy()
         preset = item.metadata.pop(STATE_FIELD, None) if acting else None
@@ -190,7 +193,7 @@ class TransitionRun:
         return full_state(storable_text(str(value or "").strip()))
 
     def _store(self) -> None:
-        """Actions need no `store` step. Only a document that is deleted, or has just been, is not stored."""
+        """Add a write of the changed document, unless it is deleted. So actions need no `store` step."""
         uri, writes = self.state_row.uri, self.walk.writes
         if self.original and self.state_row.version and not any(write.deletes and write.uri == uri for write in writes):
             try:
@@ -208,7 +211,7 @@ class TransitionRun:
             self.state_row.made[what] = sorted(names.union(self.state_row.made.get(what, ())))
 
     def _handle_failure(self) -> None:
-        """All that the transition did is dropped. The pipeline's failure action gets the document as it was."""
+        """Drop all that the transition did, and run the pipeline's failure action on the document as it was."""
         walk, candidate = self.walk, self.candidate
         failure, self.named_state = (walk.error, walk.failed_step), ""
         self.item, self.original, walk.writes, walk.bin = self.original or self.item, None, [], ""
@@ -232,7 +235,7 @@ class TransitionRun:
         state_row.state, state_row.status, state_row.due, state_row.error = ERROR, DONE, False, walk.error
 
     def _move(self, target: str) -> None:
-        """With no target, the document stays where it is, and rests."""
+        """Move the document to the target state. With no target, it rests where it is."""
         self.state_row.state = target or self.state_row.state
         self.state_row.due = bool(self.machine.of("state", target))
 

@@ -46,7 +46,7 @@ class Outcome(NamedTuple):
 
 
 def find(entity: str, name: str) -> Flow:
-    """The entity's name may be in any case."""
+    """Return the flow with these names. The entity's name may be in any case."""
     for flow in Flow.objects.filter(name=storable_text(name)).select_related("pipeline", "source", "target"):
         if flow.entity.casefold() == entity.casefold():
             return flow
@@ -66,7 +66,7 @@ def save_flow(flow: Flow) -> Flow:
 
 
 def options_in(text: str) -> dict[str, Any]:
-    """Options as callers write them: a JSON object, or nothing."""
+    """Return options as callers write them: a JSON object, or nothing."""
     try:
         options = orjson.loads(text.strip() or "{}")
     except orjson.JSONDecodeError as error:
@@ -77,7 +77,7 @@ def options_in(text: str) -> dict[str, Any]:
 
 
 def parameters(flow: Flow, options: Mapping[str, Any]) -> dict[str, Any]:
-    """What tasks find in `self.job.parameters`."""
+    """Return what tasks find in `self.job.parameters`."""
     return {**options, "entity": flow.entity, "flow": flow.name}
 
 
@@ -86,7 +86,7 @@ def collector_of(plan: Plan) -> Node | None:
 
 
 def _reading(flow: Flow, source: Project) -> dict[str, object]:
-    """The option that points the collector at the source, if it has one."""
+    """Return the option that points the collector at the source, if it has one."""
     if not (collector := collector_of(callables.plan_of(flow.target, flow.pipeline))):
         raise CpfError(f"{flow.pipeline.name!r} has no selector to be the collector. Add one, or give identifiers.")
     return {f"{collector.step.id}.project": source.name} if "project" in collector.task.Options.base_fields else {}
@@ -109,14 +109,14 @@ def start(
 
 
 def jobs_of(flow: Flow) -> QuerySet[Job]:
-    """Its whole runs and the standing jobs of its calls, newest first."""
+    """Return the flow's whole runs and the standing jobs of its calls, newest first."""
     whole = Q(kind="played", pipeline=flow.pipeline_id, plan__parameters__flow=Value(flow.name, JSONField()))
     whole &= Q(plan__parameters__entity=Value(flow.entity, JSONField()))
     return Job.objects.filter(whole | Q(kind="flow", key__startswith=f"{flow.pk} ")).select_related("project")
 
 
 def collect(flow: Flow, options: Mapping[str, Any], source: Project | None = None) -> list[str]:
-    """The identifiers that the collector gives, which runs here and now. It can change no document."""
+    """Return the identifiers that the collector gives, which runs here and now. It can change no document."""
     reading = _reading(flow, source or flow.source)
     given = parameters(flow, options)
     plan = jobs.plan_for(flow.target, flow.pipeline, callables.NOBODY, reading, parameters=given, dry_run=True)
@@ -159,7 +159,7 @@ def submit(
     if len(origin) * len(identifiers) > MAX_OPTION_BYTES:
         raise CpfError("The options are too long for this many identifiers. Send fewer in each call.")
     token = uuid4().hex[:20]
-    entries = [NewItem(f"{token}{state_row}", checked_uri(uri), origin) for state_row, uri in enumerate(identifiers)]
+    entries = [NewItem(f"{token}{number}", checked_uri(uri), origin) for number, uri in enumerate(identifiers)]
     if not entries:
         return WorkItem.objects.none()
     key, name = f"{flow.pk} {uri_key(job_name)}", storable_text(f"{flow} ({job_name[:80]})" if job_name else str(flow))
@@ -191,7 +191,10 @@ def _wait(rows: QuerySet[WorkItem], target: Project) -> None:
 
 
 def _withdraw(rows: QuerySet[WorkItem], reason: CpfError) -> NoReturn:
-    """The caller is told to come again, so what has not begun must not run behind its back."""
+    """Delete the call's waiting rows and refuse it.
+
+    The caller will call again, so those rows must not run meanwhile.
+    """
     if first := rows.first():
         with leases.locked_job(first.job) as job:
             job.total -= rows.filter(status="waiting").delete()[0]

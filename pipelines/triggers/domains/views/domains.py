@@ -80,7 +80,7 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
 
 @page(Role.OPERATOR, Role.OPERATOR)
 def reprocess(request: HttpRequest, pk: int) -> HttpResponse:
-    """The query names one document by `uri`, or those in a `state`."""
+    """Process documents again: the one that the query names by `uri`, those in a `state`, or all."""
     found = get_object_or_404(Domain, pk=pk)
     uri, state = request.GET.get("uri"), request.GET.get("state")
     states = [trigger for kind, trigger in domains.machine_of(found).candidates if kind == "state"]

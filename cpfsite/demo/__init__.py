@@ -23,7 +23,7 @@ def install(origin: str) -> None:
         if project.properties.get("start_url", "").startswith("http://127.0.0.1:"):
             set_properties(project, {"start_url": f"{origin}/"})
         return
-    description = "The site of a canal trust, some forty pages in the style of 2003, served on this machine."
+    description = "The site of a canal trust, some fifty pages in the style of 2003, served on this machine."
     project = Project.objects.create(name=NAME, description=description, properties={"start_url": f"{origin}/"})
     stock = stock_pipelines()
     for stem in ("crawl", "contacts-and-terms"):

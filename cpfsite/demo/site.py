@@ -1,18 +1,18 @@
-"""A small legacy site to try CPF on: three templates, tag soup, a redirect, a feed, a PDF and one dead link."""
+"""A small legacy site to try CPF on: three templates, tag soup, a redirect, news, a PDF and one dead link."""
 
 import struct
 import time
 import tomllib
 import zlib
 from collections.abc import Callable, Iterable
-from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.template.loader import render_to_string
-from django.utils.feedgenerator import Rss201rev2Feed
+
+from cpfsite.demo import news
 
 LATENCY = 0.3  # An old server is slow, which leaves time to watch a job and to stop it.
 HTML = "text/html; charset=iso-8859-1"
@@ -37,13 +37,15 @@ def files(origin: str) -> dict[str, tuple[str, bytes]]:
     """The content type and the bytes of everything on the site, by path and query."""
     content = tomllib.loads(Path(__file__).with_name("content.toml").read_text(encoding="utf-8"))
     locks = [(f"/locks/lock{number}.htm", lock[0]) for number, lock in enumerate(content["locks"], 1)]
-    stories = [(f"/news/story.asp?id={100 - place}", story[1]) for place, story in enumerate(content["news"])]
+    stories = news.linked(content["news"])
     pages: list[tuple[Any, ...]] = [
         *((*page, []) for page in content["pages"]),
         ("/locks/index.html", "The locks", "<p>Twelve locks lift the canal 86 feet. From the sea, they are:", locks),
-        ("/news/index.asp", "News", "<p>What has happened along the line lately, with the newest first.", stories),
     ]
-    menu = [(path, title) for path, title, *_ in pages[1:]]
+    menu = [
+        (heading, [(path, title) for path, title, *_ in pages if path.startswith(f"/{folder}/")])
+        for folder, heading in content["sections"].items()
+    ]
     site: dict[str, tuple[str, bytes]] = {
         path: _page("page", title=title, body=body, listing=listing, menu=menu) for path, title, body, listing in pages
     }
@@ -51,12 +53,11 @@ def files(origin: str) -> dict[str, tuple[str, bytes]]:
         facts = {"feet": rise // 12, "inches": rise % 12, "miles": miles, "last": number == len(locks)}
         site[locks[number - 1][0]] = _page("lock", number=number, name=name, description=description, **facts)
         site[f"/images/lock{number}.png"] = _lock_picture(rise)
-    feed = Rss201rev2Feed("Alder Vale Canal news", f"{origin}/news/index.asp", "News from along the line")
-    for (path, _), (day, title, story) in zip(stories, content["news"], strict=True):
-        site[path] = _page("story", title=title, date=date.fromisoformat(day), story=story, latest=stories[:4])
-        feed.add_item(title, origin + path, story, pubdate=date.fromisoformat(day))  # type: ignore[arg-type]
+    site |= {path: _page(template, **context) for path, template, context in news.pages(stories)}
     return site | {
-        "/news/feed.xml": ("application/rss+xml", feed.writeString("utf-8").encode()),
+        "/news/feed.xml": news.feed(stories, origin),
+        "/images/summit-lock.png": _lock_picture(110, scale=2),
+        "/images/summit-lock-240x120.png": _lock_picture(110),
         "/style.css": ("text/css", render_to_string("cpfsite/demo/style.css").encode()),
         "/robots.txt": ("text/plain", b"User-agent: *\nDisallow: /cgi-bin/\n"),
         "/files/towpath-guide.pdf": _pdf("Towpath guide: keep the water on your left going uphill."),
@@ -74,13 +75,13 @@ def _page(template: str, **context: object) -> tuple[str, bytes]:
     return HTML, render_to_string(f"cpfsite/demo/{template}.html", context).encode("cp1252")
 
 
-def _lock_picture(rise: int) -> tuple[str, bytes]:
+def _lock_picture(rise: int, scale: int = 1) -> tuple[str, bytes]:
     def colour(x: int, y: int) -> bytes:
         if 114 < x < 126 and y > 85 - rise // 2:
             return TIMBER
         return WATER if y > (100 if x < 120 else 100 - rise // 2) else SKY
 
-    return _png(240, 120, colour)
+    return _png(240 * scale, 120 * scale, lambda x, y: colour(x // scale, y // scale))
 
 
 def _png(width: int, height: int, colour: Callable[[int, int], bytes]) -> tuple[str, bytes]:

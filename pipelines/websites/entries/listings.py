@@ -15,8 +15,8 @@ from pipelines.html.references import LAZY_ATTRIBUTES
 from pipelines.http.urls import folder_of
 from pipelines.sdk import Item
 from pipelines.websites.entries.crawled_site import CrawledSite, is_open, is_post, make_post, source_page
-from pipelines.websites.entries.regions import Page, line_around
-from pipelines.websites.entries.teasers import Place, Teaser, find_items, place_of, read_teaser
+from pipelines.websites.entries.regions import Page, Place, line_around
+from pipelines.websites.entries.teasers import Teaser, find_items, read_teaser
 from pipelines.websites.entries.terms import add_term, slug_of
 from pipelines.websites.entries.url_shapes import first_pages, original_of, period_of, taxonomy_of
 from pipelines.websites.models import EntryType, MappedUrl, Term
@@ -98,7 +98,7 @@ class Listings:
             page = source_page(found, stored)
             own = {found.url, *found.links}
             self._template |= {
-                place_of(page, each) for each in page.body.select("a[href]") if page.target(each) not in own
+                page.place_of(each) for each in page.body.select("a[href]") if page.target(each) not in own
             }
             self._sampled.add(found.url)
         return True

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from pipelines.html.page import body_of, line_of
-from pipelines.websites.entries.crawled_site import CrawledSite
+from pipelines.websites.entries.crawled_site import CrawledSite, source_page
+from pipelines.websites.entries.regions import ARTICLE_BODY, count_words
 from pipelines.websites.entries.url_shapes import original_of, size_in
 from pipelines.websites.models import EntryType, MappedUrl, Media, Reason
 from pipelines.websites.planning.inventory import SourceUrl
 from projects.models import Version
 
 _MIN_RESIZED = 3  # With fewer pictures so named, `banner-728x90.png` may be another picture than `banner.png`.
-_MAX_ATTACHMENT_WORDS = 60
+_MAX_ATTACHMENT_WORDS = 100
 
 
 def merge_sizes(site: CrawledSite) -> None:
@@ -92,11 +93,14 @@ def drop_default_images(site: CrawledSite) -> None:
 def fold_attachment_pages(site: CrawledSite) -> None:
     """A page that only shows one file stands for that file. Its few words become the file's caption."""
     pages = [each for each in site.pages if each.clues.get("kind") == "attachment" and "guess" in each.clues]
-    short = (each for each in pages if each.address.measures["words"] <= _MAX_ATTACHMENT_WORDS)
-    for page, stored in site.load(each for each in short if not each.address.entry.comments):
-        files = (each for each in map(site.find, page.links) if each and each.address.kind == MappedUrl.Kind.FILE)
-        if file := next(files, None):
-            body = body_of(stored.html)
+    for page, stored in site.load(each for each in pages if not each.address.entry.comments):
+        source = source_page(page, stored)
+        body = source.body.select_one(ARTICLE_BODY) or body_of(stored.html)
+        files = (
+            site.find(source.target(each, "href" if each.tag == "a" else "src")) for each in body.select("a, [src]")
+        )
+        file = next((each for each in files if each and each.address.kind == MappedUrl.Kind.FILE), None)
+        if file and count_words(body) <= _MAX_ATTACHMENT_WORDS:
             lines = (each for each in body.select("p, figcaption") if not each.select_one("a"))
             page.address.entry.type = EntryType.MEDIA
             page.address.entry.image = Media(file.url, caption=" ".join(filter(None, map(line_of, lines))))

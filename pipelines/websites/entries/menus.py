@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from turbohtml import Element
 
@@ -19,22 +18,29 @@ _OTHER_NAVIGATION = re.compile(
     r"pagina|pager|crumb|social|share|lang|related|post-?nav|\btoc\b|footer|cloud|account|personal|user|tools|extras"
 )
 _MAIN = re.compile(r"primary|\bmain|main\b|principal|haupt|top|global|site-?nav")
-_MAX_TOP_ITEMS = {True: 40, False: 12}  # By whether it is in the header. A longer list beside the text is a contents.
+_PLAINLY_MARKED = 3  # A score.
+_MAX_TOP_ITEMS, _MAX_UNMARKED_ITEMS = 40, 20  # A longer list is a table of contents.
+_MAX_LINKS = 1000
 
 
 def find_menu(pages: Sequence[Page]) -> list[MenuItem]:
-    """Return the menu of the first of these pages that has one which most of the others have too."""
-    links = [{page.url, *map(page.target, page.body.select("a[href]"))} for page in pages]
+    """Return the menu of the first of these pages that has one which several of the others have too."""
+    places = [set(map(page.place_of, page.body.select("a[href]")[:_MAX_LINKS])) for page in pages]
     for page in pages[:3]:
-        ranked = sorted(_candidates(page), key=lambda each: -each[0])
-        for score, element in islice(ranked, 12):
+        for score, element in sorted(_candidates(page), key=lambda each: -each[0])[:12]:
             items = _without_repeats(list(_items_in(page, element, 0)))
-            top = [each for each in items if not each.depth]
-            urls = {each.url for each in items if each.url and each.url.split("/")[2:3] == page.url.split("/")[2:3]}
-            if len(urls) < (1 if score >= 3 else 3) or len(top) > _MAX_TOP_ITEMS[score >= 3]:
+            urls = {each.url for each in items if each.url.split("/")[2:3] == page.url.split("/")[2:3]}
+            top, is_plain = [each.url for each in items if not each.depth], score >= _PLAINLY_MARKED
+            if len(urls) < (1 if is_plain else 3) or len(top) > (_MAX_TOP_ITEMS if is_plain else _MAX_UNMARKED_ITEMS):
                 continue
-            wanted = {each.url for each in top} & urls or urls
-            if 2 * sum(len(wanted & each) >= 0.8 * len(wanted) for each in links) > max(len(links), 2):
+            # What lies below the top level may depend on the page.
+            wanted = {
+                place
+                for place in map(page.place_of, element.select("a[href]"))
+                if place[0] in (urls.intersection(top) or urls)
+            }
+            sharing = sum(len(wanted & each) >= 0.7 * len(wanted) for each in places)
+            if wanted and sharing >= max(len(pages) / 4, min(len(pages), 3)):
                 return items
     return []
 
@@ -54,7 +60,8 @@ def _candidates(page: Page) -> Iterator[tuple[int, Element]]:
             continue
         in_header = element.closest("header, [role=banner]") or re.search("head|banner|navbar", names)
         is_navigation = element.matches("nav, [role=navigation], [role=menubar]")
-        score = (element in marked) + is_navigation + 2 * bool(in_header) + 2 * bool(_MAIN.search(names))
+        is_marked = element in marked
+        score = is_marked + is_navigation + 2 * bool(in_header) + 2 * (is_marked and bool(_MAIN.search(names)))
         yield score - 2 * bool(element.closest("aside") or "side" in names), element
 
 
@@ -78,7 +85,7 @@ def _item_and_those_below(page: Page, item: Element, depth: int) -> Iterator[Men
     below = [each for submenu in submenus for each in _items_in(page, submenu, depth + 1)]
     labels = (
         each
-        for each in item.select("a, button, summary, span, label")
+        for each in item.select("a, button, summary, span, label, b, strong, p")
         if not any(s in each.ancestors for s in submenus)
     )
     label = min((each for each in labels if _title_of(each)), key=lambda each: each.tag != "a", default=None)

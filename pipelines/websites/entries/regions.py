@@ -12,6 +12,8 @@ from pipelines.html.page import ANY_HEADING, BLOCKS, body_of, lineage, words
 from pipelines.http.urls import resolve
 from pipelines.websites.entries.url_shapes import first_pages, period_of, taxonomy_of
 
+Place = tuple[str, ...]
+
 # What an author wrote, as opposed to what the theme put around it.
 ARTICLE_BODY = (
     ".entry-content, .post-content, .post-body, .e-content, .article-content, .article-body, [itemprop~=articleBody]"
@@ -94,6 +96,11 @@ class Page:
         """Return the absolute address in the attribute, or nothing."""
         written = link.attr(attribute)
         return "" if written is None else resolve(self.base, written.strip()) or ""
+
+    def place_of(self, link: Element) -> Place:
+        """Return a link's address and its path of wrappers, which are the same wherever a template repeats it."""
+        wrappers = (each for each in islice(lineage(link), 1, None) if each.tag not in ("body", "li"))
+        return self.target(link), *(f"{each.tag}#{(each.attr('id') or '').rstrip('0123456789')}" for each in wrappers)
 
     def is_taken(self, element: Element) -> bool:
         return bool(self.taken) and any(each in self.taken for each in lineage(element))

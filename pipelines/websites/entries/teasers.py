@@ -17,6 +17,7 @@ from pipelines.websites.entries.regions import (
     ARTICLE,
     ARTICLE_BODY,
     Page,
+    Place,
     is_furniture,
     is_in_prose,
     is_written,
@@ -26,7 +27,6 @@ from pipelines.websites.entries.terms import TERMS, find_terms
 from pipelines.websites.models import Media, Term
 from pipelines.websites.planning.inventory import SourceUrl
 
-Place = tuple[str, ...]
 _ITEM = f"{ARTICLE}, li, tr, dd, [class*=teaser], [class*=card], [class*=item], [class*=preview]"
 _CUT_SHORT = re.compile(r"…|\.\.\.")
 
@@ -41,12 +41,6 @@ class Teaser:
     summary: str  # Only one that was written for the purpose, as far as that shows.
 
 
-def place_of(page: Page, link: Element) -> Place:
-    """Return a link's address and its path of wrappers, which are the same wherever a template repeats it."""
-    wrappers = (each for each in islice(lineage(link), 1, None) if each.tag not in ("body", "li"))
-    return page.target(link), *(f"{each.tag}#{each.attr('id')}" for each in wrappers)
-
-
 def find_items(site: CrawledSite, page: Page, template: Container[Place]) -> list[tuple[SourceUrl, list[Element]]]:
     """Return each page that this one lists, with the elements that make up its teaser."""
     links: dict[Element, SourceUrl] = {}
@@ -54,7 +48,7 @@ def find_items(site: CrawledSite, page: Page, template: Container[Place]) -> lis
         target = site.find_page(page.target(link))
         if not target or target.url == page.url or target is site.home or not _announces(link, target):
             continue
-        if not (is_furniture(link) or is_in_prose(link) or place_of(page, link) in template):
+        if not (is_furniture(link) or is_in_prose(link) or page.place_of(link) in template):
             links[link] = target
     # A listing that shows whole posts also has the links in their texts.
     outer = {link: target for link, target in links.items() if not _is_in_a_text(link)}

@@ -39,7 +39,10 @@ def ensure_schema() -> None:
 
 
 def _is_current() -> bool:
-    """Compares file names with Django's record, which is far quicker than loading the migrations."""
+    """Return whether every migration has been applied.
+
+    Comparing file names with Django's record is far quicker than loading the migrations.
+    """
     connection.ensure_connection()
     try:
         applied = set(query("SELECT app, name FROM django_migrations"))
@@ -54,7 +57,7 @@ def _is_current() -> bool:
 
 @contextmanager
 def _alone() -> Iterator[None]:
-    """Both kinds of lock end with the process that holds them."""
+    """Keep other processes from migrating meanwhile. On both databases the lock ends with the process that holds it."""
     if connection.vendor == "postgresql":
         query("SELECT pg_advisory_lock(%s)", [_LOCK])
         try:

@@ -24,7 +24,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cpfsite.settings.engine")
 
 @cache
 def _connect() -> None:
-    """Models can be imported only after this."""
+    """Set Django and the database up, once. Models can be imported only after this."""
     import django
     from django.apps import apps
 
@@ -71,7 +71,7 @@ def analyse(project: str, uri: str, task: str, version: int | None = None) -> "F
 
 
 def analyse_all(project: str, uris: Iterable[str], task: str) -> "list[Future[dict[str, Any]]]":
-    """The same for many documents, in one transaction."""
+    """Do what `analyse` does for many documents, in one transaction."""
     _connect()
     from pipelines.triggers.analyses import futures
 
@@ -79,7 +79,7 @@ def analyse_all(project: str, uris: Iterable[str], task: str) -> "list[Future[di
 
 
 def queue_sizes(project: str | None = None) -> dict[str, Any]:
-    """How many analyses remain: `total`, `by_task` and `by_project`."""
+    """Return how many analyses remain: `total`, `by_task` and `by_project`."""
     _connect()
     from pipelines.triggers.analyses import queue
 
@@ -87,7 +87,7 @@ def queue_sizes(project: str | None = None) -> dict[str, Any]:
 
 
 def bin_values(job: "Job", bin: str) -> dict[str, int]:
-    """How often each value reached one of the job's named bins, the commonest first."""
+    """Return how often each value reached one of the job's named bins, the commonest first."""
     from pipelines.bins import counted
 
     return {row["value"]: row["total"] for row in counted(job, bin)}

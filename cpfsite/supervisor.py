@@ -105,7 +105,7 @@ class Supervisor:
         return list(Lease.objects.filter(machine=MACHINE, cluster=self.pid))
 
     def _has_stalled(self) -> bool:
-        """For some seconds there has been work to take, and none of our workers has had any."""
+        """Return whether work has been waiting for some seconds while none of our workers had any."""
         if (now := time.monotonic()) - self.checked > 1:
             self.checked = now
             try:

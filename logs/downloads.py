@@ -18,7 +18,7 @@ LEVEL_NAMES = {number: name.upper() for name, number in LOG_LEVELS.items()}
 
 
 def log_text(name: str, lines: QuerySet[LogEntry]) -> StreamingHttpResponse:
-    """An entry starts at the margin, and its further lines are indented."""
+    """Return the log as a text file. An entry starts at the margin, and its further lines are indented."""
     zone = timezone.get_current_timezone()
 
     def entries() -> Iterator[str]:

@@ -15,7 +15,7 @@ class Pace(NamedTuple):
 
 
 def pace_of(job: Job, now: float | None = None) -> Pace:
-    """The recent pace of a running job, and the average of any other."""
+    """Return the recent pace of a running job, and the average of any other."""
     if job.status != Job.Status.RUNNING or not job.started_at:
         seconds = job.duration.total_seconds() if job.duration else 0
         return Pace(job.ended / seconds if job.ended and seconds > 0 else None, None)
@@ -29,7 +29,7 @@ def pace_of(job: Job, now: float | None = None) -> Pace:
 
 
 def chart_points(job: Job) -> str:
-    """Items ended over time, as the points of an SVG polyline in a box of 100 by 100."""
+    """Return the items ended over time, as the points of an SVG polyline in a box of 100 by 100."""
     if not (job.started_at and job.duration and job.ended and (points := job.tallies.get("progress"))):
         return ""
     start, span, top = job.started_at.timestamp(), job.duration.total_seconds(), max(job.total, job.ended)
@@ -65,7 +65,7 @@ class StepTotals:
 
 
 def step_totals(job: Job) -> list[StepTotals]:
-    """The steps that items have been through, in the pipeline's order."""
+    """Return the steps that items have been through, in the pipeline's order."""
     tallies = job.tallies.get("steps", {})
     planned = [step["id"] for step in job.plan.get("definition", {}).get("steps", [])]
     return [

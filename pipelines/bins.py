@@ -12,7 +12,7 @@ from projects.search import filter_contains
 
 
 def bins_of(job: Job) -> list[dict[str, Any]]:
-    """Every bin that children reached. `output` and `trash` count them, but keep no values."""
+    """Return every bin that children reached. `output` and `trash` count them, but keep no values."""
     return [
         {"bin": name, "count": sum(levels.values()), "levels": levels, "keeps_values": name not in ("output", "trash")}
         for name, levels in sorted(job.tallies.get("children", {}).items())
@@ -27,20 +27,20 @@ def _values(job: Job, bin: str) -> QuerySet[BinValue]:
 
 
 def counted(job: Job, bin: str, search: str = "") -> "QuerySet[Any, Any]":
-    """Each `value` with its `total` and how many `items` it is in, the commonest first."""
+    """Return each `value` with its `total` and how many `items` it is in, the commonest first."""
     values = filter_contains(_values(job, bin), search, "value")
     counts = values.values("value").annotate(total=Sum("count"), items=Count("item_id", distinct=True))
     return counts.order_by("-total", "value")
 
 
 def occurrences(job: Job, bin: str, value: str | None = None) -> "QuerySet[Any, Any]":
-    """A row for each value in each item: `id`, `uri`, `level`, `value` and `count`."""
+    """Return a row for each value in each item: `id`, `uri`, `level`, `value` and `count`."""
     values = _values(job, bin).filter(**{} if value is None else {"value": storable_text(value)})
     uri = Subquery(WorkItem.objects.filter(pk=OuterRef("item_id")).values("uri"))
     return values.annotate(uri=uri).values("id", "uri", "level", "value", "count").order_by("id")
 
 
 def as_table(rows: "QuerySet[Any, Any]") -> tuple[list[str], Iterator[list[object]]]:
-    """The header and the cells of `counted` or `occurrences`."""
+    """Return the header and the cells of `counted` or `occurrences`."""
     header = list(rows.first() or ["value"])
     return header, ([row[name] for name in header] for row in rows.iterator())

@@ -63,7 +63,7 @@ class Catalogue(Mapping[str, type[Task]]):
         return sum(1 for _ in self)
 
     def subject(self, name: str) -> str:
-        """The folder of a built-in task, else `installed` or `library`."""
+        """Return the folder of a built-in task, else `installed` or `library`."""
         if name in self.libraries:
             return "library"
         if name not in built_in():
@@ -73,7 +73,7 @@ class Catalogue(Mapping[str, type[Task]]):
 
 @cache
 def built_in() -> dict[str, str]:
-    """Each package's `TASKS` maps a name to `module.Class`."""
+    """Return the path of each built-in task's class, by name. Each package's `TASKS` maps a name to `module.Class`."""
     return {
         name: f"{package}.{place}"
         for package in settings.CPF_TASK_PACKAGES
@@ -83,7 +83,7 @@ def built_in() -> dict[str, str]:
 
 @cache
 def installed() -> dict[str, type[Task]]:
-    """An entry point names a module of tasks."""
+    """Return the tasks of installed packages, by name. An entry point names a module of tasks."""
     from importlib.metadata import entry_points
 
     modules = [point.load() for point in entry_points(group=ENTRY_POINT_GROUP)]
@@ -121,7 +121,7 @@ def _execute(source: str, digest: str) -> dict[str, type[Task]]:
 
 
 def save_library(name: str, source: str, author: str) -> TaskLibrary:
-    """Runs the source. A library with an error is refused, and the one saved before stays."""
+    """Run a library's source and save it. A library with an error is refused, and the one saved before stays."""
     digest = sha256(source.encode(errors="replace")).hexdigest()
     if not (tasks := _execute(source, digest)):
         raise LibraryError("It defines no task. Subclass one of the kinds in cpfsite.sdk, and give it a name.")

@@ -25,7 +25,7 @@ class Imported(NamedTuple):
 
 
 def import_file(content: bytes | str, actor: Actor, project: Project | None = None) -> Imported:
-    """A pipeline file, or MarkLogic's pipeline or domain. Only a domain needs the project."""
+    """Import a pipeline file, or MarkLogic's pipeline or domain. Only a domain needs the project."""
     source = content if is_json(content) else as_text(content)
     root = tree_of(source)
     if marklogic_domain.is_domain(root):
@@ -46,7 +46,10 @@ def import_file(content: bytes | str, actor: Actor, project: Project | None = No
 def import_files(
     files: Iterable[tuple[str, bytes]], actor: Actor, project: Project | None = None
 ) -> list[tuple[str, Imported]]:
-    """Each is a name and its content. If any is invalid none is saved, and the error says what is wrong with each."""
+    """Import files, each given as a name and its content.
+
+    If any is invalid none is saved, and the error says what is wrong with each.
+    """
     imports, errors = [], []
     # Domains name their pipelines, so they come last.
     for name, content in sorted(files, key=lambda file: _is_domain_file(file[1])):

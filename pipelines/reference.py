@@ -126,7 +126,10 @@ def _takes(field: forms.Field) -> str:
 
 
 def by_subject(tasks: Catalogue) -> dict[str, list[TaskSheet]]:
-    """Selectors come first in each subject. A library that no longer loads must not hide the other tasks."""
+    """Return the tasks by subject, with selectors first.
+
+    A library that no longer loads is left out, and hides no other task.
+    """
     subjects = defaultdict(list)
     for name in tasks:
         with suppress(LibraryError):

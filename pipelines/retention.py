@@ -26,7 +26,7 @@ Guard = Callable[[], AbstractContextManager[Any]]
 
 
 def _erase(rows: "models.QuerySet[Any]", guard: Guard = transaction.atomic, size: int = 1000) -> int:
-    """Each chunk must still match when its turn comes."""
+    """Delete the rows in chunks, and return how many. A row that no longer matches when its chunk comes is kept."""
     count = 0
     for chunk in bulk.chunks((pk for (pk,) in bulk.pages(rows, "pk")), size):
         started = time.monotonic()
@@ -102,7 +102,10 @@ def purge(project: Project, keep_versions: int | None = None) -> Purged:
 
 
 def _erase_unused_blobs(project: Project) -> int:
-    """Versions are read once without the lock. Those written since are read under it, before each chunk goes."""
+    """Delete content that nothing refers to, and return how many blobs went.
+
+    Versions are read once without the lock. Those written since are read under it, before each chunk goes.
+    """
     guard, versions = _holding(project), Version.objects.filter(document__project=project)
     with guard():
         newest = Version.objects.aggregate(id=Max("id"))["id"] or 0
@@ -130,7 +133,7 @@ def _erase_unused_blobs(project: Project) -> int:
 
 
 def what_goes_with(owner: Project | Pipeline) -> dict[str, int]:
-    """How many of each kind of thing deleting it would erase."""
+    """Return how many of each kind of thing deleting it would erase."""
     kinds = _dependents(owner, models.CASCADE)
     if isinstance(owner, Project):
         kinds = [rows for rows in kinds if rows.model is not Blob]
@@ -157,7 +160,7 @@ def _refuse_while_needed(owner: Project | Pipeline) -> None:
 
 
 def delete_project(project: Project) -> None:
-    """If this is cut short, what is left of the project is sound, and deleting it again finishes the work."""
+    """Erase a project. If this is cut short, what is left is sound, and deleting it again finishes the work."""
     _refuse_while_needed(project)
     guard = _holding(project, idle=True)
     for job in project.jobs.defer("plan", "tallies"):
@@ -170,6 +173,6 @@ def delete_project(project: Project) -> None:
 
 @transaction.atomic
 def delete_pipeline(pipeline: Pipeline) -> None:
-    """Its jobs stay, with their reports and the steps that they froze."""
+    """Delete a pipeline. Its jobs stay, with their reports and the steps that they froze."""
     _refuse_while_needed(pipeline)
     pipeline.delete()

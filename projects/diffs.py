@@ -24,7 +24,7 @@ class Line(NamedTuple):
 
 
 def text_diff(before: str, after: str, context: int = 3) -> list[Line]:
-    """The changed lines, with some around them. It is empty if no line differs."""
+    """Return the changed lines, with some around them. It is empty if no line differs."""
     old, new = _lines(before), _lines(after)
     if old == new:
         return []
@@ -59,6 +59,6 @@ def _marked(line: Line, other: Line) -> Line:
 
 
 def _shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
-    """How much is the same at the start, and of the rest at the end."""
+    """Return how much is the same at the start, and of the rest at the end."""
     start = sum(takewhile(bool, map(eq, old, new)))
     return start, sum(takewhile(bool, map(eq, reversed(old[start:]), reversed(new[start:]))))

@@ -12,7 +12,7 @@ from projects.errors import CpfError
 
 @lru_cache(maxsize=256)
 def compile_pattern(pattern: str) -> re.Pattern[str]:
-    """The result has the methods of the standard library's patterns."""
+    """Compile a user's regular expression with RE2. The result has the methods of the standard library's patterns."""
     options = re2.Options()
     options.log_errors = False
     try:

@@ -85,7 +85,7 @@ class Write:
 
     @classmethod
     def restoring(cls, version: Version) -> Self:
-        """The write that makes an earlier version current again."""
+        """Return the write that makes an earlier version current again."""
         read = blobs.read(version.document.project_id, [version.content, version.source])
         return cls(
             version.document.uri,

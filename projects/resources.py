@@ -40,7 +40,10 @@ def set_properties(project: Project, values: Mapping[str, str | None]) -> None:
 
 
 def save_secret(project: Project, name: str, host: str, value: str) -> Secret:
-    """The value must be given again with each host, so nobody can redirect a secret that they do not know."""
+    """Save a secret.
+
+    The value must be given again with each host, so nobody can redirect a secret that they do not know.
+    """
     check_name("secret", name)
     host = host.strip().lower().rpartition("://")[2].partition("/")[0]
     if not 0 < len(host) <= 260 or not value:

@@ -34,7 +34,7 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
 
 @cache
 def files(origin: str) -> dict[str, tuple[str, bytes]]:
-    """The content type and the bytes of everything on the site, by path and query."""
+    """Return the content type and the bytes of everything on the site, by path and query."""
     content = tomllib.loads(Path(__file__).with_name("content.toml").read_text(encoding="utf-8"))
     locks = [(f"/locks/lock{number}.htm", lock[0]) for number, lock in enumerate(content["locks"], 1)]
     stories = news.linked(content["news"])
@@ -71,7 +71,7 @@ def files(origin: str) -> dict[str, tuple[str, bytes]]:
 
 
 def _page(template: str, **context: object) -> tuple[str, bytes]:
-    """Like many of its age, the site says Latin-1 and means Windows-1252."""
+    """Render a page of the demo site. Like many of its age, the site says Latin-1 and means Windows-1252."""
     return HTML, render_to_string(f"cpfsite/demo/{template}.html", context).encode("cp1252")
 
 

@@ -37,7 +37,10 @@ BOOKINGS = {
 
 
 def install(demo: Project) -> None:
-    """One book and one booking are faulty, to show a failure. Names that are taken are left alone."""
+    """Add the demo's listener, domain and flow.
+
+    One book and one booking are faulty, to show a failure. Names that are taken are left alone.
+    """
     save_listener(Listener(project=demo, task="extract-metadata"))
     projects, pipelines = ["Demo library", "Demo staging", "Demo final"], ["Catalogue books", "Harmonize bookings"]
     if not (Project.objects.filter(name__in=projects).exists() or Pipeline.objects.filter(name__in=pipelines).exists()):

@@ -63,7 +63,7 @@ def naming(path: str | Path) -> Iterator[None]:
 
 @contextmanager
 def interruptions() -> Iterator[Event]:
-    """An event that Ctrl-C or SIGTERM sets. The second one ends the process at once."""
+    """Yield an event that Ctrl-C or SIGTERM sets. The second one ends the process at once."""
     asked = Event()
 
     def handle(number: int, _: object) -> None:
@@ -86,7 +86,7 @@ def count(text: str) -> int:
 
 
 def find_job(project_name: str, job_id: int | None) -> Job:
-    """That job of the project, or else its latest played one."""
+    """Return the project's job with this id or, with no id, its latest played one."""
     candidates = Project.named(project_name).jobs
     if not (job := (candidates.filter(pk=job_id) if job_id else candidates.played()).first()):
         raise NotFoundError(f"The project {project_name!r} has no job{f' {job_id}' if job_id else 's'}.")

@@ -63,5 +63,5 @@ def summary(job: Job, resuming: str) -> str:
 
 
 def printable(line: str) -> str:
-    """URIs and errors come from outside, and must not drive the terminal."""
+    """Replace control characters with spaces. URIs and errors come from outside, and must not drive the terminal."""
     return "".join(char if char.isprintable() else " " for char in line)

@@ -18,7 +18,7 @@ def switched_on(name: str) -> bool:
 
 
 def parsed(name: str, read: Callable[[str], Any], default: str = "") -> Any:
-    """The message leaves out the value, which may hold a password."""
+    """Read a variable of the environment, or exit. The message leaves out the value, which may hold a password."""
     try:
         return read(os.environ.get(name) or default)
     except (ValueError, LookupError, OSError):

@@ -27,7 +27,10 @@ class Metrics(BaseAPIView):
 def _family(
     name: str, about: str, labels: str, samples: Iterable[tuple[Any, ...]], kind: str = "gauge"
 ) -> Iterator[str]:
-    """Each sample has a value for each of the labels, which are separated by spaces, and then its figure."""
+    """Yield the lines of one metric.
+
+    Each sample has a value for each of the space-separated labels, and then its figure.
+    """
     yield f"# HELP cpf_{name} {about}"
     yield f"# TYPE cpf_{name} {kind}"
     for *values, figure in samples:

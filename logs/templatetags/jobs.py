@@ -14,7 +14,7 @@ register.filter("why_waiting", why_waiting)
 
 @register.filter
 def duration(span: timedelta | float | None) -> str:
-    """A timedelta, or seconds."""
+    """Format a timedelta, or a number of seconds."""
     if span is None:
         return "–"
     seconds = span.total_seconds() if isinstance(span, timedelta) else span

@@ -39,7 +39,7 @@ class Control:
 
 
 def controls_of(task: type[Task], step: Step, errors: Mapping[str, str] = {}) -> list[Control]:
-    """One for each option that the task has, after one for each that only the step has."""
+    """Return a control for each of the task's options, after one for each unknown option that the step sets."""
     form = task.Options({})
     controls = [
         Control(name, name, "unknown", texts, is_set=True, error=errors.get(name, ""))
@@ -80,7 +80,7 @@ def is_required(form: forms.Form, name: str) -> bool:
 
 
 def texts_from(task: type[Task], name: str, entered: Sequence[str]) -> list[str]:
-    """What a file says for what was entered in a control. It says nothing for the default."""
+    """Return what a file says for what was entered in a control. It says nothing for the default."""
     form = task.Options({})
     if name not in form.fields:
         return []

@@ -69,7 +69,10 @@ class Draft:
         _put(self._root, self._index_for(place), step)
 
     def _index_for(self, place: int) -> int:
-        """A comment belongs to the step below it, so a newcomer goes above that."""
+        """Return where in the XML a new step goes.
+
+        A comment belongs to the step below it, so the new step goes above that.
+        """
         earlier = self._steps[:place] or self._root.findall("description")
         return self._root.index(earlier[-1]) + 1 if earlier else 0
 
@@ -83,7 +86,7 @@ class Draft:
             _put(self._root, index, node)
 
     def remove(self, place: int, heir: Wire | None) -> None:
-        """Wires that led to the step lead to `heir`, or else take their defaults."""
+        """Remove a step. Wires that led to the step lead to `heir`, or else take their defaults."""
         wires = self._wires_to(place)
         _take_out(self._steps[place])
         for wire in wires:
@@ -95,13 +98,13 @@ class Draft:
         _set_id(self._steps[place], id)
 
     def _wires_to(self, place: int) -> list["_Element"]:
-        """Of steps that share an id, the first has the wires."""
+        """Return the wires that lead to a step. Of steps that share an id, the first has them."""
         if [_id(step) for step in self._steps].index(id := self.id_at(place)) != place:
             return []
         return _having(self._root, "step/on", "step", id)
 
     def set_option(self, place: int, name: str, texts: list[str]) -> None:
-        """With no texts, the option is left out."""
+        """Set a step's option. With no texts, remove it."""
         step = self._steps[place]
         olds = _having(step, "option", "name", name)
         first_wire = step.find("on")
@@ -114,7 +117,7 @@ class Draft:
             _take_out(old)
 
     def set_wire(self, place: int, outcome: str, wire: Wire | None) -> None:
-        """With no wire, the outcome takes its default."""
+        """Set where a step's outcome leads. With no wire, it takes its default."""
         step = self._steps[place]
         if not _having(step, "on", "outcome", outcome):
             _put(step, len(step), etree.Element("on", outcome=outcome))

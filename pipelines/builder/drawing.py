@@ -62,7 +62,10 @@ class Arrow:
 
 
 def draw(boxes: Sequence[Box], arrows: Sequence[Arrow], title: str) -> SafeString:
-    """The first box is at the top. Loops, parallel arrows and boxes with no arrow are all welcome."""
+    """Draw boxes and arrows as SVG, with the first box at the top.
+
+    Loops, parallel arrows and lone boxes are allowed.
+    """
     by_id = {box.id: box for box in boxes}
     try:
         links = [Link(arrow.source, arrow.target, arrow.width) for arrow in arrows]
@@ -100,7 +103,7 @@ class _Canvas:
         return (self.tops[position.row] + self.tops[position.row + 1]) / 2
 
     def port(self, name: str, towards: Position, shift: float = 0) -> tuple[float, float]:
-        """Where a wire meets a box: on the side, and in the half, that faces the rest of the wire."""
+        """Return where a wire meets a box: on the side, and in the half, that faces the rest of the wire."""
         box, position = self.boxes[name], self.positions[name]
         reach = box.width / 2 - 22
         x = position.x + max(-reach, min(reach, towards.x - position.x + shift))
@@ -167,5 +170,5 @@ def _short(text: str) -> str:
 
 
 def _letters(text: str) -> float:
-    """A text's width, in average letters."""
+    """Return a text's width, in average letters."""
     return len(text) + (0 if text.isascii() else sum(east_asian_width(letter) in "WF" for letter in text))

@@ -26,7 +26,7 @@ class Edit(NamedTuple):
 
 
 def apply(source: str, edit: Edit, tasks: Mapping[str, type[Task]]) -> tuple[str, int]:
-    """The new source, and the place of the step to show."""
+    """Return the new source, and the place of the step to show."""
     draft = Draft(source)
     if not NO_STEP <= edit.place < len(draft):
         raise CpfError("That step is no longer there.")
@@ -89,7 +89,7 @@ def _name(text: str, what: str) -> str:
 
 
 def _heir(step: Step, steps: list[Step], tasks: Mapping[str, type[Task]]) -> Wire | None:
-    """Where items went on to from a step. Those that were wired to it go there once it is gone."""
+    """Return where the step sends its items. Wires that led to the step go there once it is removed."""
     node = Graph(steps, tasks).nodes.get(step.id)
     onward = next(iter(node.exits.values()), None) if node else None
     return None if onward == Wire("step", step.id) else onward

@@ -31,7 +31,7 @@ class Layout(NamedTuple):
 
 
 def arrange(widths: Mapping[str, float], links: Sequence[Link]) -> Layout:
-    """Top to bottom, from the first box. Links that lead to the same box share a lane."""
+    """Lay boxes out from top to bottom, starting with the first. Links that lead to the same box share a lane."""
     row_of: dict[Hashable, int] = dict(_rows(list(widths), links).items())
     width_of: dict[Hashable, float] = dict(widths.items())
     routes: list[list[Hashable]] = []
@@ -56,7 +56,7 @@ def arrange(widths: Mapping[str, float], links: Sequence[Link]) -> Layout:
 
 
 def _rows(names: list[str], links: Sequence[Link]) -> dict[str, int]:
-    """Each box lies below all that lead to it, except by a link that closes a loop."""
+    """Return each box's row. Each box lies below all that lead to it, except by a link that closes a loop."""
     onward = defaultdict(list)
     for link in links:
         onward[link.source].append(link.target)
@@ -79,7 +79,7 @@ def _rows(names: list[str], links: Sequence[Link]) -> dict[str, int]:
 
 
 def _sketch(row_of: dict[Hashable, int], pairs: list[tuple[Hashable, Hashable]]) -> dict[Hashable, float]:
-    """Rough x positions, with few crossings. A root above the first row joins separate parts into one."""
+    """Return rough x positions, with few crossings. A root above the first row joins separate parts into one."""
     number = {key: index for index, key in enumerate(row_of, 1)}
     edges = [(0, number[key]) for key, row in row_of.items() if row == 0]
     edges += [(number[upper], number[lower]) for upper, lower in pairs]
@@ -96,7 +96,7 @@ def _sketch(row_of: dict[Hashable, int], pairs: list[tuple[Hashable, Hashable]])
 def _packed(
     sketch: dict[Hashable, float], row_of: dict[Hashable, int], width_of: dict[Hashable, float]
 ) -> dict[Hashable, float]:
-    """Each column of the sketch, as far left as the real widths allow."""
+    """Return x positions that put each column of the sketch as far left as the real widths allow."""
     xs: dict[Hashable, float] = {}
     free: dict[int, float] = defaultdict(float)
     x = 0.0

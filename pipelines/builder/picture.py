@@ -56,7 +56,7 @@ class Picture:
         return Box(_key(Wire("step", step.id)), step.id, detail, url=f"#step-{entry.place}", style=style)
 
     def _arrows(self, node: Node) -> Iterator[Arrow]:
-        """Its wires, and the other ways by which items have left it: failing, or being skipped to a bin."""
+        """Yield a step's wires, and the other ways by which items have left it: failing, or being skipped to a bin."""
         id, counts = node.step.id, self._tallies.get(node.step.id, {})
         taken = [*counts, *(outcome for step, outcome in self.path if step == id)]
         for outcome in dict.fromkeys([*node.exits, *taken]) if node.outcomes else ():
@@ -95,7 +95,10 @@ class Picture:
             )
 
     def _bin_link(self, name: str, within: dict[str, str]) -> str:
-        """A splitter's children have no rows in the report. Those in named bins have a page of their own."""
+        """Return the URL that lists a bin's items.
+
+        A splitter's children have no rows in the report. Those in named bins have a page of their own.
+        """
         if self.job and name in self.job.tallies.get("children", ()) and name not in self.job.tallies.get("bins", ()):
             named = name not in ("output", "trash")
             return f"{reverse('job-bins', args=[self.job.pk])}?{urlencode({'bin': name})}" if named else ""

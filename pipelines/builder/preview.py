@@ -109,7 +109,7 @@ def _stage(plan: Plan, head: str) -> list[Node]:
 
 
 def _fed_by(pin: Pin, stage: list[Node]) -> list[Step]:
-    """The stage's steps, after a selector that can give the pinned item."""
+    """Return the stage's steps, after a selector that can give the pinned item."""
     steps = [node.step for node in stage]
     if pin.start in ("first", "row") and not pin.call:
         if not stage[0].opens_stage:
@@ -140,7 +140,7 @@ def _parameters(pin: Pin) -> dict[str, Any]:
 
 
 def _entry(pin: Pin) -> rows.NewItem:
-    """A row with no URI stands for whatever the selector gives first."""
+    """Return the row for the pinned item. A row with no URI stands for whatever the selector gives first."""
     if pin.row and not pin.call:
         return rows.NewItem(None, pin.row.uri, storable_json(pin.row.origin), bytes(pin.row.payload or b"") or None)
     return rows.NewItem(None, "" if pin.start in ("first", "url") else checked_uri(pin.uri))

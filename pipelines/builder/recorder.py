@@ -45,7 +45,10 @@ class Recorder(logging.Handler):
             lines.append({"level": level, "message": record.getMessage(), "traceback": vars(record)["traceback"]})
 
     def observe(self, step: str, item: Item, outcome: str, seconds: float, *, born: bool = False) -> bool:
-        """`born` says that a splitter has just given the item. False means that the visit went unrecorded."""
+        """Record an item's visit to a step, and return whether it was recorded.
+
+        `born` says that a splitter has just given the item.
+        """
         depth, lines = _depth(item), self._lines.pop(step, [])
         del self._children[depth:]
         if born:
@@ -79,7 +82,10 @@ class Recorder(logging.Handler):
         return True
 
     def _snapshot(self, item: Item) -> Snapshot:
-        """Secrets are masked before anything is cut, which could leave half of one."""
+        """Return the item's present content and metadata.
+
+        Secrets are masked before anything is cut, which could leave half of one.
+        """
         if is_text(item.media_type):
             content = self.log.mask(item.text)[:MAX_COMPARED]
             content = _spread(content) if item.is_markup else content
@@ -119,7 +125,7 @@ def _interleaved(lines: list[Line]) -> Iterator[Line]:
 
 
 def _positions(lines: list[Line]) -> Iterator[tuple[float, Line]]:
-    """How far through the passage each line begins."""
+    """Pair each line with how far through the passage it begins."""
     *starts, length = accumulate((len(line.text) + 1 for line in lines), initial=0)
     return ((start / length, line) for start, line in zip(starts, lines, strict=True))
 

@@ -110,7 +110,7 @@ class Screen:
         return {kind: list(names[kind]) for kind in sorted(wanted & names.keys())}
 
     def as_json(self) -> dict[str, Any]:
-        """What the browser keeps, and what it must know to act."""
+        """Return what the browser keeps, and what it must know to act."""
         return {
             "state": {
                 "source": self.source,

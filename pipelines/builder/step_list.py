@@ -112,7 +112,7 @@ class StepList:
                 culprit.problems.append(problem)
 
     def owner(self, step_id: str) -> ListedStep | None:
-        """The step with this id, or the `include` that brought it."""
+        """Return the step with this id, or the `include` that brought it."""
         while step_id and step_id not in self._owners:
             step_id = step_id.rpartition("/")[0]
         return self._owners.get(step_id)
@@ -122,7 +122,7 @@ class StepList:
         return [(problem, self._culprit(problem)) for problem in self.problems]
 
     def _culprit(self, problem: Problem) -> ListedStep | None:
-        """Its line tells apart steps that share an id."""
+        """Return the step that a problem is about. The problem's line tells apart steps that share an id."""
         owner = self.owner(problem.step)
         if not owner or owner.step.line == problem.line:
             return owner

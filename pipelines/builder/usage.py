@@ -25,12 +25,12 @@ def pipelines_by_task() -> dict[str, list[Pipeline]]:
 
 
 def users_of(name: str) -> list[Pipeline]:
-    """The pipelines that include or call the one of this name."""
+    """Return the pipelines that include or call the one of this name."""
     return [pipeline for pipeline, needs in _needs() if f"pipeline:{name}" in needs]
 
 
 def _needs() -> Iterator[tuple[Pipeline, set[str]]]:
-    """What each pipeline runs, as `task:NAME` and `pipeline:NAME`."""
+    """Yield what each pipeline runs, as `task:NAME` and `pipeline:NAME`."""
     mapped = dict(ModuleMapping.objects.values_list("module", "target"))
     for revision in current_revisions():
         if revision.pipeline.kind == Pipeline.Kind.STATE:

@@ -86,7 +86,10 @@ def design_new(request: HttpRequest) -> HttpResponse:
 
 
 def _posted(request: HttpRequest) -> Screen:
-    """If the pipeline has been deleted meanwhile, the edit lives on as a new one."""
+    """Return the screen that the browser posted.
+
+    If the pipeline has been deleted meanwhile, the edit becomes a new one.
+    """
     given = request.POST
     pipeline = _find(Pipeline.objects.filter(kind=Pipeline.Kind.TASK), given.get("pipeline", ""))
     place = number_in(given.get("place", ""))
@@ -124,7 +127,10 @@ def redraw(request: HttpRequest) -> HttpResponse:
 
 @page(None, Role.DESIGNER)
 def save(request: HttpRequest) -> HttpResponse:
-    """After a conflict, `over` is the revision to save on top of, and `copy` saves under another name."""
+    """Save the pipeline.
+
+    After a conflict, `over` is the revision to save on top of, and `copy` saves under another name.
+    """
     screen, orphans = _posted(request), []
     pipeline, base = screen.pipeline, number_in(request.POST.get("over", "")) or screen.base
     try:
@@ -163,7 +169,7 @@ def preview(request: HttpRequest) -> HttpResponse:
 
 @page(Role.DESIGNER)
 def pins(request: HttpRequest) -> HttpResponse:
-    """The URIs of some of a project's documents that hold what has been typed."""
+    """List the URIs of some of a project's documents that contain what has been typed."""
     project = _find(Project.objects.all(), request.GET.get("project", ""))
     wanted = storable_uri(request.GET.get("uri", "").strip())
     found = filter_contains(project.documents.filter(hidden=False), wanted, "uri")[:20] if project else []

@@ -111,7 +111,7 @@ class StatePipeline:
     warnings: list[Problem] = field(default_factory=list, compare=False)
 
     def calls(self) -> Iterator[tuple[str, Call]]:
-        """Each with its role: `condition` or `action`."""
+        """Yield each call with its role: `condition` or `action`."""
         found = [("action", self.success_action), ("action", self.failure_action)]
         for transition in self.transitions:
             for rule in transition.rules:
@@ -125,7 +125,7 @@ def is_pipeline(root: "_Element") -> bool:
 
 
 def parse(source: str | bytes) -> StatePipeline:
-    """What has no meaning in a pipeline is ignored, with a warning."""
+    """Parse MarkLogic's XML or JSON for a pipeline. What has no meaning in a pipeline is ignored, with a warning."""
     root = tree_of(source)
     if name_of(root) not in ("pipeline", "pipeline-properties"):
         refuse(f"The root element is <{name_of(root)}>, not <pipeline> or <pipeline-properties>.", root)
@@ -208,7 +208,10 @@ class _Reader:
 
 
 def _options_xml(options: "_Element", module: str) -> str:
-    """Options that came with no namespace get the module's, where MarkLogic looks for them."""
+    """Return a call's options as XML.
+
+    Options that came with no namespace get the module's, where MarkLogic looks for them.
+    """
     if not len(options) and not (options.text or "").strip():
         return ""
     if etree.QName(options).namespace is None:

@@ -23,7 +23,10 @@ def is_domain(root: "_Element") -> bool:
 
 
 def parse(root: "_Element") -> DomainFile:
-    """The management API puts the scope's parts at the top, and the triggers database in `domain-scope`."""
+    """Parse a domain.
+
+    The management API puts the scope's parts at the top, and the triggers database in `domain-scope`.
+    """
     holder = next(root.iterfind("{*}domain-scope"), root)
     name, scope = text_of(root, "domain-name"), text_of(holder, "scope") or text_of(holder, "document-scope")
     for what, value in (("domain-name", name), ("scope", scope), ("uri", text_of(holder, "uri"))):

@@ -30,7 +30,7 @@ def is_json(source: str | bytes) -> bool:
 
 
 def tree_of(source: str | bytes) -> "_Element":
-    """JSON has the XML's names, with a list for a repeated element."""
+    """Return the XML tree of a source in XML or JSON. JSON has the XML's names, with a list for a repeated element."""
     if not is_json(source):
         return parse_source(source)
     check_size(source)

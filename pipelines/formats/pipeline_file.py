@@ -16,7 +16,7 @@ MAX_NAME = 200
 
 
 def parse_source(source: str | bytes) -> "_Element":
-    """The root of a definition in XML. Text is taken as already decoded, whatever it declares."""
+    """Return the root of a definition in XML. Text is taken as already decoded, whatever it declares."""
     check_size(source)
     encoding = "utf-8" if isinstance(source, str) else None
     data = source.encode(errors="replace") if isinstance(source, str) else source

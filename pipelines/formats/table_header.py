@@ -69,7 +69,10 @@ def find_header(sample: Sequence[Line], wanted: set[str]) -> Header | None:
 
 
 def _or_next(sample: Sequence[Line], at: int) -> Header | None:
-    """A title with a date may fill as many cells as the header below it."""
+    """Return the header if it is the line after this one.
+
+    A title with a date may fill as many cells as the header below it.
+    """
     if at + 2 >= len(sample) or not _has_date(sample[at]) or has_values(sample[at + 1]):
         return None
     if _filled(sample[at + 1]) < _filled(sample[at]) or sum(bool(_DATE.search(cell)) for cell in sample[at][1]) > 1:
@@ -79,7 +82,10 @@ def _or_next(sample: Sequence[Line], at: int) -> Header | None:
 
 
 def _or_above(sample: Sequence[Line], at: int) -> Header | None:
-    """The first whole row is not the header if a heading was left blank in a row above it."""
+    """Return the header if it is above this line.
+
+    The first whole row is not the header if a heading was left blank in a row above it.
+    """
     contrast, columns = _contrast(sample, at), _filled(sample[at])
     if contrast > 0:
         return None
@@ -108,7 +114,7 @@ def _contrast(sample: Sequence[Line], at: int) -> int:
 
 
 def _is_labelled_value(line: Line) -> bool:
-    """Such as `Exported by:` and a name."""
+    """Return whether the line is a label and a value, such as `Exported by:` and a name."""
     cells = [cell for cell in line[1] if cell]
     return cells[0].endswith(":") and not cells[-1].endswith(":")
 

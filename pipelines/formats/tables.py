@@ -147,12 +147,18 @@ def read_lookup(
 
 
 def write_csv(file: IO[str], rows: Iterable[Iterable[object]]) -> None:
-    """The first row is the header. Open the file with `newline=""`, and as `utf-8-sig` if it is meant for Excel."""
+    """Write rows as CSV.
+
+    The first row is the header. Open the file with `newline=""`, and as `utf-8-sig` if it is meant for Excel.
+    """
     csv.writer(file).writerows(map(as_cell, row) for row in rows)
 
 
 def as_cell(value: object) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe, which `read_table` takes off again."""
+    """Return a value as a cell's text.
+
+    Text that a spreadsheet would run as a formula gets an apostrophe, which `read_table` takes off again.
+    """
     text = "" if value is None else str(value)
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
@@ -180,7 +186,10 @@ def _columns(header: Line, name: str) -> dict[str, int]:
 
 
 def _table(sample: list[Line], rest: Iterator[Line], name: str, layout: Layout) -> Table:
-    """The sample starts with the header. A column with cells and no heading is kept, under its number."""
+    """Return the table.
+
+    The sample starts with the header. A column with cells and no heading is kept, under its number.
+    """
     header, lines, places = sample[0], chain(sample[1:], rest), _columns(sample[0], name)
     used = {place for _, cells in sample for place, cell in enumerate(cells) if cell}
     # Beyond the last heading, that takes most rows: a single stray cell is one with an unquoted separator.

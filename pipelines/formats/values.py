@@ -15,7 +15,7 @@ PLACEHOLDERS_HELP = "{{NAME}} is a metadata field, {{NAME|text}} has a fallback,
 
 
 def value_at(record: Any, path: str) -> Any:
-    """The value at a name, or at a path such as `author.name` or `labels.0`. None if there is none."""
+    """Return the value at a name, or at a path such as `author.name` or `labels.0`. None if there is none."""
     if isinstance(record, Mapping) and path in record:
         return record[path]
     for name in path.split(".") if path else ():
@@ -29,7 +29,7 @@ def value_at(record: Any, path: str) -> Any:
 
 
 def as_text(value: Any) -> str:
-    """Truth values are `true` and `false`, a list has commas, and an object is JSON."""
+    """Return a value as text. Truth values are `true` and `false`, a list has commas, and an object is JSON."""
     match value:
         case str():
             return value
@@ -42,7 +42,7 @@ def as_text(value: Any) -> str:
 
 
 def members(value: Any) -> list[str]:
-    """Each member of a list as text, or else the one value. Empty ones do not count."""
+    """Return each member of a list as text, or else the one value. Empty ones do not count."""
     return [text for each in (value if isinstance(value, list | tuple) else [value]) if (text := as_text(each))]
 
 
@@ -61,6 +61,6 @@ def fill(template: str, look_up: Callable[[str], Any], escape: Callable[[str], s
 
 
 def facts_of(item: Item) -> Callable[[str], Any]:
-    """What an item's placeholders stand for."""
+    """Return what an item's placeholders stand for."""
     built_in = {"uri": item.uri, "now": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")}
     return lambda name: built_in.get(name) or value_at(item.metadata, name)

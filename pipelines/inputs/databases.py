@@ -46,7 +46,10 @@ class DatabaseOptions(forms.Form):
 
 @contextmanager
 def connected(task: Task, *, writing: bool) -> Iterator["Connection"]:
-    """A transaction, committed only if `writing` and nothing was raised. The database's errors fail the job."""
+    """Yield a connection in a transaction, which commits only if `writing` and nothing was raised.
+
+    The database's errors fail the job.
+    """
     from sqlalchemy.exc import SQLAlchemyError
 
     engine = _sqlite(task.options["file"], writing) if task.options["file"] else _server(task)
@@ -86,7 +89,7 @@ def _sqlite(path: Path, writing: bool) -> "Engine":
 
 
 def _server(task: Task) -> "Engine":
-    """Connects to the very addresses that were judged, so that the name cannot be resolved anew to another."""
+    """Return an engine that connects to the addresses that were checked, so that the name cannot resolve to another."""
     from sqlalchemy import URL, create_engine
 
     given, secret = task.options["database"], task.options["password"]

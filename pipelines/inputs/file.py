@@ -55,7 +55,7 @@ def given_table(task: Task, required: Collection[str] = ()) -> tuple[Table, str]
 
 
 def given_file(task: Task) -> tuple[bytes, str]:
-    """The content and the name of the file that a task's `FileOptions` name."""
+    """Return the content and the name of the file that a task's `FileOptions` name."""
     if path := task.options["path"]:
         return read_file(path), path.name
     return task.project.resource(task.options["resource"]), task.options["resource"]

@@ -24,11 +24,11 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.filter(status__in=ACTIVE)
 
     def played(self) -> Self:
-        """Played and scheduled jobs. While active, such a job holds its project's lock."""
+        """Return played and scheduled jobs. While active, such a job holds its project's lock."""
         return self.filter(kind="played")
 
     def real(self) -> Self:
-        """Played jobs that are not dry runs."""
+        """Return played jobs that are not dry runs."""
         return self.played().filter(plan__dry_run=False)
 
     def listed(self) -> Self:
@@ -155,7 +155,7 @@ class Job(models.Model):
 
 class WorkItemQuerySet(models.QuerySet["WorkItem"]):
     def report(self) -> Self:
-        """Content items, oldest first, without the engine's own rows."""
+        """Return content items, oldest first, without the engine's own rows."""
         return self.filter(control=False).defer("payload").order_by("id")
 
     def through(self, step: str, outcome: str | None = None) -> Self:
@@ -238,7 +238,7 @@ class WorkItem(models.Model):
 
 class OmissionQuerySet(models.QuerySet["Omission"]):
     def standing(self) -> Self:
-        """Without those that joined the job after all, by another reference."""
+        """Return the omissions whose URIs did not join the job later, by another reference."""
         joined = WorkItem.objects.filter(job=models.OuterRef("job"), key=models.OuterRef("key"))
         return self.filter(~models.Exists(joined))
 

@@ -12,7 +12,10 @@ STATES = "http://marklogic.com/states/"
 
 
 def full_state(state: str) -> str:
-    """A state that is no URI is short for one of the standard family: `initial`, `done`, `error` and so on."""
+    """Return a state's URI.
+
+    A state that is no URI is short for one of the standard family: `initial`, `done`, `error` and so on.
+    """
     return state if not state or ":" in state or state.startswith("/") else STATES + state
 
 
@@ -159,7 +162,7 @@ class Flow(models.Model):
 
 
 def uris_in_state(project_id: int, state: str) -> Iterator[str]:
-    """The documents that are in this state in some domain. Its last word is enough."""
+    """Yield the URIs of the documents that are in this state in some domain. The state's last word is enough."""
     states = DocumentState.objects.filter(domain__project=project_id, document__hidden=False)
     for uri, found in bulk.pages(states.filter(state__endswith=state), "document__uri", "state"):
         if found == state or found.endswith(f"/{state}"):
@@ -167,7 +170,7 @@ def uris_in_state(project_id: int, state: str) -> Iterator[str]:
 
 
 def states_of(document_ids: list[int]) -> dict[int, dict[str, str]]:
-    """For each document that has any, its state in each domain, by the domain's name."""
+    """Return for each document that has any, its state in each domain, by the domain's name."""
     sql = """SELECT s.document_id, d.name, s.state FROM pipelines_documentstate s
              JOIN pipelines_domain d ON d.id = s.domain_id WHERE s.state != '' AND s.document_id IN ({})"""
     states: dict[int, dict[str, str]] = {}

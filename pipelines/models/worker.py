@@ -22,7 +22,10 @@ def clock() -> float:
 
 
 def has_died(machine: str, pid: int, *, reaped: bool = False) -> bool:
-    """Is the process known to have ended, or also to have been reaped? That can only be known on its own machine."""
+    """Return whether the process is known to have ended, or also to have been reaped.
+
+    That can only be known on its own machine.
+    """
     if machine != MACHINE:
         return False
     try:

@@ -9,5 +9,5 @@ register = template.Library()
 
 @register.filter
 def with_code(text: str) -> SafeString:
-    """Words from a task, with what is between backticks set as code."""
+    """Return words from a task, with what is between backticks set as code."""
     return SafeString(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))

@@ -36,7 +36,7 @@ class Listing:
 
 
 def _all_of(ids: "QuerySet[Any, Any]") -> list[int]:
-    """As one JSON array, which arrives several times faster than a row for each."""
+    """Return all the ids. They are read as one JSON array, which is several times faster than a row for each."""
     try:
         sql, values = ids.query.sql_with_params()
     except EmptyResultSet:

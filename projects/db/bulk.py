@@ -23,7 +23,7 @@ def chunks(members: Iterable[T], size: int = ROWS_A_STATEMENT) -> Iterator[list[
 
 
 def pages(rows: "models.QuerySet[Any]", *fields: str) -> Iterator[tuple[Any, ...]]:
-    """The fields of every row by id, read in short queries, so that the caller may write between them."""
+    """Yield the fields of every row by id, read in short queries, so that the caller may write between them."""
     last = 0
     while page := list(rows.filter(pk__gt=last).order_by("pk").values_list("pk", *fields)[:2000]):
         yield from (row[1:] for row in page)
@@ -31,7 +31,7 @@ def pages(rows: "models.QuerySet[Any]", *fields: str) -> Iterator[tuple[Any, ...
 
 
 def timestamp(moment: datetime | None = None) -> str:
-    """Both databases take this for UTC, and it is how Django spells a time in SQLite."""
+    """Return a time as text that both databases take for UTC. It is how Django spells a time in SQLite."""
     return str(moment.astimezone(UTC) if moment else datetime.now(UTC))[: -len("+00:00")]
 
 
@@ -62,13 +62,16 @@ def query_in(sql: str, values: Row, members: Iterable[Any]) -> list[Any]:
 
 
 def insert(model: type[models.Model], columns: str, rows: Iterable[Row], then: str = "") -> list[Any]:
-    """`columns` are separated by spaces, and `then` may hold ON CONFLICT and RETURNING clauses."""
+    """Insert rows, and return what RETURNING gives.
+
+    `columns` are separated by spaces, and `then` may hold ON CONFLICT and RETURNING clauses.
+    """
     names = ", ".join(f'"{name}"' for name in columns.split())
     return _with_values(f"INSERT INTO {model._meta.db_table} ({names}) VALUES {{}} {then}", rows)
 
 
 def update(model: type[models.Model], columns: str, rows: Iterable[Row]) -> None:
-    """Each row is a primary key, and then the values for `columns`."""
+    """Update rows. Each row is a primary key, and then the values for `columns`."""
     table, types = model._meta.db_table, {field.column: field.cast_db_type(connection) for field in model._meta.fields}
     settings = ", ".join(
         f'"{name}" = given.column{place}' + (f"::{types[name]}" if connection.vendor == "postgresql" else "")

@@ -17,12 +17,12 @@ UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def storable_text(text: str) -> str:
-    """NUL and lone surrogates become U+FFFD."""
+    """Return the text with NUL and lone surrogates replaced by U+FFFD."""
     return text if text.isascii() and "\0" not in text else UNSTORABLE.sub("\ufffd", text)
 
 
 def storable_uri(uri: str) -> str:
-    """NUL and lone surrogates are percent-encoded, so that different URIs stay different."""
+    """Return the URI with NUL and lone surrogates percent-encoded, so that different URIs stay different."""
     if uri.isascii() and "\0" not in uri:
         return uri
     return UNSTORABLE.sub(lambda found: quote(found[0], errors="surrogatepass"), uri)
@@ -35,12 +35,12 @@ def checked_uri(uri: str) -> str:
 
 
 def uri_key(uri: str) -> str:
-    """What a URI is indexed by: PostgreSQL cannot index long text."""
+    """Return the hash that a URI is indexed by, since PostgreSQL cannot index long text."""
     return blake2b(uri.encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
 
 def storable_json(value: object) -> str:
-    """JSON with sorted keys. NaN and infinities become null, dates ISO text, and sets sorted lists."""
+    """Return JSON with sorted keys. NaN and infinities become null, dates ISO text, and sets sorted lists."""
     try:
         encoded = orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
         if b"\\u0000" not in encoded:

@@ -48,7 +48,7 @@ class Document(models.Model):
 
 class VersionQuerySet(models.QuerySet["Version"]):
     def current(self, project: Project | int) -> Self:
-        """The current version of each document that is not hidden, oldest document first."""
+        """Return the current version of each document that is not hidden, oldest document first."""
         shown = self.filter(document__project=project, document__hidden=False, number=models.F("document__version"))
         return shown.select_related("document").order_by("document__id")
 

@@ -14,7 +14,10 @@ valid_name = RegexValidator(r"^[\w.-]+\Z", "Use only letters, digits, dots, hyph
 
 
 def free_name(stem: str, is_taken: Callable[[str], bool], separator: str = " ") -> str:
-    """The stem, or else the first free one of `stem 2`, `stem 3` and so on. A long stem is cut, to fit 200 letters."""
+    """Return the stem, or else the first free one of `stem 2`, `stem 3` and so on.
+
+    A long stem is cut, to fit 200 letters.
+    """
     names = (stem if number == 1 else f"{stem[:190]}{separator}{number}" for number in count(1))
     return next(name for name in names if not is_taken(name))
 
@@ -42,7 +45,7 @@ class Project(models.Model):
 
     @classmethod
     def named(cls, name: str, *, create: bool = False) -> Self:
-        """The project with this name, or else with this slug."""
+        """Return the project with this name, or else with this slug."""
         if found := cls.objects.filter(name=name).first() or cls.objects.filter(slug=name).first():
             return found
         if not create:

@@ -46,7 +46,7 @@ class Command(JobCommand):
 
 
 def find_pipeline(given: str) -> Pipeline | Definition:
-    """The file at this path, or else the saved pipeline of this name, or else the stock one."""
+    """Return the file at this path, or else the saved pipeline of this name, or else the stock one."""
     if len(given) < 250 and Path(given).is_file():
         with naming(given):
             return pipeline_file.parse(as_text(read_file(given)))

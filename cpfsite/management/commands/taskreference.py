@@ -58,7 +58,7 @@ def _table(header: list[str], rows: list[list[str]]) -> Iterator[str]:
 
 
 def _prose(text: str) -> str:
-    """Outside backticks, what Markdown would read as markup stays text."""
+    """Escape what Markdown would read as markup, except between backticks."""
     parts = text.split("`")
     parts[::2] = [part.translate({ord(mark): f"\\{mark}" for mark in "\\<*$"}) for part in parts[::2]]
     return "`".join(parts)

@@ -37,7 +37,10 @@ class AssignmentField(forms.CharField):
 
 
 def assign(record: dict[str, Any], assignments: Iterable[Assignment], instance: Instance) -> None:
-    """What has no value is left out. A later line for the same name takes over only if it has one."""
+    """Set the record's fields.
+
+    One with no value is left out, and a later line for the same name counts only if it has one.
+    """
     for names, kind, expression in assignments:
         if (value := _typed(instance.get(expression), kind, ".".join(names))) is None:
             continue

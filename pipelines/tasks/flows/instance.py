@@ -22,14 +22,14 @@ HEADERS, TRIPLES = "envelope-headers", "envelope-triples"
 
 
 def format_of(item: Item) -> str:
-    """`json`, `xml`, or nothing for what holds no record, such as a page."""
+    """Return `json` or `xml`, or empty text for an item that holds no record, such as a page."""
     if item.media_type.endswith(("/json", "+json")):
         return "json"
     return "xml" if is_xml(item.media_type) and item.media_type != XHTML else ""
 
 
 def from_json(text: str) -> Any:
-    """Numbers keep every digit."""
+    """Parse JSON, keeping every digit of its numbers."""
 
     def refuse(constant: str) -> None:
         raise ValueError(f"{constant} is no JSON value")
@@ -55,7 +55,7 @@ def to_json(value: Any) -> bytes:
 
 
 def add_xml(parent: _Element, name: str, value: Any) -> None:
-    """A list repeats the element, and an object nests."""
+    """Add a value under the parent. A list repeats the element, and an object nests."""
     for member in value if isinstance(value, list) else [value]:
         try:
             element = etree.SubElement(parent, name)
@@ -82,7 +82,7 @@ class Instance:
             self.value = next((each for each in records if each.tag != f"{{{ENTITY_SERVICES}}}info"), self.value)
 
     def get(self, expression: str) -> Any:
-        """A path, a `$` name or quoted text. None where there is no value."""
+        """Return the value of a path, a `$` name or quoted text, or None if it has none."""
         if len(expression) > 1 and expression[0] == expression[-1] == '"':
             return self.fill(expression[1:-1])
         if expression.startswith("$"):
@@ -102,7 +102,10 @@ class Instance:
 
 
 def _in_json(record: Any, path: str) -> Any:
-    """Names are joined by dots or slashes. A number or `[0]` takes one member of a list, and `*` all."""
+    """Return the value at a path.
+
+    Names are joined by dots or slashes. A number or `[0]` takes one member of a list, and `*` all.
+    """
     if isinstance(record, Mapping) and path in record:
         return record[path]
     before, star, after = re.sub(r"[/\[\].]+", ".", path).partition("*")

@@ -29,7 +29,10 @@ class RemoveElements(ObjectTask):
             remove(item.tree, [element for each in found if (element := self._detach(each)) is not None])
 
     def _detach(self, found: Any) -> _Element | None:
-        """Removes an attribute or a text. Gives the element, if there is one, that is still to be removed."""
+        """Remove what was found if it is an attribute or a text.
+
+        Return the element, if any, that is still to be removed.
+        """
         if isinstance(found, _Element):
             if local_name(found):
                 return found
@@ -124,7 +127,7 @@ class InsertElement(ObjectTask):
         remove(root, holders, keep_content=True)
 
     def _present(self, anchor: _Element) -> list[_Element]:
-        """The elements like ours: inside the anchor, or right beside it."""
+        """Return the existing elements of the kind to be inserted, inside the anchor or right beside it."""
         ours = list(self.options["markup"].iterchildren(etree.Element))
         match self.options["position"]:
             case "start" | "end":

@@ -70,7 +70,7 @@ class ReplaceText(ObjectTask):
                 setattr(element, slot, xml_text(text))
 
     def _changed(self, text: str) -> str | None:
-        """None if it stays the same."""
+        """Return the text after replacing, or None if it stays the same."""
         pattern, replacement = self.options["pattern"], self.options["replacement"]
 
         def expand(match: re.Match[str]) -> str:

@@ -43,7 +43,10 @@ class FindDuplicates(ObjectTask):
             item.metadata[name] = original
 
     def _compared(self, item: Item) -> bytes:
-        """Nothing is not compared: two scans with no text are not the same."""
+        """Return what the item is compared by.
+
+        An empty result matches nothing, since two scans with no text are not the same.
+        """
         if field := self.options["field"]:
             text = as_text(value_at(item.metadata, field))
         elif self.options["compare"] == "text" and (found := text_and_title(item)):

@@ -54,7 +54,10 @@ class Rule:
 
 
 def _alternatives(place: str) -> list[tuple[set[str], set[str]]]:
-    """For each side of a `|`, the facts that a token must have and must not have. A form is a fact after a quote."""
+    """Return the facts that a token must have and must not have, for each side of a `|`.
+
+    A form is a fact after a quote.
+    """
     if not re.fullmatch(rf"\s*(?:{_TEST}(?:\s*[&|]\s*{_TEST})*\s*)?", place):
         raise CpfError(f'<{place}> should hold flags or "forms", joined by & or |, with ! for "not".')
     sides: list[tuple[set[str], set[str]]] = [(set(), set())]
@@ -103,7 +106,7 @@ class ChunkTokens(Splitter):
 
 
 def _group(rule: Rule, units: list[Subject], stream: Subject) -> tuple[list[Subject], list[Subject]]:
-    """The new chunks, and the units with each chunk in place of its members."""
+    """Return the new chunks, and the units with each chunk in place of its members."""
     spans = [(first, end) for first, end in rule.spans(units) if end - first > 1 or rule.name not in units[first].flags]
     if not spans:
         return [], units

@@ -58,7 +58,7 @@ def paragraphs(text: str) -> Iterator[tuple[int, int]]:
 
 
 def sentences(text: str, *, wrapped: bool = False) -> Iterator[tuple[int, int]]:
-    """A line's end is a sentence's too, unless the text is wrapped."""
+    """Yield the start and end of each sentence. A line's end also ends a sentence, unless the text is wrapped."""
     return _between(_SENTENCE_END, text.replace("\n", " ") if wrapped else text)
 
 
@@ -82,7 +82,7 @@ class Block:
 
 
 def blocks(page: Node) -> list[Block]:
-    """A page's visible text in reading order, with white space as a browser shows it."""
+    """Return a page's visible text in reading order, with white space as a browser shows it."""
     found = [Block("body")]
     # Each entry is an element's remaining children, its nearest block's tag, its link, and whether it is that block.
     stack: list[tuple[Iterator[Node], str, str | None, bool]] = [(iter(page), "body", None, False)]

@@ -10,7 +10,10 @@ from pipelines.tasks.text import segments
 
 class _TextSplitter(Splitter):
     def text_of(self, item: Item) -> str:
-        """Nothing for an item that is not text. An item from a selector gains its site and repository as ancestors."""
+        """Return the item's text, which is empty if it is not text.
+
+        An item from a selector gains its site and repository as ancestors.
+        """
         if isinstance(item, Subject):
             return item.text
         if not item.parent:
@@ -30,7 +33,7 @@ class _TextSplitter(Splitter):
 
 
 def subjects(level: str, whole: str, spans: Iterable[tuple[int, int]], above: Item) -> list[Subject]:
-    """Subjects that inherit from the one above whether they are in a heading or a link."""
+    """Return subjects that inherit from the one above whether they are in a heading or a link."""
     made = [Subject(level, whole, start, end) for start, end in spans]
     if isinstance(above, Subject):
         if "in-heading" in above.flags:
@@ -42,7 +45,7 @@ def subjects(level: str, whole: str, spans: Iterable[tuple[int, int]], above: It
 
 
 def _share_links(links: list[tuple[int, int, str]], made: list[Subject]) -> None:
-    """Both lists are in the order of the text."""
+    """Give each subject the links that it overlaps. Both lists are in the order of the text."""
     place = 0
     for subject in made:
         while place < len(links) and links[place][1] <= subject.start:

@@ -28,7 +28,7 @@ class RouteSchema(openapi.AutoSchema):
         return self.view.body_class_for(self.method)
 
     def get_tags(self) -> list[str]:
-        """What belongs to a project is listed under its own name."""
+        """Return the route's section of the schema. What belongs to a project is listed under its own name."""
         return [self.path.removeprefix("/api/v1/").removeprefix("projects/{slug}/").partition("/")[0] or "projects"]
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:

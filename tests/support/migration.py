@@ -4,7 +4,7 @@ import csv
 
 from pipelines.grants import COMMAND_LINE
 from pipelines.websites import migrating
-from pipelines.websites.models import Entry
+from pipelines.websites.models import Entry, SiteMigration
 from pipelines.websites.readers.reconciliation import summary_of
 from tests.support.jobs import documents, work
 
@@ -24,7 +24,7 @@ class Migrated:
         assert self.job.status == "finished", self.job.error
         self.out, self.origin = out, "/".join(url.split("/")[:3])
         self.documents = {uri.removeprefix(self.origin): item for uri, item in documents(project).items()}
-        self.plan = project.site.migrations.get(job_id=self.job.pk)
+        self.plan = SiteMigration.objects.get(job_id=self.job.pk)
         self.summary = "\n".join(summary_of(self.plan))
 
     @property

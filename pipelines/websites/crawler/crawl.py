@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from math import inf
 from tempfile import NamedTemporaryFile
-from typing import Any, Self, TypedDict
+from typing import TYPE_CHECKING, Any, Self, TypedDict
 from zlib import crc32
 
 from django.conf import settings
@@ -26,6 +26,9 @@ from pipelines.websites.crawler.scope import Scope
 from pipelines.websites.crawler.session import Session
 from pipelines.websites.crawler.throttle import Throttle
 from pipelines.websites.crawler.traps import malformed
+
+if TYPE_CHECKING:
+    from pipelines.websites.readers.reading import Reading
 
 LOGOUT = "A link that logs out"
 TRANSFER_IN_TIMEOUTS = 20
@@ -83,6 +86,7 @@ class Crawl:
         self.session = Session(options, self.credentials, self.shared, self._client)
         self.robots = Robots(self.shared, self._settings.user_agent, self._fetch_robots)
         self.site_info = SiteInfo()
+        self.reading: Reading | None = None  # In a migration of a CMS that has a reader.
         # URLs that this worker has had whole. A redirect to one of them needs no second fetch.
         self.arrived: set[str] = set()
         self.has_witness = False
@@ -107,12 +111,15 @@ class Crawl:
         """Why a URL must not be fetched, if there is a reason."""
         return (
             self.scope.skip_reason(url, anywhere=anywhere)
+            or (self.reading.reader.skip_reason(self.scope.at_home(url)) if self.reading else None)
             or (malformed(url) if self.options["detect_traps"] else None)
             or (LOGOUT if self.credentials.given and LOGOUT_URL.search(url, len(origin_of(url))) else None)
             or (None if self.robots_allow(self.scope.at_home(url)) else DISALLOWED)
         )
 
     def robots_allow(self, url: str) -> bool:
+        if self.reading and not self.reading.may_fetch(url):
+            return True
         return self.options["robots"] == "ignore" or self.robots.rules(url).allow(url)
 
     def request(self, url: str, headers: Mapping[str, str] = {}, cookies: Sequence[str] | None = None) -> Request:

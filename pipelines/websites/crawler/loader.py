@@ -20,6 +20,7 @@ from pipelines.websites.crawler.redirects import is_large
 from pipelines.websites.crawler.scope import names_a_file
 from pipelines.websites.crawler.startup import CrawlStartup
 from pipelines.websites.crawler.throttle import MAX_PAUSE
+from pipelines.websites.readers.reading import Reading
 
 # Stored pages are read a few at a time, which is faster. Files may be huge, so each is read when its turn comes.
 STORED_AT_ONCE = 8
@@ -43,6 +44,7 @@ class CrawlLoader(Loader):
         elif site_info := crawl.shared.get("findings"):
             crawl.settle(site_info)
             crawl.session.begin()
+            crawl.reading = Reading.join(crawl) if site_info.get("migrating") else None
         else:  # A retry or a preview has items without having selected them.
             CrawlStartup(crawl).make(selecting=False)
         self._queue.extend(items)
@@ -62,6 +64,9 @@ class CrawlLoader(Loader):
 
     def _load(self, item: Item) -> Exchange[None]:
         """The start page and the end of a redirect come with their content."""
+        reading = self._crawl.reading
+        if reading and item.is_reference:
+            self._lead_on(item, reading.answer(item))
         if item.is_reference:
             if item.uri == self._crawl.scope.start and "start" in self._crawl.site_info:
                 self._repeat_startup(item)
@@ -72,7 +77,18 @@ class CrawlLoader(Loader):
             if fetch.final_item is not item:
                 item.found.extend([_handed_on(fetch.final_item, item)] if fetch.final_item else [])
                 raise _redirected(fetch.chain.url)
+        if reading:
+            self._lead_on(item, reading.describe(item))
         yield from self._frontier.follow(item)
+
+    def _lead_on(self, item: Item, url: str | None) -> None:
+        """End an item as a redirect, if its CMS says that it only stands for another URL."""
+        if url:
+            origin = {name: item.origin[name] for name in ("referrer", "depth", "embedded") if name in item.origin}
+            origin["listed" if "embedded" in origin or names_a_file(url) else "vouched"] = True
+            item.found.extend(filter(None, [self._frontier.admit(url, origin)]))
+            item.origin["location"] = url
+            raise _redirected(url)
 
     def _sample(self, fetch: PageFetch, cues: Cues) -> Exchange[None]:
         """Fetch a URL that has cues, unless its family has been judged meanwhile. An action may well be refused."""

@@ -28,6 +28,23 @@ class CrawlOptions(forms.Form):
     url_list = ResourceField(required=False, help_text="A resource that lists more addresses to take, one a line.")
     url_file = PathField("imports", required=False, help_text="The same as url_list, from a file.")
     sitemaps = forms.BooleanField(initial=True, help_text="Also take the pages that the site's sitemaps list.")
+    read_cms = forms.BooleanField(
+        label="Read CMS", initial=True, help_text="In a migration, ask WordPress, MediaWiki or DokuWiki what it has."
+    )
+    wordpress_export = ResourceField(
+        label="WordPress export",
+        required=False,
+        help_text="A resource with the site's export file, to make pages from.",
+    )
+    wordpress_export_file = PathField(
+        "imports", label="WordPress export file", required=False, help_text="The same as wordpress_export, from a file."
+    )
+    wordpress_uploads = PathField(
+        "imports",
+        label="WordPress uploads",
+        required=False,
+        help_text="A copy of wp-content/uploads, to take files from.",
+    )
 
     include = ListField(
         PatternField(), help_text="Take the pages whose URL matches one of these, instead of those under the folder."

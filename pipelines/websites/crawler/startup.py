@@ -20,6 +20,8 @@ from pipelines.websites.crawler.redirects import NO_SUCH_PAGE, RedirectChain, pr
 from pipelines.websites.crawler.scope import OTHER_HOST, names_a_file
 from pipelines.websites.crawler.sitemaps import parse_sitemap
 from pipelines.websites.crawler.throttle import MAX_PAUSE
+from pipelines.websites.readers.api import SiteApi
+from pipelines.websites.readers.reading import Reading
 from pipelines.websites.tasks.record import RecordCrawl, steps_of
 
 MAX_SITEMAPS = 5000
@@ -35,6 +37,11 @@ class CrawlStartup:
     def make(self, *, selecting: bool) -> None:
         """Learn what the workers need. A caller that is `selecting` must pass `final_item` on as the start page."""
         crawl, start = self._crawl, self._crawl.scope.start
+        if crawl.options["wordpress_export"] or crawl.options["wordpress_export_file"]:
+            crawl.reading = Reading.of_export_file(crawl) if selecting else Reading.join(crawl)
+            crawl.settle(SiteInfo(landing=start, migrating=True, recrawl=False))
+            crawl.shared.set("findings", crawl.site_info)
+            return
         if not crawl.robots_allow(start):
             raise JobError(f"robots.txt forbids the start URL {start}. For a site of your own, set robots to ignore.")
         crawl.heed_crawl_delay(start)
@@ -52,6 +59,10 @@ class CrawlStartup:
         if self.final_item and self.final_item.is_page:
             crawl.site_info["usual"] = usual_signs(self.final_item)
         crawl.site_info["migrating"] = bool(steps_of(crawl.job.id, RecordCrawl.name)) if crawl.job.id else False
+        if crawl.site_info["migrating"] and selecting and self.final_item and not crawl.job.dry_run:
+            crawl.reading = Reading.of_site(crawl, self.final_item, SiteApi(crawl, self._complete))
+        elif crawl.site_info["migrating"]:
+            crawl.reading = Reading.join(crawl)
         project = crawl.job.project
         crawl.site_info["recrawl"] = any(project.load([crawl.scope.landing], hidden=True)) or any(project.documents())
         if not selecting:

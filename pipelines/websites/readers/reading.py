@@ -31,6 +31,7 @@ from projects.db.storable import storable_json
 
 if TYPE_CHECKING:
     from pipelines.websites.crawler.crawl import Crawl
+    from pipelines.websites.crawler.frontier import Frontier
 
 NOT_EXPORTED = "Not in the export file"
 READERS: dict[str, type[Reader]] = {
@@ -56,6 +57,8 @@ class Reading:
         """Read the WordPress export that the crawl's options name."""
         resource, path = crawl.options["wordpress_export"], crawl.options["wordpress_export_file"]
         name = str(path or resource)
+        if crawl.job.dry_run:
+            raise JobError(f"A dry run cannot read {name}, which would replace what the project knows of its site.")
 
         def pieces() -> Iterator[Piece]:
             with open_export(path or crawl.job.project.resource(resource)) as file:
@@ -121,9 +124,11 @@ class Reading:
         whole = url and absolute(url)
         return self._crawl.scope.at_home(self._crawl.clean(whole)) if whole else ""
 
-    def listed(self) -> Iterator[str]:
-        """Yield the URLs that the CMS lists, whether or not anything links to them."""
-        return listed_urls(self._site_id)
+    def listed(self, frontier: Frontier) -> Iterator[Item]:
+        """Yield what the CMS lists, whether or not anything links to it."""
+        for url in listed_urls(self._site_id):
+            if item := frontier.admit(url, {"depth": 1, "listed" if names_a_file(url) else "vouched": True}):
+                yield item
 
     def may_fetch(self, url: str) -> bool:
         """Return whether a URL may need a request. From an export file, only files do."""

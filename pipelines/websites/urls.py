@@ -1,6 +1,6 @@
 from django.urls import path
 
-from pipelines.websites.views import account, migrations, page_templates
+from pipelines.websites.views import account, migrations, page_templates, publishing
 
 urlpatterns = [
     path("migrations/", migrations.migration_list, name="migrations"),
@@ -9,6 +9,7 @@ urlpatterns = [
     path("migrations/of/<slug:slug>/again/", migrations.export_again, name="export-again"),
     path("migrations/of/<slug:slug>/account/", account.account, name="migration-account"),
     path("migrations/of/<slug:slug>/keep/", account.keep_block, name="keep-block"),
+    path("migrations/of/<slug:slug>/publish/", publishing.publish, name="publish-site"),
     path("migrations/of/<slug:slug>/compare/", migrations.compare, name="compare-page"),
     path("migrations/of/<slug:slug>/frame/", migrations.frame, name="compared-frame"),
     path("migrations/of/<slug:slug>/export.zip", migrations.download_zip, name="export-zip"),

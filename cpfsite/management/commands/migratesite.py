@@ -1,6 +1,7 @@
 import sys
 from argparse import ArgumentParser
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -9,15 +10,20 @@ from django.utils.timezone import localtime
 
 from cpfsite.management.base import JobCommand
 from cpfsite.management.commands.run import find_pipeline
+from cpfsite.management.progress import printable
 from cpfsite.run_job import carry_on, free_abandoned_lock, this_command
 from pipelines.exports.ownership import export_at, own_export
-from pipelines.grants import COMMAND_LINE
+from pipelines.grants import COMMAND_LINE, Actor
+from pipelines.http.urls import absolute
 from pipelines.models import Job
+from pipelines.sdk.fields import endpoint
 from pipelines.websites import migrating
 from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.report import REPORT
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.models import MappedUrl, SiteMigration
+from pipelines.websites.readers.reconciliation import summary_of
+from pipelines.websites.readers.wordpress.wxr import home_in
 from pipelines.websites.tasks.plan import decisions_in
 from projects.errors import CpfError
 from projects.models import Project
@@ -28,7 +34,9 @@ class Command(JobCommand):
     resuming = "run the same command again"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("url", help="where to begin; the pages under its folder are migrated")
+        parser.add_argument(
+            "url", help="where to begin (the pages under its folder are taken), or a WordPress export file"
+        )
         parser.add_argument("--to", required=True, choices=TARGETS)
         parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="empty, or an earlier export")
         parser.add_argument("--project", help="by default the one that DIR records, or one named after the URL")
@@ -42,7 +50,8 @@ class Command(JobCommand):
         super().add_arguments(parser)
 
     def handle(self, **options: Any) -> None:
-        start_url = migrating.start_url_of(options["url"])
+        crawling, actor = source_of(options["url"])
+        start_url = migrating.start_url_of(crawling["start_url"])
         folder, decisions = (path and path.expanduser().absolute() for path in (options["out"], options["decisions"]))
         record = ExportFolder(folder).check(start_url, options["to"])
         check_writable(folder)
@@ -54,7 +63,7 @@ class Command(JobCommand):
         named = migrating.options_for(
             pipeline,
             {
-                "web-selector": {"start_url": options["url"]},
+                "web-selector": crawling,
                 "plan-addresses": {name: value for name, value in planning.items() if value},
             },
         )
@@ -74,7 +83,7 @@ class Command(JobCommand):
             job = carry_on(job, allow_removal=allowed)
         else:
             fields = {"offline": offline, "allow_removal": allowed, "command": this_command()}
-            job = migrating.start_migration(project, pipeline, COMMAND_LINE, start_url, given, **fields)
+            job = migrating.start_migration(project, pipeline, actor, start_url, given, **fields)
         self.see_through(job, options, lambda job: self.sum_up(job, sys.stderr if options["json"] else self.stdout))
 
     def sum_up(self, job: Job, output: Any) -> None:
@@ -86,8 +95,21 @@ class Command(JobCommand):
                 for words in (MappedUrl.Status, MappedUrl.Change)
             )
             lines = [f"{len(rows):,} URLs: {statuses}.", changes and f"Since the last export: {changes}."]
-            lines += [*migration.notices, f"Read {Path(migration.folder, REPORT)}"]
+            lines += [
+                *map(printable, summary_of(migration)),
+                *migration.notices,
+                f"Read {Path(migration.folder, REPORT)}",
+            ]
             output.write("".join(f"{line}\n" for line in lines if line))
+
+
+def source_of(given: str) -> tuple[dict[str, str], Actor]:
+    """Return the options for an address or an export file, and who asks. A file's word opens no private host."""
+    if absolute(given) or not ((path := Path(given).expanduser()).suffix.lower() == ".xml" or path.is_file()):
+        return {"start_url": given}, COMMAND_LINE
+    home = home_in(path, given)
+    crawling = {"start_url": home, "wordpress_export_file": str(path.absolute())}
+    return crawling, replace(COMMAND_LINE, only_shown=[endpoint(home)])
 
 
 def check_writable(folder: Path) -> None:

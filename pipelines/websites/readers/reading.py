@@ -24,9 +24,9 @@ from pipelines.websites.readers.base import Reader, Record
 from pipelines.websites.readers.dokuwiki import DokuWiki
 from pipelines.websites.readers.mediawiki import MediaWiki
 from pipelines.websites.readers.records import clear_records, find_record, listed_urls, save_records
-from pipelines.websites.readers.wordpress.export_file import WordPressExport, home_of
+from pipelines.websites.readers.wordpress.export_file import WordPressExport
 from pipelines.websites.readers.wordpress.reader import WordPress
-from pipelines.websites.readers.wordpress.wxr import Piece, open_export, read_pieces
+from pipelines.websites.readers.wordpress.wxr import Piece, home_in, read_pieces
 from projects.db.storable import storable_json
 
 if TYPE_CHECKING:
@@ -56,17 +56,16 @@ class Reading:
     def of_export_file(cls, crawl: Crawl) -> Self | None:
         """Read the WordPress export that the crawl's options name."""
         resource, path = crawl.options["wordpress_export"], crawl.options["wordpress_export_file"]
-        name = str(path or resource)
+        export, name = path or crawl.job.project.resource(resource), str(path or resource)
         if crawl.job.dry_run:
             raise JobError(f"A dry run cannot read {name}, which would replace what the project knows of its site.")
 
         def pieces() -> Iterator[Piece]:
-            with open_export(path or crawl.job.project.resource(resource)) as file:
-                for piece in read_pieces(file, name):
-                    crawl.job.checkpoint()
-                    yield piece
+            for piece in read_pieces(export, name):
+                crawl.job.checkpoint()
+                yield piece
 
-        home = home_of(pieces(), name)
+        home = home_in(export, name)
         if crawl.scope.at_home(home) != crawl.scope.start:
             raise JobError(f"{name} is an export of {home}, and not of {crawl.scope.start}.")
         reader = WordPressExport(home)

@@ -13,6 +13,8 @@ from projects.db import bulk
 if TYPE_CHECKING:
     from pipelines.websites.export.targets import Target
 
+_RANKS = {"posts": 0, "pages": 1, "comments": 3, "media files": 4, "files": 4}
+
 
 def reconciliation(target: Target) -> Iterator[Part]:
     return reconcile(target.migration)
@@ -40,7 +42,8 @@ def reconcile(migration: SiteMigration) -> Iterator[Part]:
         else:
             missing.append((url, name, entry.get("title", ""), reason))
     label = READERS[site.system].label
-    if counts := {name: count for name, count in site.counts.items() if count}:
+    names = sorted(site.counts, key=lambda name: (_RANKS.get(name, 2), name))
+    if counts := {name: site.counts[name] for name in names if site.counts[name]}:
         figures = ", ".join(f"{arrived[name]:,} of {count:,} {name}" for name, count in counts.items())
         yield Line(f"Against {label}'s own counts: {figures}.", any(arrived[name] < counts[name] for name in counts))
     if hidden := [f"{count - listed[name]:,} {name}" for name, count in counts.items() if count > listed[name]]:

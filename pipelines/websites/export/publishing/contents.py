@@ -57,8 +57,7 @@ class ExportContents:
         self.names |= {self._place(self._listing("author", login)): f"author {login}" for login in self._authors}
 
     def _pieces(self) -> Iterator[Piece]:
-        with (self.folder / EXPORT_FILE).open("rb") as file:
-            yield from read_pieces(file, str(self.folder / EXPORT_FILE))
+        return read_pieces(self.folder / EXPORT_FILE, str(self.folder / EXPORT_FILE))
 
     def _note(self, piece: Piece) -> None:
         if piece.tag == "author":

@@ -25,20 +25,11 @@ from pipelines.websites.readers.wordpress.library import (
 )
 from pipelines.websites.readers.wordpress.rendering import Renderer, in_paragraphs
 from pipelines.websites.readers.wordpress.wxr import Piece
-from projects.errors import CpfError
 
 _SIZED = re.compile(r"(.+)-\d+x\d+(\.(?:jpe?g|png|gif|webp|avif))|(.+\.\w+)\?(?:w|h|resize|fit)=.*", re.IGNORECASE)
 _ORIGINAL = re.compile(r'"original_image";s:\d+:"([^"]+)"')  # In PHP's serialised form.
 _SIZE = re.compile(r'"file";s:\d+:"([^"/]+)";s:5:"width"')
 _IS_PICTURE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|avif)$")
-
-
-def home_of(pieces: Iterable[Piece], name: str) -> str:
-    """Return the address of the site that an export is of."""
-    for piece in pieces:
-        if piece.tag == "link" and (home := absolute(f"{piece.text.rstrip('/')}/")):
-            return home
-    raise CpfError(f"{name} does not give its site's address. Export it again from WordPress.")
 
 
 @dataclass
@@ -56,7 +47,7 @@ class WordPressExport(Reader):
             source.list_terms()
             for piece in pieces():
                 source.add_post(piece)
-            self.name, self.counts, self.menus = source.channel.get("title", ""), source.counts(), source.menus()
+            self.name, self.counts, self.menus = source.channel.get("title", ""), dict(source.counts), source.menus()
             self.has_every_entry = True
             if unknown := [f"[{name}] in {count:,}" for name, count in source.renderer.unknown.most_common(10)]:
                 self.notices.append(
@@ -79,7 +70,7 @@ class _Source:
         self._library = library
         library.certain |= {"author", "comments", "image", "terms"}
         self.channel: dict[str, str] = {}
-        self._counts = Counter[str]()
+        self.counts = Counter[str]()
         self._authors: dict[str, str] = {}
         self._terms: dict[tuple[str, str], tuple[str, str, str]] = {}  # The name, parent and description.
         self._term_ids: dict[int, tuple[str, str]] = {}
@@ -135,7 +126,7 @@ class _Source:
         scaled = served if served != original else ""
         self._library.add(File(id, media, plain_text(item["title"]), _date(item), item["link"], scaled, sizes), id)
         self._attached[item.number("post_parent")].append(id)
-        self._counts["media files"] += 1
+        self.counts["media files"] += 1
         self._add_comments(item)
 
     def _pictures(self, ids: list[int], post_id: int) -> Iterator[Media]:
@@ -166,7 +157,7 @@ class _Source:
         self._library.add(
             Post(id, url, entry, name, body, item.number("post_parent"), item.number("_thumbnail_id")), id
         )
-        self._counts[name] += 1
+        self.counts[name] += 1
         self._add_comments(item)
 
     def _add_comments(self, item: Piece) -> None:
@@ -179,10 +170,7 @@ class _Source:
                     str(each.number("comment_parent") or ""),
                 )  # fmt: skip
                 self._library.add(comment, item.number("post_id"))
-                self._counts["comments"] += 1
-
-    def counts(self) -> dict[str, int]:
-        return dict(sorted(self._counts.items(), key=lambda count: {"posts": 0, "pages": 1}.get(count[0], 2)))
+                self.counts["comments"] += 1
 
     def menus(self) -> dict[str, list[dict[str, Any]]]:
         """An export does not say which menu the theme shows, so its name, or else its size, marks the main one."""

@@ -11,6 +11,7 @@ from typing import IO
 
 from lxml import etree
 
+from pipelines.http.urls import absolute
 from projects.errors import CpfError
 
 # WordPress copies these from posts into the file, where XML forbids them.
@@ -54,15 +55,24 @@ class Piece:
         return (taxonomy, slug, name, parent, description) if slug else None
 
 
-def open_export(given: Path | bytes) -> IO[bytes]:
-    try:
-        return BytesIO(given) if isinstance(given, bytes) else given.open("rb")
-    except OSError as error:
-        raise CpfError(f"{given!s} cannot be read: {error.strerror}.") from None
-
-
-def read_pieces(file: IO[bytes], name: str) -> Iterator[Piece]:
+def read_pieces(export: Path | bytes, name: str) -> Iterator[Piece]:
     """Yield the channel's children in order. Raise `CpfError` if the file is no whole export."""
+    try:
+        with BytesIO(export) if isinstance(export, bytes) else export.open("rb") as file:
+            yield from _pieces_in(file, name)
+    except OSError as error:
+        raise CpfError(f"{name} cannot be read: {error.strerror}.") from None
+
+
+def home_in(export: Path | bytes, name: str) -> str:
+    """Return the address of the site that an export is of."""
+    for piece in read_pieces(export, name):
+        if piece.tag == "link" and (home := absolute(f"{piece.text.rstrip('/')}/")):
+            return home
+    raise CpfError(f"{name} does not give its site's address. Export it again from WordPress.")
+
+
+def _pieces_in(file: IO[bytes], name: str) -> Iterator[Piece]:
     parser = etree.XMLPullParser(("end",), resolve_entities=False, no_network=True, huge_tree=True)
     first, is_export = file.read(_CHUNK), False
     if not (start := _START.search(first)) or b"<!DOCTYPE" in first[start.start() :].partition(b"<rss")[0]:

@@ -19,7 +19,10 @@ _STATED_AUTHOR = "[rel~=author], [itemprop~=author], .p-author, .fn, a[href*='/a
 AUTHORS = f"{_STATED_AUTHOR}, [class*=author i], [class*=byline], .username"
 _NOT_A_NAME = re.compile(r"avatar|bio|desc|social|share|label")
 _ONLY_A_LABEL = re.compile(r"(?i)(?:\w+ )?(?:by|von|par|por|authors?|e-?mail|follow.*)|.*\b(?:about|posts|profile)\b.*")
-_NAMES = "[itemprop~=name], .fn, .p-name, [class*=name], a:not([rel~=tag], [href^=mailto], [href*='/tag/'], :has(time))"
+_NAMES = (
+    "[itemprop~=name], .fn, .p-name, [class*=name],"
+    " a:not([rel~=tag], [href*=categor], [href^=mailto], [href*='/tag/'], :has(time))"
+)
 _CHANGED = re.compile(
     r"(?i)updat|modif|edited|revis|changed|lastmod|generated|built|reviewed|aktualis|ge[aä]ndert|bearbeitet|à jour"
     r"|actualiz|atualiz|aggiorn|bijgewerkt|gewijzigd|uppdater|обновл|измен|更新|수정"
@@ -105,8 +108,10 @@ def _authors(candidates: Iterable[Element]) -> Iterator[Shown]:
     for element in candidates:
         if element.matches(f"body, main, img, {ARTICLE}") or _NOT_A_NAME.search(name_of(element)):
             continue
+        if not element.matches(_STATED_AUTHOR) and any(each.text.strip() for each in element.select(AUTHORS)):
+            continue  # That one comes next.
         named = next((each for each in element.select(_NAMES)[:4] if each.text.strip()), element)
-        if named is element and element.select_one(f"{AUTHORS}, time"):
+        if named is element and element.select_one("time"):
             continue
         if name := _name_in(squeeze(named.attr("content") or "") or line_of(named)):
             yield Shown(name, named)

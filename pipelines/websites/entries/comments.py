@@ -9,7 +9,7 @@ from turbohtml import Element
 from pipelines.html.page import line_of, lineage
 from pipelines.html.sanitising import sanitise
 from pipelines.websites.entries.bylines import AUTHORS, DATES, find_author, find_dates, link_of
-from pipelines.websites.entries.regions import ARTICLE_BODY, Page, count_words, is_furniture, is_written, name_of
+from pipelines.websites.entries.regions import ARTICLE_BODY, Page, count_words, is_boilerplate, is_written, name_of
 from pipelines.websites.models import Comment
 
 _COMMENT = (
@@ -36,7 +36,7 @@ def take_comments(page: Page) -> list[Comment]:
         above = next((each for each in lineage(element) if each in found), None)
         if above is not None and _own_part(above, element):
             continue
-        if not (is_written(element) or is_furniture(element) or element.select_one("h1.entry-title")):
+        if not (is_written(element) or is_boilerplate(element) or element.select_one("h1.entry-title")):
             parent = found.get(above or _indented_under(element) or element)
             if comment := _read(page, element, parent):
                 found[element] = comment
@@ -83,7 +83,6 @@ def _read(page: Page, element: Element, parent: Comment | None) -> Comment | Non
         own.remove(_TRIMMINGS)
         text = own
     text.remove("script, style, form")
-    text.resolve_links(page.base)
     if not (content := sanitise(text)):
         return None
     identifier = re.search(r"\d+", element.attr("id") or (element.select_one("[id]") or element).attr("id") or "")

@@ -1,7 +1,7 @@
 """The picture that a theme shows with an entry, apart from its text."""
 
 import re
-from itertools import islice
+from itertools import islice, takewhile
 
 from turbohtml import Element
 
@@ -28,16 +28,24 @@ def take_featured_image(page: Page, shared: str, *, is_post: bool) -> Media | No
     for image in page.own("img" if is_post else _STATED, most=12):
         if not (media := media_of(page, image)) or "avatar" in name_of(image):
             continue
-        wrappers = [each for each in islice(lineage(image), 4) if not each.matches(f"body, main, {ARTICLE}")]
+        wrappers = [
+            image,
+            *(each for each in islice(lineage(image), 1, 4) if not each.matches(f"body, main, {ARTICLE}")),
+        ]
         is_named = image.matches(f"{_STATED}, [itemprop~=image]") or _NAMED.search(" ".join(map(name_of, wrappers)))
         if is_named and not image.closest("[itemprop~=author], [itemprop~=publisher]"):
-            figure = image.closest("figure")
-            page.taken[figure if figure and len(figure.select("img")) == 1 else image] = "image"
+            page.taken[list(takewhile(_is_only_a_picture, wrappers))[-1]] = "image"
             return media
     if not (is_post and shared):
         return None
     shown = (media_of(page, image) for image in page.body.select("img"))
     return None if any(each and original_of(each.url) == original_of(shared) for each in shown) else Media(shared)
+
+
+def _is_only_a_picture(element: Element) -> bool:
+    caption = element.select_one("figcaption")
+    is_alone = len(element.select("img:not(noscript *), iframe, video, audio")) <= 1
+    return is_alone and line_of(element) == (line_of(caption) if caption else "")
 
 
 def media_of(page: Page, image: Element) -> Media | None:

@@ -1,280 +1,185 @@
-"""Telling listings from pages, and learning about posts from the listings that link to them.
+"""Telling listings from pages.
 
 A listing is made anew, so its content is given up. A page is therefore one only if it has next to nothing of its own.
 """
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Iterable
 
-from turbohtml import Element, Text
-
-from pipelines.html.page import ANY_HEADING, body_of, line_of, words
-from pipelines.html.references import LAZY_ATTRIBUTES
+from pipelines.html.page import words
 from pipelines.http.urls import folder_of
-from pipelines.sdk import Item
-from pipelines.websites.entries.crawled_site import CrawledSite, is_open, is_post, make_post, source_page
-from pipelines.websites.entries.regions import Page, Place, line_around
-from pipelines.websites.entries.teasers import Teaser, find_items, read_teaser
+from pipelines.websites.entries.crawled_site import CrawledSite, is_open, is_post
+from pipelines.websites.entries.overviews import Overviews
 from pipelines.websites.entries.terms import add_term, slug_of
-from pipelines.websites.entries.url_shapes import first_pages, original_of, period_of, taxonomy_of
+from pipelines.websites.entries.url_shapes import (
+    first_pages,
+    has_shape_of_listing,
+    is_index_of_terms,
+    period_of,
+    taxonomy_of,
+)
 from pipelines.websites.models import EntryType, MappedUrl, Term
 from pipelines.websites.planning.inventory import SourceUrl
 
 MAX_OWN_WORDS = 40
 MAX_TERM_DESCRIPTION = 150  # In words.
+_MAX_OWN_LINKS = 2
 _MOST = 0.8
-_MIN_DATED = _MIN_SHARING = 3
-_POSTS_SAMPLED = 3
-_INDEX = re.compile(r"(?i)/(?:tags?|categor(?:y|ies)|authors?|archives?|topics)(?:/|/index\.html|\.html?)?$")
-_LABEL = re.compile(r"^[^:]{1,24}: *|^.{0,30}?[\"“«„] ?(?=.+[\"”»“]$)")
-
-
-@dataclass(slots=True)
-class Overview:
-    """What a page lists, and what else its content has."""
-
-    teasers: list[Teaser] = field(default_factory=list)
-    own_text: list[str] = field(default_factory=list)
-    own_links: dict[str, str] = field(default_factory=dict)  # With their texts. Pictures and files are among them.
+_LABEL = re.compile(r"^[^:]{1,24}: *|^.{0,30}?[\"“«„] ?(?=.+[\"”»“]$)")  # As in `Tag: boats`, or `Posts on "boats"`.
 
 
 class Listings:
-    """Making one finds the site's listings, and completes its posts. `listed` then has the URLs that pages list."""
+    """Making one finds the site's listings, and completes its posts. `listed` then has the URLs of listed posts."""
 
     def __init__(self, site: CrawledSite) -> None:
-        self.site, self.listed = site, set[str]()
-        self._overviews: dict[str, Overview] = {}
-        self._template, self._template_text, self._sampled = set[Place](), set[str](), set[str]()
-        self._terms = self._named_listings()
-        self._read([each for each in site.pages if self._may_list(each)])
-        self._learn_from_teasers()
-        if posts := list(filter(is_post, site.pages)):
-            self._terms = self._named_listings()
-            self._read([each for each in site.pages if self._may_list(each) or _INDEX.search(each.url)])
-            self._ignore_template_text()
-            self._classify(posts)
+        self._site, self._overviews = site, Overviews(site)
+        self._named, self._posts = self._named_listings(), list[SourceUrl]()
+        self._overviews.read(filter(self._may_list, site.pages))
+        self.listed = self._overviews.complete_posts()
+        self._posts = list(filter(is_post, site.pages))
+        if self._posts:
+            self._named = self._named_listings()
+            self._overviews.read(filter(self._may_list, site.pages))
+            self._classify()
             self._find_indexes()
             self._find_indexes()  # An index of years may lead to indexes of months.
 
     def _named_listings(self) -> dict[str, Term]:
         """Return the term or the author by which entries link to a page, by that page's URL."""
-        named = {}
-        for page in self.site.pages:
-            entry = page.address.entry
-            author = [Term(entry.author, "author", url=page.clues["author_url"])] if "author_url" in page.clues else []
-            named |= {term.url: term for term in (*author, *entry.terms) if term.url and term.name}
-        return {page.url: term for url, term in named.items() if (page := self.site.find_page(url))}
+        named = dict[str, Term]()
+        for found in self._site.pages:
+            entry = found.address.entry
+            author = Term(entry.author, "author", url=found.clues.get("author_url", ""))
+            named |= {term.url: term for term in (author, *entry.terms) if term.url and term.name}
+        pages = ((self._site.find_page(url), term) for url, term in named.items())
+        return {page.url: term for page, term in pages if page and page is not self._site.home}
 
     def _may_list(self, page: SourceUrl) -> bool:
-        if not is_open(page) or any(url in self._terms for url in (page.url, *first_pages(page.url)[:1])):
-            return is_open(page)
-        if is_post(page) or page.clues.get("dates") or page.clues.get("kind") == "listing":
-            return not is_post(page)
-        targets = [each for link in page.links[:60] if (each := self.site.by_url.get(link)) and each.address.is_page]
-        posts = sum(map(is_post, targets))
-        return 3 * posts > len(targets) or bool(self._terms and (taxonomy_of(page.url) or period_of(page.url)))
-
-    def _read(self, pages: list[SourceUrl]) -> None:
-        for found, stored in self.site.load(each for each in pages if each.url not in self._overviews):
-            page = source_page(found, stored)
-            items = find_items(self.site, page, self._template)
-            if items and self._sample_template([target for target, _ in items]):
-                items = find_items(self.site, page, self._template)
-            overview = _besides(stored, page, [part for _, item in items for part in item])
-            overview.own_text = [line for line in overview.own_text if line not in self._template_text]
-            overview.teasers = [read_teaser(page, target, item) for target, item in items]
-            self._overviews[found.url] = overview
-
-    def _sample_template(self, targets: list[SourceUrl]) -> bool:
-        """Note the links that the first few listed pages have: a list of the latest posts on each is no listing."""
-        wanted = [
-            each for each in targets[-1:] if each.url not in self._sampled and each.clues.get("kind") != "listing"
-        ]
-        if len(self._sampled) >= _POSTS_SAMPLED or not wanted:
+        """Return whether a page is worth reading again. On a site with no dates, none is."""
+        if not is_open(page):
             return False
-        for found, stored in self.site.load(wanted):
-            page = source_page(found, stored)
-            own = {found.url, *found.links}
-            self._template |= {
-                page.place_of(each) for each in page.body.select("a[href]") if page.target(each) not in own
-            }
-            self._sampled.add(found.url)
-        return True
+        if self._named and not self._named.keys().isdisjoint([page.url, *first_pages(page.url)]):
+            return True
+        if is_post(page):
+            return False
+        if page.clues.get("dates") or page.clues.get("kind") == "listing":
+            return True
+        targets = [each for link in page.links[:60] if (each := self._site.by_url.get(link)) and each.address.is_page]
+        return 3 * sum(map(is_post, targets)) > len(targets) or bool(self._posts and has_shape_of_listing(page.url))
 
-    def _learn_from_teasers(self) -> None:
-        """Pages that are listed by their titles, with dates and in the order of these, are posts."""
-        for overview in self._overviews.values():
-            dated = [each for each in overview.teasers if each.date]
-            steps = Counter((a.date > b.date) - (a.date < b.date) for a, b in pairwise(dated))
-            is_ordered = max(steps[1], steps[-1]) >= max(1, 0.7 * (steps[1] + steps[-1]))
-            is_long = len(dated) >= _MIN_DATED or self._is_paged(overview)
-            for teaser in overview.teasers:
-                if teaser.date and (is_post(teaser.target) or (is_ordered and is_long)):
-                    make_post(teaser.target, teaser.date)
-        pictures = Counter(url for url, _ in {(t.image.url, t.target.url) for t in self._teasers() if t.image})
-        for teaser in self._teasers():
-            if is_post(teaser.target):
-                self.listed.add(teaser.target.url)
-                _fill(teaser, is_own_picture=bool(teaser.image and pictures[teaser.image.url] == 1))
-
-    def _teasers(self) -> list[Teaser]:
-        return [teaser for overview in self._overviews.values() for teaser in overview.teasers]
-
-    def _is_paged(self, overview: Overview) -> bool:
-        return any(first_pages(url) for url, each in self._overviews.items() if each is overview)
-
-    def _ignore_template_text(self) -> None:
-        """A line that several different listings have is none's own."""
-        lines = {(line, (*first_pages(url), url)[0]) for url, each in self._overviews.items() for line in each.own_text}
-        counts = Counter(line for line, _ in lines)
-        self._template_text = {line for line, count in counts.items() if count >= _MIN_SHARING}
-        for overview in self._overviews.values():
-            overview.own_text = [line for line in overview.own_text if line not in self._template_text]
-
-    def _classify(self, posts: list[SourceUrl]) -> None:
-        further = defaultdict[str, list[SourceUrl]](list)
-        firsts = []
+    def _classify(self) -> None:
+        firsts, further = list[SourceUrl](), defaultdict[str, list[SourceUrl]](list)
         for url, overview in self._overviews.items():
-            first = next(filter(None, map(self.site.find_page, first_pages(url))), None)
-            if first and overview.teasers and first.url != url and url not in self._terms and not period_of(url):
-                further[first.url].append(self.site.by_url[url])
+            first = next(filter(None, map(self._site.find_page, first_pages(url))), None)
+            if first and overview.teasers and first.url != url and url not in self._named and not period_of(url):
+                further[first.url].append(self._site.by_url[url])
             else:
-                firsts.append(self.site.by_url[url])
+                firsts.append(self._site.by_url[url])
         names = {url: text for each in self._overviews.values() for url, text in each.own_links.items() if text}
         for page in firsts:
-            parts = further[page.url]
-            listed = {t.target.url: t.target for each in (page, *parts) for t in self._overviews[each.url].teasers}
-            members = [each for each in listed.values() if is_post(each) or page.url in self._terms]
-            if members and len(members) >= _MOST * len(listed):
-                terms = self._listed_term(page, members, names.get(page.url, ""), posts, is_paged=bool(parts))
-                if terms is not None and self._has_little_else(page, has_term=bool(terms)):
-                    self._make_listing(page, terms)
-                    for member in members if terms else ():
-                        _join(member, terms[0])
+            self._judge(page, further[page.url], names.get(page.url, ""))
         for url, parts in further.items():
-            first = self.site.by_url[url].address.entry
+            entry = self._site.by_url[url].address.entry
             for part in parts:
-                if first.type == EntryType.LISTING:
-                    self._make_listing(part, first.terms)
-                    part.address.entry.part_of = url
-                elif self._lists_only_posts(part):
+                if entry.type == EntryType.LISTING:
+                    self._make_listing(part, entry.terms, part_of=url)
+                elif not is_post(self._site.by_url[url]) and self._members([part]) and self._has_little_else(part):
                     self._make_listing(part, [])
 
-    def _lists_only_posts(self, page: SourceUrl) -> bool:
-        teasers = self._overviews[page.url].teasers
-        return all(is_post(each.target) for each in teasers) and self._has_little_else(page, has_term=False)
+    def _members(self, pages: list[SourceUrl]) -> list[SourceUrl]:
+        """Return the posts that these pages of one list have, or none if it has many other things too."""
+        listed = {each.target.url: each.target for page in pages for each in self._overviews[page.url].teasers}
+        members = [each for each in listed.values() if is_post(each) or each.address.entry.terms]
+        return members if len(members) >= _MOST * len(listed) else []
 
-    def _listed_term(
-        self, page: SourceUrl, members: list[SourceUrl], name: str, posts: list[SourceUrl], *, is_paged: bool
-    ) -> list[Term] | None:
-        """Return the term that the page lists, no term if it lists all posts, or None if someone chose its posts."""
-        url, period = page.url, period_of(page.url)
-        if url in self._terms:
-            return [self._terms[url]]
+    def _judge(self, page: SourceUrl, parts: list[SourceUrl], link_text: str) -> None:
+        if not (members := self._members([page, *parts])):
+            return
+        name = link_text or _LABEL.sub("", page.address.title).strip('"”»“ ')
+        is_stated, is_paged = page.clues.get("kind") == "listing", bool(parts or page.clues.get("pages"))
+        if term := self._term_of(page, members, name):
+            if self._has_little_else(page, is_certain=True):
+                self._make_listing(page, [term])
+                _give_term(members, term)
+        elif self._has_little_else(page, is_certain=is_stated):
+            if self._lists_all(page, members, is_open_ended=is_paged or is_stated):
+                self._make_listing(page, [])
+            elif is_paged or is_stated:  # Otherwise, someone chose its posts.
+                self._make_listing(page, [Term(name, "other", slug_of(page.url), page.url)])
+
+    def _term_of(self, page: SourceUrl, members: list[SourceUrl], name: str) -> Term | None:
+        url, period, taxonomy = page.url, period_of(page.url)[:7], taxonomy_of(page.url)
+        if url in self._named:
+            return self._named[url]
         if period and all(each.address.entry.date[:4] == period[:4] for each in members):
-            return [Term(period[:7], "date", period[:7], url)]
-        name = name or _LABEL.sub("", page.address.title).strip('"”»“ ')
-        if taxonomy := taxonomy_of(url):
-            authors = {each.address.entry.author for each in members}
-            name = (taxonomy == "author" and len(authors) == 1 and authors.pop()) or name
-            return [Term(name, taxonomy, slug_of(url), url)]
-        near = [each for each in posts if each.url.startswith(folder_of(url))]
-        lists_all = len(members) >= _MOST * len(near if members[0] in near else posts)
-        is_stated = page.clues.get("kind") == "listing"
-        if lists_all or (page is self.site.home and (is_stated or not self._overviews[url].own_text)):
-            return []
-        is_paged = is_paged or "pages" in page.clues
-        if is_paged and max(each.address.entry.date for each in posts) in {each.address.entry.date for each in members}:
-            return []
-        return [Term(name, "other", slug_of(url), url)] if is_paged or is_stated else None
+            return Term(period, "date", period, url)
+        authors = {each.address.entry.author for each in members}
+        name = (taxonomy == "author" and len(authors) == 1 and authors.pop()) or name
+        return Term(name, taxonomy, slug_of(url), url) if taxonomy else None
 
-    def _has_little_else(self, page: SourceUrl, *, has_term: bool) -> bool:
+    def _lists_all(self, page: SourceUrl, members: list[SourceUrl], *, is_open_ended: bool) -> bool:
+        """Return whether it lists the posts of the site or of its own folder: most of them, or else the newest."""
+        folder = folder_of(page.url)
+        is_in_folder = all(each.url.startswith(folder) for each in members)
+        posts = [each for each in self._posts if each.url.startswith(folder)] if is_in_folder else self._posts
+        if len(members) >= _MOST * len(posts):
+            return True
+        newest = sorted(posts, key=lambda each: each.address.entry.date, reverse=True)[: len(members)]
+        are_newest = len({each.url for each in newest} & {each.url for each in members}) >= len(members) / 2
+        return are_newest and (is_open_ended or not self._overviews[page.url].own_text)
+
+    def _has_little_else(self, page: SourceUrl, *, is_certain: bool = False) -> bool:
+        """A page that is certainly meant as a listing may have a longer description, and any links."""
         overview = self._overviews[page.url]
         count = len(words(" ".join(overview.own_text)))
-        if has_term or page.clues.get("kind") == "listing":
+        if is_certain:
             return count <= MAX_TERM_DESCRIPTION
-        others = [url for url in overview.own_links if not self._is_machinery(url)]
-        has_file = any((each := self.site.find(url)) and each.address.kind == MappedUrl.Kind.FILE for url in others)
-        return count <= MAX_OWN_WORDS and not has_file and len(others) <= 2
+        others = [self._site.find(url) for url in overview.own_links if not self._is_made_anew(url)]
+        has_file = any(each and each.address.kind == MappedUrl.Kind.FILE for each in others)
+        return count <= MAX_OWN_WORDS and not has_file and len(others) <= _MAX_OWN_LINKS
 
-    def _is_machinery(self, url: str) -> bool:
-        """Return whether a link leads to something that a new listing leads to as well."""
-        if (found := self.site.find(url)) and found.address.entry.type != EntryType.PAGE:
+    def _is_made_anew(self, url: str) -> bool:
+        """Return whether a link leads to a post, a listing or a feed, as the new listings' links do."""
+        if (found := self._site.find(url)) and found.address.entry.type != EntryType.PAGE:
             return found.address.kind != MappedUrl.Kind.FILE
-        return url in self._terms or bool(taxonomy_of(url) or period_of(url) or first_pages(url) or _INDEX.search(url))
+        return url in self._named or has_shape_of_listing(url) or bool(first_pages(url))
 
-    def _make_listing(self, page: SourceUrl, terms: list[Term]) -> None:
+    def _make_listing(self, page: SourceUrl, terms: list[Term], part_of: str = "") -> None:
         entry = page.address.entry
-        entry.type, entry.terms, entry.date, entry.author = EntryType.LISTING, list(terms), "", ""
-        entry.description = " ".join(self._overviews[page.url].own_text)
+        entry.type, entry.terms, entry.part_of = EntryType.LISTING, list(terms), part_of
+        entry.date, entry.author, entry.description = "", "", " ".join(self._overviews[page.url].own_text)
 
     def _find_indexes(self) -> None:
         """A page that only lists listings, such as one of all tags, is a listing too."""
-
-        def listings_in(page: SourceUrl) -> list[bool]:
-            targets = (each for link in page.links if (each := self.site.find(link)) and each is not page)
-            kinds = (each.address for each in targets if each.address.kind != MappedUrl.Kind.FEED)
-            return [each.entry.type == EntryType.LISTING for each in kinds]
-
-        pages = [each for each in self.site.pages if is_open(each) and each.address.entry.type == EntryType.PAGE]
-        pages = [
-            each
-            for each in pages
-            if each is not self.site.home
-            and all(found := listings_in(each))
-            and (len(found) > 1 or _INDEX.search(each.url) or period_of(each.url))
-        ]
-        self._read(pages)
+        pages = list(filter(self._links_only_to_listings, self._site.pages))
+        self._overviews.read(pages)
         for page in pages:
-            if not self._overviews[page.url].own_text and self._has_little_else(page, has_term=False):
+            if not self._overviews[page.url].own_text and self._has_little_else(page):
                 period = period_of(page.url)[:7]
-                self._make_listing(
-                    page, [Term(period or page.address.title, "date" if period else "other", period, page.url)]
-                )
+                term = Term(period or page.address.title, "date" if period else "other", period, page.url)
+                self._make_listing(page, [term])
+
+    def _links_only_to_listings(self, page: SourceUrl) -> bool:
+        if not is_open(page) or page.address.entry.type != EntryType.PAGE or page is self._site.home:
+            return False
+        count = 0
+        for found in map(self._site.find, page.links):
+            if found and found is not page and found.address.kind != MappedUrl.Kind.FEED:
+                if found.address.entry.type != EntryType.LISTING:
+                    return False
+                count += 1
+        return count > 1 or is_index_of_terms(page.url) or bool(count and period_of(page.url))
 
 
-def _besides(extracted: Item, source: Page, teasers: list[Element]) -> Overview:
-    """Return what the page's extracted content has outside these teasers. Headings and short labels do not count."""
-    known = "".join(words(" ".join(each.text for each in teasers)))
-    carriers = (each for part in teasers for each in (part, *part.select("[href], [src], img")))
-    shown = {source.target(each, name) for each in carriers for name in ("href", "src", *LAZY_ATTRIBUTES[:4])}
-    shown = set(map(original_of, shown))
-    content, lines = Page(extracted.html, source.url), dict[Element, None]()
-    for node in body_of(extracted.html).descendants:
-        if isinstance(node, Text) and isinstance(parent := node.parent, Element):
-            said = words(node.data)
-            is_own = sum(not word.isdecimal() for word in said) >= 3 and "".join(said) not in known
-            if is_own and not parent.closest(f"a[href], {ANY_HEADING}"):
-                lines[line_around(parent)] = None
-    links = {}
-    for each in content.body.select("a[href], img[src], iframe[src], video[src], audio[src]"):
-        url = content.target(each, "href" if each.tag == "a" else "src")
-        if url and url != source.url and original_of(url) not in shown:
-            links[url] = re.sub(r"\s*\(?\d+\)?$", "", line_of(each)) or line_of(each)
-    return Overview(own_text=list(map(line_of, lines)), own_links=links)
-
-
-def _fill(teaser: Teaser, *, is_own_picture: bool) -> None:
-    """Give a post what only its teaser says. A picture that its text has is no featured image."""
-    post, entry = teaser.target, teaser.target.address.entry
-    if "guess" not in post.clues:
-        return
-    entry.author, entry.description = entry.author or teaser.author, entry.description or teaser.summary
-    for term in teaser.terms:
-        add_term(entry, term)
-    if teaser.image and is_own_picture and not entry.image and not post.address.measures.get("embeds"):
-        entry.image, post.links = teaser.image, (*post.links, teaser.image.url)
-
-
-def _join(post: SourceUrl, term: Term) -> None:
-    """Give a post the term or the author whose listing it is on.
+def _give_term(posts: Iterable[SourceUrl], term: Term) -> None:
+    """Give posts the term or the author whose listing they are on.
 
     A post that shows its own categories gets no others, since a category's listing also has the posts of those below.
     """
-    entry = post.address.entry
-    if "guess" in post.clues and term.taxonomy == "author":
-        entry.author = entry.author or term.name
-    elif "guess" in post.clues and term.taxonomy in {"category", "tag"} - set(post.clues.get("taxonomies", ())):
-        add_term(entry, term)
+    for post in (each for each in posts if "guess" in each.clues):
+        entry = post.address.entry
+        if term.taxonomy == "author":
+            entry.author = entry.author or term.name
+        elif term.taxonomy in {"category", "tag"} - set(post.clues.get("taxonomies", ())):
+            add_term(entry, term)

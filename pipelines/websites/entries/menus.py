@@ -20,12 +20,11 @@ _OTHER_NAVIGATION = re.compile(
 _MAIN = re.compile(r"primary|\bmain|main\b|principal|haupt|top|global|site-?nav")
 _PLAINLY_MARKED = 3  # A score.
 _MAX_TOP_ITEMS, _MAX_UNMARKED_ITEMS = 40, 20  # A longer list is a table of contents.
-_MAX_LINKS = 1000
 
 
 def find_menu(pages: Sequence[Page]) -> list[MenuItem]:
     """Return the menu of the first of these pages that has one which several of the others have too."""
-    places = [set(map(page.place_of, page.body.select("a[href]")[:_MAX_LINKS])) for page in pages]
+    places = [page.places() for page in pages]
     for page in pages[:3]:
         for score, element in sorted(_candidates(page), key=lambda each: -each[0])[:12]:
             items = _without_repeats(list(_items_in(page, element, 0)))

@@ -20,7 +20,7 @@ def take_pagers(page: Page) -> list[str]:
 
     A pager's link differs from the page's own URL by a number. It shows that number, or is in a block named as a pager.
     """
-    firsts, found = {page.url, *first_pages(page.url)}, {}
+    firsts, found = {page.url, *first_pages(page.url)}, dict[str, None]()
     for link in page.body.select("a[href]" if len(firsts) > 1 else _TO_A_SECOND_PAGE):
         text = link.text.strip()
         shows_number = len(text) < 16 and re.fullmatch(r"(?:\w+\s+)?\d{1,3}", text)

@@ -19,7 +19,7 @@ def widths_in(srcset: str) -> dict[str, float]:
 
 def pictures_in(body: _Element) -> list[dict[str, Any]]:
     """Return the `url`, `alt`, `caption` and `sizes` of each picture that has more than an address."""
-    found = {}
+    found = dict[str, dict[str, Any]]()
     for image in body.iter("img", "source"):
         url, sizes = image.get("src", ""), widths_in(image.get("srcset", ""))
         figure = next(image.iterancestors("figure"), None)

@@ -1,4 +1,4 @@
-"""The parts of a page: its article, that article's body, the site's furniture, and teasers for other pages."""
+"""The parts of a page: its article, that article's body, the site's boilerplate, and teasers for other pages."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -19,8 +19,10 @@ ARTICLE_BODY = (
     ".entry-content, .post-content, .post-body, .e-content, .article-content, .article-body, [itemprop~=articleBody]"
 )
 ARTICLE = "article, .hentry, .h-entry, .post, .entry, .node, [itemtype$=Posting], [itemtype$=Article]"
+_MAX_TEMPLATE_LINKS = 300
+_FILE = re.compile(r"(?i)\.(?:avif|gif|jpe?g|png|svg|webp|pdf|md|rst|txt|xml)(?:\?|$)")
 _BYLINE_NAME = re.compile(r"meta|byline|info|submitted|posted|details|tags|footer")
-_FURNITURE_NAME = re.compile(r"(?:^|\s)(?:(?:\w+[-_])?(?:sidebar|widget|menu|navbar|related)|(?:tag.?)?cloud)")
+_BOILERPLATE_NAME = re.compile(r"(?:^|\s)(?:(?:\w+[-_])?(?:sidebar|widget|menu|navbar|related)|(?:tag.?)?cloud)")
 _LAYOUT_NAME = re.compile(r"(?:has|with|no|and|content)[-_]sidebar|widget[-_]theme|widget blog|widget-post")
 
 
@@ -53,7 +55,7 @@ def is_named_byline(element: Element) -> bool:
     return _BYLINE_NAME.search(name_of(element)) is not None and not element.matches(f"body, main, {ARTICLE}")
 
 
-def is_furniture(element: Element) -> bool:
+def is_boilerplate(element: Element) -> bool:
     """Return whether the element lies in a menu, a sidebar or the site's footer, and not in an article."""
     for each in lineage(element):
         if each.tag in ("body", "main") or each.matches(ARTICLE):
@@ -61,7 +63,7 @@ def is_furniture(element: Element) -> bool:
         if each.matches("[role=banner], .site-header") and not each.select_one("time"):
             return True
         name = name_of(each)
-        if _FURNITURE_NAME.search(name) and not _LAYOUT_NAME.search(name) and not each.select_one("h1"):
+        if _BOILERPLATE_NAME.search(name) and not _LAYOUT_NAME.search(name) and not each.select_one("h1"):
             return True
         if (each.tag in ("nav", "aside", "footer") or "footer" in name.split()) and not each.closest(ARTICLE):
             return each.tag != "footer" or each.closest("main") is None
@@ -102,12 +104,17 @@ class Page:
         wrappers = (each for each in islice(lineage(link), 1, None) if each.tag not in ("body", "li"))
         return self.target(link), *(f"{each.tag}#{(each.attr('id') or '').rstrip('0123456789')}" for each in wrappers)
 
+    def places(self) -> set[Place]:
+        """Return the places of the page's first and last links, among which are its template's."""
+        links = self.body.select("a[href]")
+        return set(map(self.place_of, {*links[:_MAX_TEMPLATE_LINKS], *links[-_MAX_TEMPLATE_LINKS:]}))
+
     def is_taken(self, element: Element) -> bool:
         return bool(self.taken) and any(each in self.taken for each in lineage(element))
 
     def own(self, selector: str, most: int = 60) -> Iterator[Element]:
-        """Yield the matches that speak of this page, and are not part of its text, its furniture or a teaser."""
-        found = (each for each in self.body.select(selector) if not self.is_taken(each) and not is_furniture(each))
+        """Yield the matches that speak of this page, and are not part of its text, its boilerplate or a teaser."""
+        found = (each for each in self.body.select(selector) if not self.is_taken(each) and not is_boilerplate(each))
         return (each for each in islice(found, most) if not is_written(each) and not self.is_in_teaser(each))
 
     def is_in_teaser(self, element: Element) -> bool:
@@ -140,7 +147,7 @@ class Page:
         if not url or url.split("/")[2] != self.base.split("/")[2] or _plain(url) in self.own_urls:
             return False
         is_term = taxonomy_of(url) or link.matches("[rel~=tag], [rel~=category], [rel~=author]")
-        return not (is_term or period_of(url) or "author" in name_of(link))
+        return not (is_term or period_of(url) or _FILE.search(url) or "author" in name_of(link))
 
 
 def is_written(element: Element) -> bool:

@@ -18,7 +18,7 @@ from pipelines.websites.entries.regions import (
     ARTICLE_BODY,
     Page,
     Place,
-    is_furniture,
+    is_boilerplate,
     is_in_prose,
     is_written,
     line_around,
@@ -48,7 +48,7 @@ def find_items(site: CrawledSite, page: Page, template: Container[Place]) -> lis
         target = site.find_page(page.target(link))
         if not target or target.url == page.url or target is site.home or not _announces(link, target):
             continue
-        if not (is_furniture(link) or is_in_prose(link) or page.place_of(link) in template):
+        if not (is_boilerplate(link) or is_in_prose(link) or page.place_of(link) in template):
             links[link] = target
     # A listing that shows whole posts also has the links in their texts.
     outer = {link: target for link, target in links.items() if not _is_in_a_text(link)}

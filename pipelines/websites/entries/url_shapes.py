@@ -15,6 +15,7 @@ _PERIOD = re.compile(
     r"(?:/|[?&]m=)((?:19|20)\d\d)(?:[/-]?(0[1-9]|1[0-2])(?:[/-]?([0-3]\d))?)?(?:/|/index\.\w+|\.html?)?$"
 )
 _DATED = re.compile(r"/(?:19|20)\d\d[/-](?:0[1-9]|1[0-2])[/-].*[^\d/]")
+_INDEX_OF_TERMS = re.compile(r"(?i)/(?:tags?|categor(?:y|ies)|authors?|archives?|topics)(?:/|/index\.html|\.html?)?$")
 _IN_NEWS = re.compile(r"(?i)/(?:blogs?|news|posts?|articles?|stories|journal)/.")
 _PAGE_PARAMETER = r"(?:[\w-]*page[ds]?|pg|pagina|seite|(?:limit)?start|offset|skip|debut_\w+)"
 _INNER_LIST = re.compile(r"[?&][\w-]+-page=")
@@ -45,10 +46,18 @@ def taxonomy_of(url: str) -> str:
     return next((taxonomy for taxonomy, pattern in _TAXONOMIES.items() if pattern.search(url)), "")
 
 
+def is_index_of_terms(url: str) -> bool:
+    return _INDEX_OF_TERMS.search(url) is not None
+
+
 def period_of(url: str) -> str:
     """Return the year, month or day with which the URL ends, as the start of an ISO date."""
     found = _PERIOD.search(url)
     return "-".join(filter(None, found.groups())) if found else ""
+
+
+def has_shape_of_listing(url: str) -> bool:
+    return bool(taxonomy_of(url) or period_of(url) or is_index_of_terms(url))
 
 
 def is_dated(url: str) -> bool:

@@ -19,8 +19,10 @@ _BLOCKS = (
     f" nav, ol, p, pre, section, table, ul, {_ANY_HEADING}"
 )
 _EMBEDS = "audio, embed, iframe, img:not([src]), img[srcset], img[usemap], map, math, object, picture, svg, video"
-_RAW_PHRASES = "abbr[title], bdo, ins, kbd, mark, rp, rt, ruby, sub, sup, u, code:has(a, img, sub, sup, x-literal)"
-_RAW_BLOCKS = "details, dl, figure, table, ol[reversed], ol[type]:not([type='1']), ol:has(> li[value])"
+_RAW_PHRASES = "abbr[title], span[dir], span[lang], bdi, bdo, ins, kbd, mark, rp, rt, ruby, sub, sup, u, code:has(a, img, sub, sup, x-literal)"
+_RAW_BLOCKS = (
+    "details, dl, figure, table, ol[reversed], ol[type]:not([type='1']), ol:has(> li[value]), div[dir]:not([dir=auto])"
+)
 _FRAMES = frozenset({"colgroup", "tbody", "tfoot", "thead", "tr"})
 _PARTS = _FRAMES | {"caption", "col", "dd", "dt", "figcaption", "li", "summary", "td", "th"}
 _SYNONYMS = {"cite": "em", "dfn": "em", "var": "em", "samp": "code", "tt": "code", "dir": "ul", "menu": "ul"}
@@ -50,6 +52,8 @@ def to_markdown(html: str, *, extended: bool = False) -> str:
     body.remove("script, noscript, template, style:not(svg style)")
     for element in body.select(", ".join(_SYNONYMS)):
         element.tag = _SYNONYMS[element.tag]
+    for block in body.select(f":is(p, ul, ol, blockquote, {_ANY_HEADING})[dir]:not([dir=auto])"):
+        block.wrap(Element("div", {"dir": block.attr("dir")}))
     _gather_items(body)
     _keep_blocks(body, extended)
     for element in body.select(_EMBEDS):
@@ -64,7 +68,7 @@ def to_markdown(html: str, *, extended: bool = False) -> str:
     heading_ids = _keep_anchors(body, extended)
     for element in body.select(_RAW_PHRASES):
         if not element.select_one(_BLOCKS) and not element.closest("pre"):
-            element.insert(0, _literal(_start_tag(element, "title", "dir")))
+            element.insert(0, _literal(_start_tag(element, "title", "dir", "lang")))
             element.append(_literal(f"</{element.tag}>"))
             element.tag = "span"
     if extended:

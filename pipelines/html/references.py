@@ -15,9 +15,11 @@ LAZY_ATTRIBUTES = (
     "data-src", "data-original", "data-lazy", "data-lazy-src", "data-echo", "data-bg", "data-background",
     "data-background-image", "data-poster", "lowsrc", "dynsrc",
 )  # fmt: skip
+# Page builders name a frame's picture or recording so. On a picture itself, these may be other sizes of it.
+FRAME_ATTRIBUTES = ("data-image", "data-thumbnail", "data-video-src", "data-video-url")
 LAZY_SRCSETS = ("data-srcset", "data-lazy-srcset", "data-bgset")
 HANDLERS = ("onclick", "onmouseover", "onmouseout", "onchange")
-UNUSUAL_ATTRIBUTES = frozenset((*LAZY_ATTRIBUTES, *LAZY_SRCSETS, *HANDLERS))
+UNUSUAL_ATTRIBUTES = frozenset((*LAZY_ATTRIBUTES, *FRAME_ATTRIBUTES, *LAZY_SRCSETS, *HANDLERS))
 UNUSUAL_ELEMENTS = ("meta", "param", "applet", "iframe", "option", "style")
 MAY_BE_UNUSUAL = ", ".join(f"[{name}]" for name in sorted(UNUSUAL_ATTRIBUTES))
 
@@ -125,6 +127,8 @@ def _read_attributes(element: Element, found: References) -> None:
             found.linked.update(_quoted_addresses(value))
         elif name in LAZY_SRCSETS:
             found.embedded.update(url for url, _ in parse_srcset(value))
+        elif name in FRAME_ATTRIBUTES and element.tag == "img":
+            continue
         elif value.startswith("url("):
             found.embedded |= in_stylesheet(value).embedded
         elif ("/" in value or "." in value) and "{" not in value:  # These attributes also hold flags and templates.

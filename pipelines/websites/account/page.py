@@ -11,6 +11,7 @@ from typing import Any
 
 from turbohtml import Document, Element, Text
 
+from pipelines.engine.project import StoredProject
 from pipelines.html.links import parse_srcset
 from pipelines.html.page import BLOCKS, body_of, line_of, squeeze, words
 from pipelines.http.urls import origin_of
@@ -23,15 +24,15 @@ from pipelines.websites.extraction.meaning.pictures import is_tracker, source_of
 from pipelines.websites.extraction.meaning.text import open_fallback, presents_content
 from pipelines.websites.extraction.pieces import EMBEDS, Kind, Pieces, is_file, key_of
 from pipelines.websites.extraction.regions import Why
-from pipelines.websites.extraction.templates import as_fetched
+from pipelines.websites.extraction.templates import as_fetched, as_shown
 from pipelines.websites.models import MappedUrl
 
 MAX_QUOTED = 160  # Characters.
 DEAD = "dead"  # Why a link or a picture went whose address is dead or was dropped.
 _UNSEEN = """script, style, template, noscript, noframes, title:not(svg *), select, textarea, datalist, canvas,
     [data-cfemail], label:has(input, select, textarea), iframe *, dialog:has(form), annotation-xml"""
-_BREAKING = (*BLOCKS, "svg", "math", "button", "iframe")
-_SAMPLED_PAGES, _AT_EACH_END = 200, 40
+_BREAKING = (*(BLOCKS - {"dl", "ol", "tbody", "thead", "tr", "ul"}), "svg", "math", "button", "iframe")
+_SAMPLED_PAGES, _AT_EACH_END = 100, 20
 
 
 @dataclass
@@ -48,11 +49,13 @@ class Accountant:
     """Gives the account of each page of a site, as JSON. The words behind a key are only told the first time."""
 
     def __init__(self, site: Target) -> None:
+        self.project = StoredProject(site.migration.site.project)
         self.site, self._told = site, set[str]()
         self._step = 1 + len(site.by_target) // _SAMPLED_PAGES
 
     def account(self, item: Item, address: MappedUrl, written: Written) -> dict[str, Any]:
-        page = _Page(self.site, item, address, written)
+        source = as_shown(self.project, as_fetched(item))
+        page = _Page(self.site, source, address, written, item.metadata.get("survey", {}).get("links", []))
         page.take_out_blocks(item.metadata.get("removed", []))
         page.concerns += concerns_in(page.body, item.uri)
         page.compare_the_rest()
@@ -81,10 +84,10 @@ def removed_blocks(source: Document, removed: list[list[str]]) -> Iterator[tuple
 
 
 class _Page:
-    def __init__(self, site: Target, item: Item, address: MappedUrl, written: Written) -> None:
-        self.site, self.address, self.written, self.source = site, address, written, as_fetched(item).html
-        self.links: list[str] = item.metadata.get("survey", {}).get("links", [])
-        self.body, self.pieces = body_of(self.source), Pieces(self.source, item.uri, address.title)
+    def __init__(self, site: Target, source: Item, address: MappedUrl, written: Written, links: list[str]) -> None:
+        self.site, self.address, self.written, self.source = site, address, written, source.html
+        self.links = links  # Those of its content, as the crawl spelled them.
+        self.body, self.pieces = body_of(self.source), Pieces(self.source, source.uri, address.title)
         self.kept, self.moved = Counter[str](), Counter[str]()
         self.blocks: dict[tuple[str, str], Block] = {}
         self.concerns: list[tuple[Concern, str, str]] = []

@@ -15,7 +15,7 @@ from pipelines.websites.export.targets.html import Html
 from pipelines.websites.extraction.meaning.pictures import source_of
 from pipelines.websites.extraction.pieces import EMBEDS, Kind
 from pipelines.websites.extraction.regions import Why
-from pipelines.websites.extraction.templates import as_fetched
+from pipelines.websites.extraction.templates import as_fetched, as_shown
 from pipelines.websites.models import MappedUrl
 
 _MARKS = """
@@ -33,7 +33,8 @@ _MARKS = """
 
 def old_look(project: Project, page: Item, address: MappedUrl) -> str:
     """Return the source in its own styles, with what did not reach the new page marked, and why."""
-    source = as_fetched(page.copy()).html
+    shown = as_shown(project, as_fetched(page.copy()))
+    source = shown.html
     for why, rule, element in list(removed_blocks(source, page.metadata.get("removed", []))):
         if element.text.strip() or element.matches("img, :has(img)"):
             is_moved = why == Why.FIELD
@@ -41,7 +42,7 @@ def old_look(project: Project, page: Item, address: MappedUrl) -> str:
     for kind, text in address.measures.get("lost", ()):
         if lost := _find(body_of(source), kind, text):
             _mark(lost, "lost", "Lost")
-    return Preview(project, page.uri).styled(source.html, _MARKS)
+    return Preview(project, shown.uri).styled(source.html, _MARKS)
 
 
 def blocks_of(page: Item, account: dict[str, Any]) -> list[dict[str, Any]]:

@@ -92,8 +92,10 @@ def _drop_controls(content: Element) -> None:
 
 def _drop_idle_directions(content: Element) -> None:
     """Word processors give every paragraph the direction that it has anyway."""
-    for element in content.select("[dir=ltr i]:not([dir=rtl i] *, [dir=auto i] *, bdo)"):
-        del element.attrs["dir"]
+    for element in reversed(content.select("[dir]:not(bdo)")):
+        above = next(filter(None, (each.attr("dir") for each in list(lineage(element))[1:])), "ltr")
+        if (element.attr("dir") or above).lower() == above.lower():
+            del element.attrs["dir"]
 
 
 def _name_anchors_by_id(content: Element) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import bidirectional
 
 from turbohtml import Document, Element, Text, parse
 
@@ -14,7 +15,7 @@ from pipelines.websites.extraction.pieces import Pieces, key_of
 from pipelines.websites.extraction.regions import Regions, Removal, Why, locate
 from pipelines.websites.extraction.rules import Rules
 from pipelines.websites.extraction.titles import title_text
-from pipelines.websites.extraction.working_copy import WorkingCopy, main_frame
+from pipelines.websites.extraction.working_copy import WorkingCopy
 
 STANDARD_FIELDS = ("title", "date", "modified", "author", "breadcrumb")
 
@@ -44,7 +45,7 @@ def extract(
     regions = locate(copy, rules, moved)
     shown = title_text(regions.title) if regions.title else ""
     title = shown or next(iter(regions.stated_titles), None) or declared.get("title") or head_title(copy.page)
-    metadata = {**declared, "title": title, "fields": {}, "main_frame": main_frame(source)}
+    metadata = {**declared, "title": title, "fields": {}}
     for name, element in regions.fields.items():
         if (name in rules.fields or name not in declared) and (value := read_field(name, element)):
             (metadata if name in STANDARD_FIELDS else metadata["fields"])[name] = value
@@ -52,6 +53,8 @@ def extract(
     whole = _letters(copy.body.text) - _letters(shown)
 
     content = WorkingCopy(parse(f"<body>{body}"), url).body if body else _cut_out(regions)
+    if _runs_right_to_left(title):
+        content.attrs["dir"] = "rtl"  # A new page takes its direction from its title, so no block need repeat it.
     _drop_repeated_title(content, title)
     metadata["left_behind"] = left_behind(content)
     clean(content)
@@ -101,6 +104,10 @@ def _drop_repeated_title(content: Element, title: str) -> None:
     first = content.select_one(ANY_HEADING)
     if first and words(title_text(first)) == words(title) and length_before(first, content) == 0:
         drop(first)
+
+
+def _runs_right_to_left(text: str) -> bool:
+    return next((each for each in map(bidirectional, text) if each in ("L", "R", "AL")), "L") != "L"
 
 
 def _letters(text: str) -> int:

@@ -168,5 +168,5 @@ def _is_menu(block: Element) -> bool:
 
 
 def _is_label(element: Element) -> bool:
-    is_short = element.tag in HEADINGS or 0 < length(element) < _LABEL
+    is_short = element.tag in HEADINGS or (0 < length(element) < _LABEL and element.text.rstrip()[-1] not in ".!")
     return is_short and not element.select_one("a[href], img, button, input") and element.tag not in ("a", "button")

@@ -83,8 +83,8 @@ class Pool:
 
     @cached_property
     def says_nothing(self) -> bool:
-        """Whether its text is nearly all links, repeats and names of pages."""
-        return self.share(lambda page, block: page.own[block] <= max(10, length(block) / 10)) >= 0.95
+        """Whether its text is nearly all links, repeats and names of pages. A page that adds to it keeps that."""
+        return self.share(lambda page, block: page.own[block] <= max(10, length(block) / 10)) >= 0.8
 
     @property
     def is_named(self) -> bool:

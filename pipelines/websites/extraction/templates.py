@@ -9,9 +9,11 @@ from urllib.parse import unquote
 from django.db import transaction
 from turbohtml import Document
 
+from pipelines.http.urls import resolve
 from pipelines.sdk import Item, Project
 from pipelines.websites.extraction.features import best_fit, features_of
 from pipelines.websites.extraction.rules import Rules, select
+from pipelines.websites.extraction.working_copy import main_frame
 from pipelines.websites.models.page_template import UNCLASSIFIED, PageTemplate
 from pipelines.websites.models.site import Site
 from projects.models.project import free_name, lock_project_row
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from pipelines.websites.extraction.learning import Learnt
 
 SAMPLES_KEPT = 12
+_MAX_NESTED_FRAMES = 3
 
 
 class Classifier:
@@ -88,6 +91,16 @@ def fits_uri(template: PageTemplate, uri: str) -> bool:
 def as_fetched(item: Item) -> Item:
     """A stored document as it was before any step changed it."""
     return Item(item.uri, *item.source) if item.source else item
+
+
+def as_shown(project: Project, page: Item) -> Item:
+    """Return the page itself or, for a frameset, the source of the stored page that its main frame shows."""
+    for _ in range(_MAX_NESTED_FRAMES):
+        url = (frame := main_frame(page.html)) and resolve(page.uri, frame)
+        if not (url and (framed := next(project.load([url]), None)) and framed.is_page):
+            break
+        page = as_fetched(framed)
+    return page
 
 
 def page_uris(project: Project) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from email.message import Message
 from typing import Any
 
-from pipelines.http.urls import absolute, origin_of, resolve
+from pipelines.http.urls import absolute, resolve
 from pipelines.sdk import Item, ReportRow
 from pipelines.sdk.content_types import HTML, XHTML
 from pipelines.websites.extraction.templates import as_fetched
@@ -102,12 +102,9 @@ def _page(url: str, metadata: Mapping[str, Any], origin: Mapping[str, Any]) -> S
     refresh = origin.get("refresh") or {}
     # A page that sends its reader on at once, or has next to nothing to read, is only a redirect.
     moves_on = refresh.get("url", url) != url and (refresh["seconds"] <= 1 or words < 50)
-    # So is a frameset, whose content is its main frame.
-    frames = survey.get("links", ()) if metadata.get("main_frame") else ()
-    frame = next((each for each in frames if each != url and origin_of(each) == origin_of(url)), "")
     return SourceUrl(
         address,
-        location=refresh["url"] if moves_on else frame,
+        location=refresh["url"] if moves_on else "",
         has_content=bool(words or embeds),
         wording=survey.get("wording", ""),
         canonical=metadata.get("canonical") or "",

@@ -15,7 +15,7 @@ from pipelines.websites.entries.reading import read_page
 from pipelines.websites.extraction.extract import extract
 from pipelines.websites.extraction.features import features_of
 from pipelines.websites.extraction.learning import PAGES_SAMPLED, learn, sample_pages
-from pipelines.websites.extraction.templates import Classifier, as_fetched, page_uris, save_learnt
+from pipelines.websites.extraction.templates import Classifier, as_fetched, as_shown, page_uris, save_learnt
 from pipelines.websites.readers.content import KnownContent
 
 
@@ -82,18 +82,22 @@ class ExtractContent(ObjectTask):
         if not item.is_page or is_extracted(item):
             return
         start_record(item, own_fields=("features", "template"))
-        page, features, template = item.html, item.metadata.pop("features", None), item.metadata.get("template")
+        features, template = item.metadata.pop("features", None), item.metadata.get("template")
+        if (shown := as_shown(self.project, item)) is not item:
+            features = template = None
+        page, url = shown.html, shown.uri
         if not isinstance(template, str) or template not in self.classifier.templates:
-            template = self.classifier.classify(item.uri, page, features)
-        declared = read_metadata(page, item.uri)
-        reading = read_page(page, item.uri)
+            template = self.classifier.classify(url, page, features)
+        declared = read_metadata(page, url)
+        reading = read_page(page, url)
         rules, body = self.classifier.rules(template), ""
         if template not in self.classifier.templates or self.classifier.templates[template].own_rules is None:
             rules, body = self.known.rules(item, rules), self.known.body(item)
-        result = extract(page, rules, declared, url=item.uri, moved=reading.moved, body=body)
+        result = extract(page, rules, declared, url=url, moved=reading.moved, body=body)
         item.metadata = merged_metadata(item.metadata, declared, result.metadata, reading, self._ruled(template))
         item.metadata["template"] = template
-        item.replace(_document(page, item.metadata.get("title", ""), result.html), HTML)
+        framed_url = "" if shown is item else url
+        item.replace(_document(page, item.metadata.get("title", ""), result.html, framed_url), HTML)
         item.tidy()
 
     def _ruled(self, name: str) -> Collection[str]:
@@ -102,13 +106,13 @@ class ExtractContent(ObjectTask):
         return (template.own_rules or {}).get("fields", ()) if template else ()
 
 
-def _document(source: Document, title: str, content: str) -> str:
+def _document(source: Document, title: str, content: str, framed_url: str) -> str:
     """The content as a page in which its links and its text's direction mean what they did."""
 
     def carried(selector: str, *names: str) -> str:
         element = source.select_one(selector)
         return "".join(f' {name}="{escape(value)}"' for name in names if element and (value := element.attr(name)))
 
-    base = carried("base[href]", "href")
+    base = f' href="{escape(source.base_url(framed_url))}"' if framed_url else carried("base[href]", "href")
     head = f"<title>{escape(title)}</title>{base and f'<base{base}>'}"
     return f"<!DOCTYPE html><html{carried('html', 'lang', 'dir')}><head>{head}</head><body>{content}"

@@ -4,6 +4,7 @@ import random
 
 import turbohtml
 
+from pipelines.sdk.markup import parse_html
 from pipelines.websites.extraction.extract import extract
 from pipelines.websites.extraction.learning import learn
 from pipelines.websites.extraction.rules import Rules
@@ -58,6 +59,14 @@ def extracted(markup, rules=None, **parts):
     """The content as a tree, and the metadata."""
     result = extract(turbohtml.parse(markup), rules or Rules(**parts))
     return turbohtml.parse(result.html).select_one("body"), result.metadata
+
+
+def cleaned(markup):
+    page = parse_html(
+        f"<title>Tides</title><main><h1>Tides</h1><blockquote>{markup}</blockquote></main>".encode(), "utf-8"
+    )
+    content = turbohtml.parse(extract(page, Rules(["main"])).html).select_one("blockquote")
+    return content.inner_html.replace("\n", "").strip()
 
 
 def said(element):

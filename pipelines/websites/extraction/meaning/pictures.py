@@ -7,10 +7,10 @@ from turbohtml import Element
 
 from pipelines.html.links import parse_srcset
 from pipelines.html.page import children_of
-from pipelines.html.references import LAZY_ATTRIBUTES, LAZY_SRCSETS
+from pipelines.html.references import FRAME_ATTRIBUTES, LAZY_ATTRIBUTES, LAZY_SRCSETS
 
 _LAZY_SOURCES = [name for name in LAZY_ATTRIBUTES if name.startswith("data-") and name != "data-poster"]
-_PLAYER_SOURCES = ("data-src", "data-video-src", "data-video-url", "data-embed-url", "data-url", "data-settings")
+_PLAYER_SOURCES = ("data-src", *FRAME_ATTRIBUTES, "data-embed-url", "data-url", "data-settings")
 _VIDEO_IDS = ("videoid", "data-videoid", "data-video-id", "data-youtube-id", "data-vimeo-id", "data-id")
 _PLAYERS = {"youtube": "https://www.youtube.com/embed/{}", "vimeo": "https://player.vimeo.com/video/{}"}
 _MEDIA = ("img", "source", "iframe", "video", "audio", "embed")
@@ -97,7 +97,7 @@ def _show_described(element: Element) -> None:
     if player := _player(element):
         element.append(player)
         return
-    named = (element.attr(name) or "" for name in _LAZY_SOURCES)
+    named = (element.attr(name) or "" for name in (*_LAZY_SOURCES, *FRAME_ATTRIBUTES))
     address = next(filter(_PICTURE.fullmatch, (each.removeprefix("url(").strip("'\")") for each in named)), "")
     if address and element.tag in _FRAMES and not element.select_one("img"):
         _show(element, address)

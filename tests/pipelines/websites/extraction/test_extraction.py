@@ -5,13 +5,7 @@ from hypothesis import strategies as st
 
 from pipelines.websites.extraction.extract import extract
 from pipelines.websites.extraction.rules import Rules, SelectorError, check_selector
-from tests.support.samples.sites import extracted, learnt, said
-
-
-def cleaned(markup):
-    page = turbohtml.parse(f"<title>Tides</title><main><h1>Tides</h1><blockquote>{markup}</blockquote></main>")
-    content = turbohtml.parse(extract(page, Rules(["main"])).html).select_one("blockquote")
-    return content.inner_html.replace("\n", "").strip()
+from tests.support.samples.sites import cleaned, extracted, learnt, said
 
 
 @pytest.mark.parametrize(

@@ -66,3 +66,13 @@ def test_panels_whose_name_suggests_furniture_stay_when_they_are_the_page():
 )
 def test_the_title_is_the_page_s_name_and_not_the_site_s(markup, title):
     assert extracted(markup + ARTICLE)[1]["title"] == title
+
+
+def test_a_thread_is_its_posts_with_who_wrote_them_and_when():
+    posts = "".join(
+        f"""<div class="comment"><div><a class="username">{name}</a> Joined 2009, 12 posts</div><time>Monday</time>
+        <div class="bbWrapper">{prose(name)}</div><div>My signature</div></div>"""
+        for name in NAMES[:2]
+    )
+    content, _ = extracted(f'<h1>Tides</h1><div id="comments">{posts}</div>')
+    assert said(content) == " ".join(f"{name} Monday {prose(name)}" for name in NAMES[:2])

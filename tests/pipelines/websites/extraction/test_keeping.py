@@ -1,0 +1,107 @@
+"""A learnt rule takes only what is the template's."""
+
+from dataclasses import asdict, replace
+
+import pytest
+import turbohtml
+
+from pipelines.websites.extraction import learning
+from pipelines.websites.extraction.templates import Classifier
+from pipelines.websites.models import PageTemplate
+from tests.support.samples.sites import NAMES, extracted, learnt, prose, said, site, text_of, uri_of, wrapped
+
+NAME = NAMES[3]
+OWN = prose("own", 1)
+
+
+def boxed(name, *_, box="", inside=""):
+    return f"""<title>{name}</title><div class="columns"><a href="/">Home</a> <a href="/news">News</a></div>
+    <main><h1>{name}</h1>{text_of(name)}{inside}<footer><a href="/a">Print</a> <a href="/b">Mail</a></footer></main>
+    <aside><p>Open from nine to five.</p>{box}<ul><li><a href="/jobs">Jobs</a></ul></aside>
+    <div class="foot">Last changed {len(name)} {name.split()[1]} 2019 by the clerk.</div>"""
+
+
+@pytest.fixture(scope="module")
+def rules():
+    return learnt(site(boxed))[0].rules
+
+
+def beside_the_text(markup, rules):
+    return said(extracted(markup, rules)[0]).replace(said(turbohtml.parse(text_of(NAME))), "").strip()
+
+
+def test_the_template_goes_though_its_date_differs_on_each_page(rules):
+    assert beside_the_text(boxed(NAME).replace("2019", "2024"), rules) == ""
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        f"<p>{OWN}</p>",
+        "<h3>Fees</h3><table><tbody><tr><th>Adult</th><td>£5</td></tr></tbody></table>",
+        '<p><img src="pier.jpg"></p>',
+        '<p><a href="accounts.pdf">Accounts</a></p>',
+        '<iframe src="https://video.example/1"></iframe>',
+    ],
+)
+def test_what_one_page_has_in_the_sidebar_stays_and_the_sidebar_goes(rules, box):
+    content, _ = extracted(boxed(NAME, box=box), rules)
+    assert box in content.inner_html
+    assert not {"Open", "Jobs"} & set(said(content).split())
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        f'<div><h3><a href="/other">Another story</a></h3><img src="other.jpg"><p>{OWN}</p></div>',
+        '<nav><p>You are in Harbours</p><a href="page.txt">Source</a></nav>',
+        '<h3>In Harbours</h3><ul><li><a href="/quay">The quay</a><li>The slip<li><a href="/pier">The pier</a></ul>',
+        '<img src="count.gif?page=7" width="1" height="1">',
+    ],
+)
+def test_what_only_leads_elsewhere_goes_though_no_other_page_has_it(rules, box):
+    assert extracted(boxed(NAME, box=box), rules)[0].inner_html == extracted(boxed(NAME), rules)[0].inner_html
+
+
+def test_a_rule_from_the_header_leaves_a_block_of_that_name_in_the_content(rules):
+    assert beside_the_text(boxed(NAME, inside='<div class="columns"><a href="/x">Book</a></div>'), rules) == "Book"
+
+
+def test_footnotes_in_a_footer_stay(rules):
+    assert (
+        beside_the_text(boxed(NAME, inside="<footer><ol><li>Ibid., page 4.</ol></footer>"), rules) == "Ibid., page 4."
+    )
+
+
+def test_a_written_rule_takes_everything_and_a_kept_block_overrules_all(rules):
+    page = boxed(NAME, box=f"<p>{OWN}</p>")
+    assert beside_the_text(page, replace(rules, remove=[*rules.remove, "body > aside"])) == ""
+    assert beside_the_text(page, replace(rules, keep=["aside"])) == f"Open from nine to five. {OWN} Jobs"
+
+
+def test_a_closing_line_within_the_content_stays_though_every_page_has_it():
+    pages = site(lambda name, *_: wrapped(name, content=f"{text_of(name)}<p>Contains nuts.</p>"))
+    assert said(extracted(pages[uri_of(NAME)], learnt(pages)[0].rules)[0]).endswith("Contains nuts.")
+
+
+def test_rules_and_corrections_from_the_released_version_take_what_they_took(rules):
+    old = {name: asdict(rules)[name] for name in ("content", "remove", "fields", "site_names")}
+    templates = [
+        PageTemplate(id=1, name="learnt", signature=["main"], learnt_rules=old),
+        PageTemplate(id=2, name="corrected", signature=["main"], learnt_rules=asdict(rules), own_rules=old),
+    ]
+    for template in templates:
+        assert beside_the_text(boxed(NAME, box=f"<p>{OWN}</p>"), Classifier(templates, []).rules(template.name)) == ""
+
+
+def test_a_page_of_a_site_that_fits_no_template_keeps_what_a_guess_would_take():
+    page = f'<title>{NAME}</title><h1>{NAME}</h1>{text_of(NAME)}<div class="promo">{OWN}</div>'
+    assert beside_the_text(page, Classifier([]).rules("")) == ""
+    assert beside_the_text(page, Classifier([], []).rules("")) == OWN
+
+
+def test_huge_pages_are_abridged_and_give_the_same_rules(rules, monkeypatch):
+    monkeypatch.setattr(learning, "_MAX_PAGE_STUDIED", 20_000)
+    pages = site(lambda name, *_: boxed(name, inside="".join(f"<p>{prose(name + str(n))}" for n in range(200))))
+    assert len(learning._abridged(turbohtml.parse(pages[uri_of(NAME)])).html) <= 20_000
+    assert learnt(pages)[0].rules == rules

@@ -19,7 +19,10 @@ _BLOCKS = (
     f" nav, ol, p, pre, section, table, ul, {_ANY_HEADING}"
 )
 _EMBEDS = "audio, embed, iframe, img:not([src]), img[srcset], img[usemap], map, math, object, picture, svg, video"
-_RAW_PHRASES = "abbr[title], span[dir], span[lang], bdi, bdo, ins, kbd, mark, rp, rt, ruby, sub, sup, u, code:has(a, img, sub, sup, x-literal)"
+_RAW_PHRASES = (
+    "abbr[title], span[dir], span[lang], bdi, bdo, ins, kbd, mark, rp, rt, ruby, sub, sup, u,"
+    " code:has(a, img, sub, sup, x-literal)"
+)
 _RAW_BLOCKS = (
     "details, dl, figure, table, ol[reversed], ol[type]:not([type='1']), ol:has(> li[value]), div[dir]:not([dir=auto])"
 )

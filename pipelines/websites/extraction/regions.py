@@ -106,7 +106,7 @@ def _outside(kept: list[Element]) -> Iterator[Element]:
         if wrapper.tag != "body" and wrapper.xpath("text()[normalize-space()]"):
             wrap_loose_runs(wrapper, besides=inner)
         for child in children_of(wrapper):
-            if child not in inner and child.tag not in ("script", "br", "hr"):
+            if child not in inner and child.tag not in ("br", "hr"):
                 yield child
 
 

@@ -16,7 +16,7 @@ from pipelines.sdk.decoding import decode
 from pipelines.sdk.definition import Definition, InvalidPipelineError, Problem, Step, refuse_errors
 from pipelines.sdk.graph import Graph, expand
 from pipelines.sdk.options import as_texts, clean_options, with_overrides
-from projects.errors import ConflictError, CpfError
+from projects.errors import ConflictError, CpfError, ForbiddenError
 from projects.models import Project
 
 STOCK = Path(__file__).parent / "stock"
@@ -118,6 +118,7 @@ def attach(
     actor: Actor,
     options: Mapping[str, object] | None = None,
     log_level: str | None = None,
+    allow_removal: bool | None = None,
 ) -> Attachment:
     """Put a pipeline on a project's panel. Options, as `STEP.OPTION`, replace those remembered."""
     if pipeline.kind != Pipeline.Kind.TASK:
@@ -136,6 +137,10 @@ def attach(
         check_changes(actor, steps, attachment.options, options, tasks)
         attachment.options = {key: as_texts(value) for key, value in options.items()}
         attachment.grants = Grants.named_in(given, tasks).by(actor, Grants(**attachment.grants)).as_json()
+    if allow_removal not in (None, attachment.allow_removal):
+        if not actor.designs:
+            raise ForbiddenError("Only a designer may decide whether a pipeline's jobs can remove much of a project.")
+        attachment.allow_removal = bool(allow_removal)
     attachment.log_level = log_level or attachment.log_level
     attachment.save()
     return attachment

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from django import forms
 
+from pipelines.inputs.harmonized import unharmonize
 from pipelines.inputs.rewinding import rewind
 from pipelines.models.triggers import uris_in_state
 from pipelines.sdk import Item, ListField, Loader, PatternField, Project, Selector
@@ -80,5 +81,7 @@ class RepositoryLoader(Loader):
             if document:
                 if self.from_source:
                     rewind(document)
+                elif self.selector.options.get("project"):  # A flow names its source to its collector alone.
+                    unharmonize(document, self.selector.job)
                 item.become(document)
             yield item, None if document else ItemError(f"There is no document {item.uri}.")

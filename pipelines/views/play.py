@@ -15,7 +15,7 @@ from pipelines.engine import jobs
 from pipelines.grants import Actor, Grants
 from pipelines.models import Attachment, Pipeline
 from pipelines.models.job import LOG_LEVELS
-from pipelines.revisions import attach, clears, expanded
+from pipelines.revisions import attach, expanded
 from pipelines.rights import designers_options
 from pipelines.sdk.definition import InvalidPipelineError
 from pipelines.sdk.options import PLACEHOLDER
@@ -38,7 +38,6 @@ class PlayForm(forms.Form):
         super().__init__(data, initial={"log_level": panel.log_level})
         tasks = Catalogue.current()
         steps = [step for step in expanded(pipeline.current.definition)[0] if step.task in tasks]
-        self.clears = clears(pipeline)
         self.written: dict[str, Control] = {}  # As the pipeline has them,
         self.shown: dict[str, Control] = {}  # and with what the panel remembers.
         current = []

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
+from pipelines.catalogue import Catalogue
 from pipelines.engine import jobs
 from pipelines.formats import pipeline_file
-from pipelines.grants import COMMAND_LINE, Actor
+from pipelines.grants import COMMAND_LINE, Actor, Grants
 from pipelines.http.urls import absolute, folder_of
 from pipelines.models import Job, Pipeline
 from pipelines.revisions import attach, expanded, save_pipeline, stock_pipelines
-from pipelines.sdk.definition import Definition
+from pipelines.sdk.definition import Definition, Step
+from pipelines.sdk.options import with_overrides
 from pipelines.websites.models import Site, SiteMigration
 from projects.errors import CpfError
 from projects.models import Project
@@ -111,10 +114,19 @@ def play_migration(
     # The console has one folder for each target, and a file of decisions is applied only once.
     passing = options_for(pipeline, {"plan-addresses": dict.fromkeys(("folder", "decisions", "decisions_file"))})
     options = {key: value for key, value in earlier.items() if key not in passing}
-    options |= options_for(pipeline, {"web-selector": {"start_url": start_url}, "plan-addresses": planning})
-    attach(project, pipeline, actor, options)
+    typed = options_for(pipeline, {"web-selector": {"start_url": start_url}, "plan-addresses": planning})
+    # What others once typed is not granted by starting it again, unless the last job had that reach.
+    unseen = _hosts_in(pipeline, options) - _hosts_in(pipeline, typed)
+    reached = last.plan["grants"]["hosts"] if last else ()
+    attach(project, pipeline, replace(actor, only_shown=unseen.difference(reached)), options | typed)
     given = options_for(pipeline, {"plan-addresses": once})
     return start_migration(project, pipeline, actor, start_url_of(start_url), given, offline=offline)
+
+
+def _hosts_in(pipeline: Pipeline, options: Mapping[str, object]) -> set[str]:
+    steps = [Step(step.task, step.id) for step in expanded(pipeline.current.definition)[0]]
+    with_overrides(steps, options)
+    return set(Grants.named_in(steps, Catalogue.current()).hosts)
 
 
 def is_migration(job: Job) -> bool:

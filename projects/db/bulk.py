@@ -36,15 +36,19 @@ def timestamp(moment: datetime | None = None) -> str:
 
 
 def query(sql: str, values: Row = ()) -> list[Any]:
-    """The drivers respell each `%s` in Python, which would take up to half the time of a bulk write. So we do it."""
+    """Run a statement and return its rows.
+
+    A long one is spelled in the driver's own way, since respelling each `%s` in Python would take much of its time.
+    """
     with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            cursor.cursor.convert_query = lambda sql, **_: sql.replace("%s", "?").replace("%%", "%")
-        elif len(values) > 50 or any(isinstance(value, bytes) for value in values):
+        if connection.vendor == "postgresql" and (len(values) > 50 or any(isinstance(each, bytes) for each in values)):
             from psycopg import RawCursor
 
             cursor.cursor.close()
             cursor.cursor, sql = RawCursor(connection.connection), sql % _numbered_marks()[: len(values)]
+        elif len(values) > 50:
+            with connection.wrap_database_errors:
+                return list(connection.connection.execute(sql.replace("%s", "?"), values))
         cursor.execute(sql, values)
         return list(cursor.fetchall()) if cursor.description else []
 

@@ -186,3 +186,15 @@ def test_a_viewer_cannot_call_and_an_entity_has_one_flow_of_a_name(api, user_in,
 
 def test_the_example_in_the_manual_works(cpf):
     run_example("flows.md", cpf)
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_a_flow_whose_source_is_its_target_gives_the_same_records_each_time(api, project, run, meanwhile, whole):
+    steps = step("repository-selector"), step("map-fields", field="ref = id"), step("envelope"), step("store")
+    save_pipeline(pipeline_xml("Harmonize", *steps), COMMAND_LINE)
+    api.patch(f"flows/{api.flow['id']}/", target=project.slug)
+    for _ in range(3):
+        api.post(f"flows/{api.flow['id']}/run/", status=201) if whole else send(api, "/orders/1")
+        work()
+        order = documents(project)["/orders/1"]
+        assert (json.loads(order.content)["envelope"]["instance"], order.stored[2]) == ({"ref": "/orders/1"}, 2)

@@ -29,8 +29,7 @@ def test_a_new_user_logs_in_plays_the_demo_and_finds_the_dead_link(cpf, open_pag
     page.get_by_label("Password").fill(re.search(r"with the password (\S+)", server.log.read_text())[1])
     page.get_by_role("button", name="Log in").click()
     page.get_by_role("link", name="Play Crawl a site").click()
-    expect(page.get_by_role("dialog")).to_contain_text("This pipeline clears Demo")
-    page.get_by_role("button", name="Clear and play").click()
+    page.get_by_role("button", name="Play", exact=True).click()
     expect(page.get_by_role("list", name="Last jobs")).to_contain_text("Finished", timeout=90_000)
     page.get_by_role("link", name="Report of job").click()
     page.get_by_role("link", name="HTTP 404").click()
@@ -51,7 +50,7 @@ def test_the_buttons_of_a_tall_dialog_stay_in_view(page, project):
     page.goto("/")
     page.get_by_role("link", name="Play Crawl a site").click()
     page.get_by_text("More options").click()
-    expect(page.get_by_role("button", name="Clear and play")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_in_viewport(ratio=1)
 
 
 def test_an_operator_plays_watches_stops_and_resumes_by_keyboard(open_page, user_in, project, sample_tasks, cluster):

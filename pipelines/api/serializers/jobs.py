@@ -29,16 +29,23 @@ class OptionsField(serializers.DictField):
         return options
 
 
+class AllowRemovalField(serializers.BooleanField):
+    def __init__(self) -> None:
+        super().__init__(required=False, help_text="Go on even if much of what is there would go. It needs a designer.")
+
+
 class PlaySerializer(StrictSerializer):
     pipeline = NameField(queryset=Pipeline.objects.all())
     options = OptionsField(required=False, help_text="By `STEP.OPTION`, over those on the project's panel.")
     log_level = serializers.ChoiceField(list(LOG_LEVELS), required=False, help_text="By default the panel's, or info.")
     dry_run = serializers.BooleanField(required=False)
     limit = serializers.IntegerField(min_value=1, max_value=2**31 - 1, required=False, help_text="Try this many items.")
+    allow_removal = AllowRemovalField()
 
 
 class RetrySerializer(StrictSerializer):
     cause = serializers.CharField(required=False, trim_whitespace=False, help_text="One of those in `failures/`.")
+    allow_removal = AllowRemovalField()
 
 
 class WaitQuery(QuerySerializer):

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 from rest_framework import serializers
 
-from pipelines.api.serializers.jobs import OptionsField
+from pipelines.api.serializers.jobs import AllowRemovalField, OptionsField
 from pipelines.models import Pipeline
 from pipelines.models.job import LOG_LEVELS
 from projects.base.api.serializers import NameField, StrictSerializer
@@ -43,3 +43,4 @@ class AttachmentSerializer(StrictSerializer):
     pipeline = NameField(queryset=Pipeline.objects.all())
     options = OptionsField(required=False)
     log_level = serializers.ChoiceField(list(LOG_LEVELS), required=False)
+    allow_removal = AllowRemovalField()

@@ -63,7 +63,7 @@ class JobViewSet(ListViewSet):
 
     @action(detail=True, methods=["post"], writes=Role.DESIGNER, serializer_class=DocumentCountSerializer)
     def undo(self, request: Request, pk: int) -> Response:
-        """Put back the documents that the job was the last to change."""
+        """Put back the documents that are as the job left them."""
         return self.reply({"documents": jobs.undo(self.get_object(), Actor.of(request.user))})
 
 

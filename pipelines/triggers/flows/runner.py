@@ -7,6 +7,7 @@ from typing import Any, Self
 from pipelines.engine.commit import ItemResult
 from pipelines.engine.plan import Plan
 from pipelines.engine.rows import ClaimedItem
+from pipelines.inputs.harmonized import unharmonize
 from pipelines.inputs.rewinding import rewind
 from pipelines.models.triggers import Flow
 from pipelines.sdk.context import paired
@@ -53,6 +54,8 @@ class FlowRunner(TriggeredRunner):
             return ItemResult(row, self.fail(row, "flow", str(self.document_call)))
         if self.from_source:
             rewind(document)
+        else:
+            unharmonize(document, self.document_call.context)
         document.attempts = row.item.attempts
         return ItemResult(row, self.document_call.walk(document, row.hops))
 

@@ -20,7 +20,7 @@ from pipelines.sdk import JobContext, JobError
 from pipelines.sdk.context import Shared
 from pipelines.websites.crawler.credentials import Credentials
 from pipelines.websites.crawler.detection import PageFingerprint
-from pipelines.websites.crawler.login_form import LOGOUT_URL
+from pipelines.websites.crawler.login_form import COMMAND_URL, LOGOUT_URL
 from pipelines.websites.crawler.robots import DISALLOWED, Robots
 from pipelines.websites.crawler.scope import Scope
 from pipelines.websites.crawler.session import Session
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from pipelines.websites.readers.reading import Reading
 
 LOGOUT = "A link that logs out"
+COMMAND = "A link that would change the site"
 TRANSFER_IN_TIMEOUTS = 20
 
 
@@ -114,6 +115,7 @@ class Crawl:
             or (self.reading.reader.skip_reason(self.scope.at_home(url)) if self.reading else None)
             or (malformed(url) if self.options["detect_traps"] else None)
             or (LOGOUT if self.credentials.given and LOGOUT_URL.search(url, len(origin_of(url))) else None)
+            or (COMMAND if self.credentials.given and COMMAND_URL.search(url, len(origin_of(url))) else None)
             or (None if self.robots_allow(self.scope.at_home(url)) else DISALLOWED)
         )
 

@@ -11,7 +11,7 @@ from pipelines.websites.crawler.extras import API, SHORT_LINK, SMALLER_SIZE
 from pipelines.websites.crawler.families import family_of
 from pipelines.websites.crawler.family_judge import COMBINATION, FEED, INNER_LIST, REPEAT, UNWRITTEN, VIEW
 from pipelines.websites.crawler.redirects import MADE_UP
-from pipelines.websites.crawler.scope import OTHER_HOST
+from pipelines.websites.crawler.scope import OTHER_HOST, names_a_file
 from pipelines.websites.models import Link, Reason, Site, SiteUrl
 from projects.db import bulk
 from projects.db.storable import uri_key
@@ -51,7 +51,7 @@ def take_inventory(rows: Iterable[ReportRow], stored: Mapping[str, bool]) -> dic
             met[row.uri] = found
     met = passed | met
     # The links of a page that did not answer were not followed, so nothing can be concluded from what was not met.
-    outage = any(each.reason == Reason.EARLIER_COPY for each in met.values())
+    outage = any(each.reason == Reason.EARLIER_COPY and not names_a_file(url) for url, each in met.items())
     for url in stored.keys() - met.keys():
         if outage and not stored[url]:
             met[url] = SiteUrl(reason=Reason.EARLIER_COPY, note="From an earlier crawl. This one did not reach it.")
@@ -75,9 +75,9 @@ def _outcome(row: ReportRow) -> SiteUrl:
 
 
 def _is_outage(row: ReportRow) -> bool:
-    """Whether a failure says nothing about the page, as a refusal or a redirect to a "not found" page does."""
+    """Return whether a failure says nothing about the page. A refusal and a "not found" page do say something."""
     status = row.origin.get("status", 0)
-    refused = 300 <= status < 500 and status not in (408, 425, 429)
+    refused = row.origin.get("soft_404") or (300 <= status < 500 and status not in (408, 425, 429))
     return not refused and not (status == 200 and row.origin.get("location", row.uri) != row.uri)
 
 

@@ -20,6 +20,12 @@ LOGIN_WORD = re.compile(
 )
 LOG_OUT = r"(?:log|sign)[-_ ]?(?:out|off)|abmelden|ausloggen|d[eé]connexion|uitloggen|cerrar[-_ ]sesi[oó]n"
 LOGOUT_URL = re.compile(rf"(?i)[/=?&:](?:\w+[_.]|do|user|wp-)?(?:{LOG_OUT})(?:\.\w+)?(?:$|[/?&=;])")
+_VERB = r"(?:un)?(?:delete|remove|trash|destroy|erase|purge|revert|rollback|publish|subscribe|approve|spam)"
+# A verb as the action of a query, or in a path beside the number of a record.
+COMMAND_URL = re.compile(
+    rf"(?i)[?&;](?:act|action|cmd|do|func|mode|op|task)=(?:\w+[._-])?{_VERB}(?:$|[&;._-])"
+    r"|/\d+/(?:delete|remove|trash|destroy)/?(?:$|\?)|[/_-](?:delete|remove|destroy)(?:/\d+/?$|(?:\.\w+|/)?\?)"
+)
 LOGOUT_TEXT = re.compile(rf"(?i)\W*(?:{LOG_OUT})\W*(?:\(.*\))?\s*")
 
 

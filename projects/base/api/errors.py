@@ -13,7 +13,7 @@ from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 
 from projects.db.storable import storable_text
-from projects.errors import ConflictError, CpfError, LockedError, NotFoundError
+from projects.errors import ConflictError, CpfError, ForbiddenError, LockedError, NotFoundError
 
 logger = logging.getLogger(__name__)
 
@@ -60,10 +60,10 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> Response:
             status, message = 409, "Another request changed the same thing meanwhile. Try again."
         case TooLargeError() | django_errors.RequestDataTooBig():
             status = 413
+        case ForbiddenError() | django_errors.PermissionDenied():
+            status = 403
         case CpfError() | django_errors.SuspiciousOperation() | django_errors.BadRequest():
             status = 400
-        case django_errors.PermissionDenied():
-            status = 403
         case OperationalError() | InterfaceError():
             logger.warning("The database failed: %s", error)
             status, message, headers = 503, "The database does not answer. Try again.", {"Retry-After": "2"}

@@ -73,11 +73,6 @@ def test_a_wrong_option_is_marked_and_nothing_is_started_or_remembered(console, 
     assert not Job.objects.exists() and not Attachment.objects.get().options
 
 
-def test_only_a_pipeline_that_clears_brings_a_warning(console, attached):
-    assert "clears" not in console.get(attached(step("counting"))).text
-    assert "This pipeline clears" in console.get(attached(step("clear-project"), step("counting"))).text
-
-
 def test_a_locked_project_refuses_and_its_waiting_job_says_why(console, dialog, project):
     job = jobs.start(project, Attachment.objects.get().pipeline, COMMAND_LINE)
     assert f"locked by job {job.pk}" in console.submit(dialog).all("[role=alert]")[0]

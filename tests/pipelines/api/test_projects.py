@@ -74,7 +74,12 @@ def test_an_attachment_remembers_options_for_the_jobs_that_follow(api, project, 
     api.post(route, 400, pipeline="a/b", options={"counting.to": "many"})
     api.post(route, 201, pipeline="a/b", options={"counting.to": 2})
     attachment = api.put(f"{route}a/b/", 200, log_level="debug")
-    assert attachment == {"pipeline": "a/b", "options": {"counting.to": ["2"]}, "log_level": "debug"}
+    assert attachment == {
+        "pipeline": "a/b",
+        "options": {"counting.to": ["2"]},
+        "log_level": "debug",
+        "allow_removal": False,
+    }
     api.post("projects/test-project/jobs/", pipeline="a/b")
     plan = project.jobs.get().plan
     assert (plan["options"], plan["log_level"]) == ({"counting.to": ["2"]}, "debug")

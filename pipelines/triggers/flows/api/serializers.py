@@ -4,6 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from pipelines.api.serializers.jobs import AllowRemovalField
 from pipelines.models import Pipeline
 from pipelines.models.job import LOG_LEVELS
 from pipelines.models.triggers import Flow
@@ -31,3 +32,4 @@ class FlowRunSerializer(StrictSerializer):
     target = ProjectField(required=False, help_text="Instead of the flow's.")
     log_level = serializers.ChoiceField(list(LOG_LEVELS), required=False)
     dry_run = serializers.BooleanField(required=False)
+    allow_removal = AllowRemovalField()

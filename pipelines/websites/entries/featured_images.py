@@ -42,6 +42,20 @@ def take_featured_image(page: Page, shared: str, *, is_post: bool) -> Media | No
     return None if any(each and original_of(each.url) == original_of(shared) for each in shown) else Media(shared)
 
 
+def featured_sizes(page: Page) -> dict[str, float]:
+    """Return the width of each size in which the page offers the featured image that has been taken."""
+    taken = (each for each, name in page.taken.items() if name == "image")
+    image = next((each.select_one("img") or each for each in taken), None)
+    return _sizes(page, image) if image else {}
+
+
+def _sizes(page: Page, image: Element) -> dict[str, float]:
+    shown = next(filter(None, (page.target(image, name) for name in (*LAZY_ATTRIBUTES[:4], "src"))), "")
+    offered = widths_in(image.attr("data-srcset") or image.attr("srcset") or "")
+    sizes = {shown: 0.0} | {resolve(page.base, url) or "": width for url, width in offered.items()}
+    return {url: width for url, width in sizes.items() if url}
+
+
 def _is_only_a_picture(element: Element) -> bool:
     caption = element.select_one("figcaption")
     is_alone = len(element.select("img:not(noscript *), iframe, video, audio")) <= 1
@@ -50,10 +64,10 @@ def _is_only_a_picture(element: Element) -> bool:
 
 def media_of(page: Page, image: Element) -> Media | None:
     """Return the picture that an `img` shows, in its largest size and with the caption of its figure."""
-    if not (url := next(filter(None, (page.target(image, name) for name in (*LAZY_ATTRIBUTES[:4], "src"))), "")):
+    if not (sizes := _sizes(page, image)):
         return None
-    if widths := widths_in(image.attr("srcset") or image.attr("data-srcset") or ""):
-        url = resolve(page.base, max(widths, key=widths.__getitem__)) or url
     figure = image.closest("figure")
     caption = figure and figure.select_one("figcaption")
-    return Media(url, squeeze(image.attr("alt") or ""), line_of(caption) if caption else "")
+    return Media(
+        max(sizes, key=sizes.__getitem__), squeeze(image.attr("alt") or ""), line_of(caption) if caption else ""
+    )

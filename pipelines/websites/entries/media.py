@@ -1,7 +1,7 @@
 """One file for each picture, however many sizes the old site made of it, with its alt text and caption."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from pipelines.html.page import body_of, line_of
@@ -21,9 +21,12 @@ def merge_sizes(site: CrawledSite) -> None:
     stored = (each for each in site.files if each.media_type.startswith("image/") and not each.address.entry.private)
     unfetched = (each for each in site.by_url.values() if each.address.reason_code == Reason.SMALLER_SIZE)
     pictures = {each.url: each for each in (*stored, *unfetched)}
-    widths = {url: width for page in site.pages for each in page.pictures for url, width in each["sizes"].items()}
+    offers = [each["sizes"] for page in site.pages for each in page.pictures]
+    offers += [page.clues["image_sizes"] for page in site.pages if "image_sizes" in page.clues]
+    widths = {url: width for each in offers for url, width in each.items() if width}
+    sets = (sizes for each in offers if len(sizes := {url for url in each if url in pictures}) > 1)
     groups: dict[str, set[str]] = {}
-    for sizes in (*_sets(site, pictures), *_namesakes(pictures)):
+    for sizes in (*sets, *_namesakes(pictures)):
         joined = set[str]().union(*(groups.get(url, {url}) for url in sizes))
         groups |= dict.fromkeys(joined, joined)
     if not groups:
@@ -35,11 +38,6 @@ def merge_sizes(site: CrawledSite) -> None:
             largest = _largest(fetched, widths, lengths)
             for url in sizes - {largest}:
                 pictures[url].merge_into(largest, Reason.OTHER_SIZE)
-
-
-def _sets(site: CrawledSite, pictures: Mapping[str, SourceUrl]) -> Iterator[set[str]]:
-    for page in site.pages:
-        yield from (sizes for each in page.pictures if len(sizes := pictures.keys() & each["sizes"].keys()) > 1)
 
 
 def _namesakes(pictures: Mapping[str, SourceUrl]) -> list[set[str]]:

@@ -23,7 +23,7 @@ from pipelines.websites.entries.bylines import (
     signature_beside,
 )
 from pipelines.websites.entries.comments import take_comments
-from pipelines.websites.entries.featured_images import take_featured_image
+from pipelines.websites.entries.featured_images import featured_sizes, take_featured_image
 from pipelines.websites.entries.pagers import take_pagers
 from pipelines.websites.entries.regions import ARTICLE, ARTICLE_BODY, Page, count_words, is_named_byline, line_around
 from pipelines.websites.entries.terms import STATED_TERMS, TERMS, find_terms
@@ -49,7 +49,8 @@ class Reading:
     moved: Mapping[Element, str]
     """The elements that leave the content, each with what it became: a field's name, `comment form` or `pager`."""
     clues: dict[str, Any]
-    """What only the whole site can judge: `kind`, `dates`, `pages`, `taxonomies`, `author_url` and `unshown_image`."""
+    """What only the whole site can judge. `kind` is what the markup calls the page, `dates` whether it has several,
+    and `pages` where its pager leads. The others are `taxonomies`, `author_url`, `image_sizes` and `unshown_image`."""
 
 
 def read_page(document: Document, url: str) -> Reading:
@@ -81,6 +82,7 @@ def read_page(document: Document, url: str) -> Reading:
     clues |= {
         "dates": not (kind or is_post) and _shows_many_dates(page),
         "taxonomies": sorted({each.taxonomy for each in entry.terms}),
+        "image_sizes": featured_sizes(page),
         "unshown_image": entry.image is not None and "image" not in page.taken.values(),
     }
     page.taken |= {_with_labels(element, fields): name for element, name in fields.items()}

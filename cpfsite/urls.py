@@ -1,9 +1,9 @@
 """Each package lists its own pages in `urls.py`, and its routes under /api/v1/ in `api/urls.py`."""
 
+from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from cpfsite.views import api_reference, health, home, metrics
-from projects.base.admin_site import site
 
 PAGES = (
     "projects",
@@ -34,7 +34,7 @@ routes: list[URLPattern | URLResolver] = [
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", home.home, name="home"),
     *(path("", include(f"{package}.urls")) for package in PAGES),
-    path("admin/", site.urls),
+    path("admin/", admin.site.urls),
     path("healthz", health.healthz, name="healthz"),
     path("metrics", metrics.Metrics.as_view()),
     path("api/v1/", include((routes, "api"))),

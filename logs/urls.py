@@ -2,10 +2,12 @@ from django.urls import path
 from django.views.generic import RedirectView
 
 from logs.views import actions, jobs
+from pipelines.models import Job
+from projects.base.admin import list_page
 from projects.base.pages import page
 
 urlpatterns = [
-    path("jobs/", jobs.job_list, name="jobs"),
+    path("jobs/", list_page(Job), name="jobs"),
     path("jobs/<int:pk>/", page()(RedirectView.as_view(pattern_name="job-report"))),
     path("jobs/<int:pk>/report/", jobs.report, name="job-report"),
     path("jobs/<int:pk>/log/", jobs.log, name="job-log"),

@@ -69,8 +69,11 @@ def _checked(search: str) -> str:
 
 
 def filter_contains(rows: Rows, text: str, *fields: Any) -> Rows:
-    """The rows that have the text, in any case, in one of the fields (names or expressions)."""
-    if not text:
+    """Return the rows that have the text, in any case, in one of the fields (names or expressions).
+
+    Spaces around the text are left out, since they come with whatever is pasted.
+    """
+    if not (text := text.strip()):
         return rows
     columns = [F(field) if isinstance(field, str) else field for field in fields]
     return rows.filter(reduce(or_, (Q(_Mentions(column, _checked(text))) for column in columns)))
@@ -78,7 +81,7 @@ def filter_contains(rows: Rows, text: str, *fields: Any) -> Rows:
 
 def matching(rows: Rows, pattern: str, field: str) -> Rows:
     """The rows in whose field the regular expression is found. It is tried on them now, so narrow them first."""
-    if not pattern:
+    if not (pattern := pattern.strip()):
         return rows
     search = compile_pattern(_checked(pattern)).search
     # The id of the field's own table: with that of a joined one, SQLite would try every pair of rows.

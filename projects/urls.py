@@ -1,11 +1,12 @@
 from django.urls import path
 
-from projects.views import dialog, properties, resources, secrets
+from projects.views import documents, properties, resources
 
 urlpatterns = [
     path("projects/<slug:slug>/property/", properties.edit_property, name="project-property"),
-    path("projects/<slug:slug>/secret/", secrets.edit_secret, name="project-secret"),
-    path("projects/<slug:slug>/resource/", resources.upload_resource, name="project-resource"),
+    path("projects/<slug:slug>/property/remove/", properties.remove_property, name="project-property-remove"),
     path("projects/<slug:slug>/resource/<int:pk>/", resources.download_resource, name="resource-download"),
-    path("projects/<slug:slug>/remove/", dialog.remove, name="project-remove"),
+    path("projects/<slug:slug>/documents/", documents.document_list, name="documents"),
+    path("projects/<slug:slug>/document/restore/", documents.restore, name="document-restore"),
+    path("projects/<slug:slug>/document/delete/", documents.delete, name="document-delete"),
 ]

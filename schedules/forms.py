@@ -8,7 +8,8 @@ from django.utils.timezone import now
 
 from pipelines.models import Pipeline
 from pipelines.revisions import clears
-from schedules.models import MAX_INTERVAL, Schedule, valid_moment, zone_names
+from projects.base.forms import AdminForm
+from schedules.models import JUST_MISSED, MAX_INTERVAL, Schedule, default_zone, valid_moment, zone_names
 from schedules.timing import DAY, UNITS, in_units, on_clocks_of
 
 MOMENTS = ("starts_at", "ends_at")
@@ -26,7 +27,7 @@ class ClockField(forms.DateTimeField):
             raise ValidationError("Enter a date and time, such as 2030-01-31 18:30.") from None
 
 
-class ScheduleForm(forms.ModelForm):  # type: ignore[type-arg]
+class ScheduleForm(AdminForm):
     starts_at = ClockField(label="Start", required=False, validators=[valid_moment], help_text="Empty means now.")
     ends_at = ClockField(label="End", required=False, validators=[valid_moment], help_text="A running job completes.")
     every = forms.IntegerField(label="Repeat every", min_value=1, required=False, help_text="Empty means once.")
@@ -35,7 +36,10 @@ class ScheduleForm(forms.ModelForm):  # type: ignore[type-arg]
         initial="day",
         help_text="Days keep their hour when the clocks change.",
     )
-    timezone = forms.ChoiceField(label="Time zone", choices=lambda: [(name, name) for name in zone_names()])
+    timezone = forms.ChoiceField(
+        label="Time zone", choices=lambda: [(name, name) for name in zone_names()], initial=default_zone
+    )
+    fire_now = forms.BooleanField(label="Fire it now", required=False)
 
     class Meta:
         model = Schedule
@@ -79,4 +83,12 @@ class ScheduleForm(forms.ModelForm):  # type: ignore[type-arg]
                     self.add_error(name, str(error))
         if "starts_at" in given:
             given["starts_at"] = given["starts_at"] or now()
+            if self._is_overdue() and not given["fire_now"]:
+                self.add_error("fire_now", "The start has passed. Choose a later one, or tick this box.")
         return given
+
+    def _is_overdue(self) -> bool:
+        """Return whether saving would fire it at once, because it fires only once and its new start has passed."""
+        start, schedule = self.cleaned_data["starts_at"], self.instance
+        is_new = start != schedule.starts_at and not (schedule.handled_at and start <= schedule.handled_at)
+        return is_new and self.cleaned_data["enabled"] and not schedule.interval_seconds and start < now() - JUST_MISSED

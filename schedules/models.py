@@ -77,7 +77,7 @@ class Schedule(models.Model):
     )
 
     due_at = models.DateTimeField(null=True, editable=False, db_index=True)
-    handled_at = models.DateTimeField(null=True, editable=False)  # Of the last firing, whatever came of it.
+    handled_at = models.DateTimeField(null=True, editable=False)  # Nothing up to then fires again.
     started = models.BigIntegerField(default=0, editable=False)
     skipped = models.BigIntegerField(default=0, editable=False)
     skipped_at = models.DateTimeField(null=True, editable=False)
@@ -101,6 +101,8 @@ class Schedule(models.Model):
         with transaction.atomic():
             recorded = [field.name for field in self._meta.fields if not field.editable]
             vars(self).update(self.row().select_for_update().values(*recorded).first() or {})
+            if self.enabled and self.row().filter(enabled=False, starts_at=self.starts_at).exists():
+                self.handled_at = now()  # What fell due while it was off is passed over.
             floors = [self.handled_at, now() - JUST_MISSED if self.interval_seconds else None]
             self.due_at = self.timing.after(max(filter(None, floors), default=None)) if self.enabled else None
             if self.has_ended(now()):

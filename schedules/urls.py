@@ -1,13 +1,12 @@
 from django.urls import path
 
+from projects.base.admin import list_page
 from schedules import views
+from schedules.models import Schedule
 
 urlpatterns = [
-    path("schedules/", views.schedules, name="schedules"),
-    path("schedules/new/", views.edit, name="schedule-new"),
+    path("schedules/", list_page(Schedule), name="schedules"),
     path("schedules/<int:pk>/", views.schedule, name="schedule"),
-    path("schedules/<int:pk>/edit/", views.edit, name="schedule-edit"),
     path("schedules/<int:pk>/enable/", views.switch, {"enabled": True}, name="schedule-enable"),
     path("schedules/<int:pk>/disable/", views.switch, {"enabled": False}, name="schedule-disable"),
-    path("schedules/<int:pk>/delete/", views.delete, name="schedule-delete"),
 ]

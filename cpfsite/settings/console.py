@@ -14,7 +14,7 @@ PACKAGE = Path(__file__).resolve().parent.parent
 
 INSTALLED_APPS = [
     "unfold.apps.BasicAppConfig",
-    "django.contrib.admin.apps.SimpleAdminConfig",
+    "projects.base.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -60,7 +60,8 @@ warnings.filterwarnings("ignore", "No directory at", UserWarning)  # WhiteNoise'
 LOGIN_URL = "/admin/login/"
 LOGIN_REDIRECT_URL = "/"
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
 ]
 
 ALLOWED_HOSTS = listed("CPF_ALLOWED_HOSTS") or ["localhost", "127.0.0.1", "[::1]"]

@@ -35,9 +35,10 @@ UNFOLD: dict[str, Any] = {
             ("Analyses", "science", "analyses", Role.VIEWER),
             ("Flows", "sync_alt", "flows", Role.VIEWER),
         ],
-        "Access": [
+        "Administration": [
             ("Users", "group", "users", Role.SUPERUSER),
             ("API tokens", "key", "tokens", Role.VIEWER),
+            ("Admin", "table", "admin:index", Role.VIEWER),
         ],
     },
 }

@@ -1,4 +1,4 @@
-"""The list of jobs, and a job's report, log, omissions, comparison and bins. Every filter is in the URL."""
+"""A job's report, log, omissions, comparison and bins. Every filter is in the URL."""
 
 from typing import Any
 
@@ -17,10 +17,9 @@ from pipelines.models import Job, Omission, WorkItem
 from pipelines.models.job import LOG_LEVELS
 from projects.base.listing import Listing
 from projects.base.pages import PAGE_SIZE, page, paged, render
-from projects.db.storable import storable_text, uri_key
+from projects.db.storable import uri_key
 from projects.errors import CpfError
-from projects.models import Document, Project
-from projects.search import filter_contains
+from projects.models import Document
 
 CAUSES_SHOWN = 20
 
@@ -39,26 +38,6 @@ def _render_job(request: HttpRequest, template: str, job: Job, context: dict[str
         "can_undo": played and not (job.is_active or job.plan["dry_run"] or job.tallies.get("undone")),
     }
     return render(request, template, framed | context)
-
-
-@page()
-def job_list(request: HttpRequest) -> HttpResponse:
-    given = {name: storable_text(request.GET.get(name, "")) for name in ("project", "status", "kind", "q")}
-    project = get_object_or_404(Project, slug=given["project"]) if given["project"] else None
-    exactly = {name: value for name, value in (given | {"project": project}).items() if value and name != "q"}
-    jobs = filter_contains(Job.objects.listed().filter(**exactly), given["q"], "name", "started_by", "key")
-    shown = paged(request, Listing(jobs, Job.objects.select_related("project").defer("tallies")), 50)
-    context = {
-        "title": project.name if project else "Jobs",
-        "project": project,
-        "projects": Project.objects.values_list("slug", "name"),
-        "statuses": Job.Status.choices,
-        "kinds": [kind for kind in Job.Kind.choices if kind[0] != Job.Kind.PREVIEW],
-        "page": shown,
-        "filtered": any(given[name] for name in ("status", "kind", "q")),
-        "busy": any(job.is_active for job in shown),
-    }
-    return render(request, "logs/jobs.html", context)
 
 
 @page()

@@ -1,4 +1,4 @@
-"""Browsing a project's documents, and one document with its versions."""
+"""One document, with its preview, its versions and the jobs that wrote them."""
 
 import json
 from base64 import b64encode
@@ -6,11 +6,7 @@ from html import escape
 from typing import Any
 from urllib.parse import urlencode
 
-from django.contrib import messages
-from django.db.models import F
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
 
 from pipelines.engine.project import StoredProject
 from pipelines.html.preview import MAX_BYTES, Preview
@@ -19,47 +15,14 @@ from pipelines.models.triggers import states_of
 from pipelines.sdk.content_types import is_text, split_content_type
 from pipelines.sdk.exceptions import ItemError
 from pipelines.sdk.item import Item
-from projects import blobs, history, repository
-from projects.base.listing import Listing
+from projects import blobs
 from projects.base.pages import number_in, page, paged, render, sandboxed
 from projects.diffs import text_diff
-from projects.errors import CpfError, NotFoundError
-from projects.models import Project, Version
-from projects.repository import Write
-from projects.roles import Role
-from projects.search import find_documents
+from projects.models import Version
+from projects.views.documents import link_to, version_in
 
 MAX_SHOWN = 500_000  # Characters of a document that a page shows. A download has them all.
 VIEWS = ("preview", "metadata", "content", "source", "versions")
-
-
-@page()
-def document_list(request: HttpRequest, slug: str) -> HttpResponse:
-    project, given = get_object_or_404(Project, slug=slug), request.GET
-    filters = {name: given.get(name, "") for name in ("media_type", "collection")}
-    filters["pattern" if given.get("regex") else "search"] = given.get("q", "")
-    hidden, problem = bool(given.get("hidden")), ""
-    try:
-        found = find_documents(project, hidden=hidden, **filters)
-    except CpfError as error:
-        found, problem = Version.objects.none(), str(error)
-    latest = Version.objects.filter(number=F("document__version")).select_related("document")
-    if any(filters.values()):
-        rows = Listing(found, latest, key="document_id", scanned=True)
-    else:  # One index lists the documents, without a look at their versions.
-        rows = Listing(project.documents.filter(hidden__in=[hidden]).order_by("id"), latest, key="document_id")
-    context = {"title": project.name, "project": project, "page": paged(request, rows), "problem": problem}
-    return render(request, "pipelines/documents.html", context | {"filtered": hidden or any(filters.values())})
-
-
-def _version(request: HttpRequest, slug: str) -> Version:
-    """The one that `?uri=` and `?version=` name, by default the latest. Its document may be hidden."""
-    uri, number = request.GET.get("uri", ""), request.GET.get("version")
-    versions = Version.objects.filter(document__project=get_object_or_404(Project, slug=slug)).at(uri)
-    versions = versions.filter(number=number_in(number) or 0) if number else versions.order_by("-number")
-    if not (version := versions.select_related("document__project").first()):
-        raise NotFoundError(f"The project has no {'such version of ' if number else 'document '}{uri[:300]!r}.")
-    return version
 
 
 def _content(version: Version, *, source: bool = False) -> tuple[bytes, str]:
@@ -78,18 +41,13 @@ def _pretty(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False, sort_keys=True)
 
 
-def _link(version: Version, **parameters: object) -> str:
-    document = version.document
-    return f"{reverse('document', args=[document.project.slug])}?{urlencode({'uri': document.uri, **parameters})}"
-
-
 def _framed(version: Version) -> bool:
     return Item("", b"", version.media_type).is_page or version.media_type.startswith("image/")
 
 
 @page()
 def document(request: HttpRequest, slug: str) -> HttpResponse:
-    version = _version(request, slug)
+    version = version_in(request, slug)
     view = request.GET.get("view", "") if request.GET.get("view") in VIEWS else "preview"
     pinned = {"version": version.number} if "version" in request.GET else {}
     context: dict[str, Any] = {
@@ -100,7 +58,7 @@ def document(request: HttpRequest, slug: str) -> HttpResponse:
         "which": urlencode({"uri": version.document.uri, "version": version.number}),
         "view": view,
         "tab": view.title(),
-        "tabs": [(name.title(), _link(version, **pinned, view=name)) for name in VIEWS],
+        "tabs": [(name.title(), link_to(version, **pinned, view=name)) for name in VIEWS],
         "states": states_of([version.document_id]).get(version.document_id, {}),
     }
     if view == "versions":
@@ -143,7 +101,7 @@ def _history(request: HttpRequest, version: Version) -> dict[str, Any]:
 @page()
 def content(request: HttpRequest, slug: str) -> HttpResponse:
     """The stored bytes or their source as a download, or with `?preview` the document for a frame."""
-    version = _version(request, slug)
+    version = version_in(request, slug)
     data, content_type = _content(version, source="source" in request.GET)
     if "preview" not in request.GET:
         name = version.document.uri.partition("?")[0].rstrip("/").rpartition("/")[2][-100:]
@@ -158,19 +116,3 @@ def content(request: HttpRequest, slug: str) -> HttpResponse:
             html = _text(version) or ""  # XHTML that is not well formed.
     preview = Preview(StoredProject(version.document.project), version.document.uri)
     return sandboxed(preview.plain(html), "text/html; charset=utf-8")
-
-
-@page(None, Role.DESIGNER)
-def restore(request: HttpRequest, slug: str) -> HttpResponse:
-    version = _version(request, slug)
-    write = history.restore(version)
-    as_new = f", as version {write.version}" if write.is_new_version else ""
-    messages.success(request, f"Restored version {version.number}{as_new}.")
-    return redirect(_link(version, view="versions"))
-
-
-@page(None, Role.DESIGNER)
-def delete(request: HttpRequest, slug: str) -> HttpResponse:
-    version = _version(request, slug)
-    repository.commit(version.document.project_id, [Write(version.document.uri, None)])
-    return redirect(_link(version))

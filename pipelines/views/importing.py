@@ -1,37 +1,15 @@
 """The dialog that imports files, from the list of pipelines or of domains."""
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from pipelines.formats import pipeline_file
+from pipelines.forms.importing import ImportForm
 from pipelines.grants import Actor
 from pipelines.importing import import_files
 from pipelines.models import Revision
 from projects.base.pages import errors_on, page, render
-from projects.models import Project
 from projects.roles import Role
-
-
-class ManyFiles(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class ImportForm(forms.Form):
-    uploads = forms.Field(
-        label="Files",
-        widget=ManyFiles,
-        help_text="Pipeline files, or MarkLogic's pipelines and domains. A name that exists gets a new revision. "
-        "If any is invalid, none is saved.",
-    )
-    project = forms.ModelChoiceField(Project.objects.all(), required=False, help_text="Only a domain needs one.")
-
-    def clean_uploads(self) -> list[tuple[str, bytes]]:
-        for file in (files := self.cleaned_data["uploads"]):
-            if file.size > pipeline_file.MAX_BYTES:
-                raise forms.ValidationError(f"{file.name} is larger than {pipeline_file.MAX_BYTES >> 20} MB.")
-        return [(file.name, file.read()) for file in files]
 
 
 @page(Role.DESIGNER, Role.DESIGNER)

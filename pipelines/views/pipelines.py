@@ -1,33 +1,17 @@
-"""The list of pipelines, and their files: import, export, history and deletion."""
+"""A pipeline's file: where a new one starts from, its export, and its history."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from pipelines import retention
-from pipelines.builder.usage import current_revisions, users_of
 from pipelines.formats import pipeline_file
 from pipelines.grants import Actor
 from pipelines.models import Pipeline, Revision
 from pipelines.revisions import save_pipeline, stock_pipelines
 from pipelines.triggers.domains.modules import save_state_pipeline
 from projects.base.pages import number_in, page, paged, render, sandboxed
-from projects.db.storable import storable_text
 from projects.diffs import text_diff
-from projects.errors import CpfError
 from projects.roles import Role
-from projects.search import filter_contains
-
-
-@page()
-def pipeline_list(request: HttpRequest) -> HttpResponse:
-    revisions = current_revisions().defer("source").prefetch_related("pipeline__attachments__project")
-    words = storable_text(request.GET.get("q", "").strip())
-    revisions = filter_contains(revisions, words, "pipeline__name", "pipeline__description")
-    if (kind := request.GET.get("kind")) in Pipeline.Kind.values:
-        revisions = revisions.filter(pipeline__kind=kind)
-    context = {"title": "Pipelines", "page": paged(request, revisions), "words": words, "kind": kind}
-    return render(request, "pipelines/pipelines.html", context)
 
 
 @page(Role.DESIGNER)
@@ -72,23 +56,4 @@ def history(request: HttpRequest, pk: int) -> HttpResponse:
             "other": other,
             "diff": text_diff(other.source if other else "", shown.source),
         },
-    )
-
-
-@page(Role.DESIGNER, Role.DESIGNER)
-def delete(request: HttpRequest, pk: int) -> HttpResponse:
-    pipeline, refusal = get_object_or_404(Pipeline, pk=pk), ""
-    if request.method == "POST":
-        try:
-            retention.delete_pipeline(pipeline)
-        except CpfError as error:
-            refusal = str(error)
-        else:
-            messages.success(request, f"Deleted the pipeline {pipeline.name}.")
-            return redirect("pipelines")
-    context = {"title": f"Delete {pipeline.name}?", "submit": "Delete", "tone": "danger", "refusal": refusal}
-    return render(
-        request,
-        "pipelines/delete_pipeline.html",
-        {**context, "losses": retention.what_goes_with(pipeline), "users": users_of(pipeline.name)},
     )

@@ -1,5 +1,5 @@
 from django.apps import AppConfig
-from django.db.models.signals import pre_save
+from django.db.models.signals import post_save, pre_save
 
 
 class AccountsConfig(AppConfig):
@@ -10,6 +10,8 @@ class AccountsConfig(AppConfig):
     verbose_name = "Accounts"
 
     def ready(self) -> None:
+        from projects.accounts.lockout import lift_with_new_password
         from projects.accounts.sessions import end_sessions_with_activity
 
         pre_save.connect(end_sessions_with_activity, sender="auth.User")
+        post_save.connect(lift_with_new_password, sender="auth.User")

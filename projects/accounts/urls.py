@@ -1,13 +1,13 @@
+from django.contrib.auth.models import User
 from django.urls import path
 
-from projects.accounts.views import tokens, users
+from projects.accounts import views
+from projects.accounts.models import Token
+from projects.base.admin import list_page
 
 urlpatterns = [
-    path("users/", users.user_list, name="users"),
-    path("users/new/", users.edit, name="user-new"),
-    path("users/<int:pk>/", users.edit, name="user"),
-    path("users/<int:pk>/delete/", users.delete, name="user-delete"),
-    path("password/", users.change_password, name="password"),
-    path("tokens/", tokens.tokens, name="tokens"),
-    path("tokens/<int:pk>/revoke/", tokens.revoke, name="token-revoke"),
+    path("users/", list_page(User), name="users"),
+    path("users/<int:pk>/unlock/", views.unlock, name="user-unlock"),
+    path("password/", views.change_password, name="password"),
+    path("tokens/", list_page(Token), name="tokens"),
 ]

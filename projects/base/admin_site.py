@@ -1,17 +1,29 @@
 """The admin site, whose frame and navigation every page of the console shares."""
 
+from collections import defaultdict
+from operator import attrgetter
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LogoutView
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest
-from django.urls import URLPattern, path, reverse
-from django.views.generic import RedirectView
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, URLResolver, include, path, reverse
 from unfold.sites import UnfoldAdminSite
 
+from projects.base.pages import page, render
 from projects.roles import Role, role_of
+
+# The index's heading for each app's models. Any other app's come under the first.
+SUBJECTS = {
+    "pipelines": "Work",
+    "projects": "Content",
+    "websites": "Content",
+    "auth": "Access",
+    "api": "Access",
+    "admin": "Access",
+}
 
 
 class LoginForm(AuthenticationForm):
@@ -28,31 +40,53 @@ class ConsoleSite(UnfoldAdminSite):  # type: ignore[misc]
     def has_permission(self, request: HttpRequest) -> bool:
         return role_of(request.user) >= Role.VIEWER
 
-    def get_urls(self) -> list[URLPattern]:
-        """No model is registered, so the admin's own pages are those for logging in and out."""
+    def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
+        """Leave out what declares no roles: the admins that come with Django and django-q2."""
+        if hasattr(admin_class, "read_role"):
+            super().register(model_or_iterable, admin_class, **options)
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
         return [
-            path("", RedirectView.as_view(pattern_name="home"), name="index"),
+            path("", page()(self.index), name="index"),
             path("login/", self.login, name="login"),
             path("logout/", LogoutView.as_view(next_page="admin:login"), name="logout"),
+            *(
+                path(f"{model._meta.app_label}/{model._meta.model_name}/", include(each.urls))
+                for model, each in self._registry.items()
+            ),
         ]
+
+    def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """List every model that the user may see."""
+        apps = defaultdict(list)
+        for each in sorted(self._registry.values(), key=attrgetter("heading")):
+            if each.has_view_permission(request):
+                apps[SUBJECTS.get(each.opts.app_label, "Work")].append((each, each.url("changelist")))
+        listed = {subject: apps[subject] for subject in SUBJECTS.values() if subject in apps}
+        return render(request, "admin/index.html", {"title": "Admin", "apps": listed})
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        """Return nothing. Django would work it out for every page, and none shows it."""
+        return []
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         role = role_of(request.user)
         may = {"operate": role >= Role.OPERATOR, "design": role >= Role.DESIGNER, "administer": role >= Role.SUPERUSER}
         return {**super().each_context(request), "may": may}
 
-    def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
-        """The links that the user's role may follow. The current one is that whose path begins the page's."""
+    def get_sidebar_list(self, request: HttpRequest, section: str = "") -> list[dict[str, Any]]:
+        """Return the links that the user's role may follow.
+
+        The current one is the URL that `section` names, or else that whose path begins the page's.
+        """
         groups = []
         for heading, entries in settings.UNFOLD["NAVIGATION"].items():
             links = []
             for title, icon, name, role in entries:
                 if role_of(request.user) >= role:
                     link = reverse(name)
-                    active = request.path == link or (link != "/" and request.path.startswith(link))
+                    begins = request.path == link or (link != "/" and request.path.startswith(link))
+                    active = name == section if section else begins
                     links.append({"title": title, "icon": icon, "link": link, "active": active})
             groups.append({"title": heading, "items": links})
         return groups
-
-
-site = ConsoleSite()

@@ -6,8 +6,9 @@ from functools import wraps
 from typing import Any
 
 from django import forms, shortcuts
-from django.contrib import messages
+from django.contrib import admin, messages
 from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Page, Paginator
 from django.http import (
     Http404,
@@ -21,7 +22,6 @@ from django.http.response import HttpResponseBase
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
-from projects.base.admin_site import site
 from projects.errors import ConflictError, CpfError, NotFoundError
 from projects.roles import Role, role_of
 
@@ -35,13 +35,16 @@ def page(read: Role | None = Role.VIEWER, write: Role | None = None) -> Callable
     """Guard a view: GET needs the role `read`, and POST the role `write`. None refuses that method.
 
     The view gets them as `read_role` and `write_role`. A `CpfError` becomes an error page, or after a POST
-    a message on the page that it came from.
+    a message on the page that it came from. A dialog that cannot be saved stays open, and shows the error.
     """
     needs = {method: role for method, role in {"GET": read, "HEAD": read, "POST": write}.items() if role}
 
     def decorate(view: View) -> View:
         def answer(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            saves_dialog = request.method == "POST" and _in_dialog(request)
             if not request.user.is_authenticated:
+                if saves_dialog:
+                    return error_page(request, 403, "You have been logged out. Log in in another tab, and try again.")
                 # A button or a dialog cannot be returned to, but the page that it was on can.
                 is_page = request.method != "POST" and "HX-Request" not in request.headers
                 return redirect_to_login(request.get_full_path() if is_page else back(request)["Location"])
@@ -53,8 +56,10 @@ def page(read: Role | None = Role.VIEWER, write: Role | None = None) -> Callable
                 return view(request, *args, **kwargs)
             except Http404:
                 return error_page(request, 404, "It does not exist, or has been deleted.")
+            except PermissionDenied as error:
+                return error_page(request, 403, str(error) or "Your role does not allow this.")
             except CpfError as error:
-                if request.method == "POST":
+                if request.method == "POST" and not saves_dialog:
                     messages.error(request, str(error))
                     return back(request)
                 status = 404 if isinstance(error, NotFoundError) else 409 if isinstance(error, ConflictError) else 400
@@ -76,10 +81,14 @@ def page(read: Role | None = Role.VIEWER, write: Role | None = None) -> Callable
 
 def render(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:
     """Render in the admin's frame. The context gains `may.operate`, `may.design` and `may.administer`."""
-    request.current_app = site.name
-    in_dialog = request.headers.get("HX-Target") == "dialog"
-    framed = {**site.each_context(request), "in_dialog": in_dialog, "refreshing": "X-Refresh" in request.headers}
+    request.current_app = admin.site.name
+    in_dialog = _in_dialog(request)
+    framed = {**admin.site.each_context(request), "in_dialog": in_dialog, "refreshing": "X-Refresh" in request.headers}
     return shortcuts.render(request, template, framed | context, status=status)
+
+
+def _in_dialog(request: HttpRequest) -> bool:
+    return request.headers.get("HX-Target") == "dialog"
 
 
 def error_page(request: HttpRequest, status: int, message: str) -> HttpResponse:

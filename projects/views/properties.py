@@ -1,25 +1,34 @@
-"""The dialog for a project's property."""
+"""Setting and removing a project's properties."""
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 
 from projects import resources
-from projects.base.pages import page
+from projects.base.admin import record
+from projects.base.pages import errors_on, page, render
 from projects.forms import PropertyForm
 from projects.models import Project
 from projects.roles import Role
-from projects.views.dialog import named_dialog
 
 
 @page(Role.DESIGNER, Role.DESIGNER)
 def edit_property(request: HttpRequest, slug: str) -> HttpResponse:
+    """Add a property, or change the one that `?name=` gives."""
     project = get_object_or_404(Project, slug=slug)
-    form = PropertyForm(request.POST or None, initial={"value": project.properties.get(request.GET.get("name"))})
-    return named_dialog(
-        request,
-        "Property",
-        form,
-        lambda name, value: resources.set_properties(project, {name: value}),
-        slug,
-        project.properties,
-    )
+    form = PropertyForm(request.POST or None, project, request.GET.get("name", ""))
+    if form.is_valid():
+        with errors_on(form):
+            name, value = form.cleaned_data["name"], form.cleaned_data["value"]
+            resources.set_properties(project, {name: value})
+            record(request, project, f"Set the property {name} to “{value[:100]}”.")
+            return redirect("project", slug)
+    return render(request, "projects/base/dialog.html", {"title": "Property", "form": form})
+
+
+@page(None, Role.DESIGNER)
+def remove_property(request: HttpRequest, slug: str) -> HttpResponse:
+    project, name = get_object_or_404(Project, slug=slug), request.POST.get("name", "")
+    if name in project.properties:
+        resources.set_properties(project, {name: None})
+        record(request, project, f"Removed the property {name}.")
+    return redirect("project", slug)

@@ -20,4 +20,4 @@ if (line) {
 
 form.addEventListener("submit", () => (unsaved = false));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-if (!editor.getReadOnly()) onSaveKey(() => form.requestSubmit());
+onSaveKey(() => form.requestSubmit());

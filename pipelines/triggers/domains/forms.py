@@ -6,6 +6,8 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
 
 from pipelines.catalogue import Catalogue
 from pipelines.formats import marklogic
@@ -17,11 +19,35 @@ from pipelines.models.triggers import Domain, ModuleMapping, full_state, short_s
 from pipelines.sdk.fields import as_invalid
 from pipelines.triggers import callables, widgets
 from pipelines.triggers.domains import marklogic_modules, modules
+from projects.base.forms import AdminForm
 from projects.db.storable import storable_text
 from projects.errors import CpfError
 
 
-class DomainForm(forms.ModelForm):  # type: ignore[type-arg]
+class _PipelineRows(forms.MultipleHiddenInput):
+    """A row for each state pipeline. Rows can be added, removed and put in order."""
+
+    input_type, use_fieldset = "rows", True
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        offered = Pipeline.objects.filter(kind=Pipeline.Kind.STATE).values_list("name", flat=True)
+        context = {"names": value, "offered": list(offered)}
+        return render_to_string("pipelines/triggers/domains/pipeline_rows.html", context)
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:
+        return [*filter(None, super().value_from_datadict(data, files, name) or ())]
+
+
+class DomainForm(AdminForm):
+    fixed = ("project",)
+
+    pipeline = forms.Field(
+        label="State pipelines",
+        required=False,
+        widget=_PipelineRows,
+        help_text="Between transitions of equal priority, the earlier pipeline wins.",
+    )
+
     class Meta:
         model = Domain
         fields = ["name", "project", "scope", "uri", "depth", "description"]
@@ -29,14 +55,8 @@ class DomainForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["project"].disabled = bool(self.instance.pk)
-        self.offered = list(Pipeline.objects.filter(kind=Pipeline.Kind.STATE).values_list("name", flat=True))
-        saved = [pipeline.name for pipeline in self.instance.pipelines] if self.instance.pk else []
-        self.chosen = (
-            [*filter(None, self.data.getlist("pipeline"))]
-            if isinstance(self.data, QueryDict) and self.is_bound
-            else saved
-        )
+        linked = [self.initial["pipeline"]] if "pipeline" in self.initial else []
+        self.initial["pipeline"] = [each.name for each in self.instance.pipelines] if self.instance.pk else linked
 
 
 class _Box(forms.MultiWidget):
@@ -187,17 +207,25 @@ class TransitionForm(_Revising):
         return Transition(**given, rules=[rule for rule in rules if rule.condition or rule.action])
 
 
-class MappingForm(forms.Form):
+class MappingForm(AdminForm):
+    fixed = ("module",)
+
     options = forms.CharField(
         required=False,
-        widget=widgets.lines(3, "NAME = VALUE, a line each"),
+        widget=widgets.lines(3, "NAME = VALUE, one per line"),
         help_text="A pipeline's are STEP.OPTION. A task also gets those of the module's own options that it knows.",
     )
 
-    def __init__(self, data: QueryDict | None, module: modules.Foreign) -> None:
-        saved = module.mapping or ModuleMapping()
-        super().__init__(data, initial={"target": saved.target, "options": widgets.write_options(saved.options)})
-        self.fields = {"target": widgets.task_or_pipeline("Run instead", role=module.role), **self.fields}
+    class Meta:
+        model = ModuleMapping
+        fields = ["module", "target"]
+        help_texts = {"module": "Its path, as state pipelines name it."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        role = next((each.role for each in modules.foreign_modules() if each.path == self.initial.get("module")), "")
+        self.fields["target"] = widgets.task_or_pipeline("Run instead", role=role)
+        self.initial["options"] = widgets.write_options(self.instance.options)
 
     def clean_options(self) -> dict[str, list[str]]:
         return widgets.read_options(storable_text(self.cleaned_data["options"]))

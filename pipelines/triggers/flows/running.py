@@ -11,7 +11,9 @@ from uuid import uuid4
 import orjson
 from django.conf import settings
 from django.db import transaction
-from django.db.models import JSONField, Q, QuerySet, Value
+from django.db.models import OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast, Concat
 
 from pipelines.engine import jobs, leases, stages
 from pipelines.engine.context import StoredContext
@@ -61,6 +63,10 @@ def save_flow(flow: Flow) -> Flow:
     namesakes = Flow.objects.filter(name=flow.name).exclude(pk=flow.pk).values_list("entity", flat=True)
     if flow.entity.casefold() in map(str.casefold, namesakes):
         raise ConflictError(f"The entity {flow.entity!r} has another flow named {flow.name!r}.")
+    before = Flow.objects.filter(pk=flow.pk).exclude(entity=flow.entity, name=flow.name, pipeline=flow.pipeline).first()
+    for job in jobs_of(before).played() if before else ():  # type: ignore[attr-defined]
+        with leases.locked_job(job):
+            job.tallies["flow"] = flow.pk
     flow.save()
     return flow
 
@@ -109,10 +115,26 @@ def start(
 
 
 def jobs_of(flow: Flow) -> QuerySet[Job]:
-    """Return the flow's whole runs and the standing jobs of its calls, newest first."""
-    whole = Q(kind="played", pipeline=flow.pipeline_id, plan__parameters__flow=Value(flow.name, JSONField()))
-    whole &= Q(plan__parameters__entity=Value(flow.entity, JSONField()))
-    return Job.objects.filter(whole | Q(kind="flow", key__startswith=f"{flow.pk} ")).select_related("project")
+    """Return its whole runs and the standing jobs of its calls, newest first."""
+    return _jobs(*map(Value, (flow.pk, flow.entity, flow.name, flow.pipeline_id))).select_related("project")
+
+
+def with_latest_job(flows: QuerySet[Flow]) -> QuerySet[Flow]:
+    """Give each flow `job_id`, `job_status`, `job_done` and `job_failed`."""
+    latest = _jobs(*map(OuterRef, ("pk", "entity", "name", "pipeline")))[:1]
+    return flows.annotate(
+        **{f"job_{name}": Subquery(latest.values(name)) for name in ("id", "status", "done", "failed")}
+    )
+
+
+def _jobs(pk: Any, entity: Any, name: Any, pipeline: Any) -> QuerySet[Job]:
+    """A whole run is known by the names in its plan, or else by the mark that it got when the flow was renamed."""
+    paths = {"entity": "plan__parameters__entity", "flow": "plan__parameters__flow", "mark": "tallies__flow"}
+    found = Job.objects.alias(**{alias: Cast(KT(path), TextField()) for alias, path in paths.items()})
+    number = Cast(pk, TextField())
+    named = Q(pipeline=pipeline, entity=entity, flow=name) & ~Q(tallies__has_key="flow")
+    called = Q(kind="flow", key__startswith=Concat(number, Value(" "), output_field=TextField()))
+    return found.filter(Q(kind="played") & (named | Q(mark=number)) | called)
 
 
 def collect(flow: Flow, options: Mapping[str, Any], source: Project | None = None) -> list[str]:

@@ -3,49 +3,19 @@
 import shlex
 from uuid import uuid4
 
-from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import urlencode
 
 from pipelines.grants import Actor
-from pipelines.models import Pipeline
 from pipelines.models.triggers import Flow
-from pipelines.triggers import widgets
 from pipelines.triggers.flows import running
+from pipelines.triggers.flows.forms import RunForm
+from projects.base.admin import links_for
 from projects.base.pages import errors_on, page, paged, render
 from projects.roles import Role
 
 _FLOWS = Flow.objects.select_related("pipeline", "source", "target")
-
-
-class FlowForm(forms.ModelForm):  # type: ignore[type-arg]
-    pipeline = forms.ModelChoiceField(
-        Pipeline.objects.filter(kind=Pipeline.Kind.TASK),
-        help_text="Its selector is the collector, and its store step writes to the target.",
-    )
-
-    class Meta:
-        model = Flow
-        fields = ["entity", "name", "pipeline", "source", "target"]
-
-
-class RunForm(forms.Form):
-    identifiers = forms.CharField(
-        required=False,
-        widget=widgets.lines(3),
-        help_text="URIs in the source, a line each. With none, the collector runs.",
-    )
-    options = forms.CharField(
-        required=False, widget=widgets.lines(2, "{}"), help_text="A JSON object for tasks to read."
-    )
-
-
-@page()
-def flow_list(request: HttpRequest) -> HttpResponse:
-    flows = [(each, running.jobs_of(each).first()) for each in _FLOWS.all()]
-    return render(request, "pipelines/triggers/flows/flows.html", {"title": "Flows", "flows": flows})
 
 
 @page()
@@ -57,27 +27,12 @@ def flow(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "title": str(found),
         "flow": found,
+        "links": links_for(request, found),
         "page": paged(request, running.jobs_of(found), 25),
         "url": f"{route}?{'&'.join(f'rs:{urlencode([pair])}' for pair in query.items())}",
         "command": shlex.join(["cpf", "runflow", found.entity, found.name]),
     }
     return render(request, "pipelines/triggers/flows/flow.html", context)
-
-
-@page(Role.DESIGNER, Role.DESIGNER)
-def edit(request: HttpRequest, pk: int | None = None) -> HttpResponse:
-    form = FlowForm(request.POST or None, instance=get_object_or_404(Flow, pk=pk) if pk else None)
-    if form.is_valid():
-        with errors_on(form):
-            return redirect("flow", running.save_flow(form.instance).pk)
-    return render(request, "projects/base/dialog.html", {"title": "Edit flow" if pk else "New flow", "form": form})
-
-
-@page(None, Role.DESIGNER)
-def delete(request: HttpRequest, pk: int) -> HttpResponse:
-    (found := get_object_or_404(Flow, pk=pk)).delete()
-    messages.success(request, f"Deleted the flow {found}.")
-    return redirect("flows")
 
 
 @page(Role.OPERATOR, Role.OPERATOR)

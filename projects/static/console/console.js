@@ -18,18 +18,57 @@ document.addEventListener("click", (event) => {
 document.addEventListener("htmx:afterSwap", ({ detail: { target } }) => {
   if (target.id !== "dialog") return;
   if (!target.open) target.showModal();
-  target.querySelector("[aria-invalid=true]")?.focus();
+  target.querySelector("[aria-invalid=true], [autofocus]")?.focus();
+  target.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
+  target.onclose = () => target.querySelector("[data-reload-on-close]") && location.reload();
 });
 
-// A dialog that is refused says why on a page of its own.
-document.addEventListener("htmx:responseError", ({ detail }) => {
-  if (detail.target.id === "dialog") location.assign(detail.pathInfo.requestPath);
-});
+// A dialog that cannot be opened says why on a page of its own. One that cannot be saved keeps what was typed.
+function explainFailure({ detail: { target, elt: form, xhr, pathInfo } }) {
+  if (target.id !== "dialog") return;
+  if (!target.contains(form)) return location.assign(pathInfo.requestPath);
+  const said = new DOMParser().parseFromString(xhr.responseText, "text/html").getElementById("problem")?.textContent;
+  const reason = { 0: "The server did not answer.", 413: "It is too large." }[xhr.status] ?? `The server failed, with error ${xhr.status}.`;
+  const notice = Object.assign(document.createElement("p"), { id: "failure", className: "notice error", role: "alert" });
+  notice.textContent = `That did not go through. ${said ?? reason} What you typed is still here.`;
+  document.getElementById("failure")?.remove();
+  form.querySelector(":scope > .row.end").before(notice);
+  notice.scrollIntoView({ block: "nearest" });
+  form.ariaBusy = null;
+}
+for (const failure of ["responseError", "sendError", "sendAbort", "timeout"]) document.addEventListener(`htmx:${failure}`, explainFailure);
 
-// `data-confirm` on a form or its button asks first.
+// A form is sent once, however often its button is pressed. `data-confirm` on it or its button asks first.
 document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  const form = event.target;
+  if (form.method !== "post") return;
+  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (form.ariaBusy || (question && !confirm(question))) return event.preventDefault(), event.stopPropagation();
+  // Logging in again, in another tab, has changed the token.
+  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
+  if (token && form.elements.csrfmiddlewaretoken) form.elements.csrfmiddlewaretoken.value = token;
+  form.ariaBusy = "true";
+  if (!form.closest("dialog")) setTimeout(() => (form.ariaBusy = null), 15000); // Its loading may have been stopped.
+}, true);
+addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
+
+// `data-max-bytes` on a file input refuses a larger file before it is sent.
+document.addEventListener("change", ({ target }) => {
+  const { maxBytes } = target.dataset;
+  if (maxBytes) target.setCustomValidity(target.files[0]?.size > maxBytes ? `The file is larger than ${maxBytes / 2 ** 20} MB.` : "");
+});
+
+// Lists in a form: `data-add` names a template to append to the `data-rows` before it; `data-move` is up or out.
+document.addEventListener("click", ({ target }) => {
+  const { add, move } = target.closest("[data-add], [data-move]")?.dataset ?? {};
+  if (add) {
+    const rows = target.closest("fieldset").querySelector("[data-rows]");
+    rows.append(document.getElementById(add).content.cloneNode(true));
+    rows.lastElementChild.querySelector("select, input:not([type=hidden])").focus();
+  }
+  const row = target.closest("[data-row]");
+  if (move === "out") row.remove();
+  if (move === "up") row.previousElementSibling?.before(row);
 });
 
 // An element with an id and `data-live="SECONDS"` follows the server's page, until it arrives without that attribute.

@@ -1,7 +1,6 @@
 """The pages of domains, and of one document's states."""
 
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
@@ -9,32 +8,16 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from pipelines.engine import jobs
-from pipelines.models import Pipeline
 from pipelines.models.triggers import Domain, full_state, short_state
 from pipelines.triggers.domains import domains, modules
 from pipelines.triggers.domains.diagram import diagram
-from pipelines.triggers.domains.forms import DomainForm, ReprocessForm
-from projects.base.pages import errors_on, page, paged, render
+from pipelines.triggers.domains.forms import ReprocessForm
+from projects.base.admin import links_for
+from projects.base.pages import page, paged, render
 from projects.models import Project
 from projects.roles import Role
 
 HISTORY_ROWS = 200
-
-
-@page()
-def domain_list(request: HttpRequest) -> HttpResponse:
-    shown = Q(states__document__hidden=False)
-    counted = Domain.objects.annotate(
-        total=Count("states", shown),
-        active=Count("states", shown & ~Q(states__status="done")),
-        errors=Count("states", shown & Q(states__error__gt="")),
-    )
-    context = {
-        "domains": counted.select_related("project").prefetch_related("links__pipeline").order_by("name", "id"),
-        "pipelines": Pipeline.objects.filter(kind=Pipeline.Kind.STATE).prefetch_related("domain_links__domain"),
-        "unmapped": [module for module in modules.foreign_modules() if not module.mapping],
-    }
-    return render(request, "pipelines/triggers/domains/domains.html", {"title": "Domains", **context})
 
 
 @page()
@@ -46,6 +29,7 @@ def domain(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "title": found.name,
         "domain": found,
+        "links": links_for(request, found),
         "job": job,
         "waiting_because": jobs.why_waiting(job) if job else "",
         "totals": domains.StateCounts(*map(sum, zip(*by_state.values(), strict=True))),
@@ -56,26 +40,6 @@ def domain(request: HttpRequest, pk: int) -> HttpResponse:
         "page": paged(request, members.select_related("document").order_by("id"), 50),
     }
     return render(request, "pipelines/triggers/domains/domain.html", context)
-
-
-@page(Role.DESIGNER, Role.DESIGNER)
-def edit(request: HttpRequest, pk: int | None = None) -> HttpResponse:
-    form = DomainForm(request.POST or None, instance=get_object_or_404(Domain, pk=pk) if pk else None)
-    if form.is_valid():
-        with errors_on(form):
-            return redirect("domain", domains.save_domain(form.instance, domains.state_pipelines(form.chosen)).pk)
-    return render(
-        request,
-        "pipelines/triggers/domains/domain_form.html",
-        {"title": "Edit domain" if pk else "New domain", "form": form},
-    )
-
-
-@page(None, Role.DESIGNER)
-def delete(request: HttpRequest, pk: int) -> HttpResponse:
-    domains.delete_domain(found := get_object_or_404(Domain, pk=pk))
-    messages.success(request, f"Deleted the {found}.")
-    return redirect("domains")
 
 
 @page(Role.OPERATOR, Role.OPERATOR)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -16,7 +15,7 @@ from pipelines.models.triggers import Domain, short_state
 from pipelines.triggers.domains import domains, forms, marklogic_modules, modules
 from pipelines.triggers.domains.diagram import diagram
 from pipelines.triggers.domains.machine import ERROR, INITIAL, Machine, definition_of
-from projects.base.pages import back, errors_on, number_in, page, render
+from projects.base.pages import errors_on, number_in, page, render
 from projects.errors import ConflictError
 from projects.roles import Role
 
@@ -115,21 +114,3 @@ def module_list(request: HttpRequest) -> HttpResponse:
     return render(
         request, "pipelines/triggers/domains/modules.html", {"title": "Modules", "modules": modules.foreign_modules()}
     )
-
-
-@page(Role.DESIGNER, Role.DESIGNER)
-def map_module(request: HttpRequest) -> HttpResponse:
-    path = request.GET.get("module", "")
-    if not (module := next((each for each in modules.foreign_modules() if each.path == path), None)):
-        raise Http404
-    if "remove" in request.POST:
-        modules.unmap_module(path)
-        return back(request)
-    form = forms.MappingForm(request.POST or None, module)
-    if form.is_valid():
-        with errors_on(form):
-            modules.map_module(path, form.cleaned_data["target"], form.cleaned_data["options"], Actor.of(request.user))
-            messages.success(request, f"Mapped {path}. Documents that have failed on it can now be retried.")
-            return redirect("modules")
-    context = {"title": "Map a module", "message": f"Wherever a state pipeline names {path}:", "form": form}
-    return render(request, "projects/base/dialog.html", context)

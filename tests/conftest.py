@@ -22,6 +22,7 @@ from projects.models import Project
 from projects.repository import Write
 from tests.support import SAMPLE_TASKS, Cpf, pipeline_xml, work
 from tests.support.api import Api
+from tests.support.console import Console
 from tests.support.database import empty_database
 
 DATABASE_URL = os.environ.get("DATABASE_URL", "")
@@ -139,3 +140,9 @@ def program():
         return path
 
     return program
+
+
+@pytest.fixture
+def console(user_in, sample_tasks):
+    """The console, as a designer."""
+    return Console(user_in("Designer"))

@@ -246,12 +246,12 @@ def history_of(model: type[Model]) -> QuerySet[LogEntry]:
 
 def record(request: HttpRequest, obj: Model, sentence: str) -> None:
     """Add to an object's history what a page outside the admin has done to it."""
-    admin.site.get_model_admin(type(obj)).log_change(request, obj, sentence)
+    admin.site.get_model_admin(obj.__class__).log_change(request, obj, sentence)
 
 
 def links_for(request: HttpRequest, obj: Model) -> dict[str, str]:
     """Return the `links` that admin/object_buttons.html shows, for an object's own page."""
-    model_admin: Any = admin.site.get_model_admin(type(obj))
+    model_admin: Any = admin.site.get_model_admin(obj.__class__)
     return dict(model_admin.links(request, obj))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from django import forms
 from django.contrib.admin import SimpleListFilter
 from django.contrib.admin.templatetags.admin_list import result_headers
 from django.contrib.admin.utils import label_for_field, lookup_field
@@ -61,8 +62,14 @@ class Cell(NamedTuple):
     is_number: bool
 
 
+class SearchForm(forms.Form):
+    q = forms.Field(required=False)  # Any text at all, where Django's own would refuse some and list everything.
+
+
 class ChangeList(main.ChangeList):
     """Pages by `?page=` as the rest of the console does, and counts and skips over ids alone."""
+
+    search_form_class = SearchForm
 
     def __init__(self, request: HttpRequest, *args: Any) -> None:
         self.request = request

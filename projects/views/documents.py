@@ -47,7 +47,7 @@ def version_in(request: HttpRequest, slug: str) -> Version:
     return version
 
 
-def link_to(version: Version, **parameters: object) -> str:
+def link_to(version: Version, /, **parameters: object) -> str:
     document = version.document
     return f"{reverse('document', args=[document.project.slug])}?{urlencode({'uri': document.uri, **parameters})}"
 

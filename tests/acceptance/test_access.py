@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from django.contrib import admin
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -19,16 +20,16 @@ from tests.support.api import Api
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 ANONYMOUS = {"healthz", "admin/login/"}
-REDIRECTS = {"admin/", "admin/logout/"}  # They show nothing themselves.
+REDIRECTS = {"admin/logout/"}  # It shows nothing itself.
 # Whatever else writes must ask for a designer at least.
 WRITES_BELOW_DESIGNER = {
-    Role.VIEWER: r"tokens/.*|password/|pipelines/draft/redraw/",
+    Role.VIEWER: r"admin/api/token/.*|password/|pipelines/draft/redraw/",
     Role.OPERATOR: (
-        r".*/(play|jobs|stop|resume|retry|run|reprocess|learn|analyses)/|analyses/.*|(api/v1/)?schedules/.*"
+        r".*/(play|jobs|stop|resume|retry|run|reprocess|learn|analyses)/|analyses/.*|(api/v1/|admin/)?schedules/.*"
         r"|(v1|LATEST)/resources/.*|PATCH .*/attachments/.*"
     ),
 }
-SUPERUSERS_ONLY = r"users/.*|tasks/libraries/.*"
+SUPERUSERS_ONLY = r"users/.*|admin/(auth|admin|pipelines/tasklibrary)/.*"
 
 
 def urls(patterns=None, prefix=""):
@@ -60,6 +61,7 @@ def url_for(project, sample_tasks, put):
     work()
     schedule = Schedule.objects.create(name="Once", project=project, pipeline=pipeline)
     numbers = {"pipelines": pipeline.pk, "jobs": job.pk, "schedules": schedule.pk}
+    numbers |= {model._meta.model_name: row.pk for model in admin.site._registry if (row := model.objects.first())}
 
     def url_for(route):
         route = re.sub(r"(\w+)/<int:\w+>", lambda found: f"{found[1]}/{numbers.get(found[1], 1)}", route)
@@ -116,7 +118,7 @@ def test_each_role_gets_in_where_it_is_enough_and_nowhere_else(name, user_in, ur
 
 def test_a_token_opens_no_page(user_in, url_for):
     client = Api(user_in("superuser")).client
-    assert is_refusal(client.get("/")) and is_refusal(client.post("/tokens/", {"name": "Another"}))
+    assert is_refusal(client.get("/")) and is_refusal(client.post("/admin/api/token/add/", {"name": "Another"}))
 
 
 def test_the_declared_roles_are_those_that_the_manual_promises():

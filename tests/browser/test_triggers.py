@@ -46,7 +46,7 @@ def test_a_state_pipeline_and_its_domain_are_made_with_forms_and_watched_live(pa
     page.get_by_label("Name").fill("Books")
     page.get_by_label("Project", exact=True).select_option(label=project.name)
     page.get_by_label("URI").fill("/books/")
-    page.get_by_label("State pipeline", exact=True).select_option("Stamp")
+    expect(page.get_by_label("State pipeline", exact=True)).to_have_value("Stamp")
     submit(page)
     expect(page.locator("svg.drawing")).to_contain_text("stamped · 0")
     work()
@@ -108,11 +108,13 @@ def test_imported_modules_are_mapped_and_saving_a_transition_loses_nothing(page,
 
 def test_an_analysis_is_added_followed_and_retried(page, project, put, sample_tasks):
     page.goto("/analyses/")
+    press(page, "Listeners (0)")
     press(page, "New listener")
     page.get_by_label("Project", exact=True).select_option(label=project.name)
     page.get_by_label("Task").select_option("task:echo")
     submit(page)
     expect(page.get_by_text("created, updated")).to_be_visible()
+    page.goto("/analyses/")
     press(page, "Analyse")
     page.get_by_label("Task").select_option("task:stamp")
     page.get_by_label("Project", exact=True).select_option(label=project.name)
@@ -154,7 +156,7 @@ def test_a_flow_is_made_with_a_form(page, project):
     page.get_by_label("Name").fill("Harmonize")
     page.get_by_label("Pipeline", exact=True).select_option(label="Harmonize bookings")
     for end in ("Source", "Target"):
-        page.get_by_label(end, exact=True).select_option(label=project.name)
+        page.get_by_role("dialog").get_by_label(end, exact=True).select_option(label=project.name)
     press(page, "Save")
     expect(page.get_by_text("has another flow named")).to_be_visible()
     page.get_by_label("Name").fill("In place")

@@ -100,8 +100,8 @@ def test_a_password_is_refused_in_a_property(project, url):
 
 def test_adding_a_secret_never_replaces_one(project, user_in):
     save_secret(project, "pw", "old.example", "first")
-    console, dialog = Console(user_in("Designer")), f"/projects/{project.slug}/secret/"
-    assert "already has" in console.post(dialog, name="pw", host="old.example", value="second").text
+    console, dialog = Console(user_in("Designer")), "/admin/projects/secret/add/"
+    assert "already has" in console.post(dialog, project=project.pk, name="pw", host="old.example", value="second").text
     assert project.secrets.get().decrypt() == "first"
 
 

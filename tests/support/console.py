@@ -1,9 +1,16 @@
 """The console through HTTP, read as a user would read it."""
 
 from django.test import Client
+from django.urls import reverse
 from lxml import html
 
 MARKUP = '<img src=x onerror="alert(1)">'
+
+
+def admin_url(view, thing):
+    """The admin's URL for a model or, for a view of one object, for that object."""
+    name = f"admin:{thing._meta.app_label}_{thing._meta.model_name}_{view}"
+    return reverse(name, args=[] if isinstance(thing, type) else [thing.pk])
 
 
 class Console:
@@ -24,11 +31,7 @@ class Console:
 
     def submit(self, path, changes=None):
         """Send a dialog's form as it stands, but for the changes. None unticks a box."""
-        form = self.get(path).tree.cssselect("main form")[0]
-        values = {name: value for name, value in form.form_values() if "csrf" not in name}
-        values |= {area.name: area.value.removeprefix("\n") for area in form.cssselect("textarea")}
-        values |= changes or {}
-        return self.post(path, **{name: value for name, value in values.items() if value is not None})
+        return self.post(path, **self.get(path).form(changes))
 
     def download(self, path, **query):
         response = self.client.get(path, {"download": 1, **query})
@@ -46,6 +49,16 @@ class Shown:
     @property
     def text(self):
         return self.all("main")[0]
+
+    def form(self, changes=None):
+        """What a browser would send for the page's form, but for the changes. None unticks a box."""
+        form, values = self.tree.cssselect("main form")[0], {}
+        for template in form.cssselect("template"):
+            template.drop_tree()
+        for name, value in form.form_values():
+            values.setdefault(name, []).append(value)
+        values |= {area.name: area.value.removeprefix("\n") for area in form.cssselect("textarea:not([disabled])")}
+        return {name: value for name, value in (values | (changes or {})).items() if value is not None}
 
     def link(self, text):
         return next(each.get("href") for each in self.tree.cssselect("a[href]") if each.text_content().strip() == text)

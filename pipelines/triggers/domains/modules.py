@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.db import transaction
 
 from pipelines import revisions
+from pipelines.builder.usage import current_revisions
 from pipelines.catalogue import Catalogue
 from pipelines.engine.plan import Plan
 from pipelines.formats import marklogic
@@ -51,7 +52,10 @@ def foreign_modules(pipelines: Iterable[Pipeline] | None = None) -> list[Foreign
     """
     mappings = {mapping.module: mapping for mapping in ModuleMapping.objects.all()}
     found: dict[str, Foreign] = {}
-    for pipeline in Pipeline.objects.filter(kind=Pipeline.Kind.STATE) if pipelines is None else pipelines:
+    current = current_revisions().filter(pipeline__kind=Pipeline.Kind.STATE)
+    for revision in current if pipelines is None else current.filter(pipeline__in=pipelines):
+        pipeline = revision.pipeline
+        pipeline.current = revision
         for role, call in definition_of(pipeline).calls():
             if is_foreign(call):
                 users = found.setdefault(call.path, Foreign(call.path, role, [], mappings.get(call.path))).pipelines

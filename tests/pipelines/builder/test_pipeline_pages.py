@@ -24,7 +24,7 @@ def upload(client, **files):
 
 
 def listed(client, **filters):
-    return [(each.pipeline.name, each.number) for each in client.get("/pipelines/", filters).context["page"]]
+    return [(each.name, each.latest_number) for each in client.get("/pipelines/", filters).context["page"]]
 
 
 def test_the_list_has_both_kinds_at_their_current_revisions_and_can_be_searched(designer, save):
@@ -111,7 +111,7 @@ def test_deleting_shows_what_will_go_and_is_refused_while_a_job_runs(designer, s
     pipeline = save(SELECT)
     save(step("include", pipeline="Test"), name="Larger")
     attach(project, pipeline, COMMAND_LINE)
-    job, address = jobs.start(project, pipeline, COMMAND_LINE), f"/pipelines/{pipeline.pk}/delete/"
+    job, address = jobs.start(project, pipeline, COMMAND_LINE), f"/admin/pipelines/pipeline/{pipeline.pk}/delete/"
     page = designer.get(address)
     assert page.context["losses"] == {"revisions": 1, "attachments": 1}
     assert "will no longer work: Larger" in page.text

@@ -2,15 +2,16 @@ import pytest
 from lxml import html
 
 from pipelines.catalogue import Catalogue, installed, save_library
+from pipelines.forms.libraries import STARTERS
 from pipelines.grants import COMMAND_LINE
 from pipelines.importing import import_file
 from pipelines.models import LibraryVersion, TaskLibrary
 from pipelines.reference import KINDS
-from pipelines.views.tasks import STARTERS
 from tests.pipelines.builder.test_pipeline_pages import STATES
 from tests.support import step
+from tests.support.console import admin_url
 
-NEW = "/tasks/libraries/new/"
+NEW = "/admin/pipelines/tasklibrary/add/"
 
 
 @pytest.fixture
@@ -50,7 +51,7 @@ def test_each_starter_saves_and_runs_as_it_is(superuser, run, put, kind):
 
 def test_a_library_with_an_error_is_refused_and_the_last_good_one_stays(superuser):
     library = save_library("mine", good := starter(superuser), "test")
-    page = superuser.post(f"/tasks/libraries/{library.pk}/", {"source": f"{good}\n1 / 0", "base": library.version_id})
+    page = superuser.post(admin_url("change", library), {"source": f"{good}\n1 / 0"})
     assert "line 18: ZeroDivisionError" in page.text
     assert "1 / 0" in page.text
     assert TaskLibrary.objects.get().version.source == good
@@ -58,12 +59,13 @@ def test_a_library_with_an_error_is_refused_and_the_last_good_one_stays(superuse
 
 def test_a_library_that_another_has_saved_meanwhile_is_replaced_only_on_a_second_save(superuser):
     opened = save_library("mine", source := starter(superuser), "test")
+    seen = superuser.get(admin_url("change", opened)).context["form"].seen
     save_library("mine", f"{source}# Theirs", "another")
-    address = f"/tasks/libraries/{opened.pk}/"
-    page = superuser.post(address, {"source": f"{source}# Mine", "base": opened.version_id})
-    assert "another saved this library while you were editing" in page.text
+    address = admin_url("change", opened)
+    page = superuser.post(address, {"source": f"{source}# Mine", "seen": seen})
+    assert "while you were editing. Save again" in page.text
     assert TaskLibrary.objects.get().version.source.endswith("# Theirs")
-    superuser.post(address, {name: page.context["form"][name].value() for name in ("source", "base")})
+    superuser.post(address, {"source": f"{source}# Mine", "seen": page.context["form"].seen})
     assert TaskLibrary.objects.get().version.source.endswith("# Mine")
 
 
@@ -84,13 +86,13 @@ def test_with_editing_off_the_page_says_why_and_how_and_no_source_is_run(superus
 
 
 def test_only_a_superuser_reads_or_writes_libraries(designer, superuser, sample_tasks):
-    assert designer.get(f"/tasks/libraries/{sample_tasks.pk}/").status_code == 403
+    assert designer.get(admin_url("change", sample_tasks)).status_code == 403
     assert designer.post(NEW, {"name": "mine", "source": starter(superuser)}).status_code == 403
 
 
 def test_deleting_a_library_names_the_pipelines_that_need_it(superuser, sample_tasks, save):
     save(step("counting"), name="Mine")
-    address = f"/tasks/libraries/{sample_tasks.pk}/delete/"
+    address = admin_url("delete", sample_tasks)
     assert "counting is used by Mine." in superuser.get(address).text
     superuser.post(address)
     assert "counting" not in Catalogue.current()

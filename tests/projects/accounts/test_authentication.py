@@ -55,10 +55,10 @@ def test_only_its_user_or_a_superuser_sees_and_revokes_a_token(api, client, user
     token = Token.objects.get()
     client.force_login(user_in("Operator"))
     assert token.prefix not in client.get("/tokens/").text
-    assert client.post(f"/tokens/{token.pk}/revoke/").status_code == 404
+    assert client.post(f"/admin/api/token/{token.pk}/delete/").status_code == 404
     client.force_login(user_in("superuser"))
     assert token.prefix in client.get("/tokens/").text
-    client.post(f"/tokens/{token.pk}/revoke/")
+    client.post(f"/admin/api/token/{token.pk}/delete/")
     api.get("projects/", 401)
 
 

@@ -5,9 +5,9 @@ from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from pipelines.revisions import save_pipeline
 from pipelines.sdk.definition import Definition
-from projects.models import Project, Version
+from projects.models import Project, Resource, Secret, Version
 from tests.support import pipeline_xml, step
-from tests.support.console import MARKUP
+from tests.support.console import MARKUP, admin_url
 
 pytestmark = pytest.mark.databases
 PAGE = "/projects/test-project/"
@@ -19,16 +19,18 @@ def test_an_empty_console_leads_from_a_project_to_its_play_button(console):
     attach = shown.link("Attach pipeline")
     assert "No pipeline is left" in console.get(attach).text
     pipeline = save_pipeline(pipeline_xml("Count", step("counting")), COMMAND_LINE).pipeline
-    shown = console.submit(attach)
-    assert shown.all("[aria-label='Play Count']")
-    shown = console.post(shown.tree.cssselect("[aria-label='Detach Count']")[0].get("formaction"))
+    console.submit(attach)
+    [detach] = console.get("/").tree.cssselect("[aria-label='Detach Count']")
+    assert console.get("/").all("[aria-label='Play Count']")
+    console.post(detach.get("href"))
+    shown = console.get("/")
     assert "No pipeline is attached" in shown.text
     assert not pipeline.attachments.exists() and not shown.all("main img")
 
 
 def test_two_projects_cannot_share_a_name_and_renaming_keeps_the_address(console, project):
-    assert "already exists" in console.post("/new-project/", name=project.name).text
-    console.submit(f"{PAGE}edit/", {"name": "Renamed"})
+    assert "already exists" in console.post(admin_url("add", Project), name=project.name).text
+    console.submit(admin_url("change", project), {"name": "Renamed"})
     assert console.get(PAGE).all("h1") == ["Renamed"]
 
 
@@ -37,40 +39,41 @@ def test_a_property_is_added_changed_and_removed(console, project):
     console.post(f"{PAGE}property/", name="size", value="1")
     console.post(f"{PAGE}property/?name=size", value="2\r\n3")
     assert Project.objects.get().properties == {"size": "2\n3"}
-    console.post(f"{PAGE}remove/", property="size")
+    console.post(f"{PAGE}property/remove/", name="size")
     assert Project.objects.get().properties == {}
 
 
 def test_a_secret_is_never_shown_and_moves_to_another_host_only_with_its_value(console, project):
-    shown = console.post(f"{PAGE}secret/", name="login", host="example.org", value="hunter2")
-    assert "Sent only to example.org" in shown.text
-    for response in (console.client.get(PAGE), console.client.get(f"{PAGE}secret/?name=login")):
-        assert b"hunter2" not in response.content
-    assert "required" in console.submit(f"{PAGE}secret/?name=login", {"host": "elsewhere.test"}).text
+    console.post(admin_url("add", Secret), project=project.pk, name="login", host="example.org", value="hunter2")
+    assert "Sent only to example.org" in console.get(PAGE).text
+    change = admin_url("change", project.secrets.get())
+    for path in (PAGE, change, admin_url("history", project.secrets.get()), admin_url("changelist", Secret)):
+        assert b"hunter2" not in console.client.get(path).content
+    assert "required" in console.submit(change, {"host": "elsewhere.test"}).text
     secret = project.secrets.get()
     assert (secret.host, secret.decrypt()) == ("example.org", "hunter2")
-    console.post(f"{PAGE}remove/", secret=secret.pk)
+    console.post(admin_url("delete", secret))
     assert not project.secrets.exists()
 
 
 def test_a_resource_is_uploaded_replaced_and_downloaded(console, project):
-    console.post(f"{PAGE}resource/", file=SimpleUploadedFile("terms.csv", b"old"))
-    console.post(f"{PAGE}resource/?name=terms.csv", file=SimpleUploadedFile("other.csv", b"new"))
+    console.post(admin_url("add", Resource), project=project.pk, file=SimpleUploadedFile("terms.csv", b"old"))
+    console.post(admin_url("change", project.resources.get()), file=SimpleUploadedFile("other.csv", b"new"))
     assert console.download(f"{PAGE}resource/{project.resources.get(name='terms.csv').pk}/") == "new"
 
 
 def test_deleting_shows_what_will_go_and_needs_the_name(console, project, put):
     put("/a", "a"), put("/a", "b")
-    shown = console.get(f"{PAGE}delete/")
+    shown = console.get(admin_url("delete", project))
     assert dict(zip(shown.all("dt"), shown.all("dd"), strict=True)) == {"Documents": "1", "Versions": "2"}
-    assert "not its name" in console.post(f"{PAGE}delete/", name="yes").text
-    assert "Deleted the project" in console.post(f"{PAGE}delete/", name=project.name).text
+    assert "not its name" in console.post(admin_url("delete", project), name="yes").text
+    assert "Deleted the project" in console.post(admin_url("delete", project), name=project.name).text
     assert "does not exist" in console.get(PAGE, 404).text
 
 
 def test_deleting_is_refused_while_a_job_runs(console, project):
     job = jobs.start(project, Definition("Count", [step("counting")]), COMMAND_LINE)
-    assert f"while job {job.pk} is running" in console.post(f"{PAGE}delete/", name=project.name).text
+    assert f"while job {job.pk} is running" in console.post(admin_url("delete", project), name=project.name).text
     assert Project.objects.exists()
 
 

@@ -8,7 +8,10 @@ def test_after_logging_in_a_button_leads_back_to_its_page(db):
 
 
 def test_a_dialog_whose_session_has_ended_sends_the_whole_window_to_the_login(db):
-    assert Client().get("/new-project/", headers={"HX-Request": "true"})["HX-Redirect"] == "/admin/login/?next=/"
+    assert (
+        Client().get("/admin/projects/project/add/", headers={"HX-Request": "true"})["HX-Redirect"]
+        == "/admin/login/?next=/"
+    )
 
 
 def test_a_refresh_leaves_messages_for_the_page_that_the_user_will_see(console, project):
@@ -21,3 +24,8 @@ def test_errors_outside_any_page_say_what_to_do(db, rf):
     assert b"no page at this address" in Client().get("/nowhere/").content
     assert b"reload the page" in Client(enforce_csrf_checks=True).post("/admin/login/").content
     assert b"has the cause" in server_error(rf.get("/")).content
+
+
+def test_a_dialog_that_is_saved_after_its_session_has_ended_is_told_so_and_not_sent_away(db):
+    response = Client().post("/admin/projects/project/add/", headers={"HX-Request": "true", "HX-Target": "dialog"})
+    assert response.status_code == 403 and "Log in in another tab" in response.text

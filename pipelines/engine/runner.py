@@ -44,7 +44,7 @@ class Runner:
         self.job, self.context, self.share = job, context, share
         self.log, self.logger = context.log, context.log.logger()
         self.rows: dict[int, ClaimedItem] = {}  # Those in hand, by the identity of their item.
-        self._refused: deque[Loaded] = deque()
+        self._ready: deque[Loaded] = deque()  # Those that need no loading.
 
     def stage(self) -> list[Node]:
         return self.context.plan.graph.stages[self.job.stage]
@@ -70,8 +70,10 @@ class Runner:
 
     def add(self, rows: Sequence[ClaimedItem]) -> None:
         self.rows |= {id(row.item): row for row in rows}
-        self._refused.extend((row.item, row.error) for row in rows if row.error)
-        self.loader.add([row.item for row in rows if not row.error])
+        # What a step found inside another item, such as an attachment, is nothing that the selector knows.
+        ready = {row.id for row in rows if row.error or ("container" in row.item.origin and not row.item.is_reference)}
+        self._ready.extend((row.item, row.error) for row in rows if row.id in ready)
+        self.loader.add([row.item for row in rows if row.id not in ready])
 
     def next(self) -> ItemResult | None:
         """Take one row to its end, unless none has loaded yet."""
@@ -80,7 +82,7 @@ class Runner:
             self.log.turn_to(self.rows[id(coming[0])].id, coming[0].uri)
         else:
             self.log.turn_to()
-        if not (loaded := self._refused.popleft() if self._refused else self.loader.take()):
+        if not (loaded := self._ready.popleft() if self._ready else self.loader.take()):
             return None
         item, error = loaded
         row = self.rows.pop(id(item))

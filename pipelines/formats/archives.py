@@ -23,7 +23,7 @@ def open_archive(source: Path | IO[bytes], name: str, max_bytes: int | None = No
     members = archive.infolist()
     # The file's real size counts, since members can be made to share their compressed bytes.
     packed = source.stat().st_size if isinstance(source, Path) else source.seek(0, 2)
-    limit = max_bytes or max(MAX_FILE_BYTES, packed * MAX_RATIO)
+    limit = max(MAX_FILE_BYTES, packed * MAX_RATIO) if max_bytes is None else max_bytes
     if len(members) > MAX_MEMBERS:
         fault = f"has {len(members):,} members, and the limit is {MAX_MEMBERS:,}"
     elif (unpacked := sum(member.file_size for member in members)) > limit:

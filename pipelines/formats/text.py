@@ -1,20 +1,25 @@
 """The text that a person would read in an item."""
 
-from pipelines.formats.media_types import DOCX
-from pipelines.formats.office import read_docx, read_pdf
+from turbohtml import parse
+
 from pipelines.html.page import body_of, head_title
 from pipelines.sdk import Item
 from pipelines.sdk.content_types import is_text
 
-READERS = {"application/pdf": read_pdf, DOCX: read_docx}
-
 
 def text_and_title(item: Item) -> tuple[str, str] | None:
-    """What a person would read in a page, an XML or text document, a PDF or a Word file. None for anything else."""
+    """Return the text and the title of a page, a text or a document. A picture, a scan or an unknown file has none."""
     if item.is_page:
         return body_of(item.html).to_text(), head_title(item.html)
     if item.is_markup:
         return "\n".join(filter(None, map(str.strip, item.tree.itertext()))), ""
-    if item.media_type in READERS:
-        return READERS[item.media_type](item.content)
-    return (item.text, "") if is_text(item.media_type) else None
+    if is_text(item.media_type):
+        return item.text, ""
+    from pipelines.formats.documents.convert import convert, is_media, is_readable
+    from pipelines.formats.documents.parts import NoTextError
+
+    try:
+        page = convert(item) if not is_media(item) and is_readable(item) else None
+    except NoTextError:
+        return None
+    return page and (body_of(parse(page.html)).to_text(), page.metadata.get("title", ""))

@@ -45,13 +45,13 @@ def _lines(sheet: Any, name: str) -> Iterator[Line]:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would cut the table short.
     try:
         for number, cells in enumerate(sheet.iter_rows(), 1):
-            yield number, [_text(cell) for cell in cells]
+            yield number, [cell_text(cell.value, cell.number_format or "") for cell in cells]
     except Exception as error:
         raise _damaged(name, error) from None
 
 
-def _text(cell: Any) -> str:
-    match value := cell.value:
+def cell_text(value: object, number_format: str = "") -> str:
+    match value:
         case None:
             return ""
         case bool():
@@ -59,7 +59,7 @@ def _text(cell: Any) -> str:
         case int() | float():
             digits = str(value) if isinstance(value, int) else f"{value:.15g}"
             # A code such as 00417 is often a number that is formatted with leading zeros.
-            return digits.zfill(len(cell.number_format)) if re.fullmatch("0+", cell.number_format) else digits
+            return digits.zfill(len(number_format)) if re.fullmatch("0+", number_format) else digits
         case datetime() if value.time() == time():
             return value.date().isoformat()
         case date() | time():

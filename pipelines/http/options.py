@@ -29,14 +29,15 @@ class Requester:
         seconds = task.options["timeout"]
         self.client = Client(task.job.reach.allows, Settings(timeout=seconds, patience=seconds, max_bytes=max_bytes))
 
-    def fetch(self, url: str, body: bytes | None = None, headers: dict[str, str] | None = None) -> Response:
-        """GET, or POST a body. Anything but a success raises `FetchError`."""
+    def fetch(
+        self, url: str, method: str = "GET", body: bytes | None = None, headers: dict[str, str] | None = None
+    ) -> Response:
+        """Return the response. Anything but a success raises `FetchError`."""
         headers = dict(headers or {})
         for secret in self.secrets:
             if secret.is_for(url) and (url.lower().startswith("https:") or not self.secure):
                 name, _, value = secret.reveal(url).partition(":")
                 headers[name.strip()] = value.strip()
-        method = "GET" if body is None else "POST"
         return self.client.fetch(
             url, method=method, headers=headers, body=body, retries=self.retries
         ).raise_for_status()

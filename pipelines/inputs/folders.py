@@ -2,10 +2,12 @@
 
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from stat import S_ISLNK
+from typing import IO
 from urllib.parse import unquote
 from zipfile import ZipInfo
 
@@ -14,6 +16,8 @@ from django import forms
 from pipelines.formats.archives import LITTER, open_archive, read_file, read_member
 from pipelines.sdk import ItemError, JobError, ListField, PathField, PatternField
 from projects.db.storable import storable_uri
+
+CLOCK_SECONDS = 2  # Some file systems record times no finer than this.
 
 
 class Folder:
@@ -42,12 +46,23 @@ class Folder:
                 yield name, ""  # It fails when it is read, and so shows in the report.
 
     def read(self, name: str) -> bytes:
+        return read_file(self._path_of(name))
+
+    def stamp(self, name: str) -> str:
+        """Return what changes whenever the file does. A file that was written just now has no stamp yet."""
+        with suppress(OSError):
+            found = self._path_of(name).stat()
+            if not 0 <= time.time() - max(found.st_mtime, found.st_ctime) < CLOCK_SECONDS:
+                return f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
+        return ""
+
+    def _path_of(self, name: str) -> Path:
         path = self.root / name
         if not os.path.lexists(path):
             path = self.root / unquote(name, errors="surrogatepass")  # A URI escapes bytes that are not UTF-8.
         if not (path := path.resolve()).is_relative_to(self.path):
             raise ItemError(f"{name} lies outside the folder.")
-        return read_file(path)
+        return path
 
     def close(self) -> None:
         pass
@@ -56,8 +71,8 @@ class Folder:
 class Zip:
     """The same, for an archive."""
 
-    def __init__(self, path: Path) -> None:
-        self.archive = open_archive(path, path.name)
+    def __init__(self, source: Path | IO[bytes], name: str, max_bytes: int | None = None) -> None:
+        self.archive = open_archive(source, name, max_bytes)
         files = (member for member in self.archive.infolist() if not member.filename.endswith(("/", "\\")))
         self.members = {_name_of(member): member for member in files}
 
@@ -72,6 +87,9 @@ class Zip:
         if name not in self.members:
             raise ItemError(f"The archive has no file {name}.")
         return read_member(self.archive, self.members[name])
+
+    def stamp(self, name: str) -> str:
+        return ""  # Reading a member costs no more than reading its stored copy.
 
     def close(self) -> None:
         self.archive.close()
@@ -88,7 +106,7 @@ def _name_of(member: ZipInfo) -> str:
 def open_files(path: Path) -> Folder | Zip:
     if not path.exists():
         raise JobError(f"There is no folder or file {path}.")
-    return Zip(path) if path.suffix.lower() == ".zip" and path.is_file() else Folder(path)
+    return Zip(path, path.name) if path.suffix.lower() == ".zip" and path.is_file() else Folder(path)
 
 
 def is_hidden(name: str) -> bool:

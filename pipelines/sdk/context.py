@@ -85,6 +85,19 @@ class Shared:
         self.update(name, lambda _: value)
 
 
+class SharedUnder(Shared):
+    """A job's shared values, under names that begin with a prefix, so that two steps do not mix theirs."""
+
+    def __init__(self, shared: Shared, prefix: str) -> None:
+        self._shared, self._prefix = shared, prefix
+
+    def get(self, name: str) -> Any:
+        return self._shared.get(f"{self._prefix} {name}")
+
+    def update(self, name: str, change: Callable[[Any], Any]) -> Any:
+        return self._shared.update(f"{self._prefix} {name}", change)
+
+
 class ReportRow(NamedTuple):
     """What became of an item. An omission has the status `omitted`, and its reason as the note."""
 

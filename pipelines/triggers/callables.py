@@ -8,6 +8,7 @@ from pipelines.catalogue import Catalogue
 from pipelines.engine import jobs
 from pipelines.engine.context import StoredContext
 from pipelines.engine.plan import Plan
+from pipelines.engine.project import write_of
 from pipelines.grants import Actor, Grants
 from pipelines.models import Job, Pipeline
 from pipelines.models.worker import MACHINE
@@ -110,7 +111,11 @@ class DocumentCall:
             return Walk(item, postponed=1, note=f"{self.name!r} names paths on the machine {self.machine}.")
         self.context.project.hops = hops + 1
         try:
-            return self.walker.walk(item)
+            walk = self.walker.walk(item)
         except JobError as error:
             self.context.log.logger().error("%s", error)
             return failure(item, self.name, str(error))
+        # No further item can join a triggered job, so what a step found inside the document is stored beside it.
+        if (members := vars(item).pop("found", ())) and walk.bin:
+            walk.writes += [write_of(member, self.context.project.id) for member in members]
+        return walk

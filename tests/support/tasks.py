@@ -69,7 +69,7 @@ def docx(paragraphs, title=""):
 
 
 def pdf(pages, title=""):
-    """Each page is one line of ASCII text."""
+    """Each page is one line of ASCII text, or a list of lines that each have a size, a left edge, a top and a text."""
     font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
@@ -78,7 +78,8 @@ def pdf(pages, title=""):
         f"<</Title({title})>>",
     ]
     for line in pages:
-        stream = f"BT /F 10 Tf 20 700 Td ({line}) Tj ET"
+        lines = [(10, 20, 92, line)] if isinstance(line, str) else line
+        stream = " ".join(f"BT /F {size} Tf {left} {792 - top} Td ({text}) Tj ET" for size, left, top, text in lines)
         objects.append(f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]{font}/Contents {len(objects) + 2} 0 R>>")
         objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
     text, places = "%PDF-1.4\n", ""
@@ -92,22 +93,22 @@ def pdf(pages, title=""):
 
 @contextmanager
 def serving(answer):
-    """`answer(request)` gives a status, a content type and a body. The server has `url`, `host` and `requests`."""
+    """`answer(request)` gives a status, a content type, a body and perhaps a wait. It has `url`, `host`, `requests`."""
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             requests.append(self)
-            status, content_type, content = answer(self)
+            status, content_type, content, *wait = answer(self)
             self.send_response(status)
             self.send_header("Content-Type", content_type)
             self.send_header("Content-Length", str(len(content)))
-            self.send_header("Retry-After", "0")
+            self.send_header("Retry-After", str(*wait or [0]))
             self.end_headers()
             self.wfile.write(content)
 
-        do_POST = do_GET
+        do_POST = do_PUT = do_DELETE = do_GET
 
         def log_message(self, *_):
             pass

@@ -1,4 +1,5 @@
 TASKS = {
-    "convert-to-markdown": "plain.ConvertToMarkdown",
-    "convert-to-text": "plain.ConvertToText",
+    "convert-to-html": "documents.ConvertToHtml",
+    "convert-to-markdown": "documents.ConvertToMarkdown",
+    "convert-to-text": "documents.ConvertToText",
 }

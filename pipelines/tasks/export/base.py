@@ -16,8 +16,16 @@ class ExportOptions(DocumentSelector.Options):
     """Which documents go."""
 
 
+class _Present(DocumentSelector):
+    """Leaves out the documents that are gone from their source, unless the options ask for those."""
+
+    def wants(self, document: Item) -> bool:
+        asked_for = any(each.partition("=")[0].strip() == "gone" for each in self.options["metadata"])
+        return (asked_for or not document.metadata.get("gone")) and super().wants(document)
+
+
 class Export(ProjectTask):
-    """Takes the documents that `repository-selector` would, with the same options.
+    """Takes the documents that `repository-selector` would with the same options, but none that is gone.
 
     `run` writes a draft and compares it with the earlier export, and `publish` puts it in that one's place.
     """
@@ -25,7 +33,7 @@ class Export(ProjectTask):
     outside_effects = True
 
     def open(self) -> None:
-        self.selector = DocumentSelector(self.options, self.job, self.log)
+        self.selector = _Present(self.options, self.job, self.log)
         self.selector.open()
         self.digests: dict[str, str] = {}  # Of the documents that have gone into the draft, by URI.
 

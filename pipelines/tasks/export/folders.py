@@ -118,8 +118,14 @@ class ExportFolder(Export):
     name = "export-folder"
 
     class Options(ExportOptions):
-        path = PathField("exports", help_text="The folder, under exports/.")
+        path = PathField(
+            "exports", required=False, help_text="The folder, under exports/. By default, PROJECT-documents."
+        )
         field_order = ["path"]
+
+    def open(self) -> None:
+        super().open()
+        self.options["path"] = self.options["path"] or self.job.path(f"{self.project.slug}-documents", "exports")
 
     def run(self, project: Project) -> None:
         with self.writing() as target:

@@ -104,8 +104,21 @@ def _delete_derived(run: Run, options: Options) -> None:
 
 def _convert_html(run: Run, options: Options) -> None:
     """Write a_html.xhtml for the page a.html, under destination-root and in destination-collection."""
-    if run.item.media_type != HTML:
-        return
+    if run.item.media_type == HTML:
+        _write_converted(run, options)
+
+
+def _convert_document(run: Run, options: Options) -> None:
+    """Write a_pdf.xhtml for a.pdf, and so for an office file, under destination-root and in destination-collection."""
+    from pipelines.formats.documents.convert import is_media
+
+    if not (run.item.is_markup or is_media(run.item)):
+        _write_converted(run, options)
+
+
+def _write_converted(run: Run, options: Options) -> None:
+    from pipelines.formats.documents.convert import convert_item
+
     page, uri = run.item.copy(), run.item.uri
     folder, slash, name = uri.rpartition("/")
     root = options.get("destination-root", [""])[0]
@@ -113,6 +126,8 @@ def _convert_html(run: Run, options: Options) -> None:
     page.uri = f"{root.rstrip('/')}/{name}.xhtml" if root else f"{folder}{slash}{name}.xhtml"
     page.collections |= set(filter(None, options.get("destination-collection", [])))
     page.metadata["converted_from"] = uri
+    if not page.is_page:
+        convert_item(page)
     page.tidy()
     run.walk.writes.append(write_of(page, run.project.id))
     run.note_made("documents", [page.uri])
@@ -137,5 +152,9 @@ ACTIONS: dict[str, Callable[[Run, Options], None]] = {
     LINK_COHERENCY: _delete_derived,
     f"{FOLDER}link-rename-action.xqy": _succeed,
     "/MarkLogic/conversion/actions/convert-html-action.xqy": _convert_html,
+    **{
+        f"/MarkLogic/conversion/actions/convert-{kind}-action.xqy": _convert_document
+        for kind in ("pdf", "word", "msword", "excel", "msexcel", "powerpoint", "mspowerpoint")
+    },
 }
 MODULES: dict[str, Callable[[Run, Options], bool | None]] = {**CONDITIONS, **ACTIONS}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from math import inf
 from tempfile import NamedTemporaryFile
@@ -14,17 +14,17 @@ from django.conf import settings
 
 from pipelines.http.client import MAX_REDIRECTS, Client, destination
 from pipelines.http.messages import MEGABYTE, Request, Response
+from pipelines.http.throttle import Throttle
 from pipelines.http.transport import USER_AGENT, Settings, Transport
 from pipelines.http.urls import Cleaner, absolute, origin_of
 from pipelines.sdk import JobContext, JobError
-from pipelines.sdk.context import Shared
+from pipelines.sdk.context import SharedUnder
 from pipelines.websites.crawler.credentials import Credentials
 from pipelines.websites.crawler.detection import PageFingerprint
 from pipelines.websites.crawler.login_form import COMMAND_URL, LOGOUT_URL
 from pipelines.websites.crawler.robots import DISALLOWED, Robots
 from pipelines.websites.crawler.scope import Scope
 from pipelines.websites.crawler.session import Session
-from pipelines.websites.crawler.throttle import Throttle
 from pipelines.websites.crawler.traps import malformed
 
 if TYPE_CHECKING:
@@ -48,19 +48,6 @@ class SiteInfo(TypedDict, total=False):
     recrawl: bool  # The project had documents before.
 
 
-class CrawlShared(Shared):
-    """The job's shared values, under names that another crawl in the same job does not use."""
-
-    def __init__(self, shared: Shared, start: str) -> None:
-        self._shared, self._prefix = shared, f"web-{crc32(start.encode()):x}"
-
-    def get(self, name: str) -> Any:
-        return self._shared.get(f"{self._prefix} {name}")
-
-    def update(self, name: str, change: Callable[[Any], Any]) -> Any:
-        return self._shared.update(f"{self._prefix} {name}", change)
-
-
 class Crawl:
     def __init__(self, options: Mapping[str, Any], job: JobContext, log: logging.Logger) -> None:
         self.options, self.job, self.log = options, job, log
@@ -71,7 +58,7 @@ class Crawl:
             self.clean(start), **{name: options[name] for name in ("include", "exclude", "aliases", "asset_hosts")}
         )
         self.credentials = Credentials(options, self.scope)
-        self.shared = CrawlShared(job.shared, start)
+        self.shared = SharedUnder(job.shared, f"web-{crc32(start.encode()):x}")  # A job may have several crawls.
         self._resources = ExitStack()
         self._settings = Settings(
             timeout=options["timeout"] * TRANSFER_IN_TIMEOUTS,

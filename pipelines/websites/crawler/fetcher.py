@@ -12,9 +12,9 @@ from collections.abc import Callable, Generator
 from typing import Any, Generic, TypeVar
 
 from pipelines.http.messages import FetchError, Request, Response
+from pipelines.http.throttle import Throttle
 from pipelines.http.transport import Transport
 from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS
-from pipelines.websites.crawler.throttle import Throttle
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")

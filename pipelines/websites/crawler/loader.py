@@ -8,6 +8,7 @@ from itertools import islice
 
 from pipelines.http.client import back_off
 from pipelines.http.messages import MEGABYTE, FetchError
+from pipelines.http.throttle import MAX_PAUSE
 from pipelines.sdk import Item, ItemError, Loader, Postpone, Skip
 from pipelines.sdk.tasks import Loaded
 from pipelines.websites.crawler.crawl import Crawl
@@ -19,7 +20,6 @@ from pipelines.websites.crawler.page_fetch import FOUND_BY, PageFetch
 from pipelines.websites.crawler.redirects import is_large
 from pipelines.websites.crawler.scope import names_a_file
 from pipelines.websites.crawler.startup import CrawlStartup
-from pipelines.websites.crawler.throttle import MAX_PAUSE
 from pipelines.websites.readers.reading import Reading
 
 # Stored pages are read a few at a time, which is faster. Files may be huge, so each is read when its turn comes.

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from pipelines.http.client import back_off
 from pipelines.http.messages import FetchError
+from pipelines.http.throttle import MAX_PAUSE
 from pipelines.http.urls import folder_of, resolve
 from pipelines.sdk import Item, ItemError, JobError, Skip
 from pipelines.websites.crawler.crawl import Crawl, SiteInfo
@@ -19,7 +20,6 @@ from pipelines.websites.crawler.page_fetch import StartPageFetch
 from pipelines.websites.crawler.redirects import NO_SUCH_PAGE, RedirectChain, probe
 from pipelines.websites.crawler.scope import OTHER_HOST, names_a_file
 from pipelines.websites.crawler.sitemaps import parse_sitemap
-from pipelines.websites.crawler.throttle import MAX_PAUSE
 from pipelines.websites.readers.api import SiteApi
 from pipelines.websites.readers.reading import Reading
 from pipelines.websites.tasks.record import RecordCrawl, steps_of

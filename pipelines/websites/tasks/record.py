@@ -1,5 +1,7 @@
 """The steps that a migration adds to a crawl."""
 
+from typing import Any
+
 import orjson
 from django.db import transaction
 from django.utils import timezone
@@ -41,16 +43,26 @@ class SourceChanged(Condition):
 
     def holds(self, item: Item) -> bool:
         item.origin[COMPLETED_STEPS] = self.steps
-        if not (found := bulk.query(_STORED, [self.project.id, uri_key(storable_uri(item.uri))])):
-            return True
-        *source, metadata, origin, removing_job = found[0]
         content, content_type = item.source or (item.content, item.content_type)
-        if removing_job or source != [blobs.digest_of(content), content_type]:
+        done = self._done(item.uri, blobs.digest_of(content))
+        if done is None or done[0] != content_type:
             return True
-        stored = orjson.loads(metadata)
-        return orjson.loads(origin).get(COMPLETED_STEPS) != self.steps or any(
-            stored.get(name) != item.metadata.get(name) for name in {*_CRAWL_FLAGS, *item.metadata}
-        )
+        return any(done[1].get(name) != item.metadata.get(name) for name in {*_CRAWL_FLAGS, *item.metadata})
+
+    def _done(self, uri: str, source: str) -> tuple[str, dict[str, Any]] | None:
+        """Return the source's type and the metadata of a document that is done, as is all that was found inside it."""
+        for digest, source_type, metadata, origin, removing_job in bulk.query(
+            _STORED, [self.project.id, uri_key(storable_uri(uri))]
+        ):
+            origin = orjson.loads(origin)
+            if digest == source and not removing_job and origin.get(COMPLETED_STEPS) == self.steps:
+                members = (self._done(*member) for member in origin.get("members", {}).items())
+                return (
+                    (source_type, orjson.loads(metadata))
+                    if all(each and not each[1].get("gone") for each in members)
+                    else None
+                )
+        return None
 
 
 class RecordCrawl(ProjectTask):

@@ -14,19 +14,19 @@ CHANGES = {
 
 
 def is_whole(job: Job) -> bool:
-    """Has it been through everything that its selectors give? Trials and retries have not."""
+    """Return whether the job went through everything that its selectors give. Trials and retries do not."""
     return job.status == Job.Status.FINISHED and not (job.plan.get("limit") or job.plan.get("earlier_jobs"))
 
 
 def previous_job(job: Job) -> Job | None:
-    """The last whole job before it, of the same pipeline on the same project, that was not a dry run."""
+    """Return the last whole job before it, of the same pipeline on the same project, that was not a dry run."""
     same = Q(pipeline=job.pipeline_id) if job.pipeline_id else Q(name=job.name)
     earlier = Job.objects.played().filter(same, project=job.project_id, pk__lt=job.pk, status=Job.Status.FINISHED)
     return next((each for each in earlier.iterator(20) if is_whole(each) and not each.plan["dry_run"]), None)
 
 
 def changed_items(job: Job, previous: Job, change: str) -> QuerySet[WorkItem]:
-    """The items with one of the `CHANGES`. Those that are gone are the previous job's."""
+    """Return the items with one of the `CHANGES`. Those that are gone are the previous job's."""
     # An item's key is indexed, but includes its stage's number, so it serves only while the stages are the same.
     by_key = _heads(job) == _heads(previous)
     now, before = (WorkItem.objects.filter(job=each, key__isnull=False) for each in (job, previous))

@@ -23,12 +23,12 @@ STOCK = Path(__file__).parent / "stock"
 
 
 def stock_pipelines() -> dict[str, str]:
-    """The sources of the pipelines that come with CPF, by the stem of their file."""
+    """Return the sources of the pipelines that come with CPF, by the stem of their file."""
     return {path.stem: path.read_text(encoding="utf-8") for path in sorted(STOCK.glob("*.xml"))}
 
 
 def expanded(definition: Definition) -> tuple[list[Step], Grants]:
-    """The steps with includes replaced, and what the included revisions were granted."""
+    """Return the steps with includes replaced, and what the included revisions were granted."""
     grants = Grants()
 
     def find(name: str) -> Definition | None:
@@ -42,7 +42,7 @@ def expanded(definition: Definition) -> tuple[list[Step], Grants]:
 
 
 def problems_of(definition: Definition, tasks: Catalogue | None = None) -> list[Problem]:
-    """Errors and warnings, as far as they can be known without a project."""
+    """Return errors and warnings, as far as they can be known without a project."""
     try:
         return Graph(expanded(definition)[0], Catalogue.current() if tasks is None else tasks).problems()
     except InvalidPipelineError as error:
@@ -50,7 +50,7 @@ def problems_of(definition: Definition, tasks: Catalogue | None = None) -> list[
 
 
 def clears(pipeline: Pipeline) -> bool:
-    """Does it empty the project that it runs on?"""
+    """Return whether the pipeline empties the project that it runs on."""
     tasks = Catalogue.current()
     try:
         return any(step.task in tasks and tasks[step.task].clears for step in expanded(pipeline.current.definition)[0])
@@ -59,7 +59,7 @@ def clears(pipeline: Pipeline) -> bool:
 
 
 def as_text(source: str | bytes) -> str:
-    """A file's XML as text. Its declaration then says UTF-8, which is how it will be exported."""
+    """Return a file's XML as text. Its declaration then says UTF-8, which is how it will be exported."""
     text = decode(source, "application/xml") if isinstance(source, bytes) else source.removeprefix("\ufeff")
     return re.sub(r"""\A(\s*<\?xml[^>]*encoding=["'])(?!(?i:utf-8))[^"']*""", r"\1UTF-8", text)
 

@@ -80,7 +80,7 @@ def filter_contains(rows: Rows, text: str, *fields: Any) -> Rows:
 
 
 def matching(rows: Rows, pattern: str, field: str) -> Rows:
-    """The rows in whose field the regular expression is found. It is tried on them now, so narrow them first."""
+    """Return the rows in whose field the regular expression is found. It is tried on them now, so narrow them first."""
     if not (pattern := pattern.strip()):
         return rows
     search = compile_pattern(_checked(pattern)).search
@@ -100,7 +100,7 @@ def find_documents(
     collection: str = "",
     hidden: bool = False,
 ) -> QuerySet[Version]:
-    """The current versions of the documents that pass every filter given, oldest document first.
+    """Return the current versions of the documents that pass every filter given, oldest document first.
 
     `search` is a fragment of the URI or title, `pattern` a regular expression for the URI, and `media_type` the
     start of one, such as `image/`. `hidden` gives deleted and cleared documents instead of the others.

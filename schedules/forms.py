@@ -62,7 +62,7 @@ class ScheduleForm(AdminForm):
             self.initial["every"], self.initial["unit"] = in_units(schedule.interval_seconds)
 
     def clearing(self) -> list[int]:
-        """The pipelines to warn of."""
+        """Return the ids of the pipelines that clear their project, which the form warns of."""
         return [pipeline.pk for pipeline in self.pipelines if clears(pipeline)]
 
     def clean(self) -> dict[str, Any]:

@@ -97,7 +97,7 @@ class Schedule(models.Model):
         return self.name
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        """An edit leaves alone what the tick has recorded since the schedule was read, so nothing fires twice."""
+        """Save an edit, keeping what the tick has recorded since the schedule was read, so that nothing fires twice."""
         with transaction.atomic():
             recorded = [field.name for field in self._meta.fields if not field.editable]
             vars(self).update(self.row().select_for_update().values(*recorded).first() or {})

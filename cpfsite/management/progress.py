@@ -17,7 +17,7 @@ def _state(job: Job) -> str:
 
 @contextmanager
 def progress_bar(job: Job) -> Iterator[Callable[[Job], None]]:
-    """A bar on a terminal, and elsewhere a line every ten seconds."""
+    """Yield a function that shows the job's progress: a bar on a terminal, or else a line every ten seconds."""
     shown = time.monotonic()
 
     def line(job: Job) -> None:

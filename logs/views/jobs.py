@@ -60,7 +60,7 @@ def log(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 
 def _page_of_items(request: HttpRequest, job: Job, items: QuerySet[WorkItem], scanned: bool) -> dict[str, Any]:
-    """The page, and which of its URIs are documents."""
+    """Return the page, and which of its URIs are documents."""
     shown: Page[WorkItem] = paged(request, Listing(items, WorkItem.objects.defer("payload"), scanned=scanned))
     documents = Document.objects.filter(project=job.project_id, key__in=[uri_key(item.uri) for item in shown])
     return {"page": shown, "stored": set(documents.values_list("uri", flat=True))}

@@ -33,7 +33,7 @@ def _find(rows: QuerySet[Row], pk: str) -> Row | None:
 
 
 def _project_for(request: HttpRequest, pipeline: Pipeline | None = None) -> Project | None:
-    """The one asked for, or else where the pipeline last ran, or is attached, or else the first."""
+    """Return the project that is asked for, or else where the pipeline last ran or is attached, or else the first."""
     if asked := Project.objects.filter(slug=storable_text(request.GET.get("project", ""))).first():
         return asked
     used = pipeline and (pipeline.jobs.played().first() or pipeline.attachments.first())

@@ -15,7 +15,7 @@ LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}  # What desktops 
 
 
 def open_archive(source: Path | IO[bytes], name: str, max_bytes: int | None = None) -> ZipFile:
-    """Refuses an archive that would unpack to more than `max_bytes`, or out of all proportion to its size."""
+    """Open a zip archive, unless it would unpack to more than `max_bytes`, or out of all proportion to its size."""
     try:
         archive = ZipFile(source)
     except (BadZipFile, NotImplementedError, ValueError) as error:
@@ -40,7 +40,7 @@ def open_archive(source: Path | IO[bytes], name: str, max_bytes: int | None = No
 
 
 def read_member(archive: ZipFile, member: ZipInfo) -> bytes:
-    """Unpacks no more than the member declares, whatever it really holds."""
+    """Return a member's bytes, unpacking no more than it declares."""
     check_size(member.filename, member.file_size)
     try:
         with archive.open(member) as file:
@@ -50,7 +50,7 @@ def read_member(archive: ZipFile, member: ZipInfo) -> bytes:
 
 
 def read_file(path: Path) -> bytes:
-    """A regular file within the size limit."""
+    """Return the bytes of a regular file that is within the size limit."""
     try:
         if not path.is_file():
             raise CpfError(f"{path} is not a file." if path.exists() else f"There is no file {path}.")

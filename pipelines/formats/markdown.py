@@ -45,7 +45,7 @@ _OPTIONS = Markdown(
 
 
 def to_markdown(html: str, *, extended: bool = False) -> str:
-    """The body of a page, or a fragment, as CommonMark with GitHub's tables. Every anchor is kept.
+    """Return the body of a page, or a fragment, as CommonMark with GitHub's tables. Every anchor is kept.
 
     `extended` also uses definition lists and `{#id}` after headings, which Hugo and Pandoc read.
     """
@@ -141,7 +141,7 @@ def _keep_blocks(body: Element, extended: bool) -> None:
 
 
 def _opened(element: Element) -> Iterator[str | Node]:
-    """The element as lines of raw HTML, and between them the nodes that can be Markdown."""
+    """Yield the element as lines of raw HTML, and between them the nodes that can be Markdown."""
     if element.tag in _PARTS and not element.select_one(_BLOCKS):
         yield _one_line(element.html)
         return
@@ -163,7 +163,7 @@ def _between_parts(space: Text) -> bool:
 
 
 def _is_grid(table: Element) -> bool:
-    """Whether a pipe table can say it: equal rows of single lines, with headings in the first row or nowhere."""
+    """Return whether a pipe table can say it: equal rows of single lines, with headings in the first row or nowhere."""
     if table.select_one("table, tfoot, tr ~ tr > th, thead ~ * th, tbody ~ tbody th, thead > tr ~ tr"):
         return False
     if table.select_one("th") and table.select_one("tr:has(> th) > td"):
@@ -179,7 +179,7 @@ def _is_grid(table: Element) -> bool:
 
 
 def _pairs_up(definitions: Element) -> bool:
-    """Whether it is all one-line terms, each run of them followed by definitions."""
+    """Return whether it is all one-line terms, each run of them followed by definitions."""
     parts = [node for node in _children(definitions) if isinstance(node, Element) and node.text.strip()]
     return (
         len(parts) == len(_children(definitions))
@@ -208,7 +208,7 @@ def _keep_anchors(body: Element, extended: bool) -> dict[Element, str]:
 
 
 def _start_of(element: Element) -> Element:
-    """The innermost block that begins where the element does, or the outermost code or link that holds it."""
+    """Return the innermost block that begins where the element does, or the outermost code or link that holds it."""
     closed = [each for each in element.ancestors if isinstance(each, Element) and each.tag in ("pre", "code", "a")]
     if closed:
         return closed[-1]

@@ -129,7 +129,7 @@ def _choose_sheet(name: str, tables: dict[str, list[Line]]) -> str:
 def read_lookup(
     content: bytes, name: str, key: str, value: str, fold: Callable[[str], str] = str
 ) -> dict[str, list[str]]:
-    """From each cell of the `key` column, after `fold`, to the different cells beside it in the `value` column.
+    """Map each cell of the `key` column, after `fold`, to the distinct cells beside it in the `value` column.
 
     A key may have several rows. An empty value adds nothing to its list, and a value with no key is a fault.
     """

@@ -28,7 +28,7 @@ class Folder:
         self.root = self.path if path.is_dir() else self.path.parent
 
     def names(self) -> Iterator[tuple[str, str]]:
-        """Each name, with the reason to leave it out if there is one."""
+        """Yield each name, with the reason to leave it out if there is one."""
         return self._names(self.root, "") if self.path == self.root else iter([(self.path.name, "")])
 
     def _names(self, folder: Path, above: str) -> Iterator[tuple[str, str]]:

@@ -28,10 +28,10 @@ class Project(Protocol):
     def resource_names(self) -> Collection[str]: ...
 
     def documents(self, *, changed_since: datetime | None = None) -> Iterator[Item]:
-        """Every document, oldest first, with its media type, metadata, collections and origin, but no content."""
+        """Yield every document, oldest first, with its media type, metadata, collections and origin, but no content."""
 
     def load(self, uris: Iterable[str], *, hidden: bool = False) -> Iterator[Item]:
-        """The current versions of those documents that exist, whole, in no particular order."""
+        """Yield the current versions of those documents that exist, whole, in no particular order."""
 
     def store(self, items: Iterable[Item]) -> None:
         """Write at once, which suits a per-project step. A per-object step calls `self.job.store`."""
@@ -43,10 +43,10 @@ class Project(Protocol):
     def import_resource(self, name: str, content: bytes) -> None: ...
 
     def other(self, name: str) -> "Project":
-        """Another project, by name or slug."""
+        """Return another project, by name or slug."""
 
     def create(self, name: str) -> "Project":
-        """Another project, made unless it exists."""
+        """Return another project, which is created unless it exists."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Reach:
     networks: Collection[str] = ()
 
     def allows(self, host: str, port: int, address: str) -> bool:
-        """`host` is the name in the URL, and `address` the one about to be connected to."""
+        """Return whether the job may connect. `host` is the name in the URL, and `address` what it resolved to."""
         if f"{host.strip('[]').lower()}:{port}" in self.hosts:
             return True
         ip = ip_address(address.partition("%")[0])
@@ -142,7 +142,7 @@ class JobContext:
         self.omissions.append((uri, reason, referrer))
 
     def report(self) -> Iterator[ReportRow]:
-        """This job's items and omissions so far, and those of the jobs that it retries. For per-project steps."""
+        """Yield this job's items and omissions so far, and those of the jobs that it retries. For per-project steps."""
         return iter(())
 
     def unmet(self, uris: Iterable[str]) -> set[str]:
@@ -155,7 +155,7 @@ class JobContext:
             raise removal.refusal({row.uri: row.error or row.note for row in self.report() if row.error or row.note})
 
     def draft(self, path: Path) -> Path:
-        """Have a file or folder removed when the job has ended for good, and return its path."""
+        """Register a file or folder to be removed when the job has ended for good, and return its path."""
         return path
 
     def digest_of_steps(self) -> str:
@@ -163,13 +163,13 @@ class JobContext:
         return ""
 
     def checkpoint(self) -> None:
-        """A long per-project step calls this now and then, so that it can be stopped. It starts again on resume."""
+        """Let the job stop here. A long per-project step calls this now and then, and starts again on resume."""
 
     def secret(self, name: str) -> Secret:
         raise CpfError(f"The project has no secret {name!r}.")
 
     def mask(self, text: str) -> str:
-        """The text without the job's secrets, for when a server may have repeated one."""
+        """Return the text without the job's secrets, for when a server may have repeated one."""
         return text
 
     def path(self, given: str, folder: str) -> Path:
@@ -182,7 +182,7 @@ class JobContext:
 
 
 def paired(requests: Sequence[Item], project: Project, *, hidden: bool = False) -> Iterator[tuple[Item, Item | None]]:
-    """Each request with the current version of its document, or with None."""
+    """Yield each request with the current version of its document, or with None."""
     by_uri: dict[str, list[Item]] = {}
     for request in requests:
         by_uri.setdefault(request.uri, []).append(request)

@@ -28,7 +28,7 @@ NOBODY = Actor("")
 
 
 def find(name: str) -> type[Task] | Pipeline:
-    """`task:NAME`, `pipeline:NAME`, or a name alone, which is first looked for among the tasks."""
+    """Return what `task:NAME` or `pipeline:NAME` names. A name alone is first looked for among the tasks."""
     tasks, pipelines = Catalogue.current(), Pipeline.objects.filter(kind=Pipeline.Kind.TASK)
     if (task_name := name.removeprefix("task:")) in tasks:
         if issubclass(tasks[task_name], Selector | ProjectTask) or task_name == "include":
@@ -42,7 +42,7 @@ def find(name: str) -> type[Task] | Pipeline:
 
 
 def choices() -> dict[str, list[str]]:
-    """The names that `find` knows: of conditions, other tasks and task pipelines."""
+    """Return the names that `find` knows: of conditions, other tasks and task pipelines."""
     tasks = {name: task for name, task in sorted(Catalogue.current().items()) if name != "include"}
     return {
         "conditions": [name for name, task in tasks.items() if issubclass(task, Condition)],
@@ -52,7 +52,7 @@ def choices() -> dict[str, list[str]]:
 
 
 def step_for(task: type[Task], options: Options) -> Step:
-    """A task alone. It ends in `output` if it is done or, for a condition, if it holds."""
+    """Return a step that runs the task alone. It ends in `output` when it is done or, for a condition, if it holds."""
     step = Step(task.name, options={name.replace("-", "_"): texts for name, texts in options.items()})
     first, *others = task.outcomes_for(step.options) or ("next",)
     step.wires = {first: OUTPUT} | dict.fromkeys(others, TRASH if issubclass(task, Condition) else OUTPUT)
@@ -62,7 +62,10 @@ def step_for(task: type[Task], options: Options) -> Step:
 def plan_of(
     project: Project, target: type[Task] | Pipeline, options: Options | None = None, grants: Grants | None = None
 ) -> Plan:
-    """A pipeline's options are given as `STEP.OPTION`, over those on the project's panel."""
+    """Return the plan for a task or a pipeline.
+
+    A pipeline's options are given as `STEP.OPTION`, over those on the project's panel.
+    """
     options = options or {}
     if not isinstance(target, Pipeline):
         return Plan.make(project, Definition(target.name, [step_for(target, options)]), NOBODY, granted=grants)
@@ -72,7 +75,7 @@ def plan_of(
 
 
 def stage_of(graph: Graph) -> list[Node]:
-    """The first steps that work on items, without their selector, and beginning where it leads."""
+    """Return the first stage's steps that work on items, without its selector, and beginning where that leads."""
     refuse_errors(graph.problems())
     for head, *rest in graph.stages:
         if not head.opens_stage:

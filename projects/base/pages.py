@@ -120,13 +120,13 @@ def errors_on(form: forms.BaseForm) -> Iterator[None]:
 
 
 def paged(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> Page[Any]:
-    """The page of a queryset or sequence that `?page=` names: a number, or `last`. Any other is the nearest."""
+    """Return the page of a queryset or sequence that `?page=` names: a number, or `last`. Any other is the nearest."""
     paginator, wanted = Paginator(rows, size), request.GET.get("page", "")
     return paginator.get_page(paginator.num_pages if wanted == "last" else number_in(wanted) or 1)
 
 
 def number_in(text: str) -> int | None:
-    """The whole number that a parameter holds, if a database could hold it too."""
+    """Return the whole number that a parameter holds, if a database could hold it too."""
     return int(text) if text.isdecimal() and len(text) < 19 else None
 
 
@@ -143,6 +143,6 @@ def sandboxed(content: bytes | str, content_type: str, download_as: str = "") ->
 
 
 def download(name: str, content_type: str, parts: Iterable[str] | Iterable[bytes]) -> StreamingHttpResponse:
-    """A file of our own making, sent as it is made."""
+    """Return a response that streams a file as it is made."""
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return StreamingHttpResponse(parts, content_type=content_type, headers=headers)

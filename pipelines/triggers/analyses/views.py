@@ -37,7 +37,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 @page(write=Role.OPERATOR)
 def entry(request: HttpRequest, pk: int) -> HttpResponse:
-    """Posting retries it."""
+    """Show an entry. A POST retries it."""
     found = queue.entry_with(pk)
     if request.method == "POST":
         queue.retry(found)

@@ -101,7 +101,7 @@ class CallField(forms.MultiValueField):
 
 
 def _options_text(call: Call) -> str:
-    """As lines, unless something would be lost that way."""
+    """Return the call's options as `NAME = VALUE` lines, or as XML if lines would lose something."""
     if not call.options:
         return ""
     options = parse_source(call.options)
@@ -112,7 +112,7 @@ def _options_text(call: Call) -> str:
 
 
 def module_hints() -> dict[str, list[tuple[str, str]]]:
-    """What can serve as a condition and as an action, each with a line about it."""
+    """Return what can serve as a condition and as an action, each with a line about it."""
     tasks, names = Catalogue.current(), callables.choices()
 
     def summary(thing: object) -> str:

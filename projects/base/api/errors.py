@@ -38,7 +38,7 @@ class ErrorSerializer(serializers.Serializer[Any]):
 
 
 def exception_handler(error: Exception, context: dict[str, Any]) -> Response:
-    """REST framework's exception handler."""
+    """Return the API's reply to any exception. This is the REST framework's exception handler."""
     details: dict[str, list[str]] = {}
     headers, code, message = {}, "", str(error)
     match error:

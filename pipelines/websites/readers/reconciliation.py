@@ -46,8 +46,8 @@ def reconcile(migration: SiteMigration) -> Iterator[Part]:
     if counts := {name: site.counts[name] for name in names if site.counts[name]}:
         figures = ", ".join(f"{arrived[name]:,} of {count:,} {name}" for name, count in counts.items())
         yield Line(f"Against {label}'s own counts: {figures}.", any(arrived[name] < counts[name] for name in counts))
-    if hidden := [f"{count - listed[name]:,} {name}" for name, count in counts.items() if count > listed[name]]:
-        yield Line(f"{label} counts {', '.join(hidden)} that it does not show to a visitor.", is_warning=True)
+    if hidden := [f"{name}: {count - listed[name]:,}" for name, count in counts.items() if count > listed[name]]:
+        yield Line(f"Counted by {label}, but not shown to a visitor ({', '.join(hidden)}).", is_warning=True)
     yield from (Line(notice, is_warning=True) for notice in site.reading["reader"]["notices"])
     yield Table(
         "missing", f"In {label}, and not in the export", "The CMS lists these. See that each is meant to stay behind.",

@@ -16,6 +16,7 @@ from pipelines.websites.readers.wordpress.wxr import Piece, read_pieces
 from projects.errors import CpfError
 
 EXPORT_FILE = "wordpress.xml"
+_OWN_FIELDS = {"_thumbnail_id", "date", "language", "modified", "post_type"}  # Nobody on the old site made these.
 _TAG = re.compile(r"<[^<>]+>")
 _ADDRESS = re.compile(r'(?<=["\s])(?:https?:)?/[^\s"#<>]*(?=[\s"#])')  # In an attribute, a srcset or a block's JSON.
 
@@ -40,7 +41,7 @@ class ExportContents:
     def __init__(self, folder: Path) -> None:
         self.folder, self.record = folder, finished_export(folder)
         self.names: dict[str, str] = {}  # By planned address, as `_place` spells it.
-        self.with_custom_fields = 0
+        self.with_custom_fields = self.pages_with_terms = 0
         self._post_names: dict[int, str] = {}
         self._terms: dict[tuple[str, str], tuple[str, str, str]] = {}  # The name, parent and description.
         self._term_names: dict[int, str] = {}
@@ -71,7 +72,8 @@ class ExportContents:
             self._attachments[path], self._post_names[piece.number("post_id")] = piece, self._files.get(path, "")
         elif piece.tag == "item":
             self.names[self._place(piece["link"])] = self._post_names[piece.number("post_id")] = _name_of(piece)
-            self.with_custom_fields += bool(piece.meta.keys() - {"_thumbnail_id", "modified"})
+            self.with_custom_fields += bool(piece.meta.keys() - _OWN_FIELDS)
+            self.pages_with_terms += bool(piece.terms and piece["post_type"] == "page")
             for taxonomy, slug, name in piece.terms:
                 self._terms.setdefault((taxonomy, slug), (name, "", ""))
 
@@ -123,13 +125,8 @@ class ExportContents:
                 yield _item(f"{post['link']}#comments", "comments", _name_of(post), **given)
         for place, ((slug, title), entries) in enumerate(self._menus.items()):
             entries.sort(key=lambda entry: entry.number("menu_order"))
-            given = {
-                "title": title,
-                "slug": slug,
-                "is_main": not place,
-                "entries": list(map(self._menu_entry, entries)),
-            }
-            yield _item(f"{self.record.site_url}#menu-{slug}", "menu", f"menu {slug}", **given)
+            uri, items = f"{self.record.site_url}#{slug}", list(map(self._menu_entry, entries))
+            yield _item(uri, "menu", f"menu {slug}", title=title, is_main=not place, entries=items)
 
     def _posts(self) -> Iterator[Piece]:
         return (each for each in self._pieces() if each["post_type"] not in ("", "attachment", "nav_menu_item"))

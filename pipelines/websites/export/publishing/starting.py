@@ -33,7 +33,12 @@ def start_publishing(
             f"The project {project.name!r} has no secret {secret!r}. Save the application password with:"
             f" cpf project {project.slug} --secret {secret} HOST"
         )
-    options = {"folder": folder, "into": into, "username": username, "password": f"${{secret.{secret}}}"}
+    options: dict[str, Any] = {
+        "folder": folder,
+        "into": into,
+        "username": username,
+        "password": f"${{secret.{secret}}}",
+    }
     effects = {effect: f"bin:{effect}" for effect in ("created", "updated", "unchanged")}
     steps = (
         step("export-selector", overwrite=overwrite, **options),

@@ -151,7 +151,7 @@ class _Source:
             terms=[term for taxonomy, slug, _ in item.terms if (term := self._term(taxonomy, slug))],
             fields={name: value for name, value in item.meta.items() if value and not PRIVATE_FIELD.match(name)},
         )
-        name = "private posts and drafts" if entry.private else f"{kind}s" if not entry.post_type else kind
+        name = "private posts and drafts" if entry.private else f"{kind} posts" if entry.post_type else f"{kind}s"
         url = absolute(item["link"]) or f"{self._library.home}?p={id}"
         body = self.renderer.render(item["content"], id)
         self._library.add(
@@ -193,7 +193,7 @@ class _Source:
                 return next((MenuItem(post.entry.title, post.url) for post in posts), None)
             case "taxonomy":
                 term = self._term(*self._term_ids.get(id, ("", "")))
-                return term and MenuItem(term.name, term.url)
+                return MenuItem(term.name, term.url) if term else None
         return MenuItem("", resolve(self._library.home, item.meta.get("_menu_item_url", "")) or "")
 
 

@@ -75,7 +75,7 @@ class RestSource:
         terms = self._terms[taxonomy["rest_base"]] = {}
         for id, each in found.items():
             parent = plain_text(found.get(each.get("parent", 0), {}).get("name", ""))
-            name = TAXONOMIES.get(taxonomy["slug"], taxonomy["slug"])
+            name = TAXONOMIES.get(taxonomy["slug"]) or taxonomy["slug"]
             terms[id] = Term(plain_text(each["name"]), name, unquote(each["slug"]), each["link"], parent)
             description = plain_text(each.get("description", ""))
             self._library.add_listing(terms[id], description, is_used=bool(each.get("count")))

@@ -99,11 +99,13 @@ def play_migration(
     planning: Mapping[str, object],
     once: Mapping[str, object] = {},
     *,
+    crawling: Mapping[str, object] = {},
     offline: bool = False,
 ) -> Job:
     """Put the migration on the project's panel, and start it with the options of the last one beneath these.
 
     Both `planning` and `once` are options of `plan-addresses`, but the panel remembers only the first.
+    It remembers `crawling` too, which has options of `web-selector`.
     """
     last = last_migration(project)
     pipeline = (last and last.pipeline) or saved_migration(actor)
@@ -114,7 +116,7 @@ def play_migration(
     # The console has one folder for each target, and a file of decisions is applied only once.
     passing = options_for(pipeline, {"plan-addresses": dict.fromkeys(("folder", "decisions", "decisions_file"))})
     options = {key: value for key, value in earlier.items() if key not in passing}
-    typed = options_for(pipeline, {"web-selector": {"start_url": start_url}, "plan-addresses": planning})
+    typed = options_for(pipeline, {"web-selector": {"start_url": start_url, **crawling}, "plan-addresses": planning})
     # What others once typed is not granted by starting it again, unless the last job had that reach.
     unseen = _hosts_in(pipeline, options) - _hosts_in(pipeline, typed)
     reached = last.plan["grants"]["hosts"] if last else ()

@@ -5,7 +5,7 @@ import csv
 from pipelines.grants import COMMAND_LINE
 from pipelines.websites import migrating
 from pipelines.websites.models import Entry, SiteMigration
-from pipelines.websites.readers.reconciliation import summary_of
+from pipelines.websites.readers.reconciliation import lines_of
 from tests.support.jobs import documents, work
 
 
@@ -25,7 +25,7 @@ class Migrated:
         self.out, self.origin = out, "/".join(url.split("/")[:3])
         self.documents = {uri.removeprefix(self.origin): item for uri, item in documents(project).items()}
         self.plan = SiteMigration.objects.get(job_id=self.job.pk)
-        self.summary = "\n".join(summary_of(self.plan))
+        self.summary = "\n".join(line.text for line in lines_of(self.plan))
 
     @property
     def rows(self):

@@ -22,7 +22,7 @@ from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.report import REPORT
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.models import MappedUrl, SiteMigration
-from pipelines.websites.readers.reconciliation import summary_of
+from pipelines.websites.readers.reconciliation import lines_of
 from pipelines.websites.readers.wordpress.wxr import home_in
 from pipelines.websites.tasks.plan import decisions_in
 from projects.errors import CpfError
@@ -96,7 +96,7 @@ class Command(JobCommand):
             )
             lines = [f"{len(rows):,} URLs: {statuses}.", changes and f"Since the last export: {changes}."]
             lines += [
-                *map(printable, summary_of(migration)),
+                *(printable(line.text) for line in lines_of(migration)),
                 *migration.notices,
                 f"Read {Path(migration.folder, REPORT)}",
             ]

@@ -20,7 +20,6 @@ from pipelines.websites.crawler.page_fetch import FOUND_BY, PageFetch
 from pipelines.websites.crawler.redirects import is_large
 from pipelines.websites.crawler.scope import names_a_file
 from pipelines.websites.crawler.startup import CrawlStartup
-from pipelines.websites.readers.reading import Reading
 
 # Stored pages are read a few at a time, which is faster. Files may be huge, so each is read when its turn comes.
 STORED_AT_ONCE = 8
@@ -44,7 +43,10 @@ class CrawlLoader(Loader):
         elif site_info := crawl.shared.get("findings"):
             crawl.settle(site_info)
             crawl.session.begin()
-            crawl.reading = Reading.join(crawl) if site_info.get("migrating") else None
+            if site_info.get("migrating"):
+                from pipelines.websites.readers.reading import Reading
+
+                crawl.reading = Reading.join(crawl)
         else:  # A retry or a preview has items without having selected them.
             CrawlStartup(crawl).make(selecting=False)
         self._queue.extend(items)

@@ -20,8 +20,6 @@ from pipelines.websites.crawler.page_fetch import StartPageFetch
 from pipelines.websites.crawler.redirects import NO_SUCH_PAGE, RedirectChain, probe
 from pipelines.websites.crawler.scope import OTHER_HOST, names_a_file
 from pipelines.websites.crawler.sitemaps import parse_sitemap
-from pipelines.websites.readers.api import SiteApi
-from pipelines.websites.readers.reading import Reading
 from pipelines.websites.tasks.record import RecordCrawl, steps_of
 
 MAX_SITEMAPS = 5000
@@ -32,13 +30,14 @@ class CrawlStartup:
 
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
+        self._has_export_file = crawl.options["wordpress_export"] or crawl.options["wordpress_export_file"]
         self.final_item: Item | None = None
 
     def make(self, *, selecting: bool) -> None:
         """Learn what the workers need. A caller that is `selecting` must pass `final_item` on as the start page."""
         crawl, start = self._crawl, self._crawl.scope.start
-        if crawl.options["wordpress_export"] or crawl.options["wordpress_export_file"]:
-            crawl.reading = Reading.of_export_file(crawl) if selecting else Reading.join(crawl)
+        if self._has_export_file:
+            self._read_cms(selecting)
             crawl.settle(SiteInfo(landing=start, migrating=True, recrawl=False))
             crawl.shared.set("findings", crawl.site_info)
             return
@@ -59,15 +58,26 @@ class CrawlStartup:
         if self.final_item and self.final_item.is_page:
             crawl.site_info["usual"] = usual_signs(self.final_item)
         crawl.site_info["migrating"] = bool(steps_of(crawl.job.id, RecordCrawl.name)) if crawl.job.id else False
-        if crawl.site_info["migrating"] and selecting and self.final_item and not crawl.job.dry_run:
-            crawl.reading = Reading.of_site(crawl, self.final_item, SiteApi(crawl, self._complete))
-        elif crawl.site_info["migrating"]:
-            crawl.reading = Reading.join(crawl)
+        if crawl.site_info["migrating"]:
+            self._read_cms(selecting)
         project = crawl.job.project
         crawl.site_info["recrawl"] = any(project.load([crawl.scope.landing], hidden=True)) or any(project.documents())
         if not selecting:
             del crawl.site_info["start"]
         crawl.shared.set("findings", crawl.site_info)
+
+    def _read_cms(self, selecting: bool) -> None:
+        """Have the site's reader list what there is, or else take up what it listed before."""
+        from pipelines.websites.readers.api import SiteApi
+        from pipelines.websites.readers.reading import Reading
+
+        crawl = self._crawl
+        if selecting and self._has_export_file:
+            crawl.reading = Reading.of_export_file(crawl)
+        elif selecting and self.final_item and not crawl.job.dry_run:
+            crawl.reading = Reading.of_site(crawl, self.final_item, SiteApi(crawl, self._complete))
+        else:
+            crawl.reading = Reading.join(crawl)
 
     def _fetch_start(self) -> Exchange[None]:
         crawl = self._crawl

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from pipelines.websites.export.report_parts import Line, Part, Table
@@ -20,8 +21,12 @@ def reconciliation(target: Target) -> Iterator[Part]:
     return reconcile(target.migration)
 
 
-def summary_of(migration: SiteMigration) -> list[str]:
-    return [part.text for part in reconcile(migration) if isinstance(part, Line)]
+def lines_of(migration: SiteMigration) -> list[Line]:
+    return [part for part in reconcile(migration) if isinstance(part, Line)]
+
+
+# The console shows these on every page of a migration, and each plan has a primary key of its own.
+remembered_lines = lru_cache(maxsize=16)(lines_of)
 
 
 def reconcile(migration: SiteMigration) -> Iterator[Part]:

@@ -23,6 +23,7 @@ from pipelines.websites.forms.migrations import ExportAgain, NewMigration
 from pipelines.websites.models import MappedUrl, SiteMigration
 from pipelines.websites.planning.store import remembered_site
 from pipelines.websites.planning.url_plan import MAX_REFERRERS
+from pipelines.websites.readers.reconciliation import remembered_lines
 from projects.base.pages import download, errors_on, page, paged, render, sandboxed
 from projects.db.storable import storable_text, uri_key
 from projects.errors import NotFoundError
@@ -56,14 +57,16 @@ def migration_list(request: HttpRequest) -> HttpResponse:
 
 @page(Role.DESIGNER, Role.DESIGNER)
 def new_migration(request: HttpRequest) -> HttpResponse:
-    form = NewMigration(request.POST or None)
+    form = NewMigration(request.POST or None, request.FILES or None)
     if form.is_valid():
         with errors_on(form), transaction.atomic():
             given = form.cleaned_data
             name = given["project"] or migrating.project_name_for(migrating.start_url_of(given["url"]))
             project = Project.named(name, create=True)
             planning = {name: given[name] for name in ("target", "site_url", "media_url")}
-            migrating.play_migration(project, Actor.of(request.user), given["url"], planning)
+            export = save_resource(project, "wordpress-export", given["export"]).name if given["export"] else ""
+            crawling = {"wordpress_export": export}
+            migrating.play_migration(project, Actor.of(request.user), given["url"], planning, crawling=crawling)
             return redirect("migration", project.slug)
     return render(request, "projects/base/dialog.html", {"title": "Migrate a site", "form": form, "submit": "Migrate"})
 
@@ -101,6 +104,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         context |= {
             "label": TARGETS[migration.target].label,
             "totals": migration.account and totals_line(migration.account),
+            "reconciliation": remembered_lines(migration) if migration.published_at else (),
             "counts": migration.addresses.exclude(source_url="").aggregate(**totals),
             "page": paged(request, _chosen(request, migration).defer("anchors", "entry", "measures")),
         }

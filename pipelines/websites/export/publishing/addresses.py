@@ -70,6 +70,6 @@ def _notices(to: Destination, contents: ExportContents, moved: dict[str, str]) -
             " WordPress's API does not take those, and its importer does."
         )
     if contents.pages_with_terms:
-        yield f"Pages without their categories and tags, which WordPress gives only to posts: {contents.pages_with_terms:,}."
+        yield f"Pages without their terms, which WordPress gives only to posts: {contents.pages_with_terms:,}."
     if to.published.get("unplaced menu"):
         yield "The theme has no free place for the menu. Choose it under Appearance, in Menus or the Editor."

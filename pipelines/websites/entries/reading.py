@@ -133,9 +133,9 @@ def _shows_many_dates(page: Page) -> bool:
     if len(page.body.select("time:not(aside *, nav *, footer *)")) > 1:
         return True
     text = page.body.text
-    years = [each.start() for each in islice(YEAR.finditer(text), 20)]
-    if len(years) < _MIN_DATES_OF_A_LIST:
+    if text.count("20") + text.count("19") < _MIN_DATES_OF_A_LIST:
         return False
+    years = [each.start() for each in islice(YEAR.finditer(text), 20)]
     days = {find_date(text[max(0, start - 24) : start + 16], page.language) for start in years}
     return len(days - {""}) >= _MIN_DATES_OF_A_LIST
 

@@ -22,4 +22,4 @@ def text_and_title(item: Item) -> tuple[str, str] | None:
         page = convert(item) if not is_media(item) and is_readable(item) else None
     except NoTextError:
         return None
-    return page and (body_of(parse(page.html)).to_text(), page.metadata.get("title", ""))
+    return (body_of(parse(page.html)).to_text(), page.metadata.get("title", "")) if page else None

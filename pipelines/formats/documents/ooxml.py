@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from html import escape
 from io import BytesIO
+from typing import Any
 from zipfile import ZipFile
 
 from lxml import etree
@@ -17,6 +18,7 @@ from pipelines.sdk.markup import parse_xml
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+_POWERPOINT_WRAPPER = "{http://schemas.microsoft.com/office/drawing/2010/main}m"
 _PROPERTIES = {"title": "title", "author": "creator", "date": "created", "modified": "modified"}
 _MARK = re.compile("\ue000(\\d+)\ue001")
 _PACKAGE = (
@@ -66,27 +68,33 @@ class Equations:
     """Takes equations out of a document before a library that would drop them reads it, and puts them back after."""
 
     def __init__(self) -> None:
-        self._found: list[bytes] = []
+        self._found: list[tuple[_Element, bool]] = []  # Each with whether it has a line of its own.
 
     def take_out(self, root: _Element, namespace: str) -> None:
         """Put a mark, in a run of text of this namespace, in the place of each equation."""
-        for equation in list(root.iter(f"{_MATH}oMathPara", f"{_MATH}oMath")):
-            if (parent := equation.getparent()) is None or parent.tag == f"{_MATH}oMathPara":
-                continue
+        for equation in list(root.iter(f"{_MATH}oMath")):
+            parent: Any = equation.getparent()
             run = parent.makeelement(f"{{{namespace}}}r")
             etree.SubElement(run, f"{{{namespace}}}t").text = f"\ue000{len(self._found)}\ue001"
-            self._found.append(etree.tostring(equation, with_tail=False))
-            # PowerPoint wraps each equation in an element of its own.
-            old = parent if etree.QName(parent).localname == "m" else equation
-            old.getparent().replace(old, run)  # type: ignore[union-attr]
+            self._found.append((equation, parent.tag == f"{_MATH}oMathPara"))
+            parent.replace(equation, run)
+        etree.strip_elements(root, f"{_MATH}oMathParaPr", with_tail=False)
+        etree.strip_tags(root, f"{_MATH}oMathPara", _POWERPOINT_WRAPPER)
 
     def put_back(self, html: str) -> str:
         """Return the HTML with MathML for each mark. pandoc reads all the equations at once, as one document."""
         if not self._found:
             return html
-        body = b"<w:p><w:r><w:t>cpf-next</w:t></w:r></w:p>".join(b"<w:p>%s</w:p>" % each for each in self._found)
+        sources = (etree.tostring(equation, with_tail=False) for equation, _ in self._found)
+        body = b"<w:p><w:r><w:t>cpf-next</w:t></w:r></w:p>".join(b"<w:p>%s</w:p>" % each for each in sources)
         document = b'<w:document xmlns:w="%s"><w:body>%s</w:body></w:document>' % (WORD.encode(), body)
         file = packed({"_rels/.rels": _PACKAGE.encode(), "word/document.xml": document})
         written = run_pandoc(file.getvalue(), "docx", "A file with equations").split("<p>cpf-next</p>")
-        formulas = [re.sub(r"</?p>", "", each).strip() for each in written]
+        formulas = [_formula(html, *found) for html, found in zip(written, self._found, strict=True)]
         return _MARK.sub(lambda mark: "".join(formulas[int(mark[1]) : int(mark[1]) + 1]), html)
+
+
+def _formula(html: str, equation: _Element, is_block: bool) -> str:
+    """Return what pandoc made of an equation, or its bare text if that is nothing."""
+    html = re.sub(r"</?p>", "", html).strip() or escape("".join(text.text or "" for text in equation.iter("{*}t")))
+    return html.replace('display="inline"', 'display="block"') if is_block else html

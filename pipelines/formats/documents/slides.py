@@ -106,6 +106,9 @@ def _chart(chart: Any) -> str:
             }
             for tags in (["{*}tx"], ["{*}cat", "{*}xVal"], ["{*}val", "{*}yVal"])
         )
-        rows = [["", " ".join(filter(None, name.values()))], *([labels.get(at), value] for at, value in values.items())]
+        rows: list[list[str | None]] = [
+            ["", " ".join(filter(None, name.values()))],
+            *([labels.get(at), value] for at, value in values.items()),
+        ]
         markup += table([escape(as_text(each)) for each in row] for row in rows)
     return markup

@@ -84,6 +84,8 @@ class DocumentFolder(OwnedFolder[FolderRecord]):
     def __init__(self, root: Path, source_id: int) -> None:
         super().__init__(root)
         self.source_id = source_id
+        # Hidden itself, so that whatever collects every file below the folder does not take it for a document.
+        self.record_path = self.record_path.with_name(f".{self.record_path.name}")
 
     def record(self) -> FolderRecord | None:
         return super().record() or self._from_index()

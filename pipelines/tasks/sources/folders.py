@@ -108,7 +108,7 @@ class FolderSelector(Selector):
 
         def is_gone(uri: str) -> bool:
             origin = stored[uri]
-            if (container := origin.get("container")) in stored:
+            if (container := origin.get("container", "")) in stored:
                 return is_gone(container) or uri not in stored[container].get("members", ())
             # A folder that cannot be read is listed as if it were a file, and says nothing about what is in it.
             above = (uri[:place] for place, letter in enumerate(uri) if letter == "/")

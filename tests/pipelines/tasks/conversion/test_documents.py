@@ -86,7 +86,8 @@ def test_a_document_keeps_its_structure(ending, written):
 
 @pytest.mark.parametrize("ending", ["docx", "pptx"])
 def test_equations_become_mathml_and_tex_and_need_pandoc(ending, written, monkeypatch):
-    content = written(ending, "## Flow\n\nIt is $\\frac{a}{b}$ or $x^2$ in all.")
+    content = written(ending, "## Flow\n\nIt is $\\frac{a}{b}$ or $x^2$ in all.\n\n$$\\sqrt{y}$$")
+    assert converted(f"a.{ending}", content).html.select_one("math[display=block] msqrt")
     assert len(converted(f"a.{ending}", content).html.select("math mfrac, math msup")) == 2
     assert (
         "It is $\\frac{a}{b}$ or $x^{2}$ in all." in after("convert-to-markdown", item_of(f"a.{ending}", content)).text

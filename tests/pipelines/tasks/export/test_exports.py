@@ -15,7 +15,7 @@ from pipelines.tasks.export.folders import INDEX, Paths
 from tests.support import step
 
 pytestmark = pytest.mark.databases
-RECORD = ".cpf/export.json"
+RECORD = ".cpf/.export.json"
 PICTURE = b"\x89PNG\0\xff"
 
 

@@ -10,7 +10,7 @@ RECENT_SECONDS = 15
 
 
 class Pace(NamedTuple):
-    rate: float | None  # Items a second.
+    rate: float | None  # Items per second.
     seconds_left: float | None  # For the items known so far. A crawl finds more as it goes.
 
 

@@ -131,7 +131,7 @@ def number_in(text: str) -> int | None:
 
 
 def sandboxed(content: bytes | str, content_type: str, download_as: str = "") -> HttpResponse:
-    """Stored content, which may be shown in a frame of ours but can neither run nor fetch anything."""
+    """Return a response with stored content, which a frame of ours may show, and which cannot run or fetch anything."""
     plain = content_type.isascii() and content_type.isprintable() and content_type
     response = HttpResponse(content, content_type=plain or "application/octet-stream")
     response["Content-Security-Policy"] = SANDBOX

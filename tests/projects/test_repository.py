@@ -1,5 +1,7 @@
 import pytest
 from django.apps import apps
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from projects import history, repository
 from projects.models import Blob, Document, Version
@@ -38,16 +40,20 @@ def test_a_conflict_holds_back_its_whole_group_and_no_other(put, project):
     assert {uri: item.text for uri, item in documents(project).items()} == {"/a": "one", "/c": "c"}
 
 
-def test_one_signal_is_sent_for_a_batch_and_the_queries_do_not_grow(project, django_assert_max_num_queries):
+def test_one_signal_is_sent_for_a_batch_and_the_queries_do_not_grow(project):
     heard = []
 
     def listen(writes, **_):
         heard.append(len(writes))
 
     documents_changed.connect(listen)
-    with django_assert_max_num_queries(14):
-        repository.commit(project.pk, [Write(f"/{number}", b"%d" % number) for number in range(400)])
-    assert heard == [400]
+    queries = []
+    for size in (5, 400):
+        with CaptureQueriesContext(connection) as made:
+            repository.commit(project.pk, [Write(f"/{size}/{n}", b"%d %d" % (size, n)) for n in range(size)])
+        queries.append(len(made))
+    assert heard == [5, 400]
+    assert queries[1] <= queries[0]
 
 
 def test_restoring_a_version_brings_back_all_of_it_as_a_new_one(put, project):

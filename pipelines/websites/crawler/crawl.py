@@ -1,4 +1,4 @@
-"""One worker's view of a crawl: the parts that its visits share, built from the step's options."""
+"""One worker's view of a crawl: the parts that its fetches share, built from the step's options."""
 
 from __future__ import annotations
 

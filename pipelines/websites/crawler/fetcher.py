@@ -1,7 +1,7 @@
 """Runs many exchanges with a site at once, within a number of slots and at the job's pace.
 
 An exchange is a generator that yields requests and is sent their responses, or has `FetchError` thrown into it.
-So a visit with redirects and a new login reads from top to bottom, and still overlaps with others.
+So a fetch with redirects and a new login reads from top to bottom, and still overlaps with others.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""One URL's visit: fetch it, judge the answer, and fill in its item."""
+"""Fetching one URL: get it, judge the answer, and fill in its item."""
 
 from __future__ import annotations
 
@@ -108,7 +108,7 @@ class PageFetch:
         item.origin["checksum"] = crc32(source.content)
 
     def _mark_private(self, item: Item) -> Exchange[None]:
-        """Many visits may wait for the stranger's answer at once, so a large file is put down meanwhile."""
+        """Many fetches may wait for the stranger's answer at once, so a large file is put down meanwhile."""
         if put_down := not item.is_page and is_large(item):
             item.content, item.source = b"", None
         if (yield from access.is_private(self.crawl, item)):
@@ -148,7 +148,7 @@ class PageFetch:
             raise
 
     def _end_short(self) -> None:
-        """The trip stopped at a page that has been had already, or at one that may not be fetched."""
+        """The chain stopped at a page that has been had already, or at one that may not be fetched."""
         self._note_redirect()
         if reason := self.skip_reason(self.chain.url):
             self.crawl.job.omit(self.chain.url, reason, self.item.uri)

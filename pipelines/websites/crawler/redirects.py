@@ -18,9 +18,9 @@ VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
 class RedirectChain:
-    """After `make`, `url` is where the trip ended, `hops` the URLs that led on, and `statuses` their answers.
+    """After `make`, `url` is where the chain ended, `hops` the URLs that led on, and `statuses` their answers.
 
-    A trip that `stop` ends at a hop has no `response`. One that ends in 304 has the `stored` document that is current.
+    A chain that `stop` ends at a hop has no `response`. One that ends in 304 has the `stored` document that is current.
     """
 
     def __init__(
@@ -41,7 +41,7 @@ class RedirectChain:
             self.crawl.session.keep(self._generation, self._cookies_before, self._cookies)
 
     def source(self) -> Source:
-        """What the trip ended in. A large one is read anew each time, so that waiting trips hold little memory."""
+        """What the chain ended in. A large one is read anew each time, so that waiting chains hold little memory."""
         assert self.response
         if self.stored is None:
             return Source(self.response.body, self.response.headers.get("content-type", ""))
@@ -87,7 +87,7 @@ class RedirectChain:
             self.statuses.append(response.status)
             target = destination(response)
             self.url = crawl.clean(target)
-            # A site may send us away for a cookie and back again, so only a third visit shows a loop.
+            # A site may send us away for a cookie and back again, so only a third request shows a loop.
             if self.hops.count(self.url) > 2 or len(self.hops) > MAX_REDIRECTS:
                 raise FetchError(f"Redirect loop: {' -> '.join(list(dict.fromkeys(self.hops))[:5])} -> ...")
             if stop(self.url):

@@ -1,4 +1,4 @@
-"""What markup says of itself: the tags, roles and everyday class names of the furniture around a page's content."""
+"""What markup says of itself: the tags, roles and everyday class names of the boilerplate around a page's content."""
 
 import re
 from enum import IntEnum

@@ -73,7 +73,7 @@ def clean(content: Element) -> None:
 
 
 def _drop_links_to_the_top(content: Element) -> None:
-    """Arrows and "Back to top" links whose target went with the furniture."""
+    """Arrows and "Back to top" links whose target went with the boilerplate."""
     links = content.select('a[href^="#"]:not([href="#"], svg *, pre *)')
     suspects = [link for link in links if len(link.text) < 30 and BACK_TO_TOP.fullmatch(link.text)]
     targets = set(anchors_in(content)) if suspects else set()

@@ -53,7 +53,7 @@ def learn(uris: Sequence[str], load: Callable[[list[str]], Iterable[tuple[str, D
 
     features, titles, seen = {}, {}, set()
     for uri, page in pages(uris):
-        # Copies of one page would make all its text look like furniture.
+        # Copies of one page would make all its text look like boilerplate.
         body = body_of(page)
         shown = hash((body.text, *(source_of(each).rpartition("/")[2] for each in body.select(f"img, {EMBEDS}"))))
         if shown not in seen:
@@ -90,7 +90,7 @@ def _first_copies(pages: Iterable[tuple[str, Document]]) -> list[WorkingCopy]:
     copies, text = [], 0
     for uri, page in pages:
         copies.append(copy := WorkingCopy(_abridged(page), uri))
-        # Bylines and comments are neither furniture nor text to weigh it against.
+        # Bylines and comments are neither boilerplate nor text to weigh it against.
         for element in copy.counterparts(read_page(copy.source, uri).moved):
             element.extract()
         text += len(copy.body.text)
@@ -144,10 +144,10 @@ def _shared_keys(copies: Sequence[WorkingCopy], rules: Rules, often: int) -> lis
 
 
 def _content_rule(sample: Sequence[SamplePage], removed: set[Element]) -> str:
-    """The innermost wrapper that every page has, and that leaves out nothing but furniture."""
+    """The innermost wrapper that every page has, and that leaves out nothing but boilerplate."""
 
     def left_out(page: SamplePage, selector: str) -> float:
-        """The share of the page's mass, less the furniture's, that lies outside the selector's only match."""
+        """The share of the page's mass, less the boilerplate's, that lies outside the selector's only match."""
         matches = outermost(select(page.page, selector))
         if len(matches) != 1 or not removed.isdisjoint(lineage(matches[0])):
             return 1

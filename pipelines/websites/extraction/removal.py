@@ -28,7 +28,7 @@ class Pool:
     blocks: list[tuple[SamplePage, Element]]
     sample_size: int
 
-    def is_furniture(self) -> bool:
+    def is_boilerplate(self) -> bool:
         """The nearer to the text that blocks stand, the more it takes to remove them."""
         if not self.is_dispensable:
             return False
@@ -172,7 +172,7 @@ def _is_section(block: Element) -> bool:
 
 
 def learn_removal(sample: Sequence[SamplePage]) -> tuple[list[str], set[Element]]:
-    """The selectors of the furniture, outermost first, and the elements that they remove from the sample."""
+    """The selectors of the boilerplate, outermost first, and the elements that they remove from the sample."""
     nominees: dict[str, list[tuple[SamplePage, Element]]] = {}
     ranks: dict[str, list[tuple[int, int]]] = {}
     for page in sample:
@@ -187,7 +187,7 @@ def learn_removal(sample: Sequence[SamplePage]) -> tuple[list[str], set[Element]
         if len({page for page, block in nominees[selector] if removed.isdisjoint(lineage(block))}) < enough:
             continue
         blocks = [(page, block) for page in sample for block in select(page.page, selector) if block in page.mass]
-        if blocks and selector not in HEADINGS and Pool(blocks, len(sample)).is_furniture():
+        if blocks and selector not in HEADINGS and Pool(blocks, len(sample)).is_boilerplate():
             rules.append(no_longer_than(selector, max(len(block.text) for _, block in blocks)))
             removed.update(block for _, block in blocks)
     return rules, removed

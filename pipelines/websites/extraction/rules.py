@@ -25,7 +25,7 @@ class Rules:
     site_names: list[str] | None = None
     """What the site writes before or after a page's name in `<title>`. With none, that is guessed page by page."""
     frame: list[str] = field(default_factory=list)
-    """Furniture that was seen only outside the content. It tells the template's pages, and is content inside one."""
+    """Boilerplate that was seen only outside the content. It tells the template's pages, and is content inside one."""
     shared: list[str] | None = None
     """The keys of the template's pieces. Any other piece stays. With none, the rules take all that they match."""
     learnt: list[str] = field(default_factory=list)
@@ -38,7 +38,7 @@ class Rules:
         return frozenset(self.shared or ())
 
     def recognises(self, page: Node) -> bool:
-        """Whether the page has the content's wrapper, and half of the furniture that is known by more than its tag."""
+        """Return whether the page has the content's wrapper, and half of the boilerplate known by more than a tag."""
         telling = [bool(select(page, selector)) for selector in self.remove + self.frame if not selector.isalnum()]
         return any(telling) and 2 * sum(telling) >= len(telling) and bool(select_all(page, self.content))
 

@@ -1,6 +1,6 @@
 """Finding the content of a page that has no siblings to compare it with.
 
-Each step strikes out one kind of furniture, unless that would take so much prose that the guess must be wrong.
+Each step strikes out one kind of boilerplate, unless that would take so much prose that the guess must be wrong.
 """
 
 import re
@@ -119,7 +119,7 @@ class _Search:
             self.root = self.root.parent
 
     def _has_more_text_around(self, inner: Element) -> bool:
-        """Whether its siblings are further sections, or have few links on a page with no sign of furniture."""
+        """Whether its siblings are further sections, or have few links on a page with no sign of boilerplate."""
         linked, text = self.tally.linked, self.tally.text
         if any(each is not inner and text[each] and _is_section_like(each, inner) for each in children_of(self.root)):
             return True

@@ -33,7 +33,7 @@ class Classifier:
         self.templates = {template.name: template for template in templates}
         self._keep, self._rules = kept_blocks or [], dict[str, Rules]()
         lists = [each.learnt_rules["shared"] for each in self.templates.values() if "shared" in each.learnt_rules]
-        # Among pages from all over the web, nothing tells what one page alone has from its site's furniture.
+        # Among pages from all over the web, nothing tells what one page alone has from its site's boilerplate.
         self._shared = [key for keys in lists for key in keys] if lists or kept_blocks is not None else None
         self._explicit = [each for each in self.templates.values() if each.uri_pattern or each.marker]
         self._signatures = {
@@ -50,7 +50,7 @@ class Classifier:
             return claimant.name
         if self._signatures and (name := best_fit(features or features_of(page), self._signatures)):
             return name
-        # An unusual page, such as the home page, may have little in common with the others but their furniture.
+        # An unusual page, such as the home page, may have little in common with the others but their boilerplate.
         learnt = (name for name, signature in self._signatures.items() if signature)
         return next((name for name in learnt if learnt_rules(self.templates[name]).recognises(page)), UNCLASSIFIED)
 

@@ -41,7 +41,7 @@ class Reader:
     label: ClassVar[str]
     # Selectors for where the CMS puts the content whatever its theme, and for what it adds there.
     content: ClassVar[tuple[str, ...]] = ()
-    furniture: ClassVar[tuple[str, ...]] = ()
+    boilerplate: ClassVar[tuple[str, ...]] = ()
 
     home: str  # The address of the whole site, of which the crawl may take only a folder.
     name: str = ""

@@ -26,7 +26,7 @@ class KnownContent:
         """Return the learnt rules, with the CMS's own place for content if the page has it."""
         reader = self._reader
         if reader and CMS in item.metadata and select_all(item.html, reader.content):
-            return replace(learnt, content=list(reader.content), remove=list(reader.furniture), learnt=[])
+            return replace(learnt, content=list(reader.content), remove=list(reader.boilerplate), learnt=[])
         return learnt
 
     def body(self, item: Item) -> str:

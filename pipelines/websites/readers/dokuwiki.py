@@ -33,7 +33,7 @@ class DokuWiki(Reader):
     system = "dokuwiki"
     label = "DokuWiki"
     content = ("//comment()[normalize-space() = 'wikipage start']/..",)
-    furniture = ("#dw__toc", ".secedit", "div.tags")
+    boilerplate = ("#dw__toc", ".secedit", "div.tags")
 
     start: str = "start"  # The name of each namespace's own page.
 

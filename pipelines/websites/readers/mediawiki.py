@@ -38,7 +38,7 @@ class MediaWiki(Reader):
     system = "mediawiki"
     label = "MediaWiki"
     content = ("#mw-content-text > #file", "#mw-content-text .mw-parser-output", "#mw-subcategories", "#mw-pages")
-    furniture = (".mw-editsection", "#toc", ".mw-filepage-resolutioninfo", ".mw-empty-elt")
+    boilerplate = (".mw-editsection", "#toc", ".mw-filepage-resolutioninfo", ".mw-empty-elt")
 
     scripts: str = ""  # The folder of index.php and api.php.
     articles: str = ""  # A page's address, with $1 for its title.

@@ -1,4 +1,4 @@
-"""The loader that the engine feeds: it visits a worker's references, many at once."""
+"""The loader that the engine feeds: it fetches a worker's references, many at once."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ class CrawlLoader(Loader):
         if item.is_reference:
             if item.uri == self._crawl.scope.start and "start" in self._crawl.site_info:
                 self._repeat_startup(item)
-            # A retried item still carries what its last visit learnt.
+            # A retried item still carries what its last fetch learnt.
             item.origin = {name: item.origin[name] for name in (*FOUND_BY, "failures") if name in item.origin}
             fetch = PageFetch(self._crawl, item, self._find_stored)
             yield from self._sample(fetch, cues) if (cues := self._frontier.cues(item)) else fetch.run()
@@ -160,7 +160,7 @@ def _handed_on(final_item: Item, redirect: Item) -> Item:
     """
     if len(final_item.content) <= MAX_HANDED_ON or "via" in redirect.origin:
         return final_item
-    final_item.content, final_item.source = b"", None  # The redirect's traceback keeps the visit alive.
+    final_item.content, final_item.source = b"", None  # The redirect's traceback keeps the fetch alive.
     return Item(final_item.uri, origin=final_item.origin | {"via": redirect.uri})
 
 

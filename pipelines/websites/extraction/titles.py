@@ -93,16 +93,18 @@ def candidates(root: Element) -> Iterator[tuple[Element, str]]:
     return islice(((element, text) for element, text in said if words(text)), 16)
 
 
-def find_title(root: Element, stated: Collection[str], is_furniture: Callable[[Element, str], bool]) -> Element | None:
+def find_title(
+    root: Element, stated: Collection[str], is_boilerplate: Callable[[Element, str], bool]
+) -> Element | None:
     """The element that shows one of the `stated` titles, or else one that stands alone above the text."""
-    choices = [(element, text) for element, text in candidates(root) if not is_furniture(element, text)]
+    choices = [(element, text) for element, text in candidates(root) if not is_boilerplate(element, text)]
     if not any(map(words, stated)):
         return choices[0][0] if choices and _is_near_the_top(choices[0][0], root) else None
     headings = [element for element, _ in choices if element.tag in HEADINGS]
     best = _most_alike(choices, stated, root) or _lone_heading(headings, root)
     if best and (best.tag == "h1" or title_text(best) in stated):
         return best
-    line = _plain_line(root, stated, is_furniture)
+    line = _plain_line(root, stated, is_boilerplate)
     return min(filter(None, [best, line]), key=lambda each: length_before(each, root), default=None)
 
 
@@ -128,14 +130,16 @@ def _lone_heading(headings: list[Element], root: Element) -> Element | None:
     return headings[0] if outranks_the_rest and _is_near_the_top(headings[0], root, leeway=100) else None
 
 
-def _plain_line(root: Element, stated: Collection[str], is_furniture: Callable[[Element, str], bool]) -> Element | None:
+def _plain_line(
+    root: Element, stated: Collection[str], is_boilerplate: Callable[[Element, str], bool]
+) -> Element | None:
     """Older pages set their title in a paragraph, in bold or in large type."""
     lines = (each for each in root.select(_LINES)[:150] if squeeze(each.text) in stated and _could_be_title(each))
     for line in lines:
         in_a_trail = any(hint_of(each) is Hint.NAVIGATION for each in islice(lineage(line), 3))
         stands_alone = line.tag in BLOCKS or not _has_text_beside(line)
         if stands_alone and not in_a_trail and not line.select_one(f"{_LINES}, a[href], img"):
-            return line if _is_near_the_top(line, root) and not is_furniture(line, squeeze(line.text)) else None
+            return line if _is_near_the_top(line, root) and not is_boilerplate(line, squeeze(line.text)) else None
     return None
 
 

@@ -81,14 +81,14 @@ def test_the_new_site_has_the_content_with_its_links_and_metadata_and_none_of_th
     assert home.select_one("title").text == "Welcome – Ottermouth"
     assert "what was lost" in home.text
     assert "town council" not in home.text
-    assert [link.text for link in home.select("header nav a")] == ["News", "Contact", "Byelaws"]
+    assert [link.text for link in home.select("header nav a")] == ["Home", "News", "Contact"]
     assert (root / "a-1.pdf").read_bytes() == PDF
     assert byelaws.select_one("#Dogs")
     assert byelaws.select_one("dd").text.strip() == "Write {{< lead >}} & [gallery]."
     assert byelaws.select_one("pre").text.strip() == "{{% x\n<!--more-->"
     assert byelaws.select_one("meta[name=robots][content=noindex]")
     assert flood.select_one("html[lang=en-GB] meta[name=description]").attr("content") == 'The river "rose".'
-    assert flood.select_one("time").text == "2012-03-04"
+    assert flood.select_one("time").text == "4 March 2012"
     assert [link.text for link in flood.select("nav.trail a")] == ["Welcome", "News", "Story"]
     assert flood.select_one("a[rel=next]").text == "Fair"
     sitemap = (root / "sitemap.xml").read_text()

@@ -16,6 +16,7 @@ REPORT = "report.html"
 SUBJECTS: list[Callable[[Target], Iterable[Part]]] = [
     lambda target: account_parts(target.migration.account),
     lambda target: (Line(notice, is_warning=True) for notice in target.migration.notices),
+    lambda target: target.report_parts(),
 ]
 
 

@@ -6,7 +6,7 @@ from pipelines.websites.models.site import Site
 
 
 class Reason(models.TextChoices):
-    """Why a URL is not simply migrated. A label that ends in a space is followed by an old URL."""
+    """Why a URL is not simply migrated. A label that ends in a space is followed by a URL."""
 
     # What the crawl finds. These have no fixed wording: the row's note gives the cause.
     ERROR = "error", ""
@@ -31,6 +31,8 @@ class Reason(models.TextChoices):
     FOLLOWS_DROPPED = "follows-dropped", "It only leads to a page that is not migrated: "
     PRIVATE = "private", "Private: a stranger cannot fetch it."
     DESIGN = "design", "Part of the old design: no page's content uses it."
+    REGENERATED = "regenerated", "The new site makes its own: "
+    EMPTY_FEED = "empty-feed", "A feed, but the new site has no posts to make one of."
     REPLACED = "replaced", "The export has its own."
 
 

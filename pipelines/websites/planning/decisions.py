@@ -100,7 +100,7 @@ def _decision(where: str, row: Mapping[str, str], written: Mapping[str, str]) ->
         return Decision(Action.PLACE, url, where) if url else None
     if word in ("merged", "redirected") and survivor and written.get(url, survivor[2]) == survivor[2]:
         return Decision(Action.MERGE, survivor[2], where) if survivor[1] == Reason.MERGED.label else None
-    if word == "redirected" and not url:
+    if word == "redirected" and (not url or reason == Reason.REGENERATED.label + url):
         return None
     if _WORDS[word] == Action.MERGE and not url:
         raise CpfError(f"{where}: say in target_url which page {row['source_url']} is merged into.")

@@ -10,42 +10,59 @@ from pipelines.websites.planning.slugs import parent_of
 MENU_LENGTH = 7
 
 
+def is_in_tree(page: MappedUrl) -> bool:
+    """Whether its parent lists it. Posts are found through listings, and a term's listing through its posts."""
+    is_of_topic = page.kind == MappedUrl.Kind.LISTING and (page.entry.terms or page.entry.part_of)
+    return not (page.is_post or is_of_topic)
+
+
 class PageTree:
     def __init__(self, addresses: Iterable[MappedUrl]) -> None:
-        self.pages = {each.target_url: each for each in addresses if each.is_written and each.is_page}
+        self.pages = {each.target_url: each for each in addresses if each.target_path and each.is_page}
         self.home = self.pages["/"]
         self._children = defaultdict[str, list[MappedUrl]](list)
         self._places: dict[str, int] = {}
-        for page in sorted(self.pages.values(), key=lambda each: (each.position, _naturally(each.target_url))):
+        listed = filter(is_in_tree, self.pages.values())
+        for page in sorted(listed, key=lambda each: (each.position, _naturally(each.target_url))):
             siblings = self._children[parent_of(page.target_url)]
             self._places[page.target_url] = len(siblings)
             siblings.append(page)
-        # Where there are too many for a menu, sections come before single pages.
+
+    def top(self) -> list[MappedUrl]:
+        """Return the home page's children for a menu. Where there are too many, sections come before single pages."""
         top = sorted(self.children(self.home), key=lambda each: not self.children(each))
-        self.menu = sorted(top[:MENU_LENGTH], key=self.place)
+        return sorted(top[:MENU_LENGTH], key=self.place)
 
     def children(self, page: MappedUrl) -> list[MappedUrl]:
         return self._children.get(page.target_url, [])
 
     def place(self, page: MappedUrl) -> int:
-        """Among its siblings, from 0."""
-        return self._places[page.target_url]
+        """Return its place among its siblings, from 0."""
+        return self._places.get(page.target_url, 0)
 
     def ancestors(self, page: MappedUrl) -> list[MappedUrl]:
-        """From the home page down to the parent."""
-        parent = self.pages.get(parent_of(page.target_url))
-        return [*self.ancestors(parent), parent] if parent else []
+        """Return the pages above it, from the home page down."""
+        above, url = [], page.target_url
+        while url := parent_of(url):
+            if url in self.pages:
+                above.append(self.pages[url])
+        return above[::-1]
 
     def neighbours(self, page: MappedUrl) -> tuple[MappedUrl | None, MappedUrl | None]:
-        siblings, place = self._children[parent_of(page.target_url)], self.place(page)
+        siblings = self._children[parent_of(page.target_url)] if page.target_url in self._places else []
+        place = self.place(page)
         return siblings[place - 1] if place else None, siblings[place + 1] if place + 1 < len(siblings) else None
 
-    def walk(self, page: MappedUrl | None = None) -> Iterator[MappedUrl]:
-        """Every page, each before its children."""
-        page = page or self.home
+    def walk(self) -> Iterator[MappedUrl]:
+        """Yield every page, post and listing, each before its children."""
+        outside = (each for each in self.pages.values() if each is not self.home and not is_in_tree(each))
+        for root in [self.home, *sorted(outside, key=lambda each: (each.entry.date, each.target_url))]:
+            yield from self._from(root)
+
+    def _from(self, page: MappedUrl) -> Iterator[MappedUrl]:
         yield page
         for child in self.children(page):
-            yield from self.walk(child)
+            yield from self._from(child)
 
 
 def _naturally(url: str) -> list[str]:

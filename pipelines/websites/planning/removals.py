@@ -6,7 +6,7 @@ from pipelines.sdk.removal import Removal, flattened
 from pipelines.websites.crawler.scope import names_a_file
 from pipelines.websites.models import MappedUrl, Reason, Site, SiteDecision, SiteUrl
 
-_DECIDED = (Reason.DROPPED, Reason.MERGED, Reason.FOLLOWS_DROPPED, Reason.DESIGN)
+_DECIDED = (Reason.DROPPED, Reason.MERGED, Reason.FOLLOWS_DROPPED, Reason.DESIGN, Reason.REGENERATED)
 
 
 def crawl_removal(site: Site, inventory: Mapping[str, SiteUrl]) -> Removal:

@@ -7,10 +7,11 @@ import mimetypes
 import re
 import unicodedata
 from functools import lru_cache
-from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, unquote_to_bytes, urlsplit
 
 MAX_SLUG = 80
 MAX_ENCODED_SLUG = 180  # WordPress keeps 200 characters of a percent-encoded slug, and a suffix may follow.
+MAX_KEPT_SLUG = 196
 MAX_DEPTH = 10
 
 _DEVICES = re.compile(r"aux|con|nul|prn|com\d|lpt\d")  # Windows cannot name a file so.
@@ -19,6 +20,10 @@ _SCRIPT = r"as[hmp]x|asp|cfml?|cgi|do|action|jspx?|ph(?:p\d?|tml|ar)|[sx]?html?"
 _PAGE_EXTENSION = re.compile(rf"(?i)\.(?:{_SCRIPT}|dll|exe|pl|py|rb)$")
 _FILE_EXTENSION = re.compile(r"(?i)(?<=.)(?:\.tar)?\.[a-z0-9]{1,10}$")
 _LATIN_NAME = re.compile(r"LATIN \w+ (?:LETTER|LIGATURE) (?:\w+ )*?([A-Z]{1,2})\b")
+_SAFE_NAME = re.compile(r"(?!_)\w+(?:-\w+)*")
+_FRONT_CONTROLLER = re.compile(r"(?i)(?:index|doku)\.php")
+_WIKI_PARAMETER = {"doku.php": "id", "index.php": "title"}
+_NAMESPACE = re.compile(r"/|:(?![\s_])")
 _VAGUE_TYPES = ("", "application/octet-stream", "text/plain")
 # Python's own table, so that no name depends on the machine.
 _TYPES = mimetypes.MimeTypes()
@@ -58,23 +63,59 @@ def _plain(character: str) -> str:
     return character if unicodedata.category(character)[0] in "LMN" else " "
 
 
-def page_names(url: str, root: str, title: str) -> list[str]:
-    """The folders of a page's new URL. `root` is the old site's folder, as a path.
+def kept_or_slug(name: str) -> str:
+    """Return the name as it is if every target can keep it, such as `my_post` or a Greek word, and else its slug."""
+    is_plain = name.isascii() or all(_plain(each) == each for each in unicodedata.normalize("NFKC", name))
+    is_safe = _SAFE_NAME.fullmatch(name) and name == name.lower() == unicodedata.normalize("NFKC", name)
+    fits = len(quote(name)) <= MAX_KEPT_SLUG and not _DEVICES.fullmatch(name)
+    return name if is_plain and is_safe and fits else slug(name)
 
-    A page that a query chooses is named by its title, under its script.
+
+def page_names(url: str, root: str, title: str, *, keep: bool = False) -> list[str]:
+    """Return the folders of a page's new URL. `root` is the old site's folder, as a path.
+
+    A page that a query chooses is named by its title, under its script, and a wiki's page by its namespaces. A URL
+    that is a folder already, or that is to be kept, is only changed as far as it must be.
     """
-    *folders, last = _segments(url, root)
-    names = [*map(slug, folders), "" if _INDEX.fullmatch(last) else slug(_PAGE_EXTENSION.sub("", last))]
+    segments, query = _segments(url, root), urlsplit(url).query
+    if (wiki_name := _wiki_name(url, segments)) is not None:
+        return path_names(wiki_name)
+    *folders, last = segments
+    spell = kept_or_slug if keep or not last else slug
+    names = [spell(name) for name in folders if not _FRONT_CONTROLLER.fullmatch(name)]
+    names.append("" if _INDEX.fullmatch(last) else spell(_PAGE_EXTENSION.sub("", last)))
     if last and not names[-1] and not _INDEX.fullmatch(last):
         names[-1] = slug(title) or "page"
-    if query := urlsplit(url).query:
-        names.append(slug(title) or slug(unquote(query)) or "page")
+    if query:
+        names.append(kept_or_slug(title) or slug(unquote(query)) or "page")
     return _shallow(names)
+
+
+def path_names(path: str) -> list[str]:
+    """Return the folders for a path that is plain text."""
+    return _shallow([slug(name) for name in path.split("/")])
+
+
+def _wiki_name(url: str, segments: list[str]) -> str | None:
+    """Return the path of the page that a wiki's script is asked for; None if the URL is not of that form."""
+    parts = urlsplit(url)
+    if parameter := _WIKI_PARAMETER.get(segments[-1]):
+        folders, name = segments[:-1], dict(parse_qsl(parts.query)).get(parameter, "")
+    elif place := next((n + 1 for n, each in enumerate(segments) if each in _WIKI_PARAMETER), 0):
+        folders, name = segments[: place - 1], "" if parts.path.endswith("/") else "/".join(segments[place:])
+    else:
+        return None
+    if "doku.php" in segments and not name:
+        return None if parts.query else "/".join(folders)
+    names = _NAMESPACE.split(_PAGE_EXTENSION.sub("", name))
+    is_index = "doku.php" in segments and names[-1] == "start"
+    return "/".join([*folders, *(names[:-1] if is_index else names)]) if name else None
 
 
 def file_names(url: str, root: str, media_type: str, offered_name: str = "") -> list[str]:
     """The folders and the name of a file. Its extension suits its type, and is never one that a server would run."""
     *folders, last = _segments(url, root)
+    folders = [name for name in folders if not _FRONT_CONTROLLER.fullmatch(name)]
     stem, extension = split_extension(offered_name or last)
     known = _TYPES.guess_type(f"file{extension}")[0]
     scripted = not extension or re.fullmatch(rf"\.(?:{_SCRIPT})", extension)

@@ -4,40 +4,95 @@ from collections import Counter
 from collections.abc import Mapping
 from urllib.parse import unquote, urlsplit
 
-from pipelines.http.urls import folder_of
+from pipelines.http.urls import folder_of, origin_of
 from pipelines.websites.export.targets import Target
-from pipelines.websites.models import MappedUrl
+from pipelines.websites.models import EntryType, MappedUrl
 from pipelines.websites.planning import slugs
 from pipelines.websites.planning.decisions import Action, Decision
 from pipelines.websites.planning.inventory import SourceUrl
+from pipelines.websites.planning.page_tree import is_in_tree
+from pipelines.websites.planning.url_scheme import PostUrl, UrlScheme
 from projects.errors import CpfError
 
+Kind = MappedUrl.Kind
 UNLINKED = 1_000_000  # The position of a page that its parent does not link to.
 
 
 class UrlAssignment:
-    """Gives out URLs: first those that were decided, then those of earlier exports, then new ones."""
+    """Gives out URLs: first those that were decided, then those of earlier exports, then new ones.
+
+    Making one finds the URL that each page wishes for, and the target's scheme for posts. `start_url` is where the
+    crawl's start led to, and `pages` are those that are migrated.
+    """
 
     def __init__(
-        self, target: type[Target], start_url: str, earlier: Mapping[str, str], decisions: Mapping[str, Decision]
+        self,
+        target: type[Target],
+        first_url: str,
+        start_url: str,
+        pages: list[SourceUrl],
+        earlier: Mapping[str, str],
+        decisions: Mapping[str, Decision],
     ) -> None:
-        self.target, self.earlier, self.decisions = target, earlier, decisions
-        self.root = urlsplit(folder_of(start_url)).path
+        self.target, self.earlier, self.decisions, self.start_url = target, earlier, decisions, start_url
+        self.pages = {each.url: each for each in pages}
         self.taken: dict[str, SourceUrl] = {}
-
-    def place(self, inventory: list[SourceUrl], start_url: str) -> list[MappedUrl]:
-        """Fill in the findings' addresses. Gives the sections that have to be made, so that every page has a parent."""
         # A start URL may redirect into the folder that really holds the site.
         deeper = urlsplit(folder_of(start_url)).path
-        if all(urlsplit(each.url).path.startswith(deeper) for each in inventory if each.address.is_page):
-            self.root = deeper
+        is_deeper = all(urlsplit(each.url).path.startswith(deeper) for each in pages)
+        self.root = deeper if is_deeper else urlsplit(folder_of(first_url)).path
+        self.wishes: dict[str, str] = {}  # By old URL.
+        self.scheme = self._wish([each for each in pages if each.address.kind == Kind.PAGE])
+
+    def _wish(self, pages: list[SourceUrl]) -> UrlScheme:
+        given = {each.url: self.given(each) for each in pages}
+        parents = {folder for url in given.values() for folder in _folders_above(url)}
+        for found in pages:
+            if found.url == self.start_url or (given[found.url] in parents and not self.target.static):
+                found.address.entry.type = EntryType.PAGE
+        posts = [PostUrl(each.address, self.suggested(each), given[each.url]) for each in pages if each.address.is_post]
+        scheme = self.target.url_scheme(posts)
+        for (post, *_), url in zip(posts, scheme.post_urls(), strict=True):
+            if url:
+                self.wishes[post.source_url] = url
+            else:
+                post.entry.type = EntryType.PAGE
+        # Where only a page can be a parent, a page that lay under a post moves to the top.
+        barren = set() if self.target.static else {each.wish for each in posts if each.post.is_post}
+        for found in pages:
+            if not found.address.is_post:
+                names = self._names(found)
+                is_stranded = barren and not barren.isdisjoint(_folders_above(slugs.join(names, folder=True)))
+                self.wishes[found.url] = self.target.page_url(names[-1:] if is_stranded else names)
+        return scheme
+
+    def given(self, found: SourceUrl) -> str:
+        """Return the URL that a decision or an earlier export gives it, if any does."""
+        decision = self.decisions.get(found.url)
+        return self._spelled(found, decision) if decision and decision.url else self._earlier(found)
+
+    def place_of(self, url: str) -> str:
+        """Return the path and query that an old URL would have on the new site, if nothing about it changed."""
+        return "/" + url.removeprefix(origin_of(url)).removeprefix(self.root).removeprefix("/")
+
+    def place(self, inventory: list[SourceUrl], start_url: str) -> list[MappedUrl]:
+        """Fill in the addresses. Return the sections that have to be made, so that every page has a parent."""
         self._give_decided(inventory)
         for found in inventory:
             self._give(found, self._earlier(found))
-        waiting = [(each, self._suggested(each)) for each in inventory if not each.address.target_url]
-        # A page that can keep its old URL has the first claim to it.
+        waiting = [
+            (each, self.wishes.get(each.url) or self.suggested(each))
+            for each in inventory
+            if not each.address.target_url
+        ]
+        # A page that can keep its old URL has the first claim to it, and a listing the next.
         waiting.sort(
-            key=lambda pair: (urlsplit(pair[0].url).path != pair[1], "?" in pair[0].url, pair[0].url != start_url)
+            key=lambda pair: (
+                urlsplit(pair[0].url).path != pair[1],
+                pair[0].address.kind != Kind.LISTING,
+                "?" in pair[0].url,
+                pair[0].url != start_url,
+            )
         )
         if "/" not in self.taken and all(url != "/" for _, url in waiting):
             waiting = [(each, "/" if each.url == start_url and each.address.is_page else url) for each, url in waiting]
@@ -93,22 +148,43 @@ class UrlAssignment:
         url = f"http://new{slugs.join(names, folder=False)}"
         if not found.address.is_page:
             return self.target.file_url(slugs.file_names(url, "/", found.media_type))
-        page = self.target.page_url(slugs.page_names(url, "/", ""))
-        is_named_file = url.endswith(".html") and not url.endswith("/index.html") and self.target.static
+        names, is_post = slugs.page_names(url, "/", ""), found.address.is_post
+        page = slugs.join(names, folder=True) if is_post else self.target.page_url(names)
+        is_named_file = url.endswith(".html") and not url.endswith("/index.html") and (self.target.static or is_post)
         return f"{page[:-1]}.html" if is_named_file and page != "/" else page
 
-    def _suggested(self, found: SourceUrl) -> str:
-        if found.address.is_page:
-            return self.target.page_url(slugs.page_names(found.url, self.root, found.address.title))
-        return self.target.file_url(slugs.file_names(found.url, self.root, found.media_type, found.file_name))
+    def suggested(self, found: SourceUrl) -> str:
+        """Return the URL that its old one suggests. A post keeps its `.html`, if it can keep all the rest."""
+        if not found.address.is_page:
+            return self.target.file_url(slugs.file_names(found.url, self.root, found.media_type, found.file_name))
+        if not found.address.is_post:
+            return self.target.page_url(self._names(found))
+        url = slugs.join(self._names(found) or ["post"], folder=True)
+        return f"{url[:-1]}.html" if self.place_of(found.url) == f"{url[:-1]}.html" else url
+
+    def _names(self, found: SourceUrl, depth: int = 0) -> list[str]:
+        """Return the folders of a page's new URL. Where a query chose the page, its slug and parent give them."""
+        address, entry = found.address, found.address.entry
+        if entry.slug.startswith("/"):
+            return slugs.path_names(entry.slug)
+        names = slugs.page_names(found.url, self.root, unquote(entry.slug) or address.title, keep=address.is_post)
+        if "?" in found.url and (parent := self.pages.get(entry.parent)) and depth < slugs.MAX_DEPTH - 1:
+            above = [] if parent.url == self.start_url else self._names(parent, depth + 1)
+            return [*above[: slugs.MAX_DEPTH - 1], *names[-1:]]
+        return names
 
     def _arrange(self, inventory: list[SourceUrl]) -> list[MappedUrl]:
         """Children come in the order in which their parent links to them, or to anything below them."""
         pages = {each.address.target_url: each.address for each in inventory if each.address.is_page}
-        parents = {folder for url in pages for folder in _folders_above(url)} | {"/"}
+        outside = {url for url, each in pages.items() if not is_in_tree(each)}
+        parents = {"/"}
+        for url in pages.keys() - outside:
+            for folder in _folders_above(url):
+                parents.add(folder)
+                if folder in outside:
+                    break
         sections = [
-            MappedUrl(kind=MappedUrl.Kind.SECTION, target_url=url, title=_title_of(url))
-            for url in sorted(parents - pages.keys())
+            MappedUrl(kind=Kind.SECTION, target_url=url, title=_title_of(url)) for url in sorted(parents - pages.keys())
         ]
         pages |= {section.target_url: section for section in sections}
         placed = {each.url: each.address.target_url for each in inventory if each.address.is_page}
@@ -121,11 +197,10 @@ class UrlAssignment:
                 url = placed.get(link, folder)
                 while url != folder and url.startswith(folder):
                     # A section that is only now made has no links of its own, so it takes its order from above.
-                    if (above := slugs.parent_of(url)) == folder or above not in self.taken:
+                    if url in pages and ((above := slugs.parent_of(url)) == folder or above not in self.taken):
                         pages[url].position = min(pages[url].position, position)
-                    url = above
-        for address in [*(each.address for each in inventory), *sections]:
-            address.target_path = self.target.path(address, address.target_url in parents)
+                    url = slugs.parent_of(url)
+        self.target.set_paths([*(each.address for each in inventory), *sections], parents)
         return sections
 
 

@@ -7,10 +7,11 @@ from urllib.parse import urlsplit
 
 from pipelines.http.urls import resolve
 from pipelines.websites.export.targets import Target
-from pipelines.websites.models import MappedUrl, Reason
+from pipelines.websites.models import EntryType, MappedUrl, Reason
 from pipelines.websites.planning.decisions import Action, Decision
 from pipelines.websites.planning.inventory import SourceUrl
 from pipelines.websites.planning.privacy import mark_private_files
+from pipelines.websites.planning.regeneration import Regeneration, set_apart
 from pipelines.websites.planning.url_assignment import UrlAssignment
 from projects.errors import CpfError
 
@@ -48,17 +49,19 @@ class UrlPlan:
         self.decisions = self._match(decisions)
         self.leads_to: dict[str, str] = {}
 
+        set_apart(self.inventory, {url for url, each in self.decisions.items() if each.action == Action.KEEP})
         self._leave_out(include_private)
         self._merge_duplicates()
         self._apply_decisions()
+        pages = [each for each in self.inventory.values() if self._stands(each) and each.address.is_page]
+        assignment = UrlAssignment(target, start_url, self._end(start_url), pages, history.targets, self.decisions)
+        regeneration = Regeneration(self.inventory, self.leads_to, assignment)
         self._drop_design()
-        assignment = UrlAssignment(target, start_url, history.targets, self.decisions)
-        sections = assignment.place(
-            [each for each in self.inventory.values() if self._stands(each)], self._end(start_url)
-        )
+        sections = assignment.place(list(filter(self._stands, self.inventory.values())), self._end(start_url))
         self._follow()
+        made = regeneration.finish()
         self._name_referrers()
-        self.addresses = [*(each.address for each in self.inventory.values()), *self._compare(), *sections]
+        self.addresses = [*(each.address for each in self.inventory.values()), *self._compare(), *sections, *made]
 
     def lasting_decisions(self) -> dict[str, list[str]]:
         """Return the action and URL of each decision that is to hold in later runs, for any target."""
@@ -123,6 +126,14 @@ class UrlPlan:
                 found.drop(Reason.PRIVATE)
             elif urlsplit(url).path in ("/robots.txt", "/sitemap.xml"):
                 found.drop(Reason.REPLACED)
+            elif file := self._shown_file(found):
+                self._lead(found, Status.REDIRECTED, file)
+
+    def _shown_file(self, found: SourceUrl) -> str:
+        """Return the URL of the file that a page only presents, as an attachment's page does."""
+        entry = found.address.entry
+        is_frame = found.address.is_page and entry.type == EntryType.MEDIA and not entry.comments
+        return entry.image.url if is_frame and entry.image and entry.image.url in self.inventory else ""
 
     def _lead(self, found: SourceUrl, status: MappedUrl.Status, to: str) -> None:
         found.address.status, self.leads_to[found.url] = status, to
@@ -132,7 +143,8 @@ class UrlPlan:
         alike = defaultdict(list)
         for found in filter(self._stands, self.inventory.values()):
             if found.has_content and self._action(found.url) != Action.KEEP:
-                alike[found.address.kind, found.address.digest].append(found)
+                address = found.address
+                alike[address.kind, address.digest, address.is_post and address.entry.date].append(found)
         canonical = {each.canonical for each in self.inventory.values()}
         for twins in alike.values():
             survivor, *others = sorted(twins, key=lambda each: self._claim(each.url, canonical))
@@ -170,6 +182,9 @@ class UrlPlan:
     def _drop_design(self) -> None:
         standing = list(filter(self._stands, self.inventory.values()))
         used = {self._end(link) for link in {link for each in standing for link in each.links}}
+        used |= {self._end(url) for url in self.leads_to if self._shown_file(self.inventory[url])}
+        # What a CMS keeps in its library is content, whether or not a page shows it.
+        used |= {each.url for each in standing if (entry := each.address.entry).image and (entry.slug or entry.date)}
         for found in standing:
             design = found.media_type.startswith(_DESIGN_TYPES) or urlsplit(found.url).path.endswith(_DESIGN_ENDINGS)
             if design and found.url not in used and self._action(found.url) != Action.KEEP:

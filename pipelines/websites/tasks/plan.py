@@ -15,7 +15,8 @@ from pipelines.sdk.fields import refuse_password
 from pipelines.websites.crawler.inventory import save_links
 from pipelines.websites.entries.whole_site import complete_entries
 from pipelines.websites.export.folder import ExportFolder, ExportRecord
-from pipelines.websites.export.targets import TARGETS
+from pipelines.websites.export.targets import TARGETS, target_choices
+from pipelines.websites.export.targets.html.layout import read_layout
 from pipelines.websites.models import Reason, Site, SiteMigration
 from pipelines.websites.planning.decisions import Decision, load_decisions
 from pipelines.websites.planning.inventory import gather, source_links
@@ -56,7 +57,7 @@ class PlanAddresses(ProjectTask):
     class Options(forms.Form):
         target = forms.ChoiceField(
             initial="html",
-            choices=[(name, target.label) for name, target in TARGETS.items()],
+            choices=target_choices,
             help_text="The kind of site to write.",
         )
         folder = PathField(
@@ -77,6 +78,7 @@ class PlanAddresses(ProjectTask):
             required=False,
             help_text="For WordPress: where the media folder will be hosted. By default, /media/ on the new site.",
         )
+        layout = ResourceField(required=False, help_text="For HTML: a resource that replaces the layout of its pages.")
         include_private = forms.BooleanField(initial=False, help_text="Also export what a stranger cannot fetch.")
         decisions = ResourceField(required=False, help_text="A resource with the edited manifest, as CSV or Excel.")
         decisions_file = PathField("imports", required=False, help_text="The same as decisions, from a file.")
@@ -94,6 +96,7 @@ class PlanAddresses(ProjectTask):
         options, target = self.options, self.options["target"]
         if not (site := Site.objects.filter(project=project.id, crawled_at__isnull=False).first()):
             raise CpfError(f"The project {project.name!r} has no recorded crawl. Migrate it once online first.")
+        layout = read_layout(name, self.project.resource(name)) if (name := options["layout"]) else ""
         start_url, job = site.start_url, Job.objects.get(pk=self.job.id)
         folder = ExportFolder(options["folder"] or self._usual_folder())
         earlier = folder.check(start_url, target)
@@ -160,6 +163,7 @@ class PlanAddresses(ProjectTask):
             site_url=record.site_url,
             media_url=record.media_url,
             urls=record.targets,
+            layout=layout,
             notices=plan.unmatched,
         )
         with transaction.atomic():

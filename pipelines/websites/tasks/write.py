@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 
 from django.utils import timezone
@@ -22,7 +23,7 @@ from pipelines.websites.export.manifest import MANIFEST, manifest
 from pipelines.websites.export.redirects import Redirects
 from pipelines.websites.export.report import REPORT, report
 from pipelines.websites.export.targets import Target
-from pipelines.websites.models import MappedUrl, Reason, SiteMigration
+from pipelines.websites.models import Entry, MappedUrl, Reason, SiteMigration
 from pipelines.websites.planning.removals import export_removals
 from pipelines.websites.planning.store import planned_site, remembered_site
 from pipelines.websites.tasks.record import SITE_EXPORT
@@ -58,7 +59,7 @@ class _OnPlannedSite(ObjectTask):
 
     def address_of(self, item: Item) -> MappedUrl:
         address = self.site.by_source.get(item.uri)
-        if not (address and address.is_written):
+        if not (address and address.is_carried_over):
             raise ItemError("The URL map does not migrate this item. Select items with address-selector.")
         return address
 
@@ -71,8 +72,9 @@ class AddressSelector(Selector):
     def select(self) -> Iterator[Item]:
         if is_spared(self, SITE_EXPORT):
             return iter(())
-        migrated = _migration(self).addresses.filter(status=MappedUrl.Status.MIGRATED)
-        return map(Item, list(migrated.exclude(source_url="").order_by("id").values_list("source_url", flat=True)))
+        stored = (MappedUrl.Kind.PAGE, MappedUrl.Kind.FILE)
+        migrated = _migration(self).addresses.filter(status=MappedUrl.Status.MIGRATED, kind__in=stored)
+        return map(Item, list(migrated.order_by("id").values_list("source_url", flat=True)))
 
     def loader(self, share: int) -> Loader:
         return RepositoryLoader(self, self.project)
@@ -108,6 +110,7 @@ class WritePage(_OnPlannedSite):
     def process(self, item: Item) -> None:
         address = self.address_of(item)
         body = item.html.select_one("body") if address.is_page else None
+        address.entry.fields |= Entry.from_metadata(item.metadata).fields if body else {}  # A later step's, too.
         content = self.site.page(address, body.inner_html) if body else item.content
         try:
             self.staging.write(self.site.staged_name(address), [content])
@@ -146,8 +149,7 @@ class PublishExport(ProjectTask):
 
     def _complete(self, site: Target, staging: Staging) -> None:
         record, staged = staging.record(), staging.names()
-        unwritten = [each for each in site.addresses if each.is_written and each.source_url]
-        unwritten = [each for each in unwritten if site.staged_name(each) not in staged]
+        unwritten = [each for each in site.addresses if each.is_carried_over and site.staged_name(each) not in staged]
         errors = {row.uri: row.error for row in self.job.report() if row.error} if unwritten else {}
         for address in unwritten:
             cause = errors.get(address.source_url, "It did not reach write-page.")
@@ -159,7 +161,7 @@ class PublishExport(ProjectTask):
                 self.job.guard(removal)
         settle_account(site, self.job.report())
         redirects = Redirects(site)
-        for name, pieces in [*site.site_files(staging), *redirects.files()]:
+        for name, pieces in chain(site.site_files(staging), redirects.files()):
             staging.write(name, pieces)
         staging.write(MANIFEST, [manifest(site.addresses)])
         staging.write(REPORT, [report(site, redirects.unserved)])

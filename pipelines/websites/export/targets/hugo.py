@@ -1,38 +1,39 @@
-"""A Hugo site: Markdown with front matter, and layouts of its own."""
+"""A Hugo site: Markdown with front matter, Hugo's own taxonomies and menus, and layouts."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import asdict
+from functools import cached_property
+from itertools import count
 from urllib.parse import unquote
 
 import orjson
 
 from pipelines.formats.markdown import to_markdown
+from pipelines.websites.export.comments import Thread, threads_of
 from pipelines.websites.export.folder import Staging
-from pipelines.websites.export.targets.base import THEME, File, Target
+from pipelines.websites.export.menu import MenuLink
+from pipelines.websites.export.targets.base import (
+    FEED_LENGTH,
+    THEME,
+    File,
+    Kind,
+    Target,
+    browsable,
+    is_unlisted,
+)
 from pipelines.websites.models import MappedUrl
+from pipelines.websites.planning import slugs
+from pipelines.websites.planning.page_tree import is_in_tree
+from pipelines.websites.planning.topics import AUTHOR, CATEGORY, DATE, TAG, Topic, is_english
 
+# By ours, the name of each of Hugo's taxonomies. It claims every path in content/ that begins with one of them.
+TAXONOMIES = {CATEGORY: "categories", TAG: "tags", AUTHOR: "authors", DATE: "archives"}
+OTHER_TERMS = "topics"
+POSTS = "content/posts"
+_CLAIMED = re.compile(f"/(?:posts(?:/|$)|{'|'.join([*TAXONOMIES.values(), OTHER_TERMS])})")
 # Hugo finds shortcodes and the summary divider before it reads the Markdown, so even in code.
 _HUGO_SYNTAX = re.compile(r"\{(?=\{+[<%])|<!--(?=more-->)")
-_SETTINGS = """\
-buildFuture = true
-enableRobotsTXT = true
-disableKinds = ["taxonomy", "term", "RSS"]
-
-[markup.highlight]
-style = "github-dark"
-
-# The pages already say exactly what the old ones said.
-[markup.goldmark.extensions]
-linkify = false
-typographer = false
-
-[markup.goldmark.parser]
-autoHeadingID = false
-
-# Raw HTML holds what Markdown cannot say, such as anchors and merged cells.
-[markup.goldmark.renderer]
-unsafe = true
-"""
 
 
 class Hugo(Target):
@@ -40,43 +41,154 @@ class Hugo(Target):
     files_folder = "static"
 
     @classmethod
-    def page_url(cls, names: list[str]) -> str:
-        # An `index.md` would make a bundle of its folder, and hide the other pages in it.
-        return super().page_url([f"{name}-page" if name == "index" else name for name in names])
-
-    @classmethod
-    def page_path(cls, url: str, has_children: bool) -> str:
-        return f"content{url}_index.md" if has_children else f"content{url.rstrip('/').replace('.html', '_html')}.md"
+    def set_paths(cls, addresses: list[MappedUrl], parents: Container[str]) -> None:
+        """Front matter gives each page its URL, so its file can lie where Hugo makes the right thing of it."""
+        # Hugo makes a section of every folder at the top of content/, whether the site has one there or not.
+        sections = {each.target_url for each in addresses if each.is_page and is_in_tree(each)}
+        for each in addresses:
+            url = unquote(each.target_url)
+            if not each.is_page:
+                each.target_path = "hugo.toml" if each.kind == Kind.FEED else cls.path(each.target_url, each.kind)
+            elif each.kind == Kind.LISTING and each.entry.terms and url != "/":
+                taxonomy, name = _term(each.entry.terms[0].taxonomy, each.entry.terms[0].slug)
+                each.target_path = f"content/{taxonomy}/{name}/_index.md"
+            elif each.kind == Kind.LISTING and each.target_url not in parents:
+                each.target_path = f"{POSTS}/_index.md"
+            else:
+                top = each.target_url[: each.target_url.find("/", 1) + 1]
+                is_apart = each.is_post or (top and top not in sections)
+                path = POSTS + url if is_apart else f"content/{'page.' if _CLAIMED.match(url) else ''}{url[1:]}"
+                has_children = each.target_url in parents
+                each.target_path = f"{path}_index.md" if has_children else _leaf(path)
 
     def page(self, page: MappedUrl, content: str) -> str:
         entry, is_home = page.entry, page is self.tree.home
         matter = {
             "title": page.title,
             "url": None if is_home else unquote(page.target_url),
+            "type": "post" if page.is_post else None,
             "description": entry.description,
             "date": entry.date,
             "lastmod": entry.modified,
             "author": entry.author,
             "language": entry.language,
-            "noindex": entry.noindex or entry.private,
-            "weight": None if is_home else self.tree.place(page) + 1,
-            "menu": "main" if any(page is entry for entry in self.tree.menu) else None,
+            "noindex": is_unlisted(page),
+            "private": entry.private,
+            "weight": self.tree.place(page) + 1 if is_in_tree(page) and not is_home else None,
+            **(self._as_listing(page) if page.kind == Kind.LISTING else self._as_entry(page, content)),
             "source_url": page.source_url,
             "fields": entry.fields,
         }
-        head = "".join(f"{name}: {_quoted(value)}\n" for name, value in matter.items() if value)
-        return f"---\n{head}---\n\n" + _HUGO_SYNTAX.sub(r"\g<0>{{% gap %}}", to_markdown(content, extended=True))
+        return _front_matter(matter) + _HUGO_SYNTAX.sub(r"\g<0>{{% gap %}}", to_markdown(content, extended=True))
+
+    def _as_entry(self, page: MappedUrl, content: str) -> dict[str, object]:
+        """A private page names its terms only in words, so that it is in no listing."""
+        entry, terms = page.entry, dict[str, list[str]]()
+        for topic in self.topics.own(page):
+            if topic.taxonomy and topic in self.listings and not entry.private:
+                taxonomy, name = _term(topic.taxonomy, topic.slug)
+                terms.setdefault(taxonomy, []).append(name)
+        image = None
+        if (file := self.image_of(page)) and entry.image:
+            image = asdict(entry.image) | {"url": file.target_url[1:]}
+            image |= {"in_content": True} if f'src="{self.link(page, file)}"' in content else {}
+        return {
+            **terms,
+            "keywords": [each.name for each in entry.terms] if entry.private else None,
+            "post_type": entry.post_type,
+            "teaser": page.measures.get("summary"),
+            "image": image,
+            "comments": list(map(_comment, threads_of(self, page))) if entry.comments else None,
+        }
+
+    def _as_listing(self, page: MappedUrl) -> dict[str, object]:
+        topic = self.topics.listed_by(page)
+        below = [_term(each.taxonomy, each.slug)[1] for each in self._below.get(topic, ())]
+        return {"lists": "term" if topic.taxonomy and page is not self.tree.home else "posts", "includes": below}
+
+    @cached_property
+    def _below(self) -> dict[Topic, list[Topic]]:
+        below: dict[Topic, list[Topic]] = {}
+        for topic in self.listings:
+            for above in topic.lineage()[:-1]:
+                below.setdefault(above, []).append(topic)
+        return below
 
     def site_files(self, staging: Staging) -> Iterator[File]:
-        yield from super().site_files(staging)
-        home = self.tree.home
-        settings = {"baseURL": self.migration.site_url, "title": self.name, "languageCode": home.entry.language}
-        yield "hugo.toml", [*(f"{name} = {_quoted(value)}\n" for name, value in settings.items() if value), _SETTINGS]
-        for layout in sorted(path for path in (THEME / "hugo").rglob("*") if path.is_file()):
+        """A page that failed keeps its place, empty."""
+        made = [page for page in self.tree.walk() if not (page.is_carried_over or page.entry.part_of)]
+        yield from ((page.target_path, [self.page(page, "")]) for page in made)
+        paths = [each.target_path for each in self.tree.pages.values()]
+        if f"{POSTS}/_index.md" not in paths and any(path.startswith(f"{POSTS}/") for path in paths):
+            # Hugo makes a page for the folder in any case, so it is given a use and a URL that is free.
+            url = next(url for n in count(1) if (url := f"/browse{-n if n > 1 else ''}/") not in self.by_target)
+            yield (
+                f"{POSTS}/_index.md",
+                [_front_matter({"title": "Browse", "url": url, "noindex": True, "lists": "topics"})],
+            )
+        yield "hugo.toml", self._settings()
+        yield "static/style.css", [(THEME / "style.css").read_text("utf-8")]
+        for layout in sorted(path for path in (THEME / "hugo/layouts").rglob("*") if path.is_file()):
             yield layout.relative_to(THEME / "hugo").as_posix(), [layout.read_text("utf-8")]
+
+    def _settings(self) -> Iterator[str]:
+        posts = self.listings.get(self.topics.posts)
+        yield _toml({"baseURL": self.migration.site_url, "title": self.name})
+        yield (THEME / "hugo/settings.toml").read_text("utf-8")
+        yield f"\n[outputs]\nhome = {_quoted(['html', 'rss'] if self.feed else ['html'])}\n"
+        yield 'section = ["html"]\nterm = ["html"]\n'
+        if self.feed:
+            yield "\n[outputFormats.rss]\n" + _toml({"baseName": slugs.split_extension(self.feed.target_url[1:])[0]})
+        params = {
+            "language": self.language,
+            "date_format": "2 January 2006" if is_english(self.language) else "2006-01-02",
+            "page_size": self.url_scheme.page_size,
+            "feed_length": FEED_LENGTH,
+        }
+        yield "\n[params]\n" + _toml(params)
+        numbers = count(1)
+        yield from self._menu("main", self.menu, numbers)
+        browse = [
+            MenuLink(heading, children=[MenuLink(each.title, each) for each in pages])
+            for heading, pages in browsable(self)
+        ]
+        yield from self._menu("browse", browse, numbers)
+        yield from self._menu(
+            "posts", [MenuLink(posts.title, posts)] if posts and posts is not self.tree.home else [], numbers
+        )
+
+    def _menu(self, name: str, links: list[MenuLink], numbers: Iterator[int], parent: str = "") -> Iterator[str]:
+        for link in links:
+            number, url = next(numbers), (link.to.target_url if link.to else "") + link.url
+            item = {"identifier": f"item-{number}", "parent": parent, "name": link.title, "url": url, "weight": number}
+            yield f"\n[[menus.{name}]]\n{_toml(item)}"
+            yield from self._menu(name, link.children, numbers, f"item-{number}")
+
+
+def _term(taxonomy: str, slug: str) -> tuple[str, str]:
+    """Return the taxonomy and the name under which Hugo knows a topic."""
+    return (TAXONOMIES[taxonomy], slug) if taxonomy in TAXONOMIES else (OTHER_TERMS, f"{slugs.slug(taxonomy)}_{slug}")
+
+
+def _leaf(path: str) -> str:
+    """Return a page's file. An `index.md` would make a bundle of its folder, and hide the other pages in it."""
+    return re.sub(r"(?<=/)index$", "index_page", path.rstrip("/").replace(".html", "_html")) + ".md"
+
+
+def _comment(thread: Thread) -> dict[str, object]:
+    said = asdict(thread.comment) | {"id": thread.anchor, "parent": "", "replies": list(map(_comment, thread.replies))}
+    return {name: value for name, value in said.items() if value}
+
+
+def _front_matter(values: Mapping[str, object]) -> str:
+    return "---\n" + "".join(f"{name}: {_quoted(value)}\n" for name, value in values.items() if value) + "---\n\n"
+
+
+def _toml(values: Mapping[str, object]) -> str:
+    return "".join(f"{name} = {_quoted(value)}\n" for name, value in values.items() if value)
 
 
 def _quoted(value: object) -> str:
-    """JSON, which YAML and TOML both read once the characters that they refuse are escaped."""
+    """Return JSON, which YAML and TOML both read once the characters that they refuse are escaped."""
     text = orjson.dumps(value).decode()
     return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", text)

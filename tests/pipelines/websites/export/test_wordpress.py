@@ -5,8 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from lxml import etree
 
-from pipelines.websites.export.folder import ExportRecord, Staging
-from tests.support.samples.site_plans import OLD, file, page, plan, site, targets
+from tests.support.samples.site_plans import export, file, page, plan, site, targets
 
 WP = {"wp": "http://wordpress.org/export/1.2/", "content": "http://purl.org/rss/1.0/modules/content/"}
 
@@ -14,11 +13,8 @@ WP = {"wp": "http://wordpress.org/export/1.2/", "content": "http://purl.org/rss/
 @pytest.fixture
 def items(tmp_path):
     def written(*inventory, content="<p>Text</p>"):
-        planned, staging = site(page("/", "Home"), *inventory, to="wordpress", include_private=True), Staging(tmp_path)
-        ExportRecord("old", OLD, "wordpress", created="2024-05-06T07:08:09+00:00").write(staging.record_path)
-        for each in planned.tree.walk():
-            staging.write(planned.staged_name(each), [planned.page(each, content)])
-        root = etree.fromstring("".join(dict(planned.site_files(staging))["wordpress.xml"]).encode())
+        planned = site(page("/", "Home"), *inventory, to="wordpress", include_private=True)
+        root = etree.parse(export(planned, tmp_path, content) / "wordpress.xml").getroot()
         assert root.findtext("channel/wp:wxr_version", namespaces=WP) == "1.2"
         return [{etree.QName(field).localname if field.prefix != "excerpt" else "excerpt": field.text for field in item}
                 for item in root.iter("item")]  # fmt: skip
@@ -29,7 +25,7 @@ def items(tmp_path):
 def test_parents_come_before_their_children_and_a_missing_one_lists_them(items):
     _, section, child = items(page("/news/fair.html", "Fair"))
     assert (section["post_parent"], child["post_parent"], child["post_name"]) == ("0", section["post_id"], "fair")
-    assert section["encoded"] == '<ul><li><a href="/news/fair/">Fair</a></li></ul>'
+    assert section["encoded"].count('<li><a href="/news/fair/">Fair</a></li>') == 1
 
 
 def test_pages_with_one_title_get_different_dates_that_are_past_and_do_not_change(items):
@@ -65,7 +61,8 @@ def test_only_files_that_the_library_accepts_are_attachments_and_the_rest_lie_in
 def test_text_is_not_taken_for_shortcodes_line_breaks_or_the_end_of_the_data(items):
     content = '<p title="a\nb">Use [gallery]\nwith --force ]]></p><pre>x[1]\n\n--y</pre>'
     assert items(content=content)[0]["encoded"] == (
-        '<p title="a b">Use &#91;gallery] with -&#45;force ]]></p><pre>x&#91;1]\n\n--y</pre>'
+        '<!-- wp:html -->\n<p title="a b">Use &#91;gallery] with -&#45;force ]]&gt;</p>\n<!-- /wp:html -->\n\n'
+        '<!-- wp:preformatted -->\n<pre class="wp-block-preformatted">x&#91;1]\n\n--y</pre>\n<!-- /wp:preformatted -->'
     )
 
 

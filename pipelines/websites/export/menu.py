@@ -1,0 +1,51 @@
+"""The old site's menus, pointed at the new site."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from pipelines.http.urls import Cleaner, absolute, folder_of
+from pipelines.websites.export.links import landing
+from pipelines.websites.models import MappedUrl, MenuItem
+
+if TYPE_CHECKING:
+    from pipelines.websites.export.targets import Target
+
+
+@dataclass(slots=True)
+class MenuLink:
+    """An item of a menu. With neither `to` nor `url` it is only a heading for its children."""
+
+    title: str
+    to: MappedUrl | None = None  # On the new site.
+    url: str = ""  # On another site; or, with `to`, a fragment with its sign.
+    children: list["MenuLink"] = field(default_factory=list)
+
+
+def menu_of(site: "Target", name: str = "main") -> list[MenuLink]:
+    """Return a menu with its nesting. An item whose page the new site lacks is left out, unless it has children."""
+    top: list[MenuLink] = []
+    above: list[tuple[int, MenuLink]] = []
+    for item in site.migration.site.menu(name):
+        while above and above[-1][0] >= item.depth:
+            above.pop()
+        (above[-1][1].children if above else top).append(link := _link(site, item))
+        above.append((item.depth, link))
+    return _pruned(top)
+
+
+def _link(site: "Target", item: MenuItem) -> MenuLink:
+    written, _, fragment = item.url.partition("#")
+    if not (url := absolute(written)):
+        return MenuLink(item.title, url=item.url if item.url.startswith(("mailto:", "tel:")) else "")
+    old = site.by_source.get(url) or site.by_source.get(Cleaner()(url))
+    if old and (new := site.by_target.get(old.target_url)):
+        return MenuLink(item.title or new.title, new, landing(new, fragment))
+    away = old.elsewhere if old else item.url
+    is_old_site = away.startswith(folder_of(site.migration.site.start_url))
+    return MenuLink(item.title, url="" if is_old_site else away)
+
+
+def _pruned(links: list[MenuLink]) -> list[MenuLink]:
+    for link in links:
+        link.children = _pruned(link.children)
+    return [link for link in links if link.to or link.url or link.children]

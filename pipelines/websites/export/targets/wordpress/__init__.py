@@ -1,0 +1,1 @@
+"""A WXR file for WordPress's importer, and the media that it downloads."""

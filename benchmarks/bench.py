@@ -2,12 +2,16 @@
 
 import atexit
 import os
+import re
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+from benchmarks.sites import CACHE
 
 QUICK = "--quick" in sys.argv
 
@@ -45,6 +49,17 @@ def _new_database(url):
     execute(f"CREATE DATABASE {name}")
     atexit.register(execute, f"DROP DATABASE {name} WITH (FORCE)")
     return f"{url.rpartition('/')[0]}/{name}"
+
+
+def peer_python(requirements):
+    """Return the interpreter of an environment that has a peer. It is installed once."""
+    environment = CACHE / re.sub(r"\W+", "-", " ".join(requirements))
+    python = environment / "bin" / "python"
+    if not (environment / "installed").exists():
+        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *requirements], check=True)
+        (environment / "installed").touch()
+    return python
 
 
 def seconds(work, rounds=1):

@@ -5,7 +5,6 @@ import random
 import re
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -15,7 +14,7 @@ from threading import Event, Thread
 from typing import NamedTuple
 
 from benchmarks import sites
-from benchmarks.bench import QUICK, install, report
+from benchmarks.bench import QUICK, install, peer_python, report
 
 CONCURRENCY = 16
 ROUNDS = 1 if QUICK else 5
@@ -62,11 +61,7 @@ def crawl(cpf, url, project):
 
 
 def scrapy(url):
-    environment = sites.CACHE / "-".join(PEER).replace("==", "")
-    python = environment / "bin" / "python"
-    if not (environment / "bin" / "scrapy").exists():
-        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *PEER], check=True)
+    python = peer_python(PEER)
     with tempfile.TemporaryDirectory() as scratch:
         command = [python, "-P", Path(__file__).with_name("scrapy_peer.py"), url, str(CONCURRENCY), f"{scratch}/db"]
         return measure(lambda: subprocess.Popen(command, stdout=subprocess.PIPE, text=True))

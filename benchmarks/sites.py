@@ -27,14 +27,14 @@ http {{
 
 
 def unpack(package):
-    """The folder of a site in `SITES`. Its package is downloaded once."""
+    """Return the folder of a site in `SITES`, or else the package's whole tree. It is downloaded once."""
     if not (tree := CACHE / package).exists():
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
             subprocess.run(["apt-get", "-qq", "download", package], cwd=scratch, check=True)
             subprocess.run(["dpkg-deb", "--extract", *Path(scratch).glob("*.deb"), "tree"], cwd=scratch, check=True)
             Path(scratch, "tree").rename(tree)
-    return tree / SITES[package]
+    return tree / SITES.get(package, "")
 
 
 @contextmanager

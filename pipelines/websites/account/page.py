@@ -19,7 +19,7 @@ from pipelines.sdk import Item
 from pipelines.websites.account.concerns import Concern, concerns_in
 from pipelines.websites.account.written import BREAK, Written, file_name, letters, letters_of_each
 from pipelines.websites.export.targets import Target
-from pipelines.websites.extraction.cleaning import BACK_TO_TOP
+from pipelines.websites.extraction.cleaning import SHORTCUT
 from pipelines.websites.extraction.meaning.pictures import is_tracker, source_of
 from pipelines.websites.extraction.meaning.text import open_fallback, presents_content
 from pipelines.websites.extraction.pieces import EMBEDS, Kind, Pieces, is_file, key_of
@@ -195,7 +195,7 @@ class _Page:
             url = self.pieces.address(reference)
             if url and is_file(reference):
                 self._compare_file(Kind.LINK, [url])
-            elif reference.startswith("#") and BACK_TO_TOP.fullmatch(link.text):
+            elif reference.startswith("#") and SHORTCUT.fullmatch(link.text):
                 link.extract()
             elif (url or reference.startswith(("mailto:", "tel:"))) and text:
                 self.gone(Kind.LINK, f"{squeeze(link.text)} ({url or reference})", why=DEAD * self._is_dead(url))

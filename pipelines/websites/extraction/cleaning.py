@@ -14,7 +14,10 @@ _RENAMED = {"tt": "code", "strike": "s", "acronym": "abbr", "dir": "ul", "menu":
 _RENAMED |= dict.fromkeys(sorted(WRAPPERS - {"div"} | {"dialog", "fieldset", "legend"}), "div")
 _LANGUAGE = re.compile(r"\b(?:language-|lang-|highlight-(?:source-)?|brush:\s*)(?!default|none|text\b)([\w+#]+)")
 _PERMALINK_SIGNS = frozenset(["", "#", "¶", "§", "🔗", "∞"])
-BACK_TO_TOP = re.compile(r"\W*(?:(?:back|return|go) to (?:the )?)?(?:top(?: of (?:the )?page)?)?\W*", re.IGNORECASE)
+SHORTCUT = re.compile(
+    r"\W*(?:(?:(?:back|return|go) to (?:the )?)?(?:top(?: of (?:the )?page)?)?|(?:skip|jump) to [\w ]+)\W*",
+    re.IGNORECASE,
+)
 
 
 def anchors_in(element: Element) -> list[str]:
@@ -56,7 +59,7 @@ def clean(content: Element) -> None:
     """Simplify what the element holds, in place. `sanitise` then sees to the attributes."""
     _drop_controls(content)
     drop_permalinks(content)
-    _drop_links_to_the_top(content)
+    _drop_shortcuts(content)
     _name_anchors_by_id(content)
     _mark_code_languages(content)
     _drop_idle_directions(content)
@@ -72,10 +75,10 @@ def clean(content: Element) -> None:
         _unwrap_if_idle(block)
 
 
-def _drop_links_to_the_top(content: Element) -> None:
-    """Arrows and "Back to top" links whose target went with the boilerplate."""
+def _drop_shortcuts(content: Element) -> None:
+    """Remove arrows, "Back to top" and "Jump to search" if their target went with the template."""
     links = content.select('a[href^="#"]:not([href="#"], svg *, pre *)')
-    suspects = [link for link in links if len(link.text) < 30 and BACK_TO_TOP.fullmatch(link.text)]
+    suspects = [link for link in links if len(link.text) < 30 and SHORTCUT.fullmatch(link.text)]
     targets = set(anchors_in(content)) if suspects else set()
     for link in suspects:
         if unquote(link.attr("href") or "")[1:] not in targets:

@@ -1,5 +1,6 @@
 """Taking a page apart, by a template's rules or on its own."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -7,17 +8,30 @@ from unicodedata import bidirectional
 
 from turbohtml import Document, Element, Text, parse
 
-from pipelines.html.page import ANY_HEADING, anchor, head_title, holds, length_before, lineage, words
+from pipelines.html.page import (
+    ANY_HEADING,
+    WRAPPERS,
+    anchor,
+    children_of,
+    head_title,
+    holds,
+    length_before,
+    line_of,
+    lineage,
+    words,
+)
 from pipelines.html.sanitising import sanitise
 from pipelines.websites.extraction.cleaning import anchors_in, clean, drop, left_behind
 from pipelines.websites.extraction.fields import read_field
-from pipelines.websites.extraction.pieces import Pieces, key_of
+from pipelines.websites.extraction.pieces import EMBEDS, Pieces, key_of
 from pipelines.websites.extraction.regions import Regions, Removal, Why, locate
 from pipelines.websites.extraction.rules import Rules
 from pipelines.websites.extraction.titles import title_text
 from pipelines.websites.extraction.working_copy import WorkingCopy
 
 STANDARD_FIELDS = ("title", "date", "modified", "author", "breadcrumb")
+
+_MEDIA = f"img, {EMBEDS}"
 
 
 @dataclass(frozen=True)
@@ -39,7 +53,7 @@ def extract(
     """Return the page's content and fields. With empty rules it has no siblings. The source is not changed.
 
     `declared` is the metadata from the page's head, which gives way to a rule but not to a guess. `moved` has the
-    source's elements that became fields, each with its field's name. A `body` from the CMS replaces the content.
+    source's elements that became fields, each with its field's name. A `body` from the CMS replaces its own copy.
     """
     copy = WorkingCopy(source, url)
     regions = locate(copy, rules, moved)
@@ -52,7 +66,9 @@ def extract(
     metadata |= {"removed": _record(regions, copy), "withheld": _withheld(regions, copy, title)}
     whole = _letters(copy.body.text) - _letters(shown)
 
-    content = WorkingCopy(parse(f"<body>{body}"), url).body if body else _cut_out(regions)
+    content = _cut_out(regions)
+    if body:
+        _put_in(content, WorkingCopy(parse(f"<body>{body}"), url).body)
     if _runs_right_to_left(title):
         content.attrs["dir"] = "rtl"  # A new page takes its direction from its title, so no block need repeat it.
     _drop_repeated_title(content, title)
@@ -98,6 +114,21 @@ def _cut_out(regions: Regions) -> Element:
             root.tag = "div"
         content.append(root)
     return content
+
+
+def _put_in(content: Element, given: Element) -> None:
+    """Put the CMS's own markup in place of the innermost wrapper that shows it. What the page adds around it stays."""
+
+    def measure(element: Element) -> tuple[int, int]:
+        return (said & Counter(words(line_of(element)))).total(), min(media, len(element.select(_MEDIA)))
+
+    said, media = Counter(words(line_of(given))), len(given.select(_MEDIA))
+    place, most = content, measure(content)
+    while inner := next((each for each in children_of(place) if each.tag in WRAPPERS and measure(each) == most), None):
+        place = inner
+    if place is not content and any(most):
+        place.clear()
+        place.extend(list(given.children))
 
 
 def _drop_repeated_title(content: Element, title: str) -> None:

@@ -99,7 +99,7 @@ class Pieces:
             if not said or (len(said) < _SENTENCE and _is_label(holder, block)):
                 continue
             if "".join(words(text)) not in self._names and not self._is_in_teaser(holder, block):
-                yield Piece(Kind.PASSAGE, text, key_of(_stamp(run) or text), holder)
+                yield Piece(Kind.PASSAGE, text, key_of(stamp_of(run) or text), holder)
 
     def _addressed(self, block: Element) -> Iterator[Piece]:
         selector = f"img, a[href*='.']:not([href*='.htm'], [href$='/']), {EMBEDS}"
@@ -154,7 +154,7 @@ def is_mostly_links(element: Element) -> bool:
     return sum(size + max(size, 10) for size in sizes if size) > length(element)
 
 
-def _stamp(run: list[str]) -> str:
+def stamp_of(run: list[str]) -> str:
     """Return the wording of a line that dates its page, without the date: "Last changed 3 May 2020" is on all."""
     if sum(map(len, run)) > _STAMP or not (dated := list(filter(is_dated, run))):
         return ""

@@ -9,9 +9,9 @@ from statistics import fmean
 
 from turbohtml import Element, Text
 
-from pipelines.html.page import ANY_HEADING, BLOCKS, HEADINGS, MAIN, children_of, holds, length, lineage
+from pipelines.html.page import ANY_BLOCK, ANY_HEADING, BLOCKS, HEADINGS, MAIN, children_of, holds, length, lineage
 from pipelines.websites.extraction.boilerplate import Hint, hint_of
-from pipelines.websites.extraction.pieces import is_dated
+from pipelines.websites.extraction.pieces import is_dated, stamp_of
 from pipelines.websites.extraction.rules import select
 from pipelines.websites.extraction.sample_page import CONTAINERS, Place, SamplePage, phrases_in
 from pipelines.websites.extraction.selectors import by_opening, names_of, no_longer_than, selectors_for
@@ -43,7 +43,7 @@ class Pool:
         at_an_end = self.placed(Place.OUTSIDE, Place.BESIDE, Place.EDGE) >= 0.85
         if self.hint is Hint.EXTRA and self.blocks[0][1].tag in BLOCKS:
             return self.says_nothing or at_an_end
-        if (self.is_named and self.is_beside) or self.is_copyright_line:
+        if (self.is_named and self.is_beside) or self.is_copyright_line or self.is_stamp:
             return True
         return self.says_nothing and (self.is_navigation or (at_an_end and self.is_fixed))
 
@@ -136,6 +136,14 @@ class Pool:
             return bool(_COPYRIGHT.match(block.text)) and length(block) < 400 and page.own_after(block) == 0
 
         return not self.is_in_main and self.share(fits) >= 0.9
+
+    @property
+    def is_stamp(self) -> bool:
+        """Whether it closes every page with the same few words and a date, such as that of the last change."""
+        if self.share(lambda page, block: page.own_after(block) == 0 and not block.select_one(ANY_BLOCK)) < 0.9:
+            return False
+        wording, count = Counter(stamp_of(list(block.stripped_strings)) for _, block in self.blocks).most_common(1)[0]
+        return " " in wording and count >= 0.7 * self.sample_size
 
     @property
     def is_fixed(self) -> bool:

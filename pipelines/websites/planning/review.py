@@ -12,7 +12,7 @@ FINDINGS = {
     "embed": "Lost embed",
     "form": "A form must be rebuilt",
     "postback": "More may lie behind a button that asks the old server",
-    "script": "A script wrote some of the content",
+    "script": "A script that changes the content was left behind",
     "shown file": "A picture or recording is still on another host",
     "linked file": "A file is still on another host",
     "old link": "A link still leads to the old site",

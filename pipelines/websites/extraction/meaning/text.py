@@ -139,6 +139,7 @@ def _twins(body: Element) -> Iterator[Element]:
             yield block
 
 
-def _shown(block: Element) -> tuple[str, list[str | None]]:
-    media = block.iter_elements(("img", "iframe", "video", "source", "a"), include_self=True)
-    return squeeze(block.text), [each.attr("src") or each.attr("href") for each in media]
+def _shown(block: Element) -> tuple[str, list[str]]:
+    """Return its words, and its addresses, lists and tables. Where those differ, neither copy stands for the other."""
+    parts = block.iter_elements(("img", "iframe", "video", "source", "a", "table", "ul", "ol"), include_self=True)
+    return squeeze(block.text), [each.attr("src") or each.attr("href") or each.tag for each in parts]

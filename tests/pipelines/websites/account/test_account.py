@@ -66,7 +66,7 @@ def test_a_sound_migration_loses_nothing_and_tells_each_block_and_script_once(mi
         ("Published by the town council.", "6"),
         ("Home News Contact", "6"),
     ]
-    assert [(what, pages) for what, _, pages, _ in table("common")] == [("A script wrote some of the content", "4")]
+    assert [row[1:3] for row in table("common")] == [["document.write(new Date())", "4"]]
     assert table("hosts") == [["video.example", "0", "1", "0", "1"]]
 
 

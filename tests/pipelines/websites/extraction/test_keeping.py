@@ -6,6 +6,7 @@ import pytest
 import turbohtml
 
 from pipelines.websites.extraction import learning
+from pipelines.websites.extraction.extract import extract
 from pipelines.websites.extraction.templates import Classifier
 from pipelines.websites.models import PageTemplate
 from tests.support.samples.sites import NAMES, extracted, learnt, prose, said, site, text_of, uri_of, wrapped
@@ -105,3 +106,18 @@ def test_huge_pages_are_abridged_and_give_the_same_rules(rules, monkeypatch):
     pages = site(lambda name, *_: boxed(name, inside="".join(f"<p>{prose(name + str(n))}" for n in range(200))))
     assert len(learning._abridged(turbohtml.parse(pages[uri_of(NAME)])).html) <= 20_000
     assert learnt(pages)[0].rules == rules
+
+
+def test_a_closing_stamp_and_a_shortcut_to_the_template_go_even_from_main():
+    def layout(name, *_):
+        stamp = f'<div class="info"><b>{name}.txt</b> Last modified: 2020/01/{len(name)}</div>'
+        return boxed(name, inside=f'<a href="#menu">Jump to navigation</a>{stamp}')
+
+    assert beside_the_text(layout(NAME), learnt(site(layout))[0].rules) == ""
+
+
+def test_a_body_from_the_cms_replaces_its_copy_and_not_what_the_theme_adds(rules):
+    page = boxed(NAME).replace(text_of(NAME), f'<p>{OWN}</p><div class="entry">{text_of(NAME)}</div>')
+    body = text_of(NAME).replace("<h2>", '<h2 id="given">')
+    content = extract(turbohtml.parse(page), rules, body=body).html
+    assert (content.count(OWN), content.count(prose(NAME)), content.count('id="given"')) == (1, 1, 1)

@@ -4,7 +4,7 @@ An old URL is the old site's text, so every byte of it that means something to a
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
@@ -28,14 +28,18 @@ class Rule(NamedTuple):
 
 
 class Redirects:
-    """`rules` has one for each old URL that moved. `unserved` has the addresses that no rule can serve."""
+    """`rules` has one for each old URL that moved. `unserved` has the addresses that no rule can serve.
 
-    def __init__(self, target: Target) -> None:
+    For a site that has been published, `real` has the address that it gave in place of each planned one.
+    """
+
+    def __init__(self, target: Target, real: Mapping[str, str] = {}) -> None:
         self.rules: list[Rule] = []
         self.unserved: list[MappedUrl] = []
         base = urlsplit(target.migration.site_url).path
         written = target.by_target
-        answers = {_decoded(base + url[1:]): url for url in written}
+        given = {url: base + new[1:] if new.startswith("/") else new for url, new in real.items()}
+        answers = {_decoded(given.get(url) or base + url[1:]): url for url in written}
         index = b"index.html" if target.static else b"index.php"
         answers |= {
             path + index: url for path, url in answers.items() if path.endswith(b"/") and (target.static or url == "/")
@@ -52,13 +56,16 @@ class Redirects:
             done.add(key)
             if away:
                 new = address.elsewhere
+            elif address.target_url in given:
+                new = given[address.target_url]
             elif target.static or (reached := written[address.target_url]).is_page:
                 new = base + address.target_url[1:]
             else:
                 new = target.link(reached, reached)
             rule = Rule(path, query, quote(new, "/:?&=%+,@~[]"), key[0] in answers)
-            if (rule.answered and not query) or max(len(_pattern(rule.old.encode())), len(rule.new)) > MAX_PATTERN:
-                if answers.get(key[0]) != address.target_url:
+            answer = answers.get(_decoded(rule.old))
+            if answer or max(len(_pattern(rule.old.encode())), len(rule.new)) > MAX_PATTERN:
+                if answer != address.target_url:
                     self.unserved.append(address)
             else:
                 self.rules.append(rule)

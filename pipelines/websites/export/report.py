@@ -10,10 +10,12 @@ from pipelines.websites.export.manifest import Status
 from pipelines.websites.export.report_parts import Line, Part, Table
 from pipelines.websites.export.targets.base import THEME, Target
 from pipelines.websites.models import MappedUrl, Reason
+from pipelines.websites.readers.reconciliation import reconcile
 
 REPORT = "report.html"
 # Each subject gives its own lines and tables. They come ahead of the lists of URLs, in this order.
 SUBJECTS: list[Callable[[Target], Iterable[Part]]] = [
+    lambda target: reconcile(target.migration),
     lambda target: account_parts(target.migration.account),
     lambda target: (Line(notice, is_warning=True) for notice in target.migration.notices),
     lambda target: target.report_parts(),

@@ -5,20 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from pipelines.websites.export.report_parts import Line, Part, Table
 from pipelines.websites.models import SiteMigration
 from projects.db import bulk
 
-if TYPE_CHECKING:
-    from pipelines.websites.export.targets import Target
-
 _RANKS = {"posts": 0, "pages": 1, "comments": 3, "media files": 4, "files": 4}
-
-
-def reconciliation(target: Target) -> Iterator[Part]:
-    return reconcile(target.migration)
 
 
 def lines_of(migration: SiteMigration) -> list[Line]:

@@ -52,7 +52,7 @@ class ExportSelector(Selector):
     def select(self) -> Iterator[Item]:
         from pipelines.websites.export.publishing.contents import ExportContents
 
-        contents = ExportContents(self.options["folder"])
+        contents = ExportContents(self.options["folder"], self.project.id)
         with closing(_destination(self)) as destination:
             if not self.job.dry_run:
                 destination.published.refresh(self.job.checkpoint)

@@ -3,53 +3,67 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from copy import copy
 from urllib.parse import unquote
 
-from pipelines.websites.export.folder import ExportFolder, ExportRecord
+from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.manifest import MANIFEST, manifest
 from pipelines.websites.export.publishing.contents import ExportContents
 from pipelines.websites.export.publishing.destination import Destination
 from pipelines.websites.export.redirects import Redirects
 from pipelines.websites.export.report import REPORT, report
-from pipelines.websites.models import MappedUrl, SiteMigration
-from pipelines.websites.planning.store import planned_site
-from projects.errors import CpfError
+from pipelines.websites.models import MappedUrl
+from pipelines.websites.planning.slugs import parent_of
+from pipelines.websites.planning.topics import DATE
 
+Kind = MappedUrl.Kind
 UNPUBLISHED = "It is not in WordPress: see the job that published the site."
-
-
-def plan_of(project_id: int, record: ExportRecord) -> SiteMigration:
-    """Return the plan that an export was written from."""
-    plans = SiteMigration.objects.filter(site__project=project_id, target=record.target, job_id=record.job_id)
-    if not (plan := plans.select_related("site").first()):
-        raise CpfError("This is not the project's latest export for WordPress. Run migratesite on its folder again.")
-    return plan
 
 
 def record_addresses(to: Destination, job_id: int) -> list[str]:
     """Write the files that hold addresses again, and return what the user should know. The saved plan stays."""
-    contents = ExportContents(to.folder)
-    site = planned_site(plan := plan_of(to.old_site.project_id, contents.record))
-    given = dict(to.published.rows.exclude(url="").values_list("name", "url"))
-    moved: dict[str, str] = {}
-    for address in site.addresses:
-        if not (address.target_url and (name := contents.name_at(address.target_url))):
-            continue
-        if not (url := given.get(name)):
-            address.review = f"{address.review} {UNPUBLISHED}".strip() if address.is_written else address.review
-            continue
-        real = url[len(to.site.home) - 1 :] if url.startswith(to.site.home) else url
-        if unquote(real) != unquote(address.target_url):
-            if address.kind != MappedUrl.Kind.FILE and address.is_written:
-                moved[address.target_url] = real
-            address.target_url = real
-    site.by_target = {each.target_url: each for each in site.addresses if each.is_written}
+    contents = ExportContents(to.folder, to.old_site.project_id)
+    site, plan = contents.site, contents.site.migration
+    real, unpublished = _real_addresses(to, contents)
+    moved = {url: real[url] for url, each in site.by_target.items() if url in real and each.kind != Kind.FILE}
+    plan.site_url = to.site.home
+    redirects = Redirects(site, real)
+    addresses = [copy(each) for each in site.addresses]
+    for address in addresses:
+        if address.is_written and address.target_url in unpublished:
+            address.review = f"{address.review} {UNPUBLISHED}".strip()
+        address.target_url = real.get(address.target_url, address.target_url)
     notices = list(_notices(to, contents, moved))
-    plan.site_url, plan.notices = to.site.home, [f"Published to {to.site.home}.", *notices, *plan.notices]
-    redirects = Redirects(site)
-    files = [*redirects.files(), (MANIFEST, [manifest(site.addresses)]), (REPORT, [report(site, redirects.unserved)])]
+    site.addresses, plan.notices = addresses, [f"Published to {to.site.home}.", *notices, *plan.notices]
+    files = [*redirects.files(), (MANIFEST, [manifest(addresses)]), (REPORT, [report(site, redirects.unserved)])]
     set_aside = ExportFolder(to.folder).amend(job_id, files)
     return notices + [f"{name} had been changed by hand, so it was moved to set-aside/." for name in set_aside]
+
+
+def _real_addresses(to: Destination, contents: ExportContents) -> tuple[dict[str, str], set[str]]:
+    """Return the real address for each planned one that differs, and the planned ones that WordPress lacks."""
+    given, home = dict(to.published.rows.exclude(url="").values_list("name", "url")), to.site.home
+    planned, real, unpublished = contents.site.by_target, {}, set()
+    for url in planned:
+        if (name := contents.name_at(url)) and name not in given:
+            unpublished.add(url)
+        elif name and unquote(found := given[name]) != unquote(home + url[1:]):
+            real[url] = found[len(home) - 1 :] if found.startswith(home) else found
+    if any(parent_of(url) != parent_of(real[url]) or "?" in real[url] for url in real if planned[url].is_post):
+        for url, address in planned.items():
+            if url not in real and (query := _by_query(address, real)):
+                real[url] = query
+    return real, unpublished
+
+
+def _by_query(address: MappedUrl, real: dict[str, str]) -> str:
+    """Return an address that works under any permalink setting, for a feed or a listing that is no item of its own."""
+    entry = address.entry
+    if address.kind == Kind.FEED:
+        return "/?feed=rss2"
+    if address.kind == Kind.LISTING and entry.terms and entry.terms[0].taxonomy == DATE:
+        return f"/?m={entry.terms[0].slug.replace('-', '')}"
+    return real.get(entry.part_of, entry.part_of) if address.kind == Kind.LISTING else ""
 
 
 def _notices(to: Destination, contents: ExportContents, moved: dict[str, str]) -> Iterator[str]:

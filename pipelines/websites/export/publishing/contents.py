@@ -11,6 +11,10 @@ from urllib.parse import unquote, urljoin
 
 from pipelines.sdk import Item
 from pipelines.websites.export.folder import ExportFolder, ExportRecord
+from pipelines.websites.export.targets.wordpress.permalinks import login_of, term_slug
+from pipelines.websites.models import SiteMigration
+from pipelines.websites.planning.store import planned_site
+from pipelines.websites.planning.topics import AUTHOR, CATEGORY, Topic
 from pipelines.websites.readers.wordpress.library import TAXONOMIES
 from pipelines.websites.readers.wordpress.wxr import Piece, read_pieces
 from projects.errors import CpfError
@@ -30,6 +34,14 @@ def finished_export(folder: Path) -> ExportRecord:
     return record
 
 
+def plan_of(project_id: int, record: ExportRecord) -> SiteMigration:
+    """Return the plan that an export was written from."""
+    plans = SiteMigration.objects.filter(site__project=project_id, target=record.target, job_id=record.job_id)
+    if not (plan := plans.select_related("site").first()):
+        raise CpfError("This is not the project's latest export for WordPress. Run migratesite on its folder again.")
+    return plan
+
+
 def replace_addresses(content: str, change: Callable[[str], str]) -> str:
     """Change the addresses in a body's tags, and leave every other byte: the editor compares blocks exactly."""
     return _TAG.sub(lambda tag: _ADDRESS.sub(lambda found: change(found[0]), tag[0]), content)
@@ -38,8 +50,9 @@ def replace_addresses(content: str, change: Callable[[str], str]) -> str:
 class ExportContents:
     """Making one reads the whole file for its names, and so finds any damage before anything is published."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, project_id: int) -> None:
         self.folder, self.record = folder, finished_export(folder)
+        self.site = planned_site(plan_of(project_id, self.record))
         self.names: dict[str, str] = {}  # By planned address, as `_place` spells it.
         self.with_custom_fields = self.pages_with_terms = 0
         self._post_names: dict[int, str] = {}
@@ -51,11 +64,16 @@ class ExportContents:
         self._files = {
             path: f"{path} {digest}" for path, digest in self.record.files.items() if path.startswith("media/")
         }
+        posts = self.site.listings.get(self.site.topics.posts)
+        self._settings = {self.record.site_url + posts.target_url[1:]: "page_for_posts"} if posts else {}
+        self._settings[self.record.site_url] = "page_on_front"
         for piece in self._pieces():
             self._note(piece)
         self.names |= {self._place(self._hosted(path)): name for path, name in self._files.items()}
-        self.names |= {self._place(self._listing(*term)): " ".join(term) for term in self._terms}
-        self.names |= {self._place(self._listing("author", login)): f"author {login}" for login in self._authors}
+        there = {*map(" ".join, self._terms), *(f"author {login}" for login in self._authors)}
+        for topic, listing in self.site.listings.items():
+            if (name := _name_of_topic(topic)) in there:
+                self.names.setdefault(self._place(self.record.site_url + listing.target_url[1:]), name)
 
     def _pieces(self) -> Iterator[Piece]:
         return read_pieces(self.folder / EXPORT_FILE, str(self.folder / EXPORT_FILE))
@@ -134,7 +152,7 @@ class ExportContents:
     def _post(self, post: Piece) -> dict[str, Any]:
         return {
             "values": post.values,
-            "is_home": post["link"] == self.record.site_url,
+            "setting": self._settings.get(post["link"], ""),
             "author": f"author {post['creator']}",
             "parent": self._post_names.get(post.number("post_parent"), ""),
             "image": self._post_names.get(post.number("_thumbnail_id"), ""),
@@ -164,6 +182,13 @@ class ExportContents:
             "to": names.get(entry.number("_menu_item_object_id")) or (url and self._named(url)) or "",
             "url": url,
         }
+
+
+def _name_of_topic(topic: Topic) -> str:
+    if topic.taxonomy == AUTHOR:
+        return f"author {login_of(topic)}"
+    taxonomy = "category" if topic.taxonomy == CATEGORY else "post_tag"
+    return f"{taxonomy} {term_slug(topic).lower()}" if topic.is_term else ""
 
 
 def _name_of(post: Piece) -> str:

@@ -107,19 +107,22 @@ def publish_post(to: Destination, piece: Json) -> Effect:
         return to.client.post(route, wanted | statuses)
 
     effect = published.sync(piece["name"], route, wanted, twins=twins, create=create)
-    if piece["is_home"] and values["post_type"] == "page":
-        _put_in_front(to, piece["name"])
+    if piece["setting"] and values["post_type"] == "page":
+        _choose_page(to, piece["setting"], piece["name"])
     return effect
 
 
-def _put_in_front(to: Destination, name: str) -> None:
-    """This is done once, and only if the site has no front page of its own."""
-    if not to.published.get("front page"):
-        if to.client.get("wp/v2/settings").get("show_on_front") == "posts":
-            choice = {"show_on_front": "page", "page_on_front": to.published.id_of(name)}
-            to.client.post("wp/v2/settings", choice)
-            to.published.rows.filter(name=name).update(url=to.site.home)
-        to.published.note("front page")
+def _choose_page(to: Destination, setting: str, name: str) -> None:
+    """Make a page the front page or the posts page. This is done once, and only if the site has chosen none."""
+    if not to.published.get(setting):
+        if not to.client.get("wp/v2/settings").get(setting):
+            is_front = setting == "page_on_front"
+            to.client.post(
+                "wp/v2/settings", {setting: to.published.id_of(name)} | ({"show_on_front": "page"} if is_front else {})
+            )
+            if is_front:
+                to.published.rows.filter(name=name).update(url=to.site.home)
+        to.published.note(setting)
 
 
 PUBLISHERS: dict[str, Callable[[Destination, Json], Effect]] = {

@@ -7,8 +7,7 @@ from pipelines.engine import jobs
 from pipelines.grants import Actor
 from pipelines.models import Job
 from pipelines.sdk.building import pipeline, step
-from pipelines.websites.export.publishing.addresses import plan_of
-from pipelines.websites.export.publishing.contents import finished_export
+from pipelines.websites.export.publishing.contents import finished_export, plan_of
 from projects.errors import CpfError
 from projects.models import Project
 

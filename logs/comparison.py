@@ -7,8 +7,8 @@ from projects.errors import CpfError
 
 CHANGES = {
     "added": "In this job, and not in the previous one.",
-    "changed": "In both jobs, and stored as a new version by this one.",
-    "gone": "In the previous job, and not in this one.",
+    "changed": "In both jobs, and different from what the previous one stored.",
+    "gone": "In the previous job, and not in this one. Only a job that went through every item can tell.",
     "newly-failing": "Failed in this job, and not in the previous one.",
 }
 
@@ -20,9 +20,13 @@ def is_whole(job: Job) -> bool:
 
 def previous_job(job: Job) -> Job | None:
     """Return the last whole job before it, of the same pipeline on the same project, that was not a dry run."""
-    same = Q(pipeline=job.pipeline_id) if job.pipeline_id else Q(name=job.name)
-    earlier = Job.objects.played().filter(same, project=job.project_id, pk__lt=job.pk, status=Job.Status.FINISHED)
+    earlier = _same_pipeline(job).filter(pk__lt=job.pk, status=Job.Status.FINISHED)
     return next((each for each in earlier.iterator(20) if is_whole(each) and not each.plan["dry_run"]), None)
+
+
+def _same_pipeline(job: Job) -> QuerySet[Job]:
+    same = Q(pipeline=job.pipeline_id) if job.pipeline_id else Q(name=job.name)
+    return Job.objects.played().filter(same, project=job.project_id)
 
 
 def changed_items(job: Job, previous: Job, change: str) -> QuerySet[WorkItem]:
@@ -42,9 +46,15 @@ def changed_items(job: Job, previous: Job, change: str) -> QuerySet[WorkItem]:
         case "added":
             items = among(now, before, False)
         case "changed":
-            items = among(now.filter(effect="updated"), before, True)
+            # A trial or a failed job in between may have stored the change, which this one then found there.
+            between = _same_pipeline(job).filter(pk__gt=previous.pk, pk__lt=job.pk, plan__dry_run=False)
+            kept = [pk for pk, tallies in between.values_list("pk", "tallies") if not tallies.get("undone")]
+            updated = now.filter(effect="updated")
+            if kept:
+                updated |= among(now, WorkItem.objects.filter(job__in=kept, effect="updated"), True)
+            items = among(updated, before, True)
         case "gone":
-            items = among(before, now, False)
+            items = among(before, now, False) if is_whole(job) else before.none()
         case "newly-failing":
             items = among(now.filter(status="failed"), before.filter(status="failed"), False)
         case _:

@@ -29,7 +29,7 @@ def resume(request: HttpRequest, pk: int) -> HttpResponse:
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
     job = job_numbered(pk)
     cause = storable_text(request.GET.get("cause", ""))  # A form's field would have its line ends changed.
-    again = jobs.retry(job, Actor.of(request.user), cause)
+    again = jobs.retry(job, Actor.of(request.user), cause, allow_removal="allow_removal" in request.POST)
     messages.success(request, f"Job {again.pk} is retrying what failed" + ("." if again == job else f" in job {pk}."))
     return redirect("job-report", again.pk)
 

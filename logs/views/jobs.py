@@ -30,12 +30,13 @@ def job_numbered(pk: int) -> Job:
 
 def _render_job(request: HttpRequest, template: str, job: Job, context: dict[str, Any]) -> HttpResponse:
     played = job.kind == Job.Kind.PLAYED
+    is_undone = job.tallies.get("undone") and not job.tallies.get("changed_since")
     framed = {
         "title": str(job),
         "job": job,
         "can_resume": job.status in ("stopped", "failed") and not why_not_resumable(job),
         "can_retry": job.status == "failed" or (job.failed and job.status == "finished") if played else job.failed,
-        "can_undo": played and not (job.is_active or job.plan["dry_run"] or job.tallies.get("undone")),
+        "can_undo": played and not (job.is_active or job.plan["dry_run"] or is_undone),
     }
     return render(request, template, framed | context)
 
@@ -121,7 +122,6 @@ def compare(request: HttpRequest, pk: int) -> HttpResponseBase:
     context = {
         **_page_of_items(request, job, items, scanned=True),
         "previous": previous,
-        "whole": comparison.is_whole(job),
         "change": change,
         "meaning": comparison.CHANGES[change],
         "changes": [(name, name.replace("-", " ").capitalize()) for name in comparison.CHANGES],

@@ -1,8 +1,10 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def show_what_unfinished_jobs_hid(apps, schema_editor):
+def show_what_unfinished_jobs_hid(apps: Any, schema_editor: Any) -> None:
     """A job that can still go on now hides its documents only when it finishes."""
     Job, Document = apps.get_model("pipelines", "Job"), apps.get_model("projects", "Document")
     played = Job.objects.filter(kind="played")

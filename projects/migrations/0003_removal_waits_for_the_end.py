@@ -1,8 +1,10 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def keep_what_jobs_hid(apps, schema_editor):
+def keep_what_jobs_hid(apps: Any, schema_editor: Any) -> None:
     """Undo read two columns of the document. It now reads the versions, and these rows."""
     if schema_editor.connection.vendor == "postgresql":
         schema_editor.execute("SET CONSTRAINTS ALL IMMEDIATE")  # Or the tables could not be altered afterwards.

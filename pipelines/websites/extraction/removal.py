@@ -140,7 +140,8 @@ class Pool:
     @property
     def is_stamp(self) -> bool:
         """Whether it closes every page with the same few words and a date, such as that of the last change."""
-        if self.share(lambda page, block: page.own_after(block) == 0 and not block.select_one(ANY_BLOCK)) < 0.9:
+        is_last = self.share(lambda page, block: page.own_after(block) <= page.own_after(page.flow)) >= 0.9
+        if not is_last or self.share(lambda _, block: block.select_one(ANY_BLOCK)):
             return False
         wording, count = Counter(stamp_of(list(block.stripped_strings)) for _, block in self.blocks).most_common(1)[0]
         return " " in wording and count >= 0.7 * self.sample_size

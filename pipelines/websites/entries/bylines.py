@@ -27,6 +27,7 @@ _CHANGED = re.compile(
     r"(?i)updat|modif|edited|revis|changed|lastmod|generated|built|reviewed|aktualis|ge[aä]ndert|bearbeitet|à jour"
     r"|actualiz|atualiz|aggiorn|bijgewerkt|gewijzigd|uppdater|обновл|измен|更新|수정"
 )
+_AGE = re.compile(r"(?i)\d\s\w+\s(?:ago|geleden|fa)\b|\b(?:vor|il y a|hace|há)\s\d+\s[^\W\d]")
 _PUBLISHED = re.compile(r"(?i)publish|creat|pubdate")
 _OTHER_DATE = re.compile(r"event|expir|deadline|start|birth|copyright|release")
 _BY = r"\b(?:by|von|par|por|door|av|af|przez|author:|autor:|auteur ?:|автор:)\s+"
@@ -52,6 +53,16 @@ def find_dates(candidates: Iterable[Element], language: str) -> dict[str, Shown]
         if (value := _read(element, language)) and not any(inner) and (kind := _kind_of(element)):
             found.setdefault(kind, Shown(value, element))
     return found
+
+
+def find_age(candidates: Iterable[Element]) -> Shown | None:
+    """Return a byline such as "3 years ago", which gives no date but shows that the page has one."""
+    named = (each for each in candidates if name_of(each).strip() and len(each.text) < 8 * _LONGEST_LINE)
+    lines = ((each, line_of(each)) for each in named)
+    ages = (
+        each for each, line in lines if len(line) <= _LONGEST_LINE and _AGE.search(line) and not _CHANGED.search(line)
+    )
+    return next((Shown("", each) for each in ages), None)
 
 
 def _read(element: Element, language: str) -> str:

@@ -4,11 +4,11 @@ import copy
 import re
 from zlib import crc32
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
-from pipelines.html.page import line_of, lineage
+from pipelines.html.page import ANY_HEADING, length_before, line_of, lineage, squeeze
 from pipelines.html.sanitising import sanitise
-from pipelines.websites.entries.bylines import AUTHORS, DATES, find_author, find_dates, link_of
+from pipelines.websites.entries.bylines import AUTHORS, DATES, Shown, find_author, find_dates, link_of
 from pipelines.websites.entries.regions import ARTICLE_BODY, Page, count_words, is_boilerplate, is_written, name_of
 from pipelines.websites.models import Comment
 
@@ -16,6 +16,7 @@ _COMMENT = (
     ":is(li, div, article, section):is(.comment, .pingback, .trackback, .p-comment, .comment-item, [itemprop~=comment],"
     " [itemtype$='/Comment'], [itemtype$='/UserComments'], [typeof$=Comment])"
 )
+_SURE = ".pingback, .trackback, [itemprop], [itemtype], [id^=comment-], [id^=comment_], #comments *"
 _TEXTS = (
     "[itemprop~=text], [itemprop~=commentText], .p-content, .e-content, [class*=comment-content],"
     " [class*=comment__content], [class*=comment_content], [class*=comment-text], [class*=comment_text]",
@@ -23,7 +24,7 @@ _TEXTS = (
 )
 _TRIMMINGS = (
     "header, footer, form, img[class*=avatar], [class*=reply], [class*=meta], [class*=author], [class*=permalink],"
-    " [class*=edit-link], .submitted, .links"
+    " [class*=edit-link], .submitted, .links, a[href*='#comment'], img[src*=avatar]"
 )
 _ABOUT_COMMENTS = re.compile(r"comment|respond|kommentar|disqus")
 _MOST_LABEL_WORDS = 60  # Headings, and advice on how to comment.
@@ -73,14 +74,17 @@ def _read(page: Page, element: Element, parent: Comment | None) -> Comment | Non
     else:
         text = None
     author, date = find_author(own.select(f"{AUTHORS}, cite")), find_dates(own.select(DATES), page.language).get("date")
-    if not (author or date or element.matches(".pingback, .trackback, [itemprop], [itemtype]")):
+    if not (author or date or element.matches(_SURE)):
         return None
+    author = author or _heading_of(own)
     link = author and link_of(author)
     site = page.target(link) if link else ""
     if text is None:
         for shown in filter(None, (author, date)):
             shown.element.extract()
         own.remove(_TRIMMINGS)
+        for node in [each for each in own.descendants if isinstance(each, Text) and each.data.strip() in ("|", "·")]:
+            node.extract()
         text = own
     text.remove("script, style, form")
     if not (content := sanitise(text)):
@@ -94,6 +98,15 @@ def _read(page: Page, element: Element, parent: Comment | None) -> Comment | Non
         identifier[0] if identifier else str(crc32(line_of(element).encode())),
         parent.id if parent else "",
     )
+
+
+def _heading_of(comment: Element) -> Shown | None:
+    """Return the name in the heading that opens a comment, where nothing marks it as the author's."""
+    heading = comment.select_one(ANY_HEADING)
+    if heading is None or length_before(heading, comment):
+        return None
+    name = next((text for each in heading.children if (text := squeeze(each.text))), "")
+    return Shown(name, heading) if 0 < len(name.split()) <= 6 else None
 
 
 def _is_comment_form(form: Element) -> bool:

@@ -8,6 +8,7 @@ from pipelines.html.page import words
 from pipelines.http.urls import Cleaner, origin_of
 from pipelines.sdk import Item, Project
 from pipelines.websites.entries.regions import Page
+from pipelines.websites.entries.url_shapes import has_shape_of_listing
 from pipelines.websites.extraction.templates import as_fetched
 from pipelines.websites.models import EntryType, MappedUrl
 from pipelines.websites.planning.inventory import SourceUrl
@@ -74,7 +75,7 @@ def make_post(found: SourceUrl, date: str) -> None:
     """Take a page for a post, unless it is known to be none or the date is only that of its last change."""
     entry = found.address.entry
     is_only_changed = not entry.date and entry.modified[:10] == date[:10]
-    if is_open(found) and entry.type == EntryType.PAGE and not is_only_changed:
+    if is_open(found) and entry.type == EntryType.PAGE and not (is_only_changed or has_shape_of_listing(found.url)):
         entry.type = EntryType.POST
-    if is_post(found) and "guess" in found.clues and (not entry.date or date.startswith(entry.date)):
+    if is_post(found) and "guess" in found.clues and date.startswith(entry.date):
         entry.date = date

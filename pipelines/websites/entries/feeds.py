@@ -44,15 +44,15 @@ def set_feeds_apart(site: CrawledSite) -> set[str]:
         elif (_API_REPLY.search(start) or "json" in found.media_type) and not (is_named and found.url in linked):
             found.drop(Reason.MACHINERY, "A reply of the site's API.")
     for page, names in keywords:
-        if is_post(page) and "guess" in page.clues:
+        if names and is_post(page) and "guess" in page.clues:
             page.clues = {**page.clues, "keywords": names}
     return announced
 
 
 def add_keywords(site: CrawledSite) -> None:
-    """Give the terms in its feed to a post for which no page names any. A feed does not tell tags from categories."""
+    """Give a post for which no page links to any term those in the feed or in its head, all as tags."""
     for page in site.pages:
-        if is_post(page) and not page.address.entry.terms:
+        if is_post(page) and "guess" in page.clues and not page.address.entry.terms:
             for name in page.clues.get("keywords", ()):
                 add_term(page.address.entry, Term(name))
 

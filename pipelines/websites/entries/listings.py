@@ -34,7 +34,7 @@ class Listings:
 
     def __init__(self, site: CrawledSite) -> None:
         self._site, self._overviews = site, Overviews(site)
-        self._named, self._posts = self._named_listings(), list[SourceUrl]()
+        self._named, self._posts = self._named_listings(), list(filter(is_post, site.pages))
         self._overviews.read(filter(self._may_list, site.pages))
         self.listed = self._overviews.complete_posts()
         self._posts = list(filter(is_post, site.pages))
@@ -65,8 +65,11 @@ class Listings:
             return False
         if page.clues.get("dates") or page.clues.get("kind") == "listing":
             return True
-        targets = [each for link in page.links[:60] if (each := self._site.by_url.get(link)) and each.address.is_page]
-        return 3 * sum(map(is_post, targets)) > len(targets) or bool(self._posts and has_shape_of_listing(page.url))
+        if not self._posts:
+            return False
+        targets = [each for link in page.links if (each := self._site.by_url.get(link)) and each.address.is_page]
+        posts = sum(map(is_post, targets))
+        return posts > 2 or 3 * posts > len(targets) or "pages" in page.clues or has_shape_of_listing(page.url)
 
     def _classify(self) -> None:
         firsts, further = list[SourceUrl](), defaultdict[str, list[SourceUrl]](list)

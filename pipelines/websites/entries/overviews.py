@@ -14,12 +14,13 @@ from pipelines.websites.entries.crawled_site import CrawledSite, is_post, make_p
 from pipelines.websites.entries.regions import Page, Place, line_around
 from pipelines.websites.entries.teasers import Teaser, find_items, read_teaser
 from pipelines.websites.entries.terms import add_term
-from pipelines.websites.entries.url_shapes import first_pages, has_shape_of_listing, original_of
+from pipelines.websites.entries.url_shapes import first_pages, has_shape_of_listing, original_of, period_of
 from pipelines.websites.planning.inventory import SourceUrl
 
 _MIN_DATED = 3  # Teasers, for a list that has no further pages to make posts of what it lists.
 _MIN_SHARING = 3  # Listings that have a line, for that to be their template's.
 _POSTS_SAMPLED = 3
+_COUNT = re.compile(r"(?<=\D)\s*\(?\d+\)?$")  # Of the posts, after the name of a term.
 
 
 @dataclass(slots=True)
@@ -77,11 +78,20 @@ class Overviews(dict[str, Overview]):
             for teaser in dated:
                 if is_of_posts or is_post(teaser.target):
                     make_post(teaser.target, teaser.date)
+        self._date_by_archives()
         teasers = [each for overview in self.values() for each in overview.teasers if is_post(each.target)]
         uses = Counter(url for url, _ in {(each.image.url, each.target.url) for each in teasers if each.image})
         for teaser in teasers:
             _fill(teaser, has_own_picture=bool(teaser.image and uses[teaser.image.url] == 1))
         return {each.target.url for each in teasers}
+
+    def _date_by_archives(self) -> None:
+        """Date a post that has no date by the day, or else the start of the month, on whose archive it is."""
+        archives = sorted(((period_of(url), each) for url, each in self.items()), key=lambda pair: -len(pair[0]))
+        for period, overview in archives:
+            for post in (each.target for each in overview.teasers if len(period) > len("2021")):
+                if is_post(post) and not post.address.entry.date:
+                    make_post(post, f"{period}-01"[:10])
 
 
 def _own_text(content: Page, teasers: list[Element]) -> list[str]:
@@ -104,7 +114,8 @@ def _own_links(content: Page, source: Page, teasers: list[Element]) -> dict[str,
     for each in content.body.select("a[href], [src]"):
         url = content.target(each, "href" if each.tag == "a" else "src")
         if url and url != source.url and original_of(url) not in shown:
-            links[url] = re.sub(r"\s*\(\d+\)$", "", line_of(each))  # Less a count of posts.
+            text = line_of(each)
+            links[url] = _COUNT.sub("", text) if text.endswith(")") or each.select_one("sup, span, small") else text
     return links
 
 

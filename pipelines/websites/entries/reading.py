@@ -11,13 +11,14 @@ from turbohtml import Document, Element
 
 from pipelines.html.dates import YEAR, find_date, read_date
 from pipelines.html.metadata import statements
-from pipelines.html.page import lineage
+from pipelines.html.page import lineage, squeeze
 from pipelines.http.urls import resolve
 from pipelines.websites.entries.bylines import (
     AUTHORS,
     DATES,
     Shown,
     choose_author,
+    find_age,
     find_dates,
     link_of,
     signature_beside,
@@ -50,7 +51,8 @@ class Reading:
     """The elements that leave the content, each with what it became: a field's name, `comment form` or `pager`."""
     clues: dict[str, Any]
     """What only the whole site can judge. `kind` is what the markup calls the page, `dates` whether it has several,
-    and `pages` where its pager leads. The others are `taxonomies`, `author_url`, `image_sizes` and `unshown_image`."""
+    and `pages` where its pager leads. The others are `keywords`, `taxonomies`,
+    `author_url`, `image_sizes` and `unshown_image`."""
 
 
 def read_page(document: Document, url: str) -> Reading:
@@ -62,7 +64,10 @@ def read_page(document: Document, url: str) -> Reading:
     if kind == "listing":
         return Reading(entry, _outermost(page.taken), _set(clues))
 
-    dates = {} if kind == "page" else find_dates(page.own(DATES), page.language)
+    dated = [] if kind == "page" else list(page.own(DATES))
+    dates = find_dates(dated, page.language)
+    if not dates and (age := find_age(dated)):
+        dates["date"] = age
     published = read_date(said.get("article:published_time") or said.get("ld:datePublished", ""))
     is_post = kind in ("post", "attachment") or (not kind and _is_post(page, said, entry, dates.get("date"), published))
     terms = find_terms(page, page.own(TERMS if is_post else STATED_TERMS, most=300))
@@ -81,6 +86,7 @@ def read_page(document: Document, url: str) -> Reading:
     entry.image = take_featured_image(page, (shared and resolve(page.base, shared)) or "", is_post=is_post)
     clues |= {
         "dates": not (kind or is_post) and _shows_many_dates(page),
+        "keywords": _stated_tags(page) if is_post and not entry.terms else [],
         "taxonomies": sorted({each.taxonomy for each in entry.terms}),
         "image_sizes": featured_sizes(page),
         "unshown_image": entry.image is not None and "image" not in page.taken.values(),
@@ -116,13 +122,19 @@ def _read_dates(entry: Entry, shown: Mapping[str, Shown], published: str) -> dic
     The head may have the time in UTC, and so be a day out. A shown date that is later still is that of a change.
     """
     dates = dict(shown)
-    if published and "date" in dates and (_day(dates["date"].value) - _day(published)).days > 1:
+    if published and "date" in dates and dates["date"].value and (_day(dates["date"].value) - _day(published)).days > 1:
         dates = {"modified": dates["date"]} | {name: each for name, each in dates.items() if name != "date"}
     for name, each in dates.items():
         setattr(entry, name, each.value)
     if published.startswith(entry.date[:10]) and len(published) > len(entry.date):
         entry.date = published
     return {each.element: name for name, each in dates.items()}
+
+
+def _stated_tags(page: Page) -> list[str]:
+    """Return the tags that the head states, which serve if nothing else gives any."""
+    stated = [each.attr("content") or "" for each in page.document.select("meta[property='article:tag']")]
+    return [name for each in stated if (name := squeeze(each))]
 
 
 def _day(moment: str) -> datetime:

@@ -127,7 +127,8 @@ class Page:
             if heading := each.select_one("h1") or each.select_one(ANY_HEADING):
                 link = heading.select_one("a[href]") or heading.closest("a[href]")
                 if link is not None and 2 * len(link.text.strip()) > len(heading.text.strip()):
-                    return self.leads_to_other_entry(link) and not link.matches("[rel~=home], [href='/']")
+                    is_a_label = heading.tag > "h3" and not self.leads_to_other_entry(link)
+                    return self.leads_away(link) and not (is_a_label or link.matches("[rel~=home], [href='/']"))
                 if heading.tag == "h1" or each.matches(ARTICLE):
                     return heading.tag != "h1" and self._is_item(each)
             if each.tag in ("li", "tr", "dl", "article") and self._is_item(each):
@@ -142,10 +143,15 @@ class Page:
             links = element.select("a[href]")[:8]
         return any(map(self.leads_to_other_entry, links))
 
-    def leads_to_other_entry(self, link: Element) -> bool:
+    def leads_away(self, link: Element) -> bool:
+        """Return whether a link leads to another address on this site."""
         url = self.target(link)
-        if not url or url.split("/")[2] != self.base.split("/")[2] or _plain(url) in self.own_urls:
+        return url.split("/")[2:3] == self.base.split("/")[2:3] and _plain(url) not in self.own_urls
+
+    def leads_to_other_entry(self, link: Element) -> bool:
+        if not self.leads_away(link):
             return False
+        url = self.target(link)
         is_term = taxonomy_of(url) or link.matches("[rel~=tag], [rel~=category], [rel~=author]")
         return not (is_term or period_of(url) or _FILE.search(url) or "author" in name_of(link))
 

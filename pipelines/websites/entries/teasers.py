@@ -107,7 +107,7 @@ def _with_siblings(item: Element, held: Counter[Element]) -> list[Element]:
     if not item.matches(f"{ANY_HEADING}, dt"):
         return [item]
     after = (each for each in item.next_siblings if isinstance(each, Element))
-    return [item, *islice(takewhile(lambda each: not held[each] and each.tag != item.tag, after), 4)]
+    return [item, *islice(takewhile(lambda each: not held[each] and each.tag != item.tag, after), 12)]
 
 
 def read_teaser(page: Page, target: SourceUrl, item: list[Element]) -> Teaser:

@@ -12,7 +12,8 @@ _TAXONOMIES = {
     for taxonomy, names in _TAXONOMY_NAMES.items()
 }
 _PERIOD = re.compile(
-    r"(?:/|[?&]m=)((?:19|20)\d\d)(?:[/-]?(0[1-9]|1[0-2])(?:[/-]?([0-3]\d))?)?(?:/|/index\.\w+|\.html?)?$"
+    r"(?:/|[?&]m=)((?:19|20)\d\d)(?:[/-]?(0[1-9]|1[0-2]|(?<=/)[1-9](?!\d))(?:[/-]?([0-3]\d))?)?"
+    r"(?:/|/index\.\w+|\.html?)?$"
 )
 _DATED = re.compile(r"/(?:19|20)\d\d[/-](?:0[1-9]|1[0-2])[/-].*[^\d/]")
 _INDEX_OF_TERMS = re.compile(r"(?i)/(?:tags?|categor(?:y|ies)|authors?|archives?|topics)(?:/|/index\.html|\.html?)?$")
@@ -53,7 +54,7 @@ def is_index_of_terms(url: str) -> bool:
 def period_of(url: str) -> str:
     """Return the year, month or day with which the URL ends, as the start of an ISO date."""
     found = _PERIOD.search(url)
-    return "-".join(filter(None, found.groups())) if found else ""
+    return "-".join(each.zfill(2) for each in found.groups() if each) if found else ""
 
 
 def has_shape_of_listing(url: str) -> bool:

@@ -44,7 +44,8 @@ def relink(site: "Target", page: MappedUrl, reference: str) -> str | None:
     if not url:
         return landing(page, fragment) or "#"
     if (old := site.by_source.get(url)) is None:
-        return reference
+        view = _viewed(site, url) if "?" in url else None
+        return site.link(page, view) + landing(view, fragment) if view else reference
     if old.reason_code in (Reason.MACHINERY, Reason.UNWRITTEN):
         new = _viewed(site, url) if old.reason_code == Reason.MACHINERY else None
     elif (new := site.by_target.get(old.target_url)) is None and old.elsewhere:

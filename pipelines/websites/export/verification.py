@@ -1,5 +1,6 @@
 """Checking a deployed site against the export that it came from."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,7 +15,8 @@ from pipelines.http.urls import absolute, endpoint, origin_of, resolve
 from pipelines.sdk.markup import parse_html
 from pipelines.websites.export.folder import ExportFolder, ExportRecord, digest_of
 from pipelines.websites.export.manifest import COLUMNS, MANIFEST
-from pipelines.websites.export.redirects import PLAIN_RULES
+from pipelines.websites.export.redirects import PLAIN_RULES, read_plain_rules
+from pipelines.websites.export.targets import TARGETS
 from projects.errors import CpfError
 
 IN_FLIGHT = 4
@@ -65,11 +67,14 @@ def _probes(folder: Path, record: ExportRecord, site: str) -> Iterator[Probe]:
         if row["status"] != "migrated":
             continue
         if row["words"]:
-            yield Probe("pages", url, partial(_judge_page, row["title"]))
+            # WordPress words the titles of its listings itself.
+            is_listing = row["words"] == "0" and not TARGETS[record.target].static
+            yield Probe("pages", url, partial(_judge_page, "" if is_listing else row["title"]))
+        elif "/" not in path:  # Only a feed has no file of its own.
+            yield Probe("files", url, _judge_feed)
         elif record.media_url in ("", f"{record.site_url}media/") or not path.startswith("media/"):
             yield Probe("files", url, partial(_judge_file, record.files.get(path, "")))
-    for line in (folder / PLAIN_RULES).read_text("utf-8").splitlines():
-        old, new, _ = line.split()
+    for old, new in read_plain_rules((folder / PLAIN_RULES).read_text("utf-8")):
         yield Probe("redirects", origin_of(f"{site}/") + old, partial(_judge_redirect, new))
 
 
@@ -94,6 +99,12 @@ def _judge_file(digest: str, answer: Response) -> str:
     if answer.status != 200:
         return _unexpected(answer)
     return "" if digest_of([answer.body]) == digest else "It differs from the exported file."
+
+
+def _judge_feed(answer: Response) -> str:
+    if answer.status != 200:
+        return _unexpected(answer)
+    return "" if re.search(rb"<(?:rss|feed|rdf:RDF)\b", answer.body[:2000]) else "It is not a feed."
 
 
 def _judge_redirect(new: str, answer: Response) -> str:

@@ -90,6 +90,7 @@ def _page(url: str, metadata: Mapping[str, Any], origin: Mapping[str, Any]) -> S
     survey, entry = metadata.get("survey", {}), Entry.from_metadata(metadata)
     words, embeds = survey.get("words", 0), survey.get("embeds", 0)
     measures = {name: metadata[name] for name in _MEASURES if metadata.get(name)}
+    measures |= {"summary": survey["summary"]} if survey.get("summary") else {}
     address = MappedUrl(
         source_url=url,
         kind=Kind.PAGE,

@@ -46,7 +46,7 @@ class Regeneration:
         self.standing = [each for url, each in inventory.items() if each.address.is_written and url not in leads_to]
         self.listings = [each for each in self.standing if each.address.kind == Kind.LISTING]
         self.made: dict[str, Topic] = {}
-        self._tell_folders_apart()
+        self._name_terms()
         self.topics = Topics(each.address for each in self.standing)
         for found in self.standing:
             if found.address.kind == Kind.PAGE:
@@ -56,14 +56,16 @@ class Regeneration:
         self._make_feed()
         self._adopt_unfetched()
 
-    def _tell_folders_apart(self) -> None:
-        """Give a term to each listing of posts that stands for one folder of them, such as the news or the events."""
+    def _name_terms(self) -> None:
+        """Give a term to each listing that names none, but stands for a period or for one folder of the posts."""
         posts = [each.url for each in self.standing if each.address.is_post]
         for found in self.listings:
             entry, folder = found.address.entry, folder_of(found.url)
             if entry.terms or entry.part_of or folder == folder_of(self.assignment.start_url):
                 continue
-            if 0 < sum(url.startswith(folder) for url in posts) < len(posts):
+            if _ARCHIVE.fullmatch(self.assignment.place_of(found.url)):
+                entry.terms = [Term("", DATE)]
+            elif 0 < sum(url.startswith(folder) for url in posts) < len(posts):
                 entry.terms = [Term(found.address.title, FOLDER, url=folder)]
 
     def _make_listings(self) -> None:

@@ -123,7 +123,7 @@ def file_names(url: str, root: str, media_type: str, offered_name: str = "") -> 
         extension = _TYPES.guess_extension(media_type) or (".bin" if scripted else extension)
         if not offered_name:
             stem += f" {unquote(urlsplit(url).query)}"
-    return _shallow([*map(slug, folders), (slug(stem) or "file") + extension])
+    return _shallow([*map(kept_or_slug, folders), (kept_or_slug(stem) or "file") + extension])
 
 
 def _belies(named_type: str | None, media_type: str) -> bool:

@@ -2,7 +2,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from pipelines.websites.export.redirects import Redirects
+from pipelines.websites.export.redirects import Redirects, read_plain_rules
 from pipelines.websites.planning.url_plan import History
 from tests.support.samples.site_plans import OLD, file, page, redirect, site
 from tests.support.web_servers import deployed
@@ -11,6 +11,7 @@ MOVED = [
     "/CARE.html", "/Care.html", "/news.php", "/news.php?id=1", "/news.php?id=10", "/?p=1", "/index.php?p=2",
     "/list.cgi?only=query", "/about", "/old%20page%22;%7D.html", "/price$host.html?cost=$5&q=%22;{}", "/a%5Cb%0A.html",
     "/Orl%E9ans.asp?ville=Orl%E9ans", "/%CE%B1%CE%B2.html", "/a+b(1)*.html", "/100%25.html", "/team/index.htm",
+    "/a%2Fb.html", "/wiki/Help:Me",
 ]  # fmt: skip
 
 
@@ -39,6 +40,9 @@ def test_a_real_server_sends_every_old_url_to_its_new_page_in_one_hop(server, pr
             new = planned.by_source[OLD + path].target_url
             assert (path, ask(origin, path), ask(origin, new)) == (path, (301, new), (200, ""))
         assert ask(origin, "/Care.html?utm_source=letter") == ask(origin, "/Care.html")
+        for path in ("/news.php?id=10", "/?p=1"):
+            tracked = f"{path}&utm_source=a&fbclid=b", path.replace("?", "?UTM_medium=c&")
+            assert [ask(origin, each) for each in tracked] == [ask(origin, path)] * 2
         assert ask(origin, "/shop") == (301, "https://shop.example/?ref=%241&a=%20")
         # A redirect from an index file would loop, since that is what answers its folder.
         assert [ask(origin, path)[0] for path in ("/", "/?p=2", "/help/", "/help/index.html")] == [200] * 4
@@ -51,8 +55,21 @@ def rules(planned):
 
 def test_the_plain_file_puts_queries_before_their_path_and_has_no_wildcards():
     assert rules(site(page("/"), page("/n.php"), page("/n.php?id=1", "Fair"), page("/a*:b"))) == [
-        "/a%2A%3Ab /a-b/ 301", "/n.php?id=1 /n/fair/ 301", "/n.php /n/ 301",
+        "# Netlify follows every line. Cloudflare follows only 1 of the 3.",
+        "/n.php id=1 /n/fair/ 301", "/a%2A:b /a-b/ 301!", "/n.php /n/ 301",
     ]  # fmt: skip
+
+
+def test_the_plain_file_says_what_it_cannot_spell_and_gives_back_what_it_can():
+    lines = rules(site(page("/"), page("/n.php?fair", "Fair"), page("/?a=1&b=x:y", "Fees")))
+    assert lines[0].startswith("# This format cannot spell 1 of")
+    assert list(read_plain_rules("\n".join(lines))) == [("/?a=1&b=x:y", "/fees/")]
+
+
+def test_a_url_that_an_earlier_export_gave_out_leads_on_when_its_page_is_merged():
+    planned = site(page("/"), page("/a.html", same="a"), page("/copy.html", same="a"))
+    planned.migration.urls = {f"{OLD}/copy.html": "/copy/"}
+    assert "/copy/ /a/ 301" in rules(planned)
 
 
 def test_redirects_follow_the_folder_in_which_the_new_site_will_be():
@@ -65,7 +82,10 @@ def test_wordpress_keeps_its_front_controller_and_files_go_to_where_the_media_is
     planned = site(
         page("/index.php"), page("/index.php?p=1", "Fair"), file("/map.pdf"), to="wordpress", start="/index.php"
     )
-    assert rules(planned) == ["/index.php?p=1 /fair/ 301", "/map.pdf https://new.example/media/library/map.pdf 301"]
+    assert rules(planned)[1:] == [
+        "/index.php p=1 /fair/ 301!",
+        "/map.pdf https://new.example/media/library/map.pdf 301",
+    ]
     assert 'location = "/index.php"' not in "".join(dict(Redirects(planned).files())["redirects/nginx.conf"])
 
 

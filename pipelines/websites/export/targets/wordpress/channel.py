@@ -1,8 +1,8 @@
 """What a WXR file holds: authors, terms, pages and posts with their comments, attachments and the menu."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from html import escape
-from itertools import count
+from itertools import chain, count
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -19,7 +19,7 @@ from pipelines.websites.export.targets.wordpress.permalinks import last_name, lo
 from pipelines.websites.export.targets.wordpress.wxr import Item, as_html, elements, group
 from pipelines.websites.models import MappedUrl, Media
 from pipelines.websites.planning import slugs
-from pipelines.websites.planning.topics import ALL, AUTHOR, CATEGORY, Topic
+from pipelines.websites.planning.topics import ALL, CATEGORY, Topic
 
 if TYPE_CHECKING:
     from pipelines.websites.export.targets.wordpress.target import WordPress
@@ -28,12 +28,18 @@ NO_AUTHOR = "migration"  # The importer asks which user this is, and complains o
 NOINDEX_FIELD = "_yoast_wpseo_meta-robots-noindex"  # WordPress itself has no such setting for a page.
 FIRST_ID = 1001  # Above the sample content of a new installation.
 MENU_SLUG, MENU_NAME = "main-menu", "Main menu"
+THUMBNAIL = "_thumbnail_id"
+PARTS_FOLDER = "wordpress-parts"
+_MENU_TERM = group(
+    "wp:term", {"wp:term_id": 1, "wp:term_taxonomy": "nav_menu", "wp:term_slug": MENU_SLUG, "wp:term_name": MENU_NAME}
+)
 
 
 class Channel:
     def __init__(self, site: "WordPress", staging: Staging) -> None:
         self.site, self.staging, self.dates = site, staging, Dates(staging.created)
         self.ids, self.comment_ids = count(FIRST_ID), count(FIRST_ID)
+        self.size = 0  # Of the whole file, once it has been written.
         self.topic_of = {page.target_url: topic for topic, page in site.listings.items()}
         self.items: dict[str, Item] = {}  # By new URL.
         # Parents come first: a child that is attached later has its slug made unique among the top-level pages.
@@ -54,36 +60,56 @@ class Channel:
         return page.target_url == ("/" if topic.taxonomy == ALL else self.site.permalinks.listing_url(topic, ""))
 
     def files(self) -> Iterator[File]:
+        """Yield the whole file and, if that is too large to upload, the same again in parts."""
         yield self.site.one_file, self._whole()
+        if self.size > wxr.MAX_UPLOAD:
+            for part in wxr.parts(self._head(), self._runs()):
+                self.site.part_count += 1
+                yield f"{PARTS_FOLDER}/{self.site.part_count:03}.xml", part
 
     def _whole(self) -> Iterator[str]:
-        yield self._head()
-        for page in self.pages:
-            yield self._in_full(page)
-        yield from (item.xml() for item in [*self.attachments, *self.menu])
+        terms = [*map(self._term, self.term_ids), _MENU_TERM if self.menu else ""]
+        pages = (self._in_full(page, self.items[page.target_url].meta) for page in self.pages)
+        for piece in chain([self._head()], terms, pages, (each.xml() for each in [*self.attachments, *self.menu])):
+            self.size += len(piece.encode())
+            yield piece
         yield wxr.FOOT
+
+    def _runs(self) -> Iterator[Iterable[wxr.Piece]]:
+        """Yield the runs of pieces that no part mixes.
+
+        The importer forgets ids between files, but learns that of an item which it is given again. Attachments follow
+        the pages, since it points every page that it has by then at its own copy of the file.
+        """
+        yield chain((wxr.Piece(self._term(topic)) for topic in self.term_ids), map(self._page_piece, self.pages))
+        yield (
+            wxr.Piece(file.xml() + "".join(each.xml(meta={THUMBNAIL: file.id}) for each in file.featured_by))
+            for file in self.attachments
+        )
+        if self.menu:
+            named = {item.meta["_menu_item_object_id"] for item in self.menu}
+            terms = [self._term(topic) for topic, term_id in self.term_ids.items() if term_id in named]
+            pages = dict.fromkeys(page.xml(meta={}) for item in self.menu for page in item.needs)
+            yield [wxr.Piece("".join([_MENU_TERM, *terms, *pages, *(item.xml() for item in self.menu)]))]
+
+    def _page_piece(self, page: MappedUrl) -> wxr.Piece:
+        item = self.items[page.target_url]
+        meta = {name: value for name, value in item.meta.items() if name != THUMBNAIL}
+        return wxr.Piece(self._in_full(page, meta), item, item.needs)
 
     def _head(self) -> str:
         """It has no `wp:base_site_url`, with which newer importers rewrite links, and break those within a page."""
         site = self.site
         about = {"title": site.name, "link": site.migration.site_url.rstrip("/")}
         about |= {"description": site.tree.home.entry.description, "language": site.language, "wp:wxr_version": "1.2"}
-        names = {login_of(each): each.name for each in site.topics if each.taxonomy == AUTHOR and each in self.authors}
-        if any(item.fields["dc:creator"] == NO_AUTHOR for item in [*self.items.values(), *self.menu]):
+        names = {login_of(each): each.name for each in site.topics if each in self.authors}
+        if any(item.fields["dc:creator"] == NO_AUTHOR for item in self.items.values()):
             names.setdefault(NO_AUTHOR, site.name)
         authors = (
             {"wp:author_id": number, "wp:author_login": login, "wp:author_email": "", "wp:author_display_name": name}
             for number, (login, name) in enumerate(names.items(), 1)
         )
-        menu = {"wp:term_id": 1, "wp:term_taxonomy": "nav_menu", "wp:term_slug": MENU_SLUG, "wp:term_name": MENU_NAME}
-        return "".join(
-            [
-                wxr.HEAD,
-                elements(about),
-                *(group("wp:author", each) for each in authors),
-                *map(self._term, self.term_ids),
-            ]
-        ) + (group("wp:term", menu) if self.menu else "")
+        return "".join([wxr.HEAD, elements(about), *(group("wp:author", each) for each in authors)])
 
     def _term(self, topic: Topic) -> str:
         listing, name, slug = self.site.listings.get(topic), as_html(topic.name), term_slug(topic).lower()
@@ -98,7 +124,7 @@ class Channel:
     def _item(self, title: str, kind: str, fields: dict[str, object], author: Topic | None = None) -> Item:
         """An item that names no author is given the first that the file has, so that the importer asks for no other."""
         common = {"title": as_html(title), "wp:post_id": next(self.ids), "wp:post_type": kind, "wp:status": "publish"}
-        if kind != "post" and kind != "page":
+        if kind not in ("post", "page"):
             common["dc:creator"] = next((each.fields["dc:creator"] for each in self.items.values()), NO_AUTHOR)
         else:
             common["dc:creator"] = login_of(author) if author else NO_AUTHOR
@@ -136,13 +162,13 @@ class Channel:
         item.needs = [parent] if parent else []
         return item
 
-    def _in_full(self, page: MappedUrl) -> str:
+    def _in_full(self, page: MappedUrl, meta: Mapping[str, object]) -> str:
         texts = {"content:encoded": self._content(page), "excerpt:encoded": escape(page.entry.description, quote=False)}
         terms = (
             _category("category" if each.taxonomy == CATEGORY else "post_tag", term_slug(each).lower(), each.name)
             for each in self.site.topics.terms_of(page)
         )
-        return self.items[page.target_url].xml("".join([elements(texts), *terms, *self._comments(page)]))
+        return self.items[page.target_url].xml("".join([elements(texts), *terms, *self._comments(page)]), meta)
 
     def _content(self, page: MappedUrl) -> str:
         site = self.site
@@ -196,7 +222,7 @@ class Channel:
                 item.meta = {"_wp_attachment_image_alt": alt}
             item.featured_by = [self.items[page.target_url] for page in users]
             for user in item.featured_by:
-                user.meta = {**user.meta, "_thumbnail_id": item.id}
+                user.meta = {**user.meta, THUMBNAIL: item.id}
             yield item
 
     def _menu(self, links: list[MenuLink], parent: Item | None, places: Iterator[int]) -> Iterator[Item]:

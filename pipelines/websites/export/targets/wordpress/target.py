@@ -9,7 +9,7 @@ from pipelines.websites.export.folder import Staging
 from pipelines.websites.export.report_parts import Line, Part
 from pipelines.websites.export.targets.base import File, Target
 from pipelines.websites.export.targets.wordpress.blocks import to_blocks
-from pipelines.websites.export.targets.wordpress.channel import Channel
+from pipelines.websites.export.targets.wordpress.channel import PARTS_FOLDER, Channel
 from pipelines.websites.export.targets.wordpress.permalinks import Permalinks, usable
 from pipelines.websites.models import MappedUrl
 from pipelines.websites.planning import slugs
@@ -33,6 +33,7 @@ class WordPress(Target):
     files_folder = ""
     one_file = "wordpress.xml"
     url_scheme = Permalinks
+    part_count = 0  # How many smaller files have been written, if the whole one is too large to upload.
 
     @classmethod
     def page_url(cls, names: list[str]) -> str:
@@ -68,6 +69,11 @@ class WordPress(Target):
         structure, home, posts = self.permalinks.structure, self.tree.home, self.listings.get(self.topics.posts)
         setting = _NAMED_SETTINGS.get(structure, "Custom Structure")
         yield Line(f"In WordPress, under Settings, Permalinks, choose “{setting}”: {structure}", is_warning=True)
+        if self.part_count:
+            yield Line(
+                f"{self.one_file} is more than PHP accepts by default. Import the {self.part_count} files in"
+                f" {PARTS_FOLDER}/ in its place, in their order."
+            )
         if posts is not home:
             second = f", and “{posts.title}” the posts page" if posts else ""
             yield Line(f"After the import, under Settings, Reading, make “{home.title}” the homepage{second}.")

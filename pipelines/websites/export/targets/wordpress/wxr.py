@@ -1,9 +1,10 @@
 """The syntax of WXR 1.2, and its division into files that are small enough to upload."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
+from typing import NamedTuple
 
 MAX_UPLOAD = 2_000_000  # PHP's default limit, less room for the rest of the request.
 HEAD = """\
@@ -35,6 +36,31 @@ class Item:
         pairs = (self.meta if meta is None else meta).items()
         custom = "".join(group("wp:postmeta", {"wp:meta_key": name, "wp:meta_value": value}) for name, value in pairs)
         return f"<item>\n{elements(self.fields)}{self.more}{more}{custom}</item>\n"
+
+
+class Piece(NamedTuple):
+    """XML that is not divided between parts, with the item that it holds and those that must come before it."""
+
+    xml: str
+    item: Item | None = None
+    needs: Sequence[Item] = ()
+
+
+def parts(head: str, runs: Iterable[Iterable[Piece]]) -> Iterator[list[str]]:
+    """Yield whole files, each as large as can be uploaded. An item that an earlier part had is named again."""
+    for run in runs:
+        body, held, room = list[str](), set[Item | None](), 0
+        for piece in run:
+            size = len(piece.xml.encode()) + sum(len(each.xml(meta={}).encode()) for each in piece.needs)
+            if size > room:
+                if body:
+                    yield [head, *body, FOOT]
+                body, held, room = [], set(), MAX_UPLOAD - len(head.encode())
+            body += [*(each.xml(meta={}) for each in piece.needs if each not in held), piece.xml]
+            held.update([*piece.needs, piece.item])
+            room -= size
+        if body:
+            yield [head, *body, FOOT]
 
 
 def as_html(text: str) -> str:

@@ -25,6 +25,7 @@ from pipelines.websites.planning.inventory import SourceUrl
 MAX_OWN_WORDS = 40
 MAX_TERM_DESCRIPTION = 150  # In words.
 _MAX_OWN_LINKS = 2
+_MAX_HEADING_WORDS = 6
 _MOST = 0.8
 _LABEL = re.compile(r"^[^:]{1,24}: *|^.{0,30}?[\"“«„] ?(?=.+[\"”»“]$)")  # As in `Tag: boats`, or `Posts on "boats"`.
 
@@ -143,7 +144,9 @@ class Listings:
         return count <= MAX_OWN_WORDS and not has_file and len(others) <= _MAX_OWN_LINKS
 
     def _is_made_anew(self, url: str) -> bool:
-        """Return whether a link leads to a post, a listing or a feed, as the new listings' links do."""
+        """Return whether a link is the template's, or leads to a post, a listing or a feed."""
+        if self._overviews.is_in_template(url):
+            return True
         if (found := self._site.find(url)) and found.address.entry.type != EntryType.PAGE:
             return found.address.kind != MappedUrl.Kind.FILE
         return url in self._named or has_shape_of_listing(url) or bool(first_pages(url))
@@ -151,7 +154,13 @@ class Listings:
     def _make_listing(self, page: SourceUrl, terms: list[Term], part_of: str = "") -> None:
         entry = page.address.entry
         entry.type, entry.terms, entry.part_of = EntryType.LISTING, list(terms), part_of
-        entry.date, entry.author, entry.description = "", "", " ".join(self._overviews[page.url].own_text)
+        # A short line that names the term, such as "Posts by the press office", is only a heading.
+        names = [each.name[:4] if each.taxonomy == "date" else each.name for each in terms]
+        lines = self._overviews[page.url].own_text
+        lines = [
+            line for line in lines if len(words(line)) > _MAX_HEADING_WORDS or not any(each in line for each in names)
+        ]
+        entry.date, entry.author, entry.description = "", "", " ".join(lines)
 
     def _find_indexes(self) -> None:
         """A page that only lists listings, such as one of all tags, is a listing too."""
@@ -167,11 +176,13 @@ class Listings:
         if not is_open(page) or page.address.entry.type != EntryType.PAGE or page is self._site.home:
             return False
         count = 0
-        for found in map(self._site.find, page.links):
-            if found and found is not page and found.address.kind != MappedUrl.Kind.FEED:
-                if found.address.entry.type != EntryType.LISTING:
-                    return False
-                count += 1
+        for found in filter(None, map(self._site.find, page.links)):
+            if found.address.entry.type == EntryType.LISTING:
+                count += is_index_of_terms(page.url) or not self._overviews.is_in_template(found.url)
+            elif not (
+                found is page or found.address.kind == MappedUrl.Kind.FEED or self._overviews.is_in_template(found.url)
+            ):
+                return False
         return count > 1 or is_index_of_terms(page.url) or bool(count and period_of(page.url))
 
 

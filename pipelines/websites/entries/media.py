@@ -94,9 +94,7 @@ def fold_attachment_pages(site: CrawledSite) -> None:
     for page, stored in site.load(each for each in pages if not each.address.entry.comments):
         source = source_page(page, stored)
         body = source.body.select_one(ARTICLE_BODY) or body_of(stored.html)
-        files = (
-            site.find(source.target(each, "href" if each.tag == "a" else "src")) for each in body.select("a, [src]")
-        )
+        files = (site.find(source.address_in(each)) for each in body.select("a, [src]"))
         file = next((each for each in files if each and each.address.kind == MappedUrl.Kind.FILE), None)
         if file and count_words(body) <= _MAX_ATTACHMENT_WORDS:
             lines = (each for each in body.select("p, figcaption") if not each.select_one("a"))

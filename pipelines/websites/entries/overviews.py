@@ -20,6 +20,7 @@ from pipelines.websites.planning.inventory import SourceUrl
 _MIN_DATED = 3  # Teasers, for a list that has no further pages to make posts of what it lists.
 _MIN_SHARING = 3  # Listings that have a line, for that to be their template's.
 _POSTS_SAMPLED = 3
+_ADDRESSED = "a[href], [src]"
 _COUNT = re.compile(r"(?<=\D)\s*\(?\d+\)?$")  # Of the posts, after the name of a term.
 
 
@@ -37,6 +38,7 @@ class Overviews(dict[str, Overview]):
         super().__init__()
         self._site, self._sampled = site, set[str]()
         self._template_links, self._template_text = set[Place](), set[str]()
+        self._sampled_urls = Counter[str]()
 
     def read(self, pages: Iterable[SourceUrl]) -> None:
         for found, stored in self._site.load(each for each in pages if each.url not in self):
@@ -53,13 +55,19 @@ class Overviews(dict[str, Overview]):
         for overview in self.values():
             overview.own_text = [line for line in overview.own_text if line not in self._template_text]
 
+    def is_in_template(self, url: str) -> bool:
+        """Return whether posts link to the URL or show it too, which tells a sidebar that extraction has left."""
+        return self._sampled_urls[url] > 1
+
     def _sample_template(self, listed: list[SourceUrl]) -> bool:
         """Note the links that the first few listed pages have, since "Latest posts" on each page makes no listing."""
         wanted = [each for each in listed if each.url not in self._sampled and not has_shape_of_listing(each.url)]
         wanted = wanted[: _POSTS_SAMPLED - len(self._sampled)]
         self._sampled.update(each.url for each in wanted)
         for found, stored in self._site.load(wanted):
-            self._template_links |= {each for each in source_page(found, stored).places() if each[0] != found.url}
+            page = source_page(found, stored)
+            self._template_links |= {each for each in page.places() if each[0] != found.url}
+            self._sampled_urls.update(set(map(page.address_in, page.body.select(_ADDRESSED))))
         return bool(wanted)
 
     def complete_posts(self) -> set[str]:
@@ -111,8 +119,8 @@ def _own_links(content: Page, source: Page, teasers: list[Element]) -> dict[str,
     attributes = ("href", "src", *LAZY_ATTRIBUTES[:4])
     shown = {original_of(url) for each in carriers for name in attributes if (url := source.target(each, name))}
     links = {}
-    for each in content.body.select("a[href], [src]"):
-        url = content.target(each, "href" if each.tag == "a" else "src")
+    for each in content.body.select(_ADDRESSED):
+        url = content.address_in(each)
         if url and url != source.url and original_of(url) not in shown:
             text = line_of(each)
             links[url] = _COUNT.sub("", text) if text.endswith(")") or each.select_one("sup, span, small") else text

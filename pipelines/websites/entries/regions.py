@@ -99,6 +99,10 @@ class Page:
         written = link.attr(attribute)
         return "" if written is None else resolve(self.base, written.strip()) or ""
 
+    def address_in(self, element: Element) -> str:
+        """Return what a link leads to, or what a picture or a player shows."""
+        return self.target(element, "href" if element.tag == "a" else "src")
+
     def place_of(self, link: Element) -> Place:
         """Return a link's address and its path of wrappers, which are the same wherever a template repeats it."""
         wrappers = (each for each in islice(lineage(link), 1, None) if each.tag not in ("body", "li"))

@@ -49,15 +49,6 @@ def problems_of(definition: Definition, tasks: Catalogue | None = None) -> list[
         return error.problems
 
 
-def clears(pipeline: Pipeline) -> bool:
-    """Return whether the pipeline empties the project that it runs on."""
-    tasks = Catalogue.current()
-    try:
-        return any(step.task in tasks and tasks[step.task].clears for step in expanded(pipeline.current.definition)[0])
-    except CpfError:
-        return False  # It cannot run at all, which starting it will report.
-
-
 def as_text(source: str | bytes) -> str:
     """Return a file's XML as text. Its declaration then says UTF-8, which is how it will be exported."""
     text = decode(source, "application/xml") if isinstance(source, bytes) else source.removeprefix("\ufeff")

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.exceptions import NON_FIELD_ERRORS
 
 from projects.base.forms import AdminForm, MergingForm
+from projects.db.storable import storable_text
 from projects.models import Project, Resource, Secret
 from projects.models.project import valid_name
 
@@ -72,9 +73,7 @@ class ResourceForm(AdminForm):
     file = forms.FileField(
         allow_empty_file=True, widget=forms.FileInput({"data-max-bytes": settings.CPF_MAX_DOCUMENT_BYTES})
     )
-    name = forms.CharField(
-        required=False, max_length=255, help_text="By default, the file's. It replaces a resource of that name."
-    )
+    name = forms.CharField(required=False, max_length=255, help_text="By default, the file's.")
 
     class Meta:
         model = Resource
@@ -83,3 +82,12 @@ class ResourceForm(AdminForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["name"] = self.instance.name
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        given = self.cleaned_data
+        if not self.instance.pk and "project" in given and "file" in given:
+            name = storable_text(given.get("name") or given["file"].name)
+            if given["project"].resources.filter(name=name).exists():
+                raise forms.ValidationError(TAKEN)
+        return given

@@ -7,7 +7,6 @@ from django.core.exceptions import ValidationError
 from django.utils.timezone import now
 
 from pipelines.models import Pipeline
-from pipelines.revisions import clears
 from projects.base.forms import AdminForm
 from schedules.models import JUST_MISSED, MAX_INTERVAL, Schedule, default_zone, valid_moment, zone_names
 from schedules.timing import DAY, UNITS, in_units, on_clocks_of
@@ -52,18 +51,13 @@ class ScheduleForm(AdminForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.pipelines = Pipeline.objects.filter(kind=Pipeline.Kind.TASK)
-        self.fields["pipeline"].queryset = self.pipelines  # type: ignore[attr-defined]
+        self.fields["pipeline"].queryset = Pipeline.objects.filter(kind=Pipeline.Kind.TASK)  # type: ignore[attr-defined]
         schedule = self.instance
         for name in MOMENTS:
             moment = getattr(schedule, name) if schedule.pk else None
             self.initial[name] = moment and moment.astimezone(schedule.zone).replace(tzinfo=None, microsecond=0)
         if schedule.interval_seconds:
             self.initial["every"], self.initial["unit"] = in_units(schedule.interval_seconds)
-
-    def clearing(self) -> list[int]:
-        """Return the ids of the pipelines that clear their project, which the form warns of."""
-        return [pipeline.pk for pipeline in self.pipelines if clears(pipeline)]
 
     def clean(self) -> dict[str, Any]:
         super().clean()

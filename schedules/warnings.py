@@ -2,15 +2,12 @@
 
 from django.conf import settings
 
-from pipelines.revisions import clears
 from schedules.mail import NOT_SET_UP
 from schedules.models import Schedule
 
 
 def warnings_for(schedule: Schedule) -> list[str]:
     found = []
-    if clears(schedule.pipeline):
-        found.append(f"The pipeline {schedule.pipeline.name!r} clears the project each time that it runs.")
     if schedule.notify and not settings.EMAIL_HOST:
         found.append(NOT_SET_UP)
     if schedule.mail_error and schedule.unreported_failures:

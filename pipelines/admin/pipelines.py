@@ -83,7 +83,7 @@ class AttachmentAdmin(ConsoleAdmin):
 
     write_role, icon, form = Role.DESIGNER, "link", AttachmentForm
     change_form_template = "pipelines/attachment_form.html"
-    list_display = ["pipeline", "project", "log_level"]
+    list_display = ["pipeline", "project", "log_level", "allow_removal"]
     readonly_fields = [*list_display, "options"]
     list_filter = [by_project()]
     search_fields, search_help_text = ["pipeline__name", "project__name"], "Pipeline or project"
@@ -95,7 +95,8 @@ class AttachmentAdmin(ConsoleAdmin):
         return f"Overrides {', '.join(obj.options)}" if obj.options else ""
 
     def save_model(self, request: HttpRequest, obj: Attachment, form: Any, change: bool) -> None:
-        obj.pk = attach(obj.project, obj.pipeline, Actor.of(request.user), log_level=obj.log_level).pk
+        obj.pk = attach(obj.project, obj.pipeline, Actor.of(request.user), None, obj.log_level, obj.allow_removal).pk
 
     def consequences(self, obj: Attachment) -> list[str]:
-        return ["The pipeline stays. Its remembered options are forgotten, and any schedule of it runs without them."]
+        forgotten = " Its remembered options are forgotten, so any schedule of it is switched off."
+        return [f"The pipeline stays.{forgotten if obj.options else ''}"]

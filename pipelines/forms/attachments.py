@@ -17,7 +17,7 @@ class AttachmentForm(AdminForm):
 
     class Meta:
         model = Attachment
-        fields = ["project", "pipeline", "log_level"]
+        fields = ["project", "pipeline", "log_level", "allow_removal"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

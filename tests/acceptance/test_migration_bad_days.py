@@ -5,6 +5,7 @@ from io import StringIO
 
 import pytest
 from django.conf import settings
+from django.urls import reverse
 
 from pipelines import retention
 from pipelines.engine import jobs
@@ -217,3 +218,20 @@ def test_only_the_same_migration_continues_a_stopped_job(project, town, out):
     assert migrating.interrupted(project, pipeline, options) == job
     assert not migrating.interrupted(project, pipeline, options, offline=True)
     assert not migrating.interrupted(project, pipeline, options | {"web-selector.exclude": "/a"})
+
+
+def test_the_url_of_a_page_that_has_gone_passes_to_no_other(migrate, town, out):
+    migrate()
+    del town.routes["/bins.html"]
+    town.routes |= {"/": home(["/Bins.asp", *PATHS[1:]]), "/Bins.asp": town_page("Wine bins")}
+    migrate()
+    assert fate(out, town, "/Bins.asp") == ("migrated", "/bins-2/")
+
+
+def test_pages_from_an_earlier_crawl_are_counted_and_can_be_listed(migrate, town, out, console):
+    migrate()
+    town.routes["/bins.html"] = Reply("Busy", status=503)
+    migrate()
+    assert "the site did not answer: 1 of 9" in (out / "report.html").read_text()
+    shown = console.get(reverse("migration", args=["test-project"]), show="stale")
+    assert shown.all("td.uri.whole") == [f"{town.origin}/bins.html"]

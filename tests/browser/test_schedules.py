@@ -8,17 +8,12 @@ from tests.support import pipeline_xml, step
 
 def test_an_operator_creates_a_schedule_sees_it_fire_and_disables_it(open_page, user_in, cpf, project, sample_tasks):
     save_pipeline(pipeline_xml("Count", step("counting"), step("store")), COMMAND_LINE)
-    save_pipeline(pipeline_xml("Clear", step("clear-project")), COMMAND_LINE)
     page = open_page(user_in("Operator"), origin=cpf.serve("--workers", 1).origin)
     page.goto("/schedules/")
     page.get_by_role("link", name="New schedule").click()
     page.get_by_label("Name", exact=True).fill("<i>Often</i>")
     page.get_by_label("Project").select_option(project.name)
-    warning = page.get_by_text("clears the project")
-    page.get_by_label("Pipeline").select_option("Clear")
-    expect(warning).to_be_visible()
     page.get_by_label("Pipeline").select_option("Count")
-    expect(warning).to_be_hidden()
     page.get_by_label("Unit").select_option("seconds")
     page.get_by_label("Repeat every").fill("1")
     page.keyboard.press("Enter")

@@ -141,3 +141,26 @@ def test_a_job_is_compared_with_the_last_whole_one(console, run, put, project, f
         assert uris(shown) == [uri]
     assert f"Compared with job {earlier.pk} " in shown.text
     assert "No earlier job" in console.get(f"/jobs/{earlier.pk}/compare/").text
+
+
+@pytest.mark.usefixtures("sample_tasks")
+def test_a_dry_run_and_a_job_after_a_trial_show_what_has_changed(console, run):
+    run(step("counting"), step("store"))
+    stamped = step("counting"), step("set-metadata", name="mark", value="new"), step("store")
+    later = [run(*stamped, dry_run=True), run(*stamped, limit=2), run(*stamped)]
+    assert [len(uris(console.get(f"/jobs/{job.pk}/compare/", change="changed"))) for job in later] == [5, 2, 5]
+    assert not uris(console.get(f"/jobs/{later[1].pk}/compare/", change="gone"))
+
+
+@pytest.mark.usefixtures("sample_tasks")
+def test_a_designer_allows_a_refused_removal_with_a_click(run, user_in, project):
+    run(step("counting", to=12), step("store"))
+    job = run(step("clear-project"), step("counting", to=2), step("store"))
+    operator, designer = Console(user_in("Operator")), Console(user_in("Designer"))
+    assert [len(each.get(f"/jobs/{job.pk}/report/").all("#allow-removal")) for each in (operator, designer)] == [0, 1]
+    operator.post(f"/jobs/{job.pk}/retry/", allow_removal=1)
+    assert project.jobs.first() == job
+    designer.post(f"/jobs/{job.pk}/retry/", allow_removal=1)
+    work()
+    shown = designer.get(f"/jobs/{project.jobs.first().pk}/report/")
+    assert ("Hidden", "10") in zip(shown.all(".stats dt"), shown.all(".stats dd"), strict=True)

@@ -2,8 +2,7 @@ import pytest
 
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Pipeline
-from pipelines.revisions import save_pipeline
-from tests.support import pipeline_xml, step
+from pipelines.revisions import attach
 from tests.support.api import Api
 
 pytestmark = pytest.mark.databases
@@ -55,8 +54,8 @@ def test_a_change_is_judged_with_the_fields_that_stay(api, schedule):
     api.patch(f"schedules/{schedule.pk}/", 400, ends_at="2029-01-01T00:00Z")
 
 
-def test_a_pipeline_that_clears_is_warned_of_even_through_an_include(api):
-    save_pipeline(pipeline_xml("Clear", step("clear-project")), COMMAND_LINE)
-    assert api.post("schedules/", **NIGHTLY)["warnings"] == []
-    save_pipeline(pipeline_xml("Count", step("include", pipeline="Clear")), COMMAND_LINE)
-    assert "clears the project" in api.post("schedules/", **NIGHTLY)["warnings"][0]
+@pytest.mark.parametrize(("options", "enabled"), [({}, True), ({"counting.to": 2}, False)])
+def test_detaching_switches_off_a_schedule_that_relied_on_the_options(api, project, pipeline, options, enabled):
+    route = f"schedules/{api.post('schedules/', **NIGHTLY)['id']}/"
+    attach(project, pipeline, COMMAND_LINE, options).delete()
+    assert (api.get(route)["enabled"], bool(api.get(route)["next_times"])) == (enabled, enabled)

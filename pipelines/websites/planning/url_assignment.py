@@ -96,9 +96,13 @@ class UrlAssignment:
         )
         if "/" not in self.taken and all(url != "/" for _, url in waiting):
             waiting = [(each, "/" if each.url == start_url and each.address.is_page else url) for each, url in waiting]
+        # The URL of a page that has gone passes to no other, unless that is at home there or the site needs it.
+        needed = {folder for url in (*self.taken, *(url for _, url in waiting)) for folder in _folders_above(url)}
+        retired = set(self.earlier.values()) - needed - {"/"}
         for found, url in waiting:
-            self._give(found, url)
-        folders = {folder for url in self.taken for folder in _folders_above(url)}
+            if url not in retired or urlsplit(found.url).path == url:
+                self._give(found, url)
+        folders = retired | {folder for url in self.taken for folder in _folders_above(url)}
         numbers = Counter[str]()
         for found, url in waiting:
             while not found.address.target_url:

@@ -141,7 +141,10 @@ class PlanAddresses(ProjectTask):
         written = [each for each in plan.addresses if each.is_written and each.source_url]
         if not any(each.is_page for each in written):
             raise CpfError(_why_nothing(plan))
-        for notice in plan.unmatched:
+        notices = list(plan.unmatched)
+        if stale := sum(each.reason_code == Reason.EARLIER_COPY for each in written):
+            notices.append(f"Taken from an earlier crawl, as the site did not answer: {stale:,} of {len(written):,}.")
+        for notice in notices:
             self.log.warning("%s", notice)
 
         for removal in () if self.job.trial else export_removals(folder.root, record.digests, plan.addresses):
@@ -164,7 +167,7 @@ class PlanAddresses(ProjectTask):
             media_url=record.media_url,
             urls=record.targets,
             layout=layout,
-            notices=plan.unmatched,
+            notices=notices,
         )
         with transaction.atomic():
             save_plan(migration, plan.addresses)

@@ -20,7 +20,7 @@ from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.manifest import MANIFEST
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.forms.migrations import ExportAgain, NewMigration
-from pipelines.websites.models import MappedUrl, SiteMigration
+from pipelines.websites.models import MappedUrl, Reason, SiteMigration
 from pipelines.websites.planning.store import remembered_site
 from pipelines.websites.planning.url_plan import MAX_REFERRERS
 from pipelines.websites.readers.reconciliation import remembered_lines
@@ -35,6 +35,7 @@ from projects.search import filter_contains
 FILTERS = {status: Q(status=status) for status in MappedUrl.Status.values} | {
     "review": ~Q(review=""),
     "changed": ~Q(change=""),
+    "stale": Q(status=MappedUrl.Status.MIGRATED, reason_code=Reason.EARLIER_COPY),
 }
 
 

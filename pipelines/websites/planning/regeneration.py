@@ -120,7 +120,7 @@ class Regeneration:
         was = old.address.entry if old else Entry()
         entry = Entry(
             type=EntryType.LISTING,
-            description=was.description,
+            description="" if old and was.description == old.address.title else was.description,
             language=was.language,
             noindex=was.noindex,
             terms=[] if topic.taxonomy == ALL else [topic.as_term()],

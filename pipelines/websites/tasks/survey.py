@@ -98,8 +98,11 @@ def _rewrite_entry(metadata: dict[str, Any], change: Change) -> None:
 
 
 def _summary(body: etree._Element) -> str:
-    """Return the start of the first paragraph that has text, for listings and feeds."""
-    text = next(filter(None, map(readable_text, body.iter("p"))), "")
+    """Return the start of the first paragraphs, for listings and feeds."""
+    text = ""
+    for paragraph in body.iter("p"):
+        if len(text := f"{text} {readable_text(paragraph)}".strip()) > MAX_SUMMARY // 3:
+            break
     if len(text) <= MAX_SUMMARY:
         return text
     start = text[:MAX_SUMMARY]

@@ -7,7 +7,7 @@ where that block can hold all of it, and anything else becomes a block of custom
 import re
 from collections.abc import Iterable, Iterator
 from html import escape
-from itertools import groupby
+from itertools import dropwhile, groupby
 
 import orjson
 from turbohtml import Element, Node, Text, parse
@@ -21,7 +21,9 @@ _VERBATIM_OR_TEXT = re.compile(r'(?s)(<pre\b.*?</pre>)|(<(?:"[^"]*"|[^">])*>)|([
 
 
 def to_blocks(content: str) -> str:
-    return "\n\n".join(_blocks(body_of(parse(f"<body>{content}", positions=False)).children))
+    """Return the blocks. Anchors ahead of all content are left out: a link to them lands at the top in any case."""
+    elements = _elements(body_of(parse(f"<body>{content}", positions=False)).children)
+    return "\n\n".join(_blocks(list(dropwhile(_is_blank, elements))))
 
 
 def shielded(content: str) -> str:
@@ -43,7 +45,7 @@ def _blocks(nodes: Iterable[Node]) -> Iterator[str]:
     """Yield a block for each element, and a paragraph for each run of text. A bare anchor joins what follows it."""
     anchors = ""
     for element in _elements(nodes):
-        if element.tag == "p" and not element.attrs and _is_blank(element):
+        if _is_blank(element):
             anchors += "".join(each.html for each in children_of(element) if each.tag != "br")
             continue
         if anchors and element.tag in ("p", *HEADINGS) and element.text.strip():
@@ -73,7 +75,9 @@ def _is_block(node: Node) -> bool:
 
 
 def _is_blank(element: Element) -> bool:
-    return not element.text.strip() and not element.select_one(":not(span, br)")
+    """Whether it is a paragraph of nothing but anchors."""
+    is_bare = element.tag == "p" and not element.attrs
+    return is_bare and not element.text.strip() and not element.select_one(":not(span, br)")
 
 
 def _native(element: Element) -> str | None:

@@ -12,6 +12,7 @@ from pipelines.websites.account.reporting import REASONS
 from pipelines.websites.account.written import file_name, letters
 from pipelines.websites.export.targets.base import THEME, Target
 from pipelines.websites.export.targets.html import Html
+from pipelines.websites.extraction.files import file_as_page
 from pipelines.websites.extraction.meaning.pictures import source_of
 from pipelines.websites.extraction.pieces import EMBEDS, Kind
 from pipelines.websites.extraction.regions import Why
@@ -33,7 +34,7 @@ _MARKS = """
 
 def old_look(project: Project, page: Item, address: MappedUrl) -> str:
     """Return the source in its own styles, with what did not reach the new page marked, and why."""
-    shown = as_shown(project, as_fetched(page.copy()))
+    shown = as_shown(project, as_fetched(_as_page(page)))
     source = shown.html
     for why, rule, element in list(removed_blocks(source, page.metadata.get("removed", []))):
         if element.text.strip() or element.matches("img, :has(img)"):
@@ -50,6 +51,13 @@ def blocks_of(page: Item, account: dict[str, Any]) -> list[dict[str, Any]]:
     had = {(why, rule) for why, rule, _ in page.metadata.get("removed", ())}
     blocks = (each for each in account.get("blocks", ()) if (each["why"], each["rule"]) in had)
     return [each | {"reason": REASONS[each["why"]]} for each in blocks]
+
+
+def _as_page(document: Item) -> Item:
+    """Return a copy of the document, which is converted if it is a file that a decision turns into a page."""
+    if not (page := document.copy()).is_page:
+        file_as_page(page)
+    return page
 
 
 def _mark(element: Element, fate: str, label: str) -> None:
@@ -69,5 +77,5 @@ def _find(body: Element, kind: str, text: str) -> Element | None:
 def new_look(project: Project, page: Item, site: Target) -> str:
     """Return the extracted content in the export's own layout, which is not WordPress's."""
     layout = site if isinstance(site, Html) else Html(site.migration, site.addresses)
-    markup = layout.page(layout.by_source[page.uri], body_of(page.html).inner_html)
+    markup = layout.page(layout.by_source[page.uri], body_of(_as_page(page).html).inner_html)
     return Preview(project, page.uri).styled(markup, (THEME / "style.css").read_text("utf-8"))

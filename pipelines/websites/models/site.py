@@ -40,6 +40,7 @@ class SiteDecision(models.Model):
 
     class Action(models.TextChoices):
         KEEP = "keep"
+        CONVERT = "convert"  # It keeps a document, as a page.
         DROP = "drop"
         MERGE = "merge"
         PLACE = "place"  # It only gives the new URL. With none, it takes back an earlier decision.

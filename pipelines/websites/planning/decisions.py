@@ -14,6 +14,7 @@ from pipelines.websites.models import Reason, SiteDecision
 from projects.errors import CpfError
 
 Action = SiteDecision.Action
+KEEPING = (Action.KEEP, Action.CONVERT)
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Decision:
 
 _WORDS = {
     **dict.fromkeys(("keep", "kept", "migrate", "migrated", "move", "moved", "new_url", "rename"), Action.KEEP),
+    **dict.fromkeys(("convert", "converted"), Action.CONVERT),
     **dict.fromkeys(("drop", "dropped", "delete", "deleted", "remove", "removed"), Action.DROP),
     **dict.fromkeys(("merge", "merged", "redirect", "redirected"), Action.MERGE),
 }
@@ -80,7 +82,7 @@ def _edit(where: str, row: Mapping[str, str], written: Mapping[str, str]) -> Dec
         return None
     if not status_then:  # The manifest of version 0.1.0, in which only the wording tells.
         return replace(decision, yields=shows_decision or (word == "migrated" and not row.get("new_url")))
-    if url == url_then and decision.action in (Action.KEEP, Action.PLACE):
+    if url == url_then and decision.action in (*KEEPING, Action.PLACE):
         return replace(decision, url="") if word else None
     return replace(decision, yields=(word, url) == (status_then, url_then))
 
@@ -95,7 +97,7 @@ def _decision(where: str, row: Mapping[str, str], written: Mapping[str, str]) ->
         action = Action.MERGE if word and not row.get("target_path") else Action.PLACE
         return Decision(action, url, where) if url else None
     if word not in _WORDS:
-        raise CpfError(f"{where}: {word!r} is not a decision. Write keep, drop or merge.")
+        raise CpfError(f"{where}: {word!r} is not a decision. Write keep, drop, merge or convert.")
     if word == "migrated" and row.get("target_path"):
         return Decision(Action.PLACE, url, where) if url else None
     if word in ("merged", "redirected") and survivor and written.get(url, survivor[2]) == survivor[2]:

@@ -60,7 +60,7 @@ def gather(site: Site, failed_rows: Mapping[str, ReportRow]) -> Iterator[SourceU
             yield _without_content(met)
             continue
         is_page = media_type in (HTML, XHTML)
-        found = _page(url, metadata, origin) if is_page else _file(url, digest, metadata, origin)
+        found = page_at(url, metadata, origin) if is_page else _file(url, digest, metadata, origin)
         address, found.media_type = found.address, media_type
         address.referrers = origin.get("referrer") or ""
         if met and met.reason:
@@ -86,7 +86,7 @@ def _without_content(met: SiteUrl) -> SourceUrl:
     return SourceUrl(address, location=met.location)
 
 
-def _page(url: str, metadata: Mapping[str, Any], origin: Mapping[str, Any]) -> SourceUrl:
+def page_at(url: str, metadata: Mapping[str, Any], origin: Mapping[str, Any]) -> SourceUrl:
     survey, entry = metadata.get("survey", {}), Entry.from_metadata(metadata)
     words, embeds = survey.get("words", 0), survey.get("embeds", 0)
     measures = {name: metadata[name] for name in _MEASURES if metadata.get(name)}

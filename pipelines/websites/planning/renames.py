@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from pipelines.websites.models import MappedUrl, Site
-from pipelines.websites.planning.decisions import Action
+from pipelines.websites.planning.decisions import KEEPING, Action
 from pipelines.websites.planning.inventory import SourceUrl
 from pipelines.websites.planning.url_plan import History
 from projects.db import bulk
@@ -40,7 +40,7 @@ def follow_renames(site: Site, inventory: Iterable[SourceUrl], history: History)
                 facts[to] = facts.pop(old)
         if decision := history.decisions.get(old):
             history.decisions[to] = decision
-            if decision.action in (Action.KEEP, Action.PLACE):
+            if decision.action in (*KEEPING, Action.PLACE):
                 del history.decisions[old]
     for url, decision in history.decisions.items():
         if decision.action == Action.MERGE and decision.url in renames:

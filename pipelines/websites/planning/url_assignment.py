@@ -8,7 +8,7 @@ from pipelines.http.urls import folder_of, origin_of
 from pipelines.websites.export.targets import Target
 from pipelines.websites.models import EntryType, MappedUrl
 from pipelines.websites.planning import slugs
-from pipelines.websites.planning.decisions import Action, Decision
+from pipelines.websites.planning.decisions import KEEPING, Action, Decision
 from pipelines.websites.planning.inventory import SourceUrl
 from pipelines.websites.planning.page_tree import is_in_tree
 from pipelines.websites.planning.url_scheme import PostUrl, UrlScheme
@@ -123,7 +123,7 @@ class UrlAssignment:
     def _give_decided(self, inventory: list[SourceUrl]) -> None:
         held = {url: each for each in inventory if (url := self._earlier(each))}
         decided = [(each, self.decisions[each.url]) for each in inventory if each.url in self.decisions]
-        for found, decision in sorted(decided, key=lambda pair: pair[1].action == Action.KEEP):
+        for found, decision in sorted(decided, key=lambda pair: pair[1].action in KEEPING):
             if not decision.url:
                 continue
             url = self._spelled(found, decision)
@@ -133,7 +133,7 @@ class UrlAssignment:
             if rival is None or rival is found:
                 self._give(found, url)
             # A duplicate that is to be kept still shows its survivor's URL, and simply gets one of its own.
-            elif decision.action != Action.KEEP or rival.address.digest != found.address.digest:
+            elif decision.action not in KEEPING or rival.address.digest != found.address.digest:
                 raise CpfError(
                     f"{decision.where}: {found.url} cannot move to {url}, which belongs to {rival.url}."
                     " Choose another URL, or merge the two."

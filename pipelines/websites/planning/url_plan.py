@@ -1,14 +1,14 @@
 """The fate of every URL that a crawl met. The same findings give the same plan, in whatever order they come."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from pipelines.http.urls import resolve
 from pipelines.websites.export.targets import Target
 from pipelines.websites.models import EntryType, MappedUrl, Reason
-from pipelines.websites.planning.decisions import Action, Decision
+from pipelines.websites.planning.decisions import KEEPING, Action, Decision
 from pipelines.websites.planning.inventory import SourceUrl
 from pipelines.websites.planning.privacy import mark_private_files
 from pipelines.websites.planning.regeneration import Regeneration, set_apart
@@ -42,6 +42,7 @@ class UrlPlan:
         decisions: Mapping[str, Decision] = {},
         *,
         include_private: bool = False,
+        convert: Callable[[SourceUrl], SourceUrl] = lambda found: found,
     ) -> None:
         self.inventory = {each.url: each for each in sorted(inventory, key=lambda each: each.url)}
         self.start_url, self.history = start_url, history
@@ -49,7 +50,10 @@ class UrlPlan:
         self.decisions = self._match(decisions)
         self.leads_to: dict[str, str] = {}
 
-        set_apart(self.inventory, {url for url, each in self.decisions.items() if each.action == Action.KEEP})
+        for url, found in self.inventory.items():
+            if self._action(url) == Action.CONVERT and found.address.kind == Kind.FILE:
+                self.inventory[url] = convert(found)
+        set_apart(self.inventory, {url for url, each in self.decisions.items() if each.action in KEEPING})
         self._leave_out(include_private)
         self._merge_duplicates()
         self._apply_decisions()
@@ -89,12 +93,12 @@ class UrlPlan:
             elif decision.yields and url in decisions:
                 if decision.action == Action.PLACE and decision.url != self.history.targets.get(url):
                     passed_over.append(f"{decision.where}: an earlier decision stands. To overrule it, write keep.")
-            elif decision.action == Action.KEEP and not decision.url and self._chosen_url(url):
-                decisions[url] = Decision(Action.KEEP, self._chosen_url(url), decision.where)
+            elif decision.action in KEEPING and not decision.url and self._chosen_url(url):
+                decisions[url] = Decision(decision.action, self._chosen_url(url), decision.where)
             elif decision.action == Action.PLACE and url in decisions:
                 # The row shows the page as migrated, and so takes back a drop or a merge.
-                kept = decisions[url].action == Action.KEEP
-                decisions[url] = Decision(Action.KEEP if kept else Action.PLACE, decision.url, decision.where)
+                kept = decisions[url].action in KEEPING
+                decisions[url] = Decision(decisions[url].action if kept else Action.PLACE, decision.url, decision.where)
             elif decision.action != Action.DROP or self.inventory[url].address.kind != Kind.NOTHING:
                 decisions[url] = decision
         if given and len(self.unmatched) == len(given):
@@ -104,7 +108,7 @@ class UrlPlan:
 
     def _chosen_url(self, url: str) -> str:
         earlier = self.history.decisions.get(url)
-        return earlier.url if earlier and earlier.action in (Action.KEEP, Action.PLACE) else ""
+        return earlier.url if earlier and earlier.action in (*KEEPING, Action.PLACE) else ""
 
     def _action(self, url: str) -> Action | None:
         return self.decisions[url].action if url in self.decisions else None
@@ -113,9 +117,9 @@ class UrlPlan:
         return found.address.is_written and found.url not in self.leads_to
 
     def _leave_out(self, include_private: bool) -> None:
-        mark_private_files(self.inventory, {url for url in self.decisions if self._action(url) == Action.KEEP})
+        mark_private_files(self.inventory, {url for url in self.decisions if self._action(url) in KEEPING})
         for url, found in self.inventory.items():
-            kept = self._action(url) == Action.KEEP and found.address.kind != Kind.NOTHING
+            kept = self._action(url) in KEEPING and found.address.kind != Kind.NOTHING
             if kept and found.address.reason_code == Reason.UNREACHED:
                 found.address.settle(Status.MIGRATED)
             elif found.location and not kept:
@@ -142,7 +146,7 @@ class UrlPlan:
         """Equal content is merged. A canonical link merges only equal words: many sites point it at the home page."""
         alike = defaultdict(list)
         for found in filter(self._stands, self.inventory.values()):
-            if found.has_content and self._action(found.url) != Action.KEEP:
+            if found.has_content and self._action(found.url) not in KEEPING:
                 address = found.address
                 alike[address.kind, address.digest, address.is_post and address.entry.date].append(found)
         canonical = {each.canonical for each in self.inventory.values()}
@@ -187,7 +191,7 @@ class UrlPlan:
         used |= {each.url for each in standing if (entry := each.address.entry).image and (entry.slug or entry.date)}
         for found in standing:
             design = found.media_type.startswith(_DESIGN_TYPES) or urlsplit(found.url).path.endswith(_DESIGN_ENDINGS)
-            if design and found.url not in used and self._action(found.url) != Action.KEEP:
+            if design and found.url not in used and self._action(found.url) not in KEEPING:
                 found.drop(Reason.DESIGN)
 
     def _follow(self) -> None:

@@ -31,6 +31,7 @@ from pipelines.websites.planning.store import (
     save_plan,
 )
 from pipelines.websites.planning.url_plan import UrlPlan
+from pipelines.websites.tasks.file_pages import FilePages
 from pipelines.websites.tasks.record import SITE_EXPORT, steps_of
 from projects.errors import CpfError
 from projects.models.project import free_name
@@ -130,6 +131,7 @@ class PlanAddresses(ProjectTask):
         history = history_of(site, record)
         for old, new in follow_renames(site, inventory, history).items():
             self.log.info("%s is now %s, and keeps what was settled about it.", old, new)
+        file_pages = FilePages(self)
         plan = UrlPlan(
             inventory,
             start_url,
@@ -137,7 +139,9 @@ class PlanAddresses(ProjectTask):
             history,
             self._decisions(),
             include_private=options["include_private"],
+            convert=file_pages.plan,
         )
+        plan.unmatched += file_pages.refusals
         written = [each for each in plan.addresses if each.is_written and each.source_url]
         if not any(each.is_page for each in written):
             raise CpfError(_why_nothing(plan))

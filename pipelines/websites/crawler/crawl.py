@@ -98,8 +98,8 @@ class Crawl:
     def skip_reason(self, url: str, *, anywhere: bool) -> str | None:
         """Why a URL must not be fetched, if there is a reason."""
         return (
-            self.scope.skip_reason(url, anywhere=anywhere)
-            or (self.reading.reader.skip_reason(self.scope.at_home(url)) if self.reading else None)
+            (self.reading.skip_reason(url) if self.reading else None)
+            or self.scope.skip_reason(url, anywhere=anywhere)
             or (malformed(url) if self.options["detect_traps"] else None)
             or (LOGOUT if self.credentials.given and LOGOUT_URL.search(url, len(origin_of(url))) else None)
             or (COMMAND if self.credentials.given and COMMAND_URL.search(url, len(origin_of(url))) else None)

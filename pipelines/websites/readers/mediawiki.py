@@ -73,7 +73,7 @@ class MediaWiki(Reader):
                     counts[record.counted_as] += 1
                     yield record
         for term in sorted(categories, key=lambda term: term.name):  # One with a text of its own has a record by now.
-            yield Record(term.url, stated(Entry(EntryType.LISTING, title=term.name, terms=[term])), is_made=True)
+            yield Record(term.url, _listing(term), is_made=True)
         for answer in self._query(api, list="allimages", ailimit="max", aiprop="url|timestamp"):
             for file in answer["query"]["allimages"]:
                 url = resolve(self.home, file["url"]) or ""
@@ -178,6 +178,10 @@ class MediaWiki(Reader):
             raise Skip(VIEW)
         if namespace == CATEGORIES and (not settings.get("wgArticleId") or "?" in page.uri.replace("?title=", "", 1)):
             term = Term(title.partition(":")[2], "category", url=page.uri)
-            return Record(page.uri, stated(Entry(EntryType.LISTING, title=term.name, terms=[term])))
+            return Record(page.uri, _listing(term))
         terms = [Term(line_of(each), "category") for each in page.html.select("#mw-normal-catlinks li")]
         return Record(page.uri, stated(self._entry(title, namespace, terms), *_CERTAIN))
+
+
+def _listing(category: Term) -> dict[str, Any]:
+    return stated(Entry(EntryType.LISTING, title=category.name, slug=f"/category/{category.name}", terms=[category]))

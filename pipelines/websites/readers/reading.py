@@ -14,7 +14,7 @@ import orjson
 
 from pipelines.formats.archives import read_file
 from pipelines.formats.media_types import media_type_of
-from pipelines.http.urls import absolute
+from pipelines.http.urls import absolute, origin_of
 from pipelines.sdk import Item, JobError, Skip, Source
 from pipelines.websites.crawler.scope import OUTSIDE_FOLDER, names_a_file
 from pipelines.websites.models import EntryType, Site
@@ -128,6 +128,10 @@ class Reading:
         for url in listed_urls(self._site_id):
             if item := frontier.admit(url, {"depth": 1, "listed" if names_a_file(url) else "vouched": True}):
                 yield item
+
+    def skip_reason(self, url: str) -> str | None:
+        scope = self._crawl.scope
+        return self.reader.skip_reason(scope.at_home(url)) if origin_of(url) in scope.origins else None
 
     def may_fetch(self, url: str) -> bool:
         """Return whether a URL may need a request. From an export file, only files do."""

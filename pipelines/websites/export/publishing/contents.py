@@ -11,6 +11,7 @@ from urllib.parse import unquote, urljoin
 
 from pipelines.sdk import Item
 from pipelines.websites.export.folder import ExportFolder, ExportRecord
+from pipelines.websites.export.targets.wordpress.channel import NO_AUTHOR
 from pipelines.websites.export.targets.wordpress.permalinks import login_of, term_slug
 from pipelines.websites.models import SiteMigration
 from pipelines.websites.planning.store import planned_site
@@ -79,7 +80,7 @@ class ExportContents:
         return read_pieces(self.folder / EXPORT_FILE, str(self.folder / EXPORT_FILE))
 
     def _note(self, piece: Piece) -> None:
-        if piece.tag == "author":
+        if piece.tag == "author" and piece["author_login"] != NO_AUTHOR:  # Whoever publishes stands in for that one.
             self._authors[piece["author_login"]] = piece["author_display_name"]
         elif (term := piece.as_term()) and term[0] != "nav_menu":
             self._terms[term[:2]], self._term_names[piece.number("term_id")] = term[2:], " ".join(term[:2])

@@ -40,8 +40,8 @@ def _each_menu_item(to: Destination, piece: Json, menu_id: int) -> Iterator[tupl
     ids: dict[int, int] = {}
     repeats = Counter[str]()
     for order, entry in enumerate(piece["entries"], 1):
-        repeats[to := entry["to"] or entry["url"]] += 1
-        name, row = f"{piece['name']}: {to} {repeats[to]}", to.published.get(entry["to"])
+        repeats[end := entry["to"] or entry["url"]] += 1
+        name, row = f"{piece['name']}: {end} {repeats[end]}", to.published.get(entry["to"])
         wanted = {"menus": menu_id, "title": entry["title"], "menu_order": order, "parent": ids.get(entry["parent"], 0)}
         if entry["type"] == "custom":
             wanted |= {"type": "custom", "url": to.address_of(entry["to"]) or entry["url"] or "#"}

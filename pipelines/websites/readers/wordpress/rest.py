@@ -111,6 +111,8 @@ class RestSource:
         # A theme shows more than the body for a custom type, template or field, and a visitor's body may be a teaser.
         is_whole = not (entry.post_type or post.get("template") or post.get("acf") or self._api.is_signed_in)
         body = content.get("rendered", "") if is_whole and post["link"] != self._library.home else ""
+        if "_fields" in body:  # A block has made its links from the address of our own request.
+            body = ""
         parent, image = post.get("parent", 0), post.get("featured_media", 0)
         self._library.add(Post(post["id"], post["link"], entry, counted_as, body, parent, image), post["id"])
 

@@ -2,6 +2,7 @@ from django.db import models
 
 from pipelines.models import Job
 from pipelines.models.job import LOG_LEVELS
+from projects.scope import ScopedManager
 
 
 class LogEntry(models.Model):
@@ -16,6 +17,8 @@ class LogEntry(models.Model):
     item_id = models.BigIntegerField(null=True)
     uri = models.TextField(blank=True)
     traceback = models.TextField(blank=True)
+
+    objects = ScopedManager["LogEntry"]()
 
     class Meta:
         verbose_name_plural = "log entries"

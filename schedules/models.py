@@ -13,6 +13,7 @@ from django.utils.timezone import now
 
 from pipelines.models import Job, Pipeline
 from projects.models import Project
+from projects.scope import ScopedManager
 from schedules.timing import DAY, Timing, in_units
 
 MAX_INTERVAL = 3660 * DAY
@@ -89,6 +90,8 @@ class Schedule(models.Model):
     mail_due_at = models.DateTimeField(null=True, editable=False, db_index=True)
     mailed_at = models.DateTimeField(null=True, editable=False)
     mail_error = models.TextField(editable=False)
+
+    objects = ScopedManager["Schedule"]()
 
     class Meta:
         ordering = ["name", "id"]

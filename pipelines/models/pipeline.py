@@ -1,11 +1,24 @@
+from collections.abc import Callable
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
 
 from pipelines.sdk.definition import Definition
 from projects.errors import NotFoundError
 from projects.models import Project
+from projects.scope import Scope, ScopedManager
+
+
+class PipelineManager(ScopedManager["Pipeline"]):
+    def rules(self) -> dict[str, Callable[[Scope], Any]]:
+        return {"pk": self._visible}
+
+    @staticmethod
+    def _visible(scope: Scope) -> list[int]:
+        from pipelines.sharing import visible_pipelines
+
+        return visible_pipelines(scope)
 
 
 class Pipeline(models.Model):
@@ -18,6 +31,8 @@ class Pipeline(models.Model):
     name = models.CharField(max_length=200, unique=True)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.TASK)
     description = models.TextField(blank=True)
+
+    objects = PipelineManager()
 
     class Meta:
         ordering = ["name"]
@@ -73,6 +88,8 @@ class Attachment(models.Model):
         default=False,
         help_text="Let its jobs remove any number of documents. This suits work that rolls by design, such as a feed.",
     )
+
+    objects = ScopedManager["Attachment"]()
 
     class Meta:
         ordering = ["id"]

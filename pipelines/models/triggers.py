@@ -7,6 +7,7 @@ from django.db import models
 from pipelines.models.pipeline import Pipeline
 from projects.db import bulk
 from projects.models import Document, Project
+from projects.scope import ScopedManager
 
 STATES = "http://marklogic.com/states/"
 
@@ -44,6 +45,8 @@ class Domain(models.Model):
         help_text="Of a directory: 1 for its own documents, or infinity for all below it.",
     )
 
+    objects = ScopedManager["Domain"]()
+
     class Meta:
         ordering = ["name", "id"]
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="domain_name")]
@@ -78,6 +81,8 @@ class DomainPipeline(models.Model):
 
     domain = models.ForeignKey(Domain, models.CASCADE, related_name="links")
     pipeline = models.ForeignKey(Pipeline, models.PROTECT, related_name="domain_links")
+
+    objects = ScopedManager["DomainPipeline"]()
 
     class Meta:
         ordering = ["id"]
@@ -131,6 +136,8 @@ class Listener(models.Model):
     on_deleted = models.BooleanField("when a document is deleted", default=False)
     uri = models.TextField("URI", blank=True, help_text="Only URIs in which this regular expression is found.")
 
+    objects = ScopedManager["Listener"]()
+
     class Meta:
         ordering = ["project__name", "task", "id"]
 
@@ -152,6 +159,8 @@ class Flow(models.Model):
     )
     source = models.ForeignKey(Project, models.CASCADE, related_name="flows_out")
     target = models.ForeignKey(Project, models.CASCADE, related_name="flows_in")
+
+    objects = ScopedManager["Flow"]()
 
     class Meta:
         ordering = ["entity", "name"]

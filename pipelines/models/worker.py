@@ -11,6 +11,7 @@ from django.db import connection, models
 
 from pipelines.models.job import Job
 from projects.db.bulk import query
+from projects.scope import ScopedManager
 
 MACHINE = socket.gethostname()
 
@@ -68,6 +69,8 @@ class Lease(models.Model):
     pid = models.IntegerField()
     share = models.PositiveIntegerField()  # Of the job's slots.
     expires_at = models.FloatField()
+
+    objects = ScopedManager["Lease"]()
 
     def __str__(self) -> str:
         return f"{self.machine}:{self.pid}"

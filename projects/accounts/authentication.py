@@ -11,6 +11,7 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
 from projects.accounts.models import Token
+from projects.roles import access_of
 
 USE_PRECISION = timedelta(hours=1)  # A read should seldom have to wait for the database's writers.
 
@@ -40,4 +41,6 @@ def _holder(key: bytes, username: str | None = None) -> tuple[Any, Token]:
     if not token.used_at or now - token.used_at > USE_PRECISION:
         with suppress(OperationalError):  # With the disk full, reading still works.
             Token.objects.filter(pk=token.pk).update(used_at=now)
-    return token.user, token
+    user: Any = token.user
+    user.access = token.limit(access_of(user))
+    return user, token

@@ -17,42 +17,45 @@ def keep_what_jobs_hid(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('projects', '0002_hand_over_site_tables'),
+        ("projects", "0002_hand_over_site_tables"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='VisibilityChange',
+            name="VisibilityChange",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('job_id', models.BigIntegerField(db_index=True)),
-                ('hidden', models.BooleanField()),
-                ('version', models.PositiveIntegerField()),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("job_id", models.BigIntegerField(db_index=True)),
+                ("hidden", models.BooleanField()),
+                ("version", models.PositiveIntegerField()),
             ],
         ),
         migrations.AddField(
-            model_name='document',
-            name='removing_job',
+            model_name="document",
+            name="removing_job",
             field=models.BigIntegerField(null=True),
         ),
         migrations.AddIndex(
-            model_name='document',
-            index=models.Index(condition=models.Q(('removing_job__isnull', False)), fields=['removing_job'], name='document_removing'),
+            model_name="document",
+            index=models.Index(
+                condition=models.Q(("removing_job__isnull", False)), fields=["removing_job"], name="document_removing"
+            ),
         ),
         migrations.AddField(
-            model_name='visibilitychange',
-            name='document',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.document'),
+            model_name="visibilitychange",
+            name="document",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="projects.document"
+            ),
         ),
         migrations.RunPython(keep_what_jobs_hid),
         migrations.RemoveField(
-            model_name='document',
-            name='job_id',
+            model_name="document",
+            name="job_id",
         ),
         migrations.RemoveField(
-            model_name='document',
-            name='version_before',
+            model_name="document",
+            name="version_before",
         ),
     ]

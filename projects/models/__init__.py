@@ -1,4 +1,5 @@
 from projects.models.document import Blob, Document, Version, VisibilityChange
+from projects.models.event import Event
 from projects.models.project import Project, Resource, Secret
 
-__all__ = ["Blob", "Document", "Project", "Resource", "Secret", "Version", "VisibilityChange"]
+__all__ = ["Blob", "Document", "Event", "Project", "Resource", "Secret", "Version", "VisibilityChange"]

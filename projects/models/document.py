@@ -4,6 +4,7 @@ from django.db import models
 
 from projects.db.storable import storable_uri, uri_key
 from projects.models.project import Project
+from projects.scope import ScopedManager
 
 
 class Blob(models.Model):
@@ -32,6 +33,8 @@ class Document(models.Model):
     origin = models.JSONField()
     # The job that will hide it on finishing. That job no longer sees it, and any write takes the mark off.
     removing_job = models.BigIntegerField(null=True)
+
+    objects = ScopedManager["Document"]()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="document_uri")]
@@ -70,6 +73,7 @@ class Version(models.Model):
     source = models.CharField(max_length=64)
     source_type = models.TextField()  # With its charset, if one was given.
     job_id = models.BigIntegerField(null=True)
+    user = models.TextField(null=True)  # Who wrote it, or started that job.
     created_at = models.DateTimeField()
 
     objects = VersionQuerySet.as_manager()

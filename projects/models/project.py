@@ -9,6 +9,7 @@ from django.utils.text import slugify
 from projects.db.bulk import query
 from projects.encryption import decrypt
 from projects.errors import CpfError, NotFoundError
+from projects.scope import ScopedManager
 
 valid_name = RegexValidator(r"^[\w.-]+\Z", "Use only letters, digits, dots, hyphens and underscores.")
 
@@ -30,6 +31,8 @@ class Project(models.Model):
     description = models.TextField(blank=True)
     properties = models.JSONField(default=dict, blank=True, help_text="Values that options use as ${project.NAME}.")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = ScopedManager["Project"]()
 
     class Meta:
         ordering = ["name"]
@@ -73,6 +76,8 @@ class Secret(models.Model):
     host = models.CharField(max_length=260, help_text="Such as example.org, or example.org:8443 for another port.")
     sealed = models.TextField(editable=False)
 
+    objects = ScopedManager["Secret"]()
+
     class Meta:
         ordering = ["name"]
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="secret_name")]
@@ -92,6 +97,8 @@ class Resource(models.Model):
     digest = models.CharField(max_length=64, editable=False)
     size = models.BigIntegerField(editable=False)
     updated_at = models.DateTimeField(auto_now=True)
+
+    objects = ScopedManager["Resource"]()
 
     class Meta:
         ordering = ["name"]

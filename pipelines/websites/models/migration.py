@@ -5,6 +5,7 @@ from django.db import models
 from pipelines.websites.models.entry import Entry, EntryField, EntryType
 from pipelines.websites.models.inventory import Reason
 from pipelines.websites.models.site import Site
+from projects.scope import ScopedManager
 
 
 class SiteMigration(models.Model):
@@ -22,6 +23,8 @@ class SiteMigration(models.Model):
     notices = models.JSONField(default=list)  # For the top of the report.
     account = models.JSONField(default=dict)  # What became of the things on its pages, once they are written.
     published_at = models.DateTimeField(null=True)
+
+    objects = ScopedManager["SiteMigration"]()
 
     class Meta:
         db_table = "projects_migration"

@@ -3,6 +3,7 @@ from typing import Any
 from django.db import models
 
 from projects.models.project import Project
+from projects.scope import ScopedManager
 
 UNCLASSIFIED = "unclassified"
 
@@ -24,6 +25,8 @@ class PageTemplate(models.Model):
         "URI pattern", max_length=500, blank=True, help_text="A regular expression, searched for in a page's URI."
     )
     marker = models.CharField(max_length=500, blank=True, help_text="A selector for an element that its pages have.")
+
+    objects = ScopedManager["PageTemplate"]()
 
     class Meta:
         db_table = "projects_pagetemplate"

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from pipelines.websites.models.entry import MenuItem, read_values
 from projects.models.project import Project
+from projects.scope import ScopedManager
 
 
 class Site(models.Model):
@@ -24,6 +25,8 @@ class Site(models.Model):
     counts = models.JSONField(default=dict)  # What the system says that it has, such as {"posts": 56}.
     reading = models.JSONField(default=dict)  # What its reader learnt of the site as a whole, when it was last read.
     kept_blocks = models.JSONField(default=list)  # Selectors of blocks that stay on every page, whatever its template.
+
+    objects = ScopedManager["Site"]()
 
     class Meta:
         db_table = "projects_crawl"
@@ -51,6 +54,8 @@ class SiteDecision(models.Model):
     url = models.TextField(blank=True)  # The new URL, or for a merge the surviving page's old one.
     user = models.CharField(max_length=200, blank=True)
     decided_at = models.DateTimeField(default=timezone.now)
+
+    objects = ScopedManager["SiteDecision"]()
 
     def __str__(self) -> str:
         return f"{self.action} {self.source}"

@@ -95,7 +95,7 @@ class OfJobAdmin(ConsoleAdmin):
 class WorkItemAdmin(OfJobAdmin):
     """The items of every job, each with how it ended."""
 
-    title, icon = "Items", "list_alt"
+    title, icon = "items", "list_alt"
     list_display = ["uri", "job_number", "standing", "bin", "effect", "finished_at"]
     readonly_fields = [*list_display, "error", "steps", "origin", "result", "log"]
     list_filter = [by("job"), by("status", WorkItem.Status.choices)]

@@ -21,6 +21,7 @@ from pipelines.sdk.tasks import Condition, ObjectTask, ProjectTask, Router, Sele
 from projects.errors import CpfError
 
 ENTRY_POINT_GROUP = "cpf.tasks"
+_FILENAME = "<task library "
 _METHODS: dict[type[Task], str] = {
     Selector: "select",
     ObjectTask: "process",
@@ -38,7 +39,10 @@ class LibraryError(CpfError):
 
 
 class Catalogue(Mapping[str, type[Task]]):
-    """Imports a task only when asked for it. `libraries` has the digest of the source of each user's task."""
+    """Imports a task only when asked for it. `libraries` has the digest of the source of each user's task.
+
+    A user's task that cannot be loaded has a stand-in, whose only effect is an error on each step that uses it.
+    """
 
     def __init__(self, libraries: Mapping[str, str]) -> None:
         self.libraries = libraries
@@ -46,11 +50,14 @@ class Catalogue(Mapping[str, type[Task]]):
     @classmethod
     def current(cls) -> Self:
         saved = TaskLibrary.objects.values_list("tasks", "version")
-        return cls({name: digest for names, digest in saved for name in names})
+        return cls({name: digest for names, digest in saved for name in names if isinstance(name, str)})
 
     def __getitem__(self, name: str) -> type[Task]:
         if name in self.libraries:
-            return _library(self.libraries[name])[name]
+            try:
+                return _library(self.libraries[name])[name]
+            except LibraryError as error:
+                return _stand_in(name, f"Its library no longer loads: {error}")
         if name in built_in():
             task: type[Task] = import_string(built_in()[name])
             return task
@@ -86,27 +93,51 @@ def installed() -> dict[str, type[Task]]:
     """Return the tasks of installed packages, by name. An entry point names a module of tasks."""
     from importlib.metadata import entry_points
 
-    modules = [point.load() for point in entry_points(group=ENTRY_POINT_GROUP)]
-    return {name: task for module in modules for name, task in _tasks_in(module).items()}
+    tasks: dict[str, type[Task]] = {}
+    for point in entry_points(group=ENTRY_POINT_GROUP):
+        try:
+            tasks |= _usable(_tasks_in(point.load()))
+        except (Exception, SystemExit) as error:
+            tasks[point.name] = _stand_in(point.name, f"The module {point.value} does not load: {describe(error)}")
+    return tasks
+
+
+def _usable(tasks: dict[str, type[Task]]) -> dict[str, type[Task]]:
+    """Return the tasks, with a stand-in for each that pages and plans could not even describe."""
+    faults = {name: _fault_of(task) for name, task in tasks.items()}
+    return {name: _stand_in(name, str(fault)) if (fault := faults[name]) else task for name, task in tasks.items()}
+
+
+def _stand_in(task_name: str, reason: str) -> type[Task]:
+    message = f"This task cannot be used. {reason}"
+
+    class Broken(ObjectTask):
+        __doc__, name, changes = message, task_name, False
+
+        class Options(forms.Form):
+            def clean(self) -> None:
+                raise forms.ValidationError(message)
+
+    return Broken
 
 
 def _tasks_in(module: ModuleType) -> dict[str, type[Task]]:
     tasks: dict[str, type[Task]] = {}
     for task in vars(module).values():
         own = isinstance(task, type) and issubclass(task, Task) and task.__module__.startswith(module.__name__)
-        if own and vars(task).get("name") and tasks.setdefault(task.name, task) is not task:
+        if own and vars(task).get("name") and tasks.setdefault(str(task.name), task) is not task:
             raise LibraryError(f"Two tasks are named {task.name!r}.")
     return tasks
 
 
 @lru_cache(maxsize=64)
 def _library(digest: str) -> dict[str, type[Task]]:
-    return _execute(LibraryVersion.objects.get(digest=digest).source, digest)
+    return _usable(_execute(LibraryVersion.objects.get(digest=digest).source, digest))
 
 
 def _execute(source: str, digest: str) -> dict[str, type[Task]]:
     module = ModuleType(f"cpf_library_{digest[:12]}")
-    filename = f"<task library {digest[:12]}>.py"
+    filename = f"{_FILENAME}{digest[:12]}>.py"
     # Tracebacks then show the library's lines, and dataclasses find their module.
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
     sys.modules[module.__name__] = module
@@ -115,8 +146,7 @@ def _execute(source: str, digest: str) -> dict[str, type[Task]]:
     except SyntaxError as error:
         raise LibraryError(f"SyntaxError: {error.msg}", error.lineno or 0) from None
     except (Exception, SystemExit) as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == filename]
-        raise LibraryError(describe(error), (lines[-1] or 0) if lines else 0) from None
+        raise LibraryError(describe(error), _line_raising(error)) from None
     return _tasks_in(module)
 
 
@@ -131,21 +161,55 @@ def save_library(name: str, source: str, author: str) -> TaskLibrary:
             if task_name in others or task_name in built_in():
                 owner = f"the library {others[task_name]!r}" if task_name in others else "a built-in task"
                 raise LibraryError(f"The name {task_name!r} belongs to {owner}.", _line_of(task, source))
-            if fault := _fault_of(task):
-                raise LibraryError(f"{task.__name__} {fault}", _line_of(task, source))
+            if fault := _fault_of(task) or _fault_in_cleaning(task):
+                raise fault if fault.line else LibraryError(str(fault), _line_of(task, source))
         version = LibraryVersion.objects.get_or_create(digest=digest, defaults={"source": source})[0]
         fields = {"version": version, "tasks": list(tasks), "author": author}
         return TaskLibrary.objects.update_or_create(name=name[:200], defaults=fields)[0]
 
 
-def _fault_of(task: type[Task]) -> str:
+def _fault_of(task: type[Task]) -> LibraryError | None:
+    if flaw := _flaw_in_declaration(task):
+        return LibraryError(f"{task.__name__} {flaw}")
+    try:
+        form = task.Options({})
+        for name, field in form.fields.items():
+            form.get_initial_for_field(field, name)
+        task.outcomes_for({})
+    except (Exception, SystemExit) as error:
+        return LibraryError(f"The options of {task.__name__} fail: {describe(error)}", _line_raising(error))
+    return None
+
+
+def _fault_in_cleaning(task: type[Task]) -> LibraryError | None:
+    """Return what checking the default options raises, unless that only follows from a required one being empty."""
+    form = task.Options({})
+    form.data = {name: form.get_initial_for_field(field, name) for name, field in form.fields.items()}
+    try:
+        form.full_clean()
+    except (Exception, SystemExit) as error:
+        if not (form.errors and isinstance(error, KeyError | TypeError)):
+            return LibraryError(f"The options of {task.__name__} fail: {describe(error)}", _line_raising(error))
+    return None
+
+
+def _flaw_in_declaration(task: type[Task]) -> str:
+    if not isinstance(task.name, str):
+        return f"has the name {task.name!r}, which is not text. Is there a comma after it?"
     if not (kind := next((each for each in _METHODS if issubclass(task, each)), None)):
         return "must subclass one of the kinds of task."
     if getattr(task, _METHODS[kind]) is getattr(kind, _METHODS[kind]):
         return f"needs the method {_METHODS[kind]}()."
     if not (isinstance(task.Options, type) and issubclass(task.Options, forms.Form)):
         return "has Options that do not subclass django.forms.Form."
-    return "" if isinstance(task.outcomes, tuple | list) and task.outcomes else "needs a tuple of names as outcomes."
+    are_names = isinstance(task.outcomes, tuple | list) and all(isinstance(each, str) for each in task.outcomes)
+    return "" if are_names and task.outcomes else "needs a tuple of names as outcomes."
+
+
+def _line_raising(error: BaseException) -> int:
+    """Return the last line of a library that the error passed through, or 0."""
+    frames = traceback.extract_tb(error.__traceback__)
+    return next((frame.lineno or 0 for frame in reversed(frames) if frame.filename.startswith(_FILENAME)), 0)
 
 
 def _line_of(task: type[Task], source: str) -> int:

@@ -2,7 +2,6 @@
 
 import inspect
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -10,7 +9,7 @@ from typing import NamedTuple, Self
 from django import forms
 
 from pipelines.builder.controls import default_of, is_required
-from pipelines.catalogue import Catalogue, LibraryError
+from pipelines.catalogue import Catalogue
 from pipelines.sdk import fields
 from pipelines.sdk.options import member_field
 from pipelines.sdk.tasks import ProjectTask, Task
@@ -126,15 +125,11 @@ def _takes(field: forms.Field) -> str:
 
 
 def by_subject(tasks: Catalogue) -> dict[str, list[TaskSheet]]:
-    """Return the tasks by subject, with selectors first.
-
-    A library that no longer loads is left out, and hides no other task.
-    """
+    """Return the tasks by subject, with selectors first."""
     subjects = defaultdict(list)
     for name in tasks:
-        with suppress(LibraryError):
-            sheet = TaskSheet.of(name, tasks)
-            subjects[sheet.subject].append(sheet)
+        sheet = TaskSheet.of(name, tasks)
+        subjects[sheet.subject].append(sheet)
     return {
         subject: sorted(sheets, key=lambda sheet: (list(KINDS).index(sheet.kind_name), sheet.name))
         for subject, sheets in subjects.items()

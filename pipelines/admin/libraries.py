@@ -47,7 +47,7 @@ class TaskLibraryAdmin(ConsoleAdmin):
         return settings.CPF_SCRIPTED_TASKS and super().has_change_permission(request, obj)
 
     def note(self, obj: TaskLibrary) -> str:
-        return ", ".join(obj.tasks)
+        return ", ".join(_names(obj))
 
     def source(self, library: TaskLibrary) -> str:
         return preformatted(library.version.source)
@@ -66,7 +66,7 @@ class TaskLibraryAdmin(ConsoleAdmin):
             form.line, kept = error.line, " The version saved before stays in use." if change else ""
             raise CpfError(f"The library was not saved.{kept}\n{error}") from None
         messages.success(request, f"Saved {', '.join(saved.tasks)}. New jobs use this version.")
-        for need in _needs(set(obj.tasks) - set(saved.tasks)):
+        for need in _needs(set(_names(obj)) - set(saved.tasks)):
             messages.warning(request, f"{need} The library no longer has it.")
         obj.pk = saved.pk
 
@@ -74,9 +74,13 @@ class TaskLibraryAdmin(ConsoleAdmin):
         return redirect(self.url("change", obj.pk))
 
     def consequences(self, obj: TaskLibrary) -> list[str]:
-        return [f"Its tasks go with it: {', '.join(obj.tasks)}.", *_needs(set(obj.tasks))]
+        return [f"Its tasks go with it: {', '.join(_names(obj))}.", *_needs(set(_names(obj)))]
 
 
 def _needs(tasks: set[str]) -> list[str]:
     users = pipelines_by_task() if tasks else {}
     return [f"{task} is used by {', '.join(map(str, users[task]))}." for task in sorted(tasks & users.keys())]
+
+
+def _names(library: TaskLibrary) -> list[str]:
+    return [str(name) for name in library.tasks]  # Version 0.1.0 saved names that were not text.

@@ -1,6 +1,7 @@
 """A preview: one item's walk through one stage of an unsaved pipeline. It is a dry run, in a job that no list shows."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from time import perf_counter
@@ -33,6 +34,7 @@ from projects.models import Project
 from projects.models.project import lock_project_row
 
 SECONDS = 30
+VALUES_SHOWN = 20
 STARTS = {
     "first": "The selector's first item",
     "stored": "A stored document",
@@ -80,8 +82,7 @@ def start_preview(
     plan.verify(StoredContext(job, plan))
     job.plan, job.machine = plan.as_json(), plan.grants["machine"]
     entry = _entry(pin)
-    for earlier in previews_by(actor).filter(status=Job.Status.QUEUED):
-        jobs.stop(earlier, actor)
+    stop_previews(actor)
     with transaction.atomic():
         lock_project_row(project.pk)
         job.save()
@@ -89,6 +90,12 @@ def start_preview(
         job.items.update(crash_score=leases.MAX_CRASH_SCORE)  # One that ends its worker gets no second try.
         job.save()
     return job
+
+
+def stop_previews(actor: Actor) -> None:
+    """Stop the actor's previews, so that no user ever keeps more than one worker from the jobs."""
+    for job in previews_by(actor).active():
+        jobs.stop(job, actor)
 
 
 def time_limit() -> float:
@@ -125,6 +132,7 @@ def _fed_by(pin: Pin, stage: list[Node]) -> list[Step]:
     if pin.start == "url":
         # A crawler of the pipeline's own lends its login, headers and proxy.
         options = (options or {"detect_soft_404": ["false"]}) | {"start_url": [pin.uri], "conditional": ["false"]}
+        options |= {"timeout": [f"{max(time_limit() / 4, 1):g}"], "retries": ["0"]}  # A silent site fails within the limit.
     elif pin.call:
         options = {"project": [pin.call["source"]], "from_source": options.get("from_source", [])}
     else:
@@ -144,6 +152,15 @@ def _entry(pin: Pin) -> rows.NewItem:
     if pin.row and not pin.call:
         return rows.NewItem(None, pin.row.uri, storable_json(pin.row.origin), bytes(pin.row.payload or b"") or None)
     return rows.NewItem(None, "" if pin.start in ("first", "url") else checked_uri(pin.uri))
+
+
+def _commonest(values: Counter[tuple[str, str, str]]) -> dict[str, list[tuple[str, int]]]:
+    """Return the texts that reached each named bin most often, each with its count."""
+    bins: dict[str, list[tuple[str, int]]] = {}
+    for (bin, _, text), count in values.most_common():
+        if len(shown := bins.setdefault(bin, [])) < VALUES_SHOWN:
+            shown.append((text, count))
+    return bins
 
 
 class PreviewRunner(Runner):
@@ -187,6 +204,7 @@ class PreviewRunner(Runner):
             walk.error, walk.postponed = f"A job would try this item again later. {walk.note}", None
         result = {"visits": recorder.visits, "unrecorded": recorder.unrecorded, "writes": len(walk.writes)}
         result["skipped"] = [node.step.id for node in stage if node.task.outside_effects]
+        result["values"] = _commonest(walk.values)
         walk.values.clear()
         vars(row.item).pop("found", None)
         return ItemResult(row, walk, result)

@@ -35,6 +35,13 @@ class Replay:
         return {(visit["step"], visit["outcome"]) for visit in self.row.steps}
 
     @property
+    def bins(self) -> list[dict[str, Any]]:
+        """What the item's children left in each bin: how many of each level, and in a named bin the commonest texts."""
+        values = self.result.get("values", {})
+        children = sorted(self.result.get("children", {}).items())
+        return [{"name": name, "levels": levels, "values": values.get(name, [])} for name, levels in children]
+
+    @property
     def waiting(self) -> str:
         return jobs.why_waiting(self.job)
 

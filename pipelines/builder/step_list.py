@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from pipelines.builder.controls import Control, controls_of
-from pipelines.catalogue import Catalogue, LibraryError
+from pipelines.catalogue import Catalogue
 from pipelines.formats import pipeline_file
 from pipelines.reference import TaskSheet
 from pipelines.revisions import expanded, problems_of
@@ -86,10 +86,7 @@ class StepList:
         except InvalidPipelineError as error:
             self.problems = error.problems
             return
-        try:
-            self.problems = sorted(problems_of(self.definition, tasks), key=lambda problem: problem.warning)
-        except LibraryError as error:
-            self.tasks, self.problems = Catalogue({}), [Problem(f"A task library no longer loads: {error}")]
+        self.problems = sorted(problems_of(self.definition, tasks), key=lambda problem: problem.warning)
         self._list(self.definition)
 
     def _list(self, definition: Definition) -> None:

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from pipelines.builder import edits
 from pipelines.builder.edits import NO_STEP, Edit
-from pipelines.builder.preview import STARTS, Pin, previews_by, start_preview
+from pipelines.builder.preview import STARTS, Pin, previews_by, start_preview, stop_previews
 from pipelines.builder.screen import Screen
 from pipelines.builder.usage import users_of
 from pipelines.formats import pipeline_file
@@ -165,6 +165,12 @@ def preview(request: HttpRequest) -> HttpResponse:
     except CpfError as error:
         screen.preview, screen.refusals["preview"] = None, str(error)
     return _redrawn(request, screen)
+
+
+@page(None, Role.DESIGNER)
+def stop_preview(request: HttpRequest) -> HttpResponse:
+    stop_previews(Actor.of(request.user))
+    return HttpResponse(status=204)
 
 
 @page(Role.DESIGNER)

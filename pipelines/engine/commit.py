@@ -53,8 +53,8 @@ def record(job: Job, results: Sequence[ItemResult], log: JobLog) -> None:
         values += [(job.pk, row.id, *map(storable_text, key), count) for key, count in walk.values.items()]
     bulk.update(WorkItem, "status lease bin effect error cause note trail origin result finished_at", rows)
     bulk.insert(BinValue, "job_id item_id bin level value count", values)
-    # A failed item keeps what its selector gave, for a retry.
-    spent = [result.row.id for result in ended if result.row.has_payload and not result.walk.failed]
+    # An item that met an error keeps what its selector gave, for a retry or for debugging.
+    spent = [result.row.id for result in ended if result.row.has_payload and not result.walk.error]
     bulk.query_in("UPDATE pipelines_workitem SET payload = NULL WHERE id IN ({})", [], spent)
     if len(ended) < len(results):
         _postpone(results, log)

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import connection
 
 from pipelines.engine import leases, log
-from pipelines.models import Lease
+from pipelines.models import Job, Lease
 from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS
 
 BEAT_SECONDS = 0.25
@@ -58,12 +58,19 @@ class Heartbeat(Thread):
                 if now - flushed >= 1:
                     flushed = now
                     log.flush()
+                    if self._is_stopped_preview():
+                        self._end_worker("was stopped")
                 if now - renewed >= settings.CPF_LEASE_SECONDS / 5:
                     leases.renew(self.lease)
                     renewed = now
             except TRANSIENT_DB_ERRORS:
                 connection.close()
         connection.close()
+
+    def _is_stopped_preview(self) -> bool:
+        """Return whether the work is a preview that has been stopped. It stores nothing, so it need not finish."""
+        job = self.lease.job
+        return job.kind == Job.Kind.PREVIEW and Job.objects.filter(pk=job.pk, status=Job.Status.STOPPING).exists()
 
     def _end_worker(self, how: str) -> None:
         try:

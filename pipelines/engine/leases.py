@@ -106,9 +106,11 @@ def release(lease: Lease, *, blame: str = "", job_error: str = "") -> None:
     with locked_job(lease.job) as job:
         if not Lease.objects.filter(pk=lease.pk).delete()[0]:
             return
-        if blame:
+        is_preview = job.kind == Job.Kind.PREVIEW
+        if blame and not (is_preview and job.status == Job.Status.STOPPING):
             _blame(job, lease, blame)
-        WorkItem.objects.filter(lease=lease.pk).update(status="waiting", lease=None)
+        if WorkItem.objects.filter(lease=lease.pk).update(status="waiting", lease=None) and is_preview:
+            job.status = Job.Status.STOPPING  # It has had its one try, even if a restart cut that short.
         if job_error:
             stages.fail(job, job_error)
         stages.settle(job)

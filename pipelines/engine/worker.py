@@ -244,7 +244,9 @@ class JobWorker:
         return [entry.uri for entry in entries if entry.payload and added.pop(entry.key, None) is None]
 
     def _be_patient(self) -> None:
-        self.heartbeat.allow(settings.CPF_ITEM_SECONDS * CONTROL_PATIENCE)
+        """Allow the time of a per-project step, except in a preview, whose one limit covers all that it does."""
+        if self.job.kind != Job.Kind.PREVIEW:
+            self.heartbeat.allow(settings.CPF_ITEM_SECONDS * CONTROL_PATIENCE)
 
     def _checkpoint(self) -> None:
         self._be_patient()

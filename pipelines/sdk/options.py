@@ -9,6 +9,7 @@ from django import forms
 
 from pipelines.sdk.context import JobContext
 from pipelines.sdk.definition import Problem, Step
+from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS, describe
 from pipelines.sdk.fields import ListField, PathField, ResourceField, SecretField
 from pipelines.sdk.tasks import Task
 from projects.errors import CpfError
@@ -60,6 +61,13 @@ def clean_options(task: type[Task], step: Step, job: JobContext | None = None) -
         except CpfError as error:
             errors[name] = str(error)
     form.data = data
+    try:
+        form.full_clean()
+    except TRANSIENT_DB_ERRORS:
+        raise
+    except Exception as error:
+        if not form.errors:  # Else the task's own check has probably only missed a value that was refused.
+            form.add_error(None, f"The task failed to check its options: {describe(error)}")
     for name, messages in form.errors.items():
         if name not in unjudged and not (name == "__all__" and unjudged):
             errors.setdefault(name, " ".join(map(str, messages)).replace("This field", "This option"))

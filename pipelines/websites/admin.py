@@ -30,7 +30,7 @@ class SiteAdmin(ConsoleAdmin):
 class SiteDecisionAdmin(ConsoleAdmin):
     """What has been decided for single URLs of a site, and by whom."""
 
-    title, icon, ordering = "Decisions", "rule", ["-id"]
+    title, icon, ordering = "decisions", "rule", ["-id"]
     list_display = sortable_by = ["source", "action", "url", "user", "decided_at"]
     list_filter = [by_project("site__project"), by("action", SiteDecision.Action.choices)]
     search_fields, search_help_text = ["source", "url"], "Part of an old or a new URL"

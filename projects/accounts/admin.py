@@ -159,7 +159,7 @@ class ChangeAdmin(ConsoleAdmin):
     """Who added, changed or deleted what in the console."""
 
     read_role = Role.SUPERUSER
-    title, icon, ordering = "Changes", "manage_history", ["-id"]
+    title, icon, ordering = "changes", "manage_history", ["-id"]
     list_display = ["name", "kind", "action_time", "user", "change"]
     list_filter = [
         by("user", lambda: User.objects.order_by("username").values_list("pk", "username")),

@@ -38,7 +38,7 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     read_role = Role.VIEWER
     write_role: Role | None = None  # None makes it read-only.
     can_add = can_change = can_delete = True
-    title = ""  # Of the list. By default the model's plural.
+    title = ""  # What to call them, if not the model's plural.
     icon = "table"
     section = ""  # The name of the URL in the navigation that its pages belong under.
     in_dialog = True  # Its form opens over the page.
@@ -121,8 +121,12 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         }
 
     @property
+    def plural(self) -> str:
+        return self.title or str(self.opts.verbose_name_plural)
+
+    @property
     def heading(self) -> str:
-        return self.title or capfirst(str(self.opts.verbose_name_plural))
+        return str(capfirst(self.plural))
 
     @property
     def description(self) -> str:

@@ -6,15 +6,17 @@ from projects.models import Project
 def test_a_token_is_shown_once_works_and_is_revoked(open_page, user_in, client):
     page = open_page(user_in("Viewer"))
     page.goto("/tokens/")
+    page.get_by_role("link", name="New token").click()
     page.get_by_label("Name").fill("Monitoring")
     page.keyboard.press("Enter")
     key = page.get_by_label("Copy your new token").input_value()
     assert client.get("/metrics", headers={"Authorization": f"Bearer {key}"}).status_code == 200
-    page.reload()
+    with page.expect_navigation():
+        page.keyboard.press("Escape")
     assert key not in page.content()
-    page.on("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("button", name="Revoke Monitoring").click()
-    expect(page.get_by_text("No tokens yet")).to_be_visible()
+    page.get_by_role("link", name="Delete Monitoring").click()
+    page.get_by_role("button", name="Delete the token").click()
+    expect(page.get_by_text("No API tokens yet")).to_be_visible()
     assert client.get("/metrics", headers={"Authorization": f"Bearer {key}"}).status_code == 401
 
 

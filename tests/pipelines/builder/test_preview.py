@@ -1,18 +1,19 @@
 import re
+import socket
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from pipelines.catalogue import save_library
-from pipelines.engine import jobs, worker
+from pipelines.engine import jobs, leases, rows, worker
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import BinValue, Job
 from pipelines.models.triggers import Flow
 from pipelines.revisions import save_pipeline, stock_pipelines
 from pipelines.triggers.flows import running
 from projects.models import Project
-from projects.resources import save_secret, set_properties
+from projects.resources import save_resource, save_secret, set_properties
 from tests.support import documents, eventually, pipeline_xml, step, work
 from tests.support.loopback import Site, page, redirect
 
@@ -221,3 +222,68 @@ def test_a_flows_row_is_debugged_on_the_document_in_its_source_project(open_buil
     assert builder.text("#replay [role=alert]") == "RuntimeError: cannot take this"
     assert builder.texts("#visited details pre") == ["Staged"]
     assert "failed · 1" in builder.texts(".drawing .end text")
+
+
+@pytest.fixture
+def hanging(open_builder, client_of, save, project, sample_tasks, cpf):
+    """Preview a URL with a step that never ends, and wait until a worker is in that step."""
+    site = Site({"/": page("Home")})
+
+    def hanging():
+        cpf.start("worker", "--workers", "1")
+        pipeline = save(step("repository-selector"), step("echo"), step("misbehave", uri=site.url, how="sleep"))
+        builder = open_builder(pipeline, client=client_of("superuser")).send("preview", start="url", uri=site.url)
+        eventually(lambda: Job.objects.get().items.filter(note="echo").exists(), 60)
+        return builder
+
+    yield hanging
+    site.stop()
+
+
+def test_the_time_limit_holds_for_a_url_too(hanging, cpf, settings):
+    settings.CPF_ITEM_SECONDS, cpf.environment["CPF_ITEM_SECONDS"] = 4, "4"
+    builder = hanging()
+    eventually(lambda: not builder.send().screen["previewing"], 30)  # A per-project step would have 48 s.
+    assert "ran past the time limit of 4 s" in builder.text("#replay")
+
+
+def test_a_preview_that_hangs_can_be_stopped(hanging, cpf):
+    builder = hanging()
+    builder.client.post(builder.send().page.get_element_by_id("stop-preview").get("data-url"))
+    eventually(lambda: not builder.send().screen["previewing"], 20)
+    assert "The preview was stopped" in builder.text("#replay")
+
+
+def test_a_preview_that_a_restart_cut_short_is_not_run_again(draft):
+    draft(step("counting")).send("preview")
+    lease = leases.take()
+    rows.claim(lease.job, lease.pk, 1, holding=False)
+    leases.release(lease)  # As for a cluster that has gone.
+    assert Job.objects.get().status == "stopped"
+
+
+def test_a_silent_site_fails_its_preview_within_the_limit(open_builder, client_of, save, project, settings):
+    settings.CPF_ITEM_SECONDS = 1
+    builder = open_builder(save(step("repository-selector")), client=client_of("superuser"))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        builder.preview("url", f"http://127.0.0.1:{silent.getsockname()[1]}/")
+    assert re.search("(?i)timed out|no answer|in time", builder.text("#replay [role=alert]"))
+
+
+def test_a_text_graphs_preview_says_what_reached_the_bins(draft, put):
+    put("/a", "lock keeper lock", "text/plain")
+    builder = draft(step("repository-selector"), step("split-tokens", on={"next": "bin:words"})).preview()
+    assert builder.text("#reached") == "In words 3 tokens lock × 2 keeper"
+
+
+def test_a_row_whose_failure_was_wired_to_a_bin_can_be_debugged(open_builder, save, project, settings):
+    (settings.CPF_HOME / "imports").mkdir(exist_ok=True)
+    (settings.CPF_HOME / "imports/boats.csv").write_text("name\nHeron\n")
+    pipeline = save(
+        step("table-selector", path="boats.csv"), step("validate-xml", schema="a.xsd", on={"failed": "bin:odd"})
+    )
+    save_resource(project, "a.xsd", b'<schema xmlns="http://www.w3.org/2001/XMLSchema"/>')
+    job = jobs.start(project, pipeline, COMMAND_LINE)
+    work()
+    row = job.items.get(bin="odd")
+    assert "Heron" in open_builder(pipeline, f"item={row.pk}").preview("row", visit=0).text("#visited")

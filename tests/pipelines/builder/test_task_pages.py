@@ -117,3 +117,48 @@ def test_an_installed_packages_tasks_are_listed_and_run(designer, run, tmp_path,
     subjects = designer.get("/tasks/").context["subjects"]
     assert [sheet.name for sheet, _ in subjects["Installed packages"]] == ["greetings"]
     assert run(step("greetings"), step("store")).stored == 1
+
+
+FAULTY = """from django import forms
+from cpfsite.sdk import ObjectTask
+class Sound(ObjectTask):
+    name = "sound"
+    def process(self, item): pass
+class Faulty(Sound):
+    name = "faulty"{comma}
+    class Options(forms.Form):
+        def {method}(self, *args):
+            1 / 0
+"""
+FAULTS = {"comma": (",", "other", 6), "init": ("", "__init__", 10), "clean": ("", "clean", 10)}
+
+
+@pytest.mark.parametrize(("comma", "method", "line"), FAULTS.values(), ids=FAULTS)
+def test_a_faulty_task_is_refused_with_its_line(superuser, comma, method, line):
+    page = superuser.post(NEW, {"name": "mine", "source": FAULTY.format(comma=comma, method=method)})
+    assert f"line {line}: " in page.text and not TaskLibrary.objects.exists()
+
+
+@pytest.mark.parametrize(("comma", "method", "line"), FAULTS.values(), ids=FAULTS)
+def test_a_faulty_task_that_was_saved_earlier_breaks_only_itself(
+    superuser, project, save, open_builder, run, comma, method, line
+):
+    library = save_library("mine", FAULTY.format(comma="", method="other"), "test")
+    pipeline = save(step("repository-selector"), step("faulty"))
+    version = LibraryVersion.objects.create(digest=method * 3, source=FAULTY.format(comma=comma, method=method))
+    TaskLibrary.objects.update(version=version, tasks=["sound", ["faulty"] if comma else "faulty"])
+    play = f"/projects/{project.slug}/pipelines/{pipeline.pk}/play/"
+    for path in ("/tasks/", play, admin_url("changelist", TaskLibrary), admin_url("delete", library)):
+        assert superuser.get(path).status_code == 200
+    assert ("no task 'faulty'" if comma else "ZeroDivisionError") in open_builder(pipeline).text("#problems")
+    assert run(step("repository-selector"), step("sound")).status == "finished"
+
+
+def test_an_installed_package_that_does_not_load_says_so_and_breaks_nothing(designer, tmp_path, monkeypatch, request):
+    (info := tmp_path / "lost_tasks-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: lost-tasks\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[cpf.tasks]\nlost = lost_tasks\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    installed.cache_clear()
+    request.addfinalizer(installed.cache_clear)
+    assert "No module named 'lost_tasks'" in sheet(designer, "lost")

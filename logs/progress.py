@@ -16,12 +16,12 @@ class Pace(NamedTuple):
 
 def pace_of(job: Job, now: float | None = None) -> Pace:
     """Return the recent pace of a running job, and the average of any other."""
-    if job.status != Job.Status.RUNNING or not job.started_at:
+    if job.status != Job.Status.RUNNING or not job.working_since:
         seconds = job.duration.total_seconds() if job.duration else 0
         return Pace(job.ended / seconds if job.ended and seconds > 0 else None, None)
     now = now or time.time()
     earlier = [point for point in job.tallies.get("progress", []) if point[0] <= now - RECENT_SECONDS]
-    since, ended = earlier[-1] if earlier else (job.started_at.timestamp(), 0)
+    since, ended = earlier[-1] if earlier else (job.working_since.timestamp(), 0)
     if job.ended <= ended or now <= since:
         return Pace(None, None)
     rate = (job.ended - ended) / (now - since)
@@ -30,9 +30,9 @@ def pace_of(job: Job, now: float | None = None) -> Pace:
 
 def chart_points(job: Job) -> str:
     """Return the items ended over time, as the points of an SVG polyline in a box of 100 by 100."""
-    if not (job.started_at and job.duration and job.ended and (points := job.tallies.get("progress"))):
+    if not (job.working_since and job.duration and job.ended and (points := job.tallies.get("progress"))):
         return ""
-    start, span, top = job.started_at.timestamp(), job.duration.total_seconds(), max(job.total, job.ended)
+    start, span, top = job.working_since.timestamp(), job.duration.total_seconds(), max(job.total, job.ended)
     line = [(start, 0), *points, (start + span, job.ended)]
     return " ".join(
         f"{min(max((moment - start) / span, 0), 1) * 100:.1f},{100 - min(ended / top, 1) * 100:.1f}"

@@ -51,10 +51,15 @@ def import_files(
     If any is invalid none is saved, and the error says what is wrong with each.
     """
     imports, errors = [], []
+    firsts: dict[Pipeline | Domain, tuple[str, bytes]] = {}
     # Domains name their pipelines, so they come last.
     for name, content in sorted(files, key=lambda file: _is_domain_file(file[1])):
         try:
-            imports.append((name, import_file(content, actor, project)))
+            imported = import_file(content, actor, project)
+            saved = imported.saved.pipeline if isinstance(imported.saved, Revision) else imported.saved
+            if (first := firsts.setdefault(saved, (name, content)))[1] != content:
+                raise CpfError(f"It has the name {saved.name!r}, as {first[0]} has. Rename one, or import only one.")
+            imports.append((name, imported))
         except CpfError as error:
             errors += [f"{name}: {line}" for line in str(error).splitlines()]
     if errors:

@@ -16,6 +16,7 @@ from pipelines.engine.drafts import discard_drafts
 from pipelines.models import Cluster, Job, Lease, Pipeline, WorkItem
 from pipelines.models.job import ACTIVE
 from pipelines.models.worker import clock
+from pipelines.renaming import listeners_of
 from projects.db import bulk
 from projects.errors import ConflictError
 from projects.models import Blob, Document, Project, Version, VisibilityChange
@@ -175,4 +176,6 @@ def delete_project(project: Project) -> None:
 def delete_pipeline(pipeline: Pipeline) -> None:
     """Delete a pipeline. Its jobs stay, with their reports and the steps that they froze."""
     _refuse_while_needed(pipeline)
+    if listener := listeners_of(pipeline.name).first():
+        raise ConflictError(f"{pipeline} cannot be deleted while the listener {listener} uses it.")
     pipeline.delete()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from django.db import transaction
 
+from pipelines import renaming
 from pipelines.catalogue import Catalogue
 from pipelines.formats import pipeline_file
 from pipelines.grants import Actor, Grants
@@ -97,6 +98,12 @@ def save_revision(
     grants = wishes.by(actor, Grants(**latest.grants) if latest else None).as_json()
     if latest and (latest.source, latest.grants) == (source, grants):
         return latest
+    if latest and kind == Pipeline.Kind.TASK:
+        renaming.follow_steps(
+            pipeline, renaming.renamed_steps(latest.definition.steps, pipeline_file.parse(source).steps)
+        )
+        if pipeline.name != name:
+            renaming.follow_pipeline(pipeline.name, name)
     pipeline.name, pipeline.description = name, description
     pipeline.save()
     number = latest.number + 1 if latest else 1

@@ -26,7 +26,7 @@ def schedule(request: HttpRequest, pk: int) -> HttpResponse:
         "links": links_for(request, found),
         "warnings": warnings_for(found),
         "attachment": Attachment.objects.filter(project=found.project, pipeline=found.pipeline).first(),
-        "jobs": found.jobs.defer("plan", "tallies")[:RECENT_JOBS],
+        "jobs": found.jobs[:RECENT_JOBS],
     }
     return render(request, "schedules/schedule.html", context)
 

@@ -14,6 +14,7 @@ from pipelines.builder.usage import users_of
 from pipelines.forms.attachments import AttachmentForm
 from pipelines.grants import Actor
 from pipelines.models import Attachment, Pipeline, Revision
+from pipelines.renaming import listeners_of
 from pipelines.revisions import attach
 from projects.base.admin import ConsoleAdmin
 from projects.base.changelist import badge, by, by_project, link
@@ -74,7 +75,8 @@ class PipelineAdmin(ConsoleAdmin):
     def consequences(self, obj: Pipeline) -> list[str]:
         users = ", ".join(map(str, users_of(obj.name)))
         broken = [f"These use it, and will no longer work: {users}."] if users else []
-        return ["Its past jobs stay, with their logs and reports.", *broken]
+        held = [f"It cannot be deleted while the listener {each} uses it." for each in listeners_of(obj.name)]
+        return ["Its past jobs stay, with their logs and reports.", *broken, *held]
 
 
 @admin.register(Attachment)

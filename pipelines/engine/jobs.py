@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
+from django.utils import timezone
 
 from pipelines.catalogue import Catalogue
 from pipelines.engine import leases, rows, stages
@@ -14,7 +15,8 @@ from pipelines.engine.drafts import discard_drafts
 from pipelines.engine.log import log_job_event
 from pipelines.engine.plan import Plan
 from pipelines.grants import Actor, Grants
-from pipelines.models import Attachment, Cluster, Job, Pipeline
+from pipelines.models import Attachment, Cluster, Job, Pipeline, Revision
+from pipelines.models.job import PAUSABLE
 from pipelines.models.worker import clock
 from pipelines.sdk.definition import Definition
 from projects import history
@@ -59,6 +61,7 @@ def plan_for(
         options,
         Grants(**revision.grants) | Grants(**panel.grants),
         remembered=panel.options,
+        panel_options=panel.options,
         standing_permission=panel.allow_removal,
         **{"revision": revision.number, "log_level": panel.log_level} | fields,
     )
@@ -105,9 +108,13 @@ def _played(project: Project, pipeline: Pipeline | Definition, plan: Plan, actor
 
 
 def stop(job: Job, actor: Actor) -> Job:
-    """Let workers finish the item in hand and leave. A job that has ended, or has begun to remove, goes its way."""
+    """Let workers finish the item in hand and leave. A job that has ended, or has begun to remove, goes its way.
+
+    A domain or an analysis queue is paused, even while it is idle.
+    """
     with leases.locked_job(job):
-        if job.status in (Job.Status.QUEUED, Job.Status.RUNNING) and not (is_committed(job) and _has_workers(job)):
+        is_due = job.status in (Job.Status.QUEUED, Job.Status.RUNNING) or job.is_idle
+        if is_due and not (is_committed(job) and _has_workers(job)):
             job.status = Job.Status.STOPPING
             log_job_event(job, f"{actor.name} asked it to stop.")
             stages.settle(job)
@@ -142,11 +149,20 @@ def resume(job: Job, actor: Actor, command: str = "", *, allow_removal: bool = F
             raise LockedError(f"The project {job.project.name!r} is locked by job {holder.pk} ({holder.name}).")
         if allow_removal:
             job.plan["allow_removal"] = True
+        if job.kind == Job.Kind.PLAYED and job.started_at and job.finished_at:
+            _leave_out_pause(job, (timezone.now() - job.finished_at).total_seconds())
         job.status, job.finished_at, job.error, job.command = Job.Status.QUEUED, None, "", command
         job.startup_failures = 0
         log_job_event(job, f"Resumed by {actor.name}.")
         stages.settle(job)
     return job
+
+
+def _leave_out_pause(job: Job, seconds: float) -> None:
+    """Keep the time that a job was stopped out of its duration, and out of its chart."""
+    job.tallies["paused"] = job.tallies.get("paused", 0) + seconds
+    for point in job.tallies.get("progress", ()):
+        point[0] += seconds
 
 
 def retry(job: Job, actor: Actor, cause: str | None = None, *, allow_removal: bool = False) -> Job:
@@ -177,8 +193,9 @@ def retry(job: Job, actor: Actor, cause: str | None = None, *, allow_removal: bo
         job.project,
         revision.definition if revision else Definition.from_json(old.definition),
         actor,
-        granted=Grants(**old.grants) | Grants(**revision.grants if revision else {}),
-        remembered=old.options,
+        granted=Grants(**old.grants) | Grants(**revision.grants if revision else {}) | Grants(**panel.grants),
+        remembered=panel.options | _uncorrected_options(job, panel),
+        panel_options=panel.options,
         revision=revision.number if revision else None,
         earlier_jobs=[job.pk, *old.earlier_jobs] if number > old.first_stage or not whole else [],
         first_stage=old.first_stage,
@@ -200,8 +217,24 @@ def retry(job: Job, actor: Actor, cause: str | None = None, *, allow_removal: bo
     return again
 
 
+def _uncorrected_options(job: Job, panel: Attachment) -> dict[str, list[str]]:
+    """Return the options given for this job alone, unless the panel or the pipeline has changed them since."""
+    old = Plan(**job.plan)
+    ran = job.pipeline.revisions.filter(number=old.revision or 0).first() if job.pipeline else None
+    then, now = ({}, {}) if not ran else (_written_options(each) for each in (ran, ran.pipeline.current))
+    return {
+        key: texts
+        for key, texts in old.options.items()
+        if texts != old.panel_options.get(key) == panel.options.get(key) and then.get(key) == now.get(key)
+    }
+
+
+def _written_options(revision: Revision) -> dict[str, list[str]]:
+    return {f"{step.id}.{name}": texts for step in revision.definition.steps for name, texts in step.options.items()}
+
+
 def requeue(job: Job, failed: Any) -> Job:
-    """Let failed items of a standing job wait again."""
+    """Let failed items of a standing job wait again. A paused one stays paused."""
     with leases.locked_job(job):
         blank = dict.fromkeys(("error", "cause", "note"), "")
         count = failed.filter(status="failed").update(
@@ -210,7 +243,7 @@ def requeue(job: Job, failed: Any) -> Job:
         if not count:
             raise ConflictError(f"Job {job.pk} has no failed items.")
         job.failed -= count
-        if not job.is_active:
+        if not job.is_active and not (job.kind in PAUSABLE and job.status == Job.Status.STOPPED):
             job.status, job.finished_at, job.error = Job.Status.QUEUED, None, ""
     return job
 

@@ -30,7 +30,8 @@ class Plan:
 
     definition: dict[str, Any]  # With includes expanded and options applied.
     revision: int | None = None
-    options: dict[str, list[str]] = field(default_factory=dict)  # Those that were applied.
+    options: dict[str, list[str]] = field(default_factory=dict)  # Those that were applied,
+    panel_options: dict[str, list[str]] = field(default_factory=dict)  # and those that the panel had at the time.
     properties: dict[str, str] = field(default_factory=dict)
     resources: dict[str, str] = field(default_factory=dict)  # Digests, by name.
     libraries: dict[str, str] = field(default_factory=dict)  # Digests, by task.

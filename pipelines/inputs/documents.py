@@ -11,6 +11,7 @@ from pipelines.models.triggers import uris_in_state
 from pipelines.sdk import Item, ListField, Loader, PatternField, Project, Selector
 from pipelines.sdk.context import paired
 from pipelines.sdk.exceptions import ItemError
+from pipelines.sdk.fields import MediaTypesField
 from pipelines.sdk.options import as_texts
 from pipelines.sdk.tasks import Loaded
 
@@ -21,7 +22,7 @@ class DocumentSelector(Selector):
     class Options(forms.Form):
         project = forms.CharField(required=False, help_text="Another project to read, by name.")
         uri = PatternField(label="URI", required=False, help_text="A regular expression to search URIs for.")
-        media_type = ListField(help_text="Any of these, such as text/html or image/*.")
+        media_type = MediaTypesField(help_text="Any of these, such as image/*. The word page is HTML and XHTML.")
         collection = ListField(help_text="In any of these collections.")
         metadata = ListField(help_text="All of these: NAME for a field that is set, or NAME=VALUE.")
         state = forms.CharField(required=False, help_text="In this state in some domain: its URI, or its last word.")
@@ -43,7 +44,7 @@ class DocumentSelector(Selector):
         uri, media_types, collections = (self.options[name] for name in ("uri", "media_type", "collection"))
         return (
             (not uri or uri.search(document.uri) is not None)
-            and (not media_types or any(fnmatchcase(document.media_type, each.lower()) for each in media_types))
+            and (not media_types or any(fnmatchcase(document.media_type, each) for each in media_types))
             and (not collections or not document.collections.isdisjoint(collections))
             and all(_has(document, *wanted.split("=", 1)) for wanted in self.options["metadata"])
         )

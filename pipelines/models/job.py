@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Self
 
 import orjson
@@ -13,6 +13,7 @@ from projects.models import Project
 
 LOG_LEVELS = {"debug": 10, "info": 20, "warning": 30, "error": 40, "fatal": 50}
 ACTIVE = ("queued", "running", "stopping")
+PAUSABLE = ("domain", "analysis")  # Kinds of job that keep collecting items while they are stopped.
 COUNTS = ("total", "done", "failed", "waiting", "stored", "unchanged", "hidden")
 
 # Sent with `job`, `item` and `error`, inside the transaction in which an item fails for ending its workers.
@@ -97,6 +98,7 @@ class Job(models.Model):
     # "steps": [count, ms] by step and outcome. "bins": items by bin. "children": the same, by bin and level.
     # "progress": [time, items ended], thinned as it grows.
     # "prepared": the stages whose exports wait to be published. "drafts": by path, the stage that made each.
+    # "paused": the seconds that it was stopped. "flow": the flow that ran it, if that has been renamed since.
     # "refusal": why it may not remove what it would.
     tallies = models.JSONField(default=dict)
 
@@ -134,7 +136,18 @@ class Job(models.Model):
 
     @property
     def duration(self) -> timedelta | None:
-        return (self.finished_at or timezone.now()) - self.started_at if self.started_at else None
+        """How long it has been at work, without the time that it was stopped."""
+        return (self.finished_at or timezone.now()) - self.working_since if self.working_since else None
+
+    @property
+    def working_since(self) -> datetime | None:
+        """When it would have started, had it never been stopped."""
+        return self.started_at and self.started_at + timedelta(seconds=self.tallies.get("paused", 0))
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it is a domain's or a queue's, and has nothing to do for now."""
+        return self.kind in PAUSABLE and self.status == self.Status.FINISHED
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -1,5 +1,6 @@
 """Form fields for options, beyond Django's own."""
 
+import mimetypes
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 
 from django import forms
 
+from pipelines.sdk.content_types import HTML, XHTML
 from pipelines.sdk.exceptions import ItemError
 from projects.credentials import has_password
 from projects.errors import CpfError
@@ -60,6 +62,19 @@ class PatternField(forms.CharField):
 
         with as_invalid():
             return compile_pattern(pattern) if (pattern := super().clean(value)) else None
+
+
+class MediaTypesField(ListField):
+    """Media types such as application/pdf or image/*, or the word page. The task gets them as lower-case patterns."""
+
+    def clean(self, value: Any) -> list[str]:
+        patterns = []
+        for text in map(str.lower, super().clean(value)):
+            if text not in ("page", "html") and not re.search(r"[/*]", text):
+                known = mimetypes.types_map.get(f".{text.lstrip('.')}", f"{text}/*")
+                raise forms.ValidationError(f"No media type is named {text!r}. Did you mean {known}?")
+            patterns += [HTML, XHTML] if text in ("page", "html") else [text]
+        return patterns
 
 
 def refuse_password(url: str) -> None:

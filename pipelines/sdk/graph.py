@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from pipelines.sdk.context import JobContext
 from pipelines.sdk.definition import Definition, InvalidPipelineError, Problem, Step, Wire
 from pipelines.sdk.options import clean_options, suggestion
-from pipelines.sdk.tasks import ProjectTask, Selector, Task
+from pipelines.sdk.tasks import Condition, ProjectTask, Selector, Task
 
 OUTPUT, TRASH = Wire("bin", "output"), Wire("bin", "trash")
 MAX_STEPS = 1000
@@ -76,7 +77,24 @@ class Graph:
         # The wiring around a missing step would only give false alarms.
         for stage in () if self._unplaced else self.stages:
             found += list(self._bad_wires(stage)) or self._bad_paths(stage)
-        return found
+        return found + list(self._unnarrowed())
+
+    def _unnarrowed(self) -> Iterator[Problem]:
+        """Warn of an export that seems to take the items of the stage before it, but takes the whole project."""
+        for before, (node, *_) in pairwise(self.stages):
+            narrowed_by = node.task.narrowed_by if issubclass(node.task, ProjectTask) else ()
+            if not narrowed_by or not before[0].outcomes or any(node.step.options.get(name) for name in narrowed_by):
+                continue
+            # Where new items are stored, what a branch turns away never reaches the project.
+            branches = any(issubclass(each.task, Condition) for each in before)
+            if (branches and before[0].step.task == "repository-selector") or not any(
+                each.task.saves for each in before
+            ):
+                yield node.problem(
+                    "This step runs once, on every document of the project, whichever way items went before it. "
+                    "To take only some, store them in a collection and name that here.",
+                    warning=True,
+                )
 
     def _bad_wires(self, stage: list[Node]) -> Iterator[Problem]:
         here = {node.step.id for node in stage if not node.opens_stage}

@@ -155,6 +155,8 @@ class ProjectTask(Task):
     """Does something once, while nothing else of the job runs. After a stop or a crash it runs again."""
 
     kind = "project"
+    # For a warning: it works on all the project's documents, unless one of these options narrows them.
+    narrowed_by: ClassVar[tuple[str, ...]] = ()
 
     def run(self, project: Project) -> None:
         raise NotImplementedError

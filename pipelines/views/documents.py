@@ -15,6 +15,7 @@ from pipelines.models.triggers import states_of
 from pipelines.sdk.content_types import is_text, split_content_type
 from pipelines.sdk.exceptions import ItemError
 from pipelines.sdk.item import Item
+from pipelines.triggers.analyses import queue
 from projects import blobs
 from projects.base.pages import number_in, page, paged, render, sandboxed
 from projects.diffs import text_diff
@@ -22,7 +23,7 @@ from projects.models import Version
 from projects.views.documents import link_to, version_in
 
 MAX_SHOWN = 500_000  # Characters of a document that a page shows. A download has them all.
-VIEWS = ("preview", "metadata", "content", "source", "versions")
+VIEWS = ("preview", "metadata", "content", "source", "versions", "analyses")
 
 
 def _content(version: Version, *, source: bool = False) -> tuple[bytes, str]:
@@ -50,6 +51,7 @@ def document(request: HttpRequest, slug: str) -> HttpResponse:
     version = version_in(request, slug)
     view = request.GET.get("view", "") if request.GET.get("view") in VIEWS else "preview"
     pinned = {"version": version.number} if "version" in request.GET else {}
+    has_queues = version.document.project.jobs.filter(kind=Job.Kind.ANALYSIS).exists()
     context: dict[str, Any] = {
         "title": _pretty(version.metadata.get("title") or version.document.uri)[:200],
         "project": version.document.project,
@@ -58,11 +60,16 @@ def document(request: HttpRequest, slug: str) -> HttpResponse:
         "which": urlencode({"uri": version.document.uri, "version": version.number}),
         "view": view,
         "tab": view.title(),
-        "tabs": [(name.title(), link_to(version, **pinned, view=name)) for name in VIEWS],
+        "tabs": [
+            (name.title(), link_to(version, **pinned, view=name)) for name in VIEWS if name != "analyses" or has_queues
+        ],
         "states": states_of([version.document_id]).get(version.document_id, {}),
     }
     if view == "versions":
         context |= _history(request, version)
+    elif view == "analyses":
+        entries = queue.entries(version.document.project).filter(uri=version.document.uri)
+        context["page"] = paged(request, entries.order_by("-id"), 20)
     elif view == "metadata":
         facts = {"Metadata": version.metadata, "How it was last fetched": version.document.origin}
         context["facts"] = {

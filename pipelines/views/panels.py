@@ -23,7 +23,7 @@ def counted_projects() -> QuerySet[Project]:
 
 def panels() -> QuerySet[Project]:
     """Projects with all that `pipelines/panel.html` shows. The job that holds the lock is the first of `recent`."""
-    recent = Job.objects.played().defer("tallies")[:RECENT_JOBS]
+    recent = Job.objects.played()[:RECENT_JOBS]
     return counted_projects().prefetch_related(
         Prefetch("attachments", Attachment.objects.select_related("pipeline")), Prefetch("jobs", recent, "recent")
     )

@@ -1,6 +1,9 @@
 from playwright.sync_api import expect
 
+from pipelines.grants import COMMAND_LINE
+from pipelines.revisions import save_pipeline
 from projects.models import Project
+from tests.support import documents, pipeline_xml, step
 
 
 def test_a_token_is_shown_once_works_and_is_revoked(open_page, user_in, client):
@@ -29,3 +32,28 @@ def test_the_apis_browser_works_offline_on_the_consoles_login(page):
     operation.get_by_role("button", name="Execute").click()
     expect(operation.locator(".live-responses-table")).to_contain_text("from-the-browser")
     assert Project.objects.get().name == "From the browser"
+
+
+def test_the_apis_browser_uploads_a_file_as_what_it_is_and_its_sample_starts_a_job(page, project):
+    save_pipeline(pipeline_xml("Crawl a site", step("repository-selector")), COMMAND_LINE)
+    page.goto("/api/v1/docs/")
+
+    def opened(method, path):
+        operation = page.locator(
+            f".opblock-{method}", has=page.locator(f"[data-path='/api/v1/projects/{{slug}}/{path}/']")
+        )
+        operation.get_by_role("button").first.click()
+        operation.get_by_role("button", name="Try it out").click()
+        operation.get_by_placeholder("slug").fill(project.slug)
+        return operation
+
+    def execute(operation):
+        operation.get_by_role("button", name="Execute").click()
+        expect(operation.locator(".live-responses-table tbody .response-col_status")).to_have_text("201")
+
+    upload = opened("put", "content")
+    upload.get_by_placeholder("uri").fill("/a")
+    upload.locator("input[type=file]").set_input_files({"name": "a.html", "mimeType": "text/html", "buffer": b"<p>A"})
+    execute(upload)
+    assert documents(project)["/a"].media_type == "text/html"
+    execute(opened("post", "jobs"))

@@ -102,7 +102,7 @@ def test_the_log_and_the_report_are_paged_and_filtered(page, run, sample_tasks):
     page.keyboard.press("Enter")
     expect(rows).to_have_count(9)
     with page.expect_download() as download:
-        page.get_by_role("link", name="CSV").click()
+        page.get_by_role("button", name="CSV").click()
     assert len(download.value.path().read_text().splitlines()) == 10
 
     page.get_by_role("navigation", name="Job").get_by_role("link", name="Log").click()

@@ -3,7 +3,7 @@
 from datetime import UTC
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import OpenApiExample, extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
 from pipelines.engine.jobs import why_waiting
@@ -16,7 +16,11 @@ _SCALAR = [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]
 
 
 @extend_schema_field(
-    {"type": "object", "additionalProperties": {"anyOf": [*_SCALAR, {"type": "array", "items": {"anyOf": _SCALAR}}]}}
+    {
+        "type": "object",
+        "additionalProperties": {"anyOf": [*_SCALAR, {"type": "array", "items": {"anyOf": _SCALAR}}]},
+        "example": {},  # The API's browser would make up keys, which name no step.
+    }
 )
 class OptionsField(serializers.DictField):
     """Values by `STEP.OPTION`."""
@@ -29,11 +33,13 @@ class OptionsField(serializers.DictField):
         return options
 
 
+@extend_schema_field({"type": "boolean", "example": False})
 class AllowRemovalField(serializers.BooleanField):
     def __init__(self) -> None:
         super().__init__(required=False, help_text="Go on even if much of what is there would go. It needs a designer.")
 
 
+@extend_schema_serializer(examples=[OpenApiExample("Play", {"pipeline": "Crawl a site"}, request_only=True)])
 class PlaySerializer(StrictSerializer):
     pipeline = NameField(queryset=Pipeline.objects.all())
     options = OptionsField(required=False, help_text="By `STEP.OPTION`, over those on the project's panel.")
@@ -43,6 +49,7 @@ class PlaySerializer(StrictSerializer):
     allow_removal = AllowRemovalField()
 
 
+@extend_schema_serializer(examples=[OpenApiExample("All", {"allow_removal": False}, request_only=True)])
 class RetrySerializer(StrictSerializer):
     cause = serializers.CharField(required=False, trim_whitespace=False, help_text="One of those in `failures/`.")
     allow_removal = AllowRemovalField()

@@ -31,6 +31,7 @@ class Export(ProjectTask):
     """
 
     outside_effects = True
+    narrowed_by = ("project", "uri", "media_type", "collection", "metadata", "state", "changed_since")
 
     def open(self) -> None:
         self.selector = _Present(self.options, self.job, self.log)

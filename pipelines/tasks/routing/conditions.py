@@ -12,6 +12,7 @@ from pipelines.formats.values import members, value_at
 from pipelines.html.queries import QUERY_HELP, QueryField
 from pipelines.sdk import Condition, Item, ListField, PatternField
 from pipelines.sdk.content_types import is_text
+from pipelines.sdk.fields import MediaTypesField
 
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 
@@ -27,13 +28,12 @@ class HasMediaType(Condition):
     name = "has-media-type"
 
     class Options(forms.Form):
-        media_type = ListField(
-            required=True, help_text="Such as application/pdf or image/*. The word page is HTML and XHTML."
+        media_type = MediaTypesField(
+            required=True, help_text="Such as application/pdf or image/*. The word page, or html, is HTML and XHTML."
         )
 
     def holds(self, item: Item) -> bool:
-        wanted = map(str.lower, self.options["media_type"])
-        return any(item.is_page if each == "page" else fnmatchcase(item.media_type, each) for each in wanted)
+        return any(fnmatchcase(item.media_type, each) for each in self.options["media_type"])
 
 
 class HasMetadata(Condition):

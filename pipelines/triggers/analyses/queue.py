@@ -7,9 +7,11 @@ import orjson
 from django.db import transaction
 from django.db.models import QuerySet
 
-from pipelines.catalogue import Catalogue
-from pipelines.engine import jobs
+from pipelines import renaming
+from pipelines.engine import jobs, leases
+from pipelines.engine.log import log_job_event
 from pipelines.engine.rows import NewItem
+from pipelines.grants import Actor
 from pipelines.models import Job, Pipeline, WorkItem
 from pipelines.triggers import callables, standing
 from projects.db import bulk
@@ -39,8 +41,7 @@ def consumer_name(project: Project, task: str) -> str:
     except CpfError as error:
         hint = "" if isinstance(target, Pipeline) else " To give it options, put it in a task pipeline."
         raise CpfError(f"{target.name!r} cannot analyse documents: {error}{hint}") from None
-    shadowed = isinstance(target, Pipeline) and target.name in Catalogue.current()
-    return f"pipeline:{target.name}" if shadowed else target.name
+    return renaming.consumer_name(target.name) if isinstance(target, Pipeline) else target.name
 
 
 def entry(uri: str, version: int | None = None, event: str = "", hops: int = 0) -> NewItem:
@@ -110,3 +111,14 @@ def retry(failed: WorkItem) -> None:
     if failed.status != WorkItem.Status.FAILED:
         raise ConflictError(f"Analysis {failed.pk} is {failed.status}. Only a failed one can be retried.")
     jobs.requeue(Job.objects.get(pk=failed.job_id), WorkItem.objects.filter(pk=failed.pk))
+
+
+def dismiss(job: Job, actor: Actor, entry_id: int | None = None) -> int:
+    """Remove one failed entry from a queue, or all of them, and return how many. Their log lines stay."""
+    failed = job.items.filter(status=WorkItem.Status.FAILED, **({"pk": entry_id} if entry_id else {}))
+    with leases.locked_job(job):
+        if not (count := failed.delete()[0]):
+            raise ConflictError("Only a failed analysis can be dismissed.")
+        job.total, job.failed = job.total - count, job.failed - count
+        log_job_event(job, f"{actor.name} dismissed {count:,} that had failed.")
+    return count

@@ -2,16 +2,17 @@
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
 
 from pipelines.engine import jobs
-from pipelines.formats.values import as_text
+from pipelines.grants import Actor
 from pipelines.models import Job, WorkItem
 from pipelines.models.triggers import Listener
 from pipelines.models.worker import clock
 from pipelines.triggers.analyses import queue
 from pipelines.triggers.analyses.forms import AnalysisForm
-from projects.base.pages import back, errors_on, page, paged, render
+from projects.base.pages import back, errors_on, number_in, page, paged, render
 from projects.roles import Role
 
 
@@ -46,7 +47,6 @@ def entry(request: HttpRequest, pk: int) -> HttpResponse:
         "title": f"Analysis {pk}",
         "entry": found,
         "due_in": max(found.not_before - clock(), 0),
-        "metadata": [(name, as_text(value)) for name, value in (found.result or {}).get("metadata", {}).items()],
     }
     return render(request, "pipelines/triggers/analyses/analysis.html", context)
 
@@ -70,3 +70,12 @@ def add(request: HttpRequest) -> HttpResponse:
     return render(
         request, "projects/base/dialog.html", {"title": "Analyse", "form": form, "submit": "Add to the queue"}
     )
+
+
+@page(None, Role.OPERATOR)
+def dismiss(request: HttpRequest, pk: int) -> HttpResponse:
+    """Dismiss the failed entry that the form names, or else all that have failed in this queue's job."""
+    job = get_object_or_404(Job, pk=pk, kind=Job.Kind.ANALYSIS)
+    count = queue.dismiss(job, Actor.of(request.user), number_in(request.POST.get("entry", "")))
+    messages.success(request, f"Dismissed {count:,} failed {pluralize(count, 'analysis,analyses')}.")
+    return redirect("analyses")

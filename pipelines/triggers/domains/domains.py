@@ -1,6 +1,7 @@
 """Saving, counting and reprocessing domains. Pages, the API and imports all call these."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
@@ -12,7 +13,7 @@ from pipelines.models import Job, Pipeline, WorkItem
 from pipelines.models.triggers import DocumentState, Domain, DomainPipeline, full_state
 from pipelines.triggers import standing
 from pipelines.triggers.domains import document_states
-from pipelines.triggers.domains.machine import INITIAL, Machine, definition_of
+from pipelines.triggers.domains.machine import INITIAL, Machine, definition_of, parsed
 from projects.db import bulk
 from projects.db.storable import checked_uri, storable_text, storable_uri, uri_key
 from projects.errors import ConflictError, CpfError
@@ -122,6 +123,27 @@ def count_by_state(*domains: Domain) -> dict[str, StateCounts]:
         .annotate(Count("id"), active=Count("id", ~Q(status=document_states.DONE)), failed=Count("id", ~Q(error="")))
     )
     return {state: StateCounts(*counts) for state, *counts in counted.order_by("state")}
+
+
+def left_behind(domain: Domain) -> dict[str, int]:
+    """Count, by state, the documents that came to rest before the domain's pipelines got a transition from it."""
+    machine, counts = machine_of(domain), {}
+    for state in (trigger for kind, trigger in machine.candidates if kind == "state"):
+        since = min(filter(None, (_handled_since(pipeline, state) for pipeline in domain.pipelines)))
+        resting = members(domain, state).filter(status=document_states.DONE, error="", updated_at__lt=since)
+        if count := resting.count():
+            counts[state] = count
+    return counts
+
+
+def _handled_since(pipeline: Pipeline, state: str) -> datetime | None:
+    """Return since when every revision of the pipeline has had a transition from the state."""
+    since = None
+    for revision in pipeline.revisions.all():
+        if not Machine([parsed(revision.source)]).of("state", state):
+            break
+        since = revision.created_at
+    return since
 
 
 def history(domain: Domain, uri: str) -> QuerySet[WorkItem]:

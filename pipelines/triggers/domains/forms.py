@@ -1,7 +1,7 @@
 """The forms for domains, state pipelines, their transitions and the mapping of modules."""
 
 import inspect
-from dataclasses import replace
+import re
 from typing import Any
 
 from django import forms
@@ -14,14 +14,14 @@ from pipelines.formats import marklogic
 from pipelines.formats.marklogic import Call, Rule, StatePipeline, Transition
 from pipelines.formats.marklogic_source import name_of
 from pipelines.formats.pipeline_file import parse_source
-from pipelines.models import Pipeline
+from pipelines.models import Pipeline, Revision
 from pipelines.models.triggers import Domain, ModuleMapping, full_state, short_state
 from pipelines.sdk.fields import as_invalid
 from pipelines.triggers import callables, widgets
 from pipelines.triggers.domains import marklogic_modules, modules
 from projects.base.forms import AdminForm
 from projects.db.storable import storable_text
-from projects.errors import CpfError
+from projects.errors import ConflictError, CpfError
 
 
 class _PipelineRows(forms.MultipleHiddenInput):
@@ -90,6 +90,8 @@ class CallField(forms.MultiValueField):
         elif Pipeline.objects.filter(name=module, kind=Pipeline.Kind.TASK).exists():
             module = f"pipeline:{module}"
         with as_invalid():
+            if not re.search(r"[/:]|\.\w+\Z", module):  # No module's path, so a name that is mistyped.
+                callables.find(module)
             if not text.startswith("<"):
                 call = Call.of(module, widgets.read_options(text), annotation)
             elif name_of(parse_source(text)) == "options":
@@ -139,7 +141,21 @@ def module_hints() -> dict[str, list[tuple[str, str]]]:
 
 
 class _Revising(forms.Form):
-    base = forms.IntegerField(widget=forms.HiddenInput)  # The revision that the form was filled from.
+    base = forms.IntegerField(widget=forms.HiddenInput)  # The revision that the form was filled from,
+    over = forms.IntegerField(widget=forms.HiddenInput, required=False)  # and the one that the user agreed to replace.
+
+    def refuse_once(self, theirs: Revision) -> None:
+        """Raise a conflict with what another has saved, unless the user has been told and saves again."""
+        if self.cleaned_data["over"] != theirs.number:
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data["over"] = str(theirs.number)  # type: ignore[index]
+            raise ConflictError(
+                f"{theirs.author} changed this while you were editing, up to revision {theirs.number}. "
+                "Save again to replace their change. It stays in the history."
+            )
+
+    def values(self) -> dict[str, Any]:
+        return {name: value for name, value in self.cleaned_data.items() if name not in ("base", "over")}
 
 
 class StatePipelineForm(_Revising):
@@ -148,8 +164,8 @@ class StatePipelineForm(_Revising):
     success_action = CallField("Success action", "action", "Runs when a transition has no action that applies.")
     failure_action = CallField("Failure action", "action", "Runs when a condition or an action fails.")
 
-    def applied_to(self, definition: StatePipeline) -> StatePipeline:
-        return replace(definition, **{name: value for name, value in self.cleaned_data.items() if name != "base"})
+    def changes(self, opened: StatePipeline) -> dict[str, Any]:
+        return {name: value for name, value in self.values().items() if value != getattr(opened, name)}
 
 
 class _StateField(forms.CharField):
@@ -200,7 +216,7 @@ class TransitionForm(_Revising):
             raise forms.ValidationError("A rule below needs correcting.")
 
     def transition(self) -> Transition:
-        given = {name: value for name, value in self.cleaned_data.items() if name != "base"}
+        given = self.values()
         given["trigger"] = full_state(given["trigger"]) if given["kind"] == "state" else given["trigger"].lower()
         given |= {name: full_state(given[name]) for name in ("on_success", "on_failure")}
         rules = [Rule(*(form.cleaned_data[name] for name in ("condition", "action", "note"))) for form in self.rules]

@@ -20,13 +20,13 @@ class Candidate(NamedTuple):
 
 
 @lru_cache(maxsize=128)
-def _parsed(source: str) -> StatePipeline:
+def parsed(source: str) -> StatePipeline:
     return marklogic.parse(source)
 
 
 def definition_of(pipeline: Pipeline) -> StatePipeline:
     """Return the parsed current revision. It is cached and shared, so leave it unchanged."""
-    return _parsed(pipeline.current.source)
+    return parsed(pipeline.current.source)
 
 
 class Machine:

@@ -156,3 +156,21 @@ def test_every_task_has_a_form_whose_untouched_controls_add_nothing_to_the_file(
         for control in controls_of(task, step(name)):
             entered = control.texts if control.kind == "choices" else [control.value]
             assert texts_from(task, control.name, entered) == [], (name, control.name)
+
+
+def test_an_export_after_a_branch_says_that_it_takes_the_whole_project(open_builder, save):
+    def problems(*steps, **options):
+        return open_builder(save(SELECT, *steps, step("export-file", path="a.csv", **options))).text("#problems")
+
+    branch = step("matches", uri="news"), step("add-to-collection", collection="news"), step("store")
+    assert "on every document of the project" in problems(*branch)
+    assert problems(*branch, collection="news") == problems(step("tidy"), step("store")) == ""
+
+
+def test_a_media_type_that_could_never_match_is_refused_and_html_matches(open_builder, save, run, put):
+    builder = open_builder(save(SELECT, step("has-media-type", media_type="html")))
+    assert "Did you mean application/pdf?" in builder.send(
+        action="option", place=1, name="media_type", value="pdf"
+    ).text("#problems")
+    put("/page", ""), put("/text", "", "text/plain")
+    assert run(SELECT, step("has-media-type", media_type="html")).tallies["bins"] == {"output": 1, "trash": 1}

@@ -120,3 +120,11 @@ def test_deleting_shows_what_will_go_and_is_refused_while_a_job_runs(designer, s
     designer.post(address)
     assert listed(designer) == [("Larger", 1)]
     assert project.jobs.get() == job
+
+
+def test_two_files_that_name_one_pipeline_are_refused_together(designer):
+    first, second = (pipeline_xml("Same", SELECT, step(task)).encode() for task in ("tidy", "echo"))
+    assert "as a.xml has" in upload(designer, a=first, b=second).text.replace("&#x27;", "'")
+    assert listed(designer) == []
+    upload(designer, a=first, b=first)
+    assert listed(designer) == [("Same", 1)]

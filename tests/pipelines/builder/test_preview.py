@@ -262,11 +262,13 @@ def test_a_preview_that_a_restart_cut_short_is_not_run_again(draft):
     assert Job.objects.get().status == "stopped"
 
 
-def test_a_silent_site_fails_its_preview_within_the_limit(open_builder, client_of, save, project, settings):
-    settings.CPF_ITEM_SECONDS = 1
+def test_a_silent_site_fails_its_preview_within_the_limit(open_builder, client_of, save, project, settings, cpf):
+    settings.CPF_ITEM_SECONDS, cpf.environment["CPF_ITEM_SECONDS"] = 6, "6"
+    cpf.start("worker", "--workers", "1")
     builder = open_builder(save(step("repository-selector")), client=client_of("superuser"))
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        builder.preview("url", f"http://127.0.0.1:{silent.getsockname()[1]}/")
+        builder.send("preview", start="url", uri=f"http://127.0.0.1:{silent.getsockname()[1]}/")
+        eventually(lambda: not builder.send().screen["previewing"], 60)
     assert re.search("(?i)timed out|no answer|in time", builder.text("#replay [role=alert]"))
 
 
@@ -276,14 +278,11 @@ def test_a_text_graphs_preview_says_what_reached_the_bins(draft, put):
     assert builder.text("#reached") == "In words 3 tokens lock × 2 keeper"
 
 
-def test_a_row_whose_failure_was_wired_to_a_bin_can_be_debugged(open_builder, save, project, settings):
-    (settings.CPF_HOME / "imports").mkdir(exist_ok=True)
-    (settings.CPF_HOME / "imports/boats.csv").write_text("name\nHeron\n")
-    pipeline = save(
-        step("table-selector", path="boats.csv"), step("validate-xml", schema="a.xsd", on={"failed": "bin:odd"})
-    )
-    save_resource(project, "a.xsd", b'<schema xmlns="http://www.w3.org/2001/XMLSchema"/>')
+def test_a_row_whose_failure_was_wired_to_a_bin_can_be_debugged(open_builder, save, project, sample_tasks):
+    save_resource(project, "boats.csv", b"name,berth\nHeron,Long Pound\n")
+    failing = step("misbehave", uri="/Heron", on={"failed": "bin:odd"})
+    pipeline = save(step("table-selector", resource="boats.csv", uri="/{{name}}"), failing)
     job = jobs.start(project, pipeline, COMMAND_LINE)
     work()
     row = job.items.get(bin="odd")
-    assert "Heron" in open_builder(pipeline, f"item={row.pk}").preview("row", visit=0).text("#visited")
+    assert "Long Pound" in open_builder(pipeline, f"item={row.pk}").preview("row", visit=0).text("#visited")

@@ -8,6 +8,7 @@ from pipelines.sdk.definition import Definition
 from projects.models import Project, Resource, Secret, Version
 from tests.support import pipeline_xml, step
 from tests.support.console import MARKUP, admin_url
+from tests.support.state_machines import one_worker_run
 
 pytestmark = pytest.mark.databases
 PAGE = "/projects/test-project/"
@@ -81,3 +82,18 @@ def test_a_purge_erases_hidden_documents_and_old_versions(console, put):
     put("/kept", "1"), put("/kept", "2"), put("/hidden", "1"), put("/hidden", None)
     assert "Erased 1 hidden document and 1 old version." in console.post(f"{PAGE}purge/", keep_versions=1).text
     assert [str(version) for version in Version.objects.all()] == ["/kept version 2"]
+
+
+def test_a_purge_erases_as_many_as_it_promised_beside_a_stopped_job(console, put, project):
+    put("/kept", "1"), put("/hidden", "1"), put("/hidden", None)
+    steps = [step("clear-project"), step("counting")]
+    job = jobs.start(project, Definition("Clear", steps), COMMAND_LINE)
+    one_worker_run()
+    jobs.stop(job, COMMAND_LINE)
+    assert "(1 now)" in console.get(f"{PAGE}purge/").text
+    assert "Erased 1 hidden document " in console.post(f"{PAGE}purge/", keep_versions="").text
+
+
+def test_an_undone_job_is_marked_in_lists(console, run):
+    jobs.undo(run(step("counting"), step("store")), COMMAND_LINE)
+    assert ["Undone" in console.get(path).text for path in ("/", PAGE, "/jobs/")] == [True] * 3

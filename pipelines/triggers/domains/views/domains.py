@@ -31,6 +31,7 @@ def domain(request: HttpRequest, pk: int) -> HttpResponse:
         "domain": found,
         "links": links_for(request, found),
         "job": job,
+        "left_behind": domains.left_behind(found).items(),
         "waiting_because": jobs.why_waiting(job) if job else "",
         "totals": domains.StateCounts(*map(sum, zip(*by_state.values(), strict=True))),
         "diagram": diagram(domains.machine_of(found), by_state, lambda each: f"?{urlencode({'state': each})}", state),
@@ -49,6 +50,7 @@ def reprocess(request: HttpRequest, pk: int) -> HttpResponse:
     uri, state = request.GET.get("uri"), request.GET.get("state")
     states = [trigger for kind, trigger in domains.machine_of(found).candidates if kind == "state"]
     form = ReprocessForm(request.POST if request.method == "POST" else None, states)
+    form.initial["start"] = request.GET.get("start", "")
     if form.is_valid():
         count = domains.reprocess(found, uri=uri, state=state, start=form.cleaned_data["start"])
         messages.success(request, f"Reprocessing {count:,} document{pluralize(count)}.")

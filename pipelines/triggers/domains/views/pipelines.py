@@ -14,7 +14,7 @@ from pipelines.models import Pipeline
 from pipelines.models.triggers import Domain, short_state
 from pipelines.triggers.domains import domains, forms, marklogic_modules, modules
 from pipelines.triggers.domains.diagram import diagram
-from pipelines.triggers.domains.machine import ERROR, INITIAL, Machine, definition_of
+from pipelines.triggers.domains.machine import ERROR, INITIAL, Machine, definition_of, parsed
 from projects.base.pages import errors_on, number_in, page, render
 from projects.errors import ConflictError
 from projects.roles import Role
@@ -27,6 +27,20 @@ def _state_pipeline(pk: int) -> Pipeline:
 def _save(request: HttpRequest, pipeline: Pipeline | None, definition: StatePipeline, base: int) -> HttpResponse:
     revision = modules.save_state_pipeline(definition, Actor.of(request.user), pipeline=pipeline, base=base)
     return redirect("state-pipeline", revision.pipeline_id)
+
+
+def _opened(request: HttpRequest, pipeline: Pipeline) -> StatePipeline:
+    """Return the revision that a posted form was filled from, or else the current one."""
+    base = pipeline.revisions.filter(number=number_in(request.POST.get("base", "")) or 0).first()
+    return parsed((base or pipeline.current).source)
+
+
+def _index_now(original: Transition, number: int, transitions: list[Transition]) -> int:
+    """Return where the transition that had this number is now, perhaps moved or changed. If it is gone, the end."""
+    namesakes = [
+        at for at, each in enumerate(transitions) if (each.kind, each.trigger) == (original.kind, original.trigger)
+    ]
+    return min(namesakes, key=lambda at: (transitions[at] != original, abs(at + 1 - number)), default=len(transitions))
 
 
 @page()
@@ -62,7 +76,11 @@ def edit(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     form = forms.StatePipelineForm(request.POST or None, initial=initial)
     if form.is_valid():
         with errors_on(form):
-            return _save(request, pipeline, form.applied_to(definition), form.cleaned_data["base"])
+            opened = _opened(request, pipeline) if pipeline else definition
+            changes = form.changes(opened)
+            if pipeline and any(getattr(opened, name) != getattr(definition, name) for name in changes):
+                form.refuse_once(pipeline.current)
+            return _save(request, pipeline, replace(definition, **changes), initial["base"])
     title = f"Settings of {pipeline.name}" if pipeline else "New state pipeline"
     context = {"title": title, "form": form, "pipeline": pipeline, "hints": forms.module_hints()}
     return render(request, "pipelines/triggers/domains/pipeline_form.html", context)
@@ -73,18 +91,22 @@ def edit_transition(request: HttpRequest, pk: int, number: int | None = None) ->
     pipeline = _state_pipeline(pk)
     definition = definition_of(pipeline)
     transitions = list(definition.transitions)
-    if number is None:
-        last = next((each.on_success for each in reversed(transitions) if each.on_success), INITIAL)
-        transitions.append(Transition("state", last, on_failure=ERROR))
-    elif not 0 < number <= len(transitions):
+    opened = _opened(request, pipeline).transitions
+    if number is not None and not 0 < number <= len(opened):
         raise Http404
-    index = (number or len(transitions)) - 1
-    form = forms.TransitionForm(request.POST or None, transitions[index], pipeline.current.number)
+    last = next((each.on_success for each in reversed(transitions) if each.on_success), INITIAL)
+    original = opened[number - 1] if number else Transition("state", last, on_failure=ERROR)
+    form = forms.TransitionForm(request.POST or None, original, pipeline.current.number)
     if form.is_valid():
         with errors_on(form):
-            transitions[index] = form.transition()
-            return _save(request, pipeline, replace(definition, transitions=transitions), form.cleaned_data["base"])
-    named = [name for each in transitions for name in (each.trigger, each.on_success, each.on_failure) if name]
+            if number and original not in transitions:
+                form.refuse_once(pipeline.current)
+            index = _index_now(original, number, transitions) if number else len(transitions)
+            edited = [*transitions[:index], form.transition(), *transitions[index + 1 :]]
+            return _save(request, pipeline, replace(definition, transitions=edited), pipeline.current.number)
+    named = [
+        name for each in [*transitions, original] for name in (each.trigger, each.on_success, each.on_failure) if name
+    ]
     context = {
         "title": f"Transition {number}" if number else "New transition",
         "pipeline": pipeline,

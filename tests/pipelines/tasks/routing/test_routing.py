@@ -10,7 +10,7 @@ from tests.support.tasks import attempt, page, pdf
     ("task", "yes", "no"),
     [
         ("has-media-type", {"media_type": ["image/png", "TEXT/*"]}, {"media_type": "image/*"}),
-        ("has-media-type", {"media_type": "page"}, {"media_type": "text"}),
+        ("has-media-type", {"media_type": "page"}, {"media_type": "text/plain"}),
         ("has-metadata", {"name": "views"}, {"name": "draft"}),
         ("has-metadata", {"name": "draft", "value": "false"}, {"name": "absent", "value": "false"}),
         ("has-metadata", {"name": "tags", "value": ["b", "c"]}, {"name": "tags", "value": "a, b"}),

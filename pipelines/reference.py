@@ -8,8 +8,9 @@ from typing import NamedTuple, Self
 
 from django import forms
 
-from pipelines.builder.controls import default_of, is_required
+from pipelines.builder.synonyms import first_choice_for, synonyms_of
 from pipelines.catalogue import Catalogue
+from pipelines.forms.options import default_of, is_required
 from pipelines.sdk import fields
 from pipelines.sdk.options import member_field
 from pipelines.sdk.tasks import ProjectTask, Task
@@ -88,6 +89,16 @@ class TaskSheet:
     @property
     def summary(self) -> str:
         return self.paragraphs[0]
+
+    @property
+    def search_words(self) -> str:
+        """What a search finds it by, besides its name and summary: its synonyms, and the kinds of selector it takes."""
+        synonyms = synonyms_of(self.name)
+        return " ".join([*synonyms, *(["selector"] if "css" in synonyms else [])])
+
+    @property
+    def first_for(self) -> str:
+        return " ".join(first_choice_for(self.name))
 
     @property
     def outcomes(self) -> list[str]:

@@ -142,3 +142,14 @@ def attach(
     attachment.log_level = log_level or attachment.log_level
     attachment.save()
     return attachment
+
+
+@transaction.atomic
+def forget_option(attachment: Attachment, key: str) -> None:
+    """Drop one of the options that a panel remembers, and whatever only that option was granted."""
+    attachment = Attachment.objects.select_for_update().get(pk=attachment.pk)
+    attachment.options.pop(key, None)
+    given = [Step(step.task, step.id) for step in expanded(attachment.pipeline.current.definition)[0]]
+    with_overrides(given, attachment.options)
+    attachment.grants = Grants.named_in(given, Catalogue.current()).by(Actor(""), Grants(**attachment.grants)).as_json()
+    attachment.save()

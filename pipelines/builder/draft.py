@@ -58,8 +58,15 @@ class Draft:
             element.text = description
             _put(self._root, 0, element)
 
-    def add(self, place: int, task: str) -> None:
-        self._insert(place, etree.Element("step", task=task))
+    def add(self, place: int, task: str, id: str = "") -> None:
+        """Add a step, by default with an id that is made from its task."""
+        self._insert(place, step := etree.Element("step", task=task))
+        _set_id(step, id or _id(step))
+
+    def set_task(self, place: int, task: str) -> None:
+        step, id = self._steps[place], self.id_at(place)
+        step.set("task", task)
+        _set_id(step, id)
 
     def duplicate(self, place: int) -> None:
         self._insert(place + 1, deepcopy(self._steps[place]))

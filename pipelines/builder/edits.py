@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pipelines.builder.controls import texts_from
 from pipelines.builder.draft import Draft
 from pipelines.formats import pipeline_file
+from pipelines.forms.options import texts_from
 from pipelines.sdk.definition import Step, Wire
 from pipelines.sdk.graph import MAX_STEPS, Graph
 from pipelines.sdk.tasks import Task

@@ -132,7 +132,8 @@ def _fed_by(pin: Pin, stage: list[Node]) -> list[Step]:
     if pin.start == "url":
         # A crawler of the pipeline's own lends its login, headers and proxy.
         options = (options or {"detect_soft_404": ["false"]}) | {"start_url": [pin.uri], "conditional": ["false"]}
-        options |= {"timeout": [f"{max(time_limit() / 4, 1):g}"], "retries": ["0"]}  # A silent site fails within the limit.
+        # So that a silent site fails within the limit.
+        options |= {"timeout": [f"{max(time_limit() / 4, 1):g}"], "retries": ["0"]}
     elif pin.call:
         options = {"project": [pin.call["source"]], "from_source": options.get("from_source", [])}
     else:

@@ -9,12 +9,13 @@ from django.urls import reverse
 from django.utils.safestring import SafeString
 
 from pipelines.builder.edits import NO_STEP
+from pipelines.builder.merging import Merged, merge
 from pipelines.builder.picture import Picture
 from pipelines.builder.replay import Replay
 from pipelines.builder.step_list import Exit, ListedStep, StepList
 from pipelines.catalogue import Catalogue
 from pipelines.engine import jobs
-from pipelines.models import Job, Pipeline, Revision, WorkItem
+from pipelines.models import Attachment, Job, Pipeline, Revision, WorkItem
 from projects.diffs import Line, text_diff
 from projects.models import Project
 
@@ -37,7 +38,21 @@ class Screen:
 
     @cached_property
     def outline(self) -> StepList:
-        return StepList(self.source, self.tasks)
+        outline = StepList(self.source, self.tasks)
+        for key, texts in self.overrides.items():
+            step, _, name = key.rpartition(".")
+            if entry := outline.owner(step):
+                entry.overrides[name if step == entry.step.id else key] = texts
+        return outline
+
+    @cached_property
+    def attachment(self) -> Attachment | None:
+        return Attachment.objects.filter(project=self.project, pipeline=self.pipeline).first()
+
+    @property
+    def overrides(self) -> dict[str, list[str]]:
+        """The options that the project's panel remembers, which its jobs use in place of the pipeline's."""
+        return dict(self.attachment.options) if self.attachment else {}
 
     @property
     def name(self) -> str:
@@ -68,6 +83,13 @@ class Screen:
     @property
     def their_changes(self) -> list[Line]:
         return text_diff(self.opened.source, self.newer.source) if self.opened and self.newer else []
+
+    @cached_property
+    def merged(self) -> Merged:
+        """This edit, with what someone else has saved meanwhile."""
+        if not (self.opened and self.newer and self.outline.definition):
+            return Merged(self.source, [])
+        return merge(self.opened.source, self.source, self.newer.source)
 
     @cached_property
     def job(self) -> Job | None:

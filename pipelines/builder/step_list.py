@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from pipelines.builder.controls import Control, controls_of
 from pipelines.catalogue import Catalogue
 from pipelines.formats import pipeline_file
+from pipelines.forms.options import Control, controls_of
 from pipelines.reference import TaskSheet
 from pipelines.revisions import expanded, problems_of
 from pipelines.sdk.definition import Definition, InvalidPipelineError, Problem, Step, Wire
@@ -36,6 +36,7 @@ class ListedStep:
     nodes: list[Node] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     opens: int = 0  # The number of the stage that it opens, if there are several.
+    overrides: dict[str, list[str]] = field(default_factory=dict)  # By option, what the project's panel says instead.
 
     @property
     def tone(self) -> str:
@@ -50,7 +51,8 @@ class ListedStep:
     @cached_property
     def controls(self) -> list[Control]:
         errors = {problem.option: problem.message for problem in self.problems if problem.step == self.step.id}
-        return controls_of(self.sheet.task, self.step, errors) if self.sheet else []
+        controls = controls_of(self.sheet.task, self.step, errors) if self.sheet else []
+        return [replace(control, override=self.overrides.get(control.name)) for control in controls]
 
     @cached_property
     def folded(self) -> list[Control]:
@@ -64,7 +66,7 @@ class ListedStep:
 
     @property
     def folded_in_use(self) -> int:
-        return sum(bool(control.is_set or control.error) for control in self.folded)
+        return sum(bool(control.is_set or control.error or control.override) for control in self.folded)
 
     @property
     def general_problems(self) -> list[Problem]:

@@ -1,5 +1,6 @@
 """The design screen, and the requests that it makes."""
 
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
@@ -13,10 +14,11 @@ from pipelines.builder.screen import Screen
 from pipelines.builder.usage import users_of
 from pipelines.formats import pipeline_file
 from pipelines.grants import Actor
-from pipelines.models import Job, Pipeline, WorkItem
+from pipelines.models import Attachment, Job, Pipeline, WorkItem
 from pipelines.reference import KINDS, by_subject
-from pipelines.revisions import save_pipeline, stock_pipelines
+from pipelines.revisions import forget_option, save_pipeline, stock_pipelines
 from pipelines.sdk.definition import Definition, InvalidPipelineError
+from projects.base.admin import record
 from projects.base.pages import number_in, page, render
 from projects.db.storable import storable_text, storable_uri
 from projects.errors import CpfError
@@ -129,10 +131,12 @@ def redraw(request: HttpRequest) -> HttpResponse:
 def save(request: HttpRequest) -> HttpResponse:
     """Save the pipeline.
 
-    After a conflict, `over` is the revision to save on top of, and `copy` saves under another name.
+    After a conflict, `over` is the revision to merge with, and `copy` saves under another name.
     """
     screen, orphans = _posted(request), []
-    pipeline, base = screen.pipeline, number_in(request.POST.get("over", "")) or screen.base
+    if screen.newer and screen.newer.number == number_in(request.POST.get("over", "")):
+        screen = replace(screen, source=screen.merged.source, base=screen.newer.number, epoch=screen.epoch + 1)
+    pipeline, base = screen.pipeline, screen.base
     try:
         source = screen.source
         if "copy" in request.POST:
@@ -145,7 +149,7 @@ def save(request: HttpRequest) -> HttpResponse:
     else:
         if pipeline and pipeline.name != revision.pipeline.name:
             orphans = users_of(pipeline.name)
-        screen.source, screen.pipeline, screen.base = revision.source, revision.pipeline, revision.number
+        screen = replace(screen, source=revision.source, pipeline=revision.pipeline, base=revision.number)
     return _redrawn(request, screen, orphans=orphans)
 
 
@@ -165,6 +169,15 @@ def preview(request: HttpRequest) -> HttpResponse:
     except CpfError as error:
         screen.preview, screen.refusals["preview"] = None, str(error)
     return _redrawn(request, screen)
+
+
+@page(None, Role.DESIGNER)
+def reset_option(request: HttpRequest, pk: int) -> HttpResponse:
+    """Make an attachment forget the option that `?key=` names, so that the pipeline's own holds again."""
+    attachment, key = get_object_or_404(Attachment, pk=pk), storable_text(request.GET.get("key", ""))
+    forget_option(attachment, key)
+    record(request, attachment, f"Reset the option {key}.")
+    return HttpResponse(status=204)
 
 
 @page(None, Role.DESIGNER)

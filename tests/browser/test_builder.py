@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from pipelines.grants import COMMAND_LINE, Actor
 from pipelines.models import Job, Pipeline, TaskLibrary
-from pipelines.revisions import save_pipeline
+from pipelines.revisions import attach, save_pipeline
 from tests.support import documents, pipeline_xml, step
 
 
@@ -180,10 +180,11 @@ def test_whoever_saves_second_is_told_and_keeps_their_edit(page, saved):
     page.locator("#save").click()
     expect(page.locator("#notices")).to_contain_text("Your edit has not been saved. a designer saved revision 2")
     expect(page.locator("#conflict del")).to_contain_text('<step task="echo"/>')
-    page.get_by_role("button", name="Save mine as revision 3").click()
+    page.get_by_role("button", name="Merge both as revision 3").click()
     expect(page.locator("#save")).to_have_text("Saved")
     mine, second, _ = saved.revisions.all()
     assert (mine.definition.description, second.source) == ("Mine", theirs.source)
+    assert mine.definition.steps == theirs.definition.steps
 
 
 def test_a_job_is_stopped_from_the_builder_and_its_failure_debugged_there(page, project, sample_tasks, cluster):
@@ -222,3 +223,52 @@ def test_what_is_typed_while_the_server_is_away_is_saved_once_it_is_back(page, s
     settled(page)
     assert saved.revisions.first().definition.description == "Typed offline"
     page.problems.clear()
+
+
+def test_a_bin_that_is_wired_while_the_server_is_away_is_not_called_saved_and_is_kept(page, saved):
+    page.goto(f"/pipelines/{saved.pk}/")
+    choose(page, "tidy")
+    page.route("**/redraw/", lambda route: route.abort())
+    page.get_by_label("On failed").select_option("new")
+    page.get_by_label("New bin for failed").fill("odd")
+    page.keyboard.press("Enter")
+    expect(page.locator("#unheard")).to_be_visible()
+    expect(page.locator("#save")).to_have_text("Save")
+    settled(page)
+    page.unroute("**/redraw/")
+    page.locator("#save").click()
+    expect(page.locator("#save")).to_have_text("Saved")
+    assert saved.revisions.first().definition.steps[1].wires == {"failed": ("bin", "odd")}
+    page.problems.clear()
+
+
+def test_an_overridden_option_is_shown_and_reset_in_the_builder_and_in_the_play_dialog(page, saved, project):
+    options = {"repository-selector.uri": "^/old", "repository-selector.from_source": True}
+    attach(project, saved, COMMAND_LINE, options)
+    page.goto(f"/pipelines/{saved.pk}/")
+    choose(page, "repository-selector")
+    expect(page.locator("#option-uri-field")).to_contain_text("overridden with ^/old")
+    page.get_by_role("button", name="Reset repository-selector.uri").click()
+    expect(page.locator("#option-uri-field")).not_to_contain_text("overridden")
+    page.locator("#play").click()
+    page.get_by_role("button", name="Reset From source").click()
+    page.get_by_role("button", name="Save without playing").click()
+    expect(page.get_by_text("Saved the options")).to_be_visible()
+    assert project.attachments.get().options == {}
+
+
+def test_the_palette_knows_tasks_by_what_people_call_them(page, saved):
+    page.goto(f"/pipelines/{saved.pk}/")
+    page.get_by_role("button", name="Add step").click()
+    meant = {
+        "crawl": ["web-selector"],
+        "spreadsheet": ["table-selector", "export-file"],
+        "css selector": ["extract-fragment", "remove-elements", "has-element"],
+        "html": ["tidy", "sanitise", "extract-content"],
+        "store": ["store"],
+    }
+    for words, tasks in meant.items():
+        page.get_by_label("Search tasks").fill(words)
+        expect(page.locator("#palette .best")).to_have_attribute("data-task", tasks[0])
+        for task in tasks:
+            expect(page.locator(f"#palette [data-task={task}]")).to_be_visible()

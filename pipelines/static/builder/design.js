@@ -70,6 +70,7 @@ const gestures = {
   },
   play: async () => (await gestures.save()) && $("play")?.click(),
   stop: (button) => post(button.dataset.url).finally(() => send({}, { following: true })),
+  reset: (button) => post(button.dataset.url).finally(() => send()),
   visit: (button) => send({ visit: Math.max(button.dataset.visit, 0) }, { following: true }),
 };
 
@@ -96,8 +97,10 @@ function onEntry({ target: control, type: moment }) {
   if (!holder || moment !== (holder.dataset.when ?? "input")) return;
   if (control.matches("select[data-edit=wire]") && control.value === "new") return control.nextElementSibling.focus();
   const edit = { action: holder.dataset.edit, place: placeOf(control), name: holder.dataset.name, value: entered(control, holder) };
-  if (control.matches(".new-bin")) return send({ ...edit, value: `bin:${edit.value}` }).then(() => $(control.previousElementSibling.id)?.focus());
+  if (control.matches(".new-bin")) edit.value = `bin:${edit.value}`;
   type(control, edit);
+  // The form is made anew, so that its list has the bin.
+  if (control.matches(".new-bin")) return send().then(() => $(control.previousElementSibling.id)?.focus());
   if (moment === "change" || control.matches("select, [type=checkbox]")) flush();
 }
 builder.addEventListener("input", onEntry);
@@ -189,6 +192,10 @@ builder.addEventListener("redrawn", ({ detail }) => {
 $("project")?.addEventListener("change", ({ target }) => {
   previewed = null;
   send({ project: target.value, job: null, preview: null });
+});
+builder.addEventListener("redrawn", () => {
+  if (!hasUnsent() || !$("save")) return;
+  Object.assign($("save"), { textContent: "Save", className: "button primary" }).dataset.icon = "save";
 });
 if ($("save")) onSaveKey(() => {
   document.activeElement.dispatchEvent(new Event("change", { bubbles: true }));

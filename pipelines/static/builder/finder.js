@@ -9,7 +9,7 @@ export function find(text = search.value, wantedKind = kind.value) {
   if (search.value !== text) search.value = text;
   kind.value = wantedKind;
   for (const task of finder.querySelectorAll("[data-task]")) {
-    const about = task.textContent.toLowerCase();
+    const about = `${task.textContent} ${task.dataset.words}`.toLowerCase();
     task.hidden = !(words().every((word) => about.includes(word)) && [task.dataset.kind, ""].includes(kind.value));
     task.classList.remove("best");
   }
@@ -18,11 +18,19 @@ export function find(text = search.value, wantedKind = kind.value) {
   if (words().length) best()?.classList.add("best");
 }
 
-// What Enter takes: a task that is named so, before one that only mentions the words.
+// What Enter takes: a task that is named so or is known by that word, before one that only mentions the words.
 function best() {
   const name = words().join("-");
-  const tests = [(task) => task === name, (task) => task.startsWith(name), (task) => task.includes(name), () => true];
-  return tests.map((test) => shown().find(({ dataset }) => test(dataset.task))).find(Boolean);
+  const isKnownBy = (known, test) => known.split(" ").some((word) => words().some((typed) => test(word, typed)));
+  const tests = [
+    ({ task }) => task === name,
+    ({ firstFor }) => isKnownBy(firstFor, (word, typed) => word === typed),
+    ({ task }) => task.startsWith(name),
+    ({ firstFor }) => isKnownBy(firstFor, (word, typed) => word.startsWith(typed)),
+    ({ task }) => task.includes(name),
+    () => true,
+  ];
+  return tests.map((test) => shown().find(({ dataset }) => test(dataset))).find(Boolean);
 }
 
 const handleOf = (task) => task?.querySelector("summary") ?? task;

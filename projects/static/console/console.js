@@ -52,6 +52,19 @@ document.addEventListener("submit", (event) => {
 }, true);
 addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
 
+// `data-reset` on a button holds the value to put back in the control of its field.
+document.addEventListener("click", ({ target }) => {
+  const value = target.closest("[data-reset]")?.dataset.reset;
+  if (value === undefined) return;
+  const controls = target.closest(".field").querySelectorAll("input, select, textarea");
+  for (const control of controls) {
+    if (control.type === "checkbox") control.checked = value.split("\n").includes(control.value);
+    else control.value = value;
+  }
+  controls[0].focus();
+  target.parentElement.remove();
+});
+
 // `data-max-bytes` on a file input refuses a larger file before it is sent.
 document.addEventListener("change", ({ target }) => {
   const { maxBytes } = target.dataset;

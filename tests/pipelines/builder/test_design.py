@@ -1,8 +1,8 @@
 import pytest
 
-from pipelines.builder.controls import controls_of, texts_from
 from pipelines.catalogue import Catalogue
 from pipelines.engine import jobs
+from pipelines.forms.options import controls_of, texts_from
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Pipeline
 from pipelines.revisions import problems_of, stock_pipelines

@@ -94,3 +94,15 @@ def test_play_goes_on_to_a_page_of_ours_only(console, dialog):
 
     assert after("/jobs/") == "/jobs/"
     assert after("//elsewhere.test/") == "/projects/test-project/"
+
+
+def test_a_dialog_that_was_opened_before_an_edit_does_not_override_it(console, attached, dialog):
+    form = console.get(dialog).form()
+    attached(step("counting", to=5), step("store"))
+    console.post(dialog, **form)
+    assert Job.objects.get().plan["options"] == Attachment.objects.get().options == {}
+
+
+def test_an_address_is_asked_for_in_the_dialog_since_a_property_opens_no_private_host(console, attached):
+    note = console.get(attached(step("web-selector", start_url="${project.start_url}"))).all("[id$=start_url-help]")[0]
+    assert "type the value here" in note and "never from a property" in note

@@ -1,4 +1,7 @@
-"""A step's options as the controls of its form, and back. They hold text as the file does, placeholders and all."""
+"""A step's options as controls, and back: the one editor that the builder and the play dialog share.
+
+Controls hold text as a file does, placeholders and all. templates/pipelines/option.html draws one.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,9 +11,10 @@ from typing import Literal
 from django import forms
 
 from pipelines.sdk.definition import Step
-from pipelines.sdk.fields import ListField, PatternField, ResourceField, SecretField
+from pipelines.sdk.fields import AddressField, ListField, PatternField, ResourceField, SecretField
 from pipelines.sdk.options import as_texts, member_field
 from pipelines.sdk.tasks import Task
+from projects.db.storable import storable_text
 
 _ACRONYMS = re.compile(r"(?i)\b(ur[il]|xml|html|css|sql|json|ca)(?=s?\b)")
 
@@ -28,6 +32,36 @@ class Control:
     choices: dict[str, str] = field(default_factory=dict)
     suggests: str = ""  # What of the project's it may name: `secrets`, `resources` or `properties`. Or `pipelines`.
     is_code: bool = False
+    is_address: bool = False
+    key: str = ""  # Its name in a form that is posted whole.
+    disabled: bool = False
+    notes: list[str] = field(default_factory=list)
+    override: list[str] | None = None  # What a project's panel puts in its place.
+    written: "Control | None" = None  # What the pipeline says, if this shows a panel's override.
+
+    @property
+    def id(self) -> str:
+        return f"play-{self.key}" if self.key else f"option-{self.name}"
+
+    @property
+    def posted(self) -> list[str]:
+        """What a browser sends for it while it is untouched."""
+        if self.kind == "checkbox":
+            return ["on"] if self.value == "true" else []
+        if self.kind == "choices":
+            return [choice for choice in self.choices if choice in self.texts]
+        return [self.value.replace("\r\n", "\n")]
+
+    def read(self, entered: Sequence[str]) -> list[str]:
+        """Return the option's texts for what a browser sent. An untouched control keeps its own, exactly."""
+        texts = [storable_text(text).replace("\r\n", "\n") for text in entered]
+        if texts == self.posted:
+            texts = self.texts
+        elif self.kind == "checkbox" and texts in ([], ["on"]):
+            texts = ["true" if texts else "false"]
+        elif self.kind == "list":
+            texts = [line for text in texts for line in text.split("\n") if line.strip()]
+        return [text for text in texts if text]
 
     @property
     def value(self) -> str:
@@ -64,6 +98,7 @@ def controls_of(task: type[Task], step: Step, errors: Mapping[str, str] = {}) ->
                 choices=choices and choices | {text: text for text in texts if text not in choices},
                 suggests="pipelines" if (task.name, name) == ("include", "pipeline") else _suggests(option),
                 is_code=isinstance(member_field(option), PatternField),
+                is_address=isinstance(member_field(option), AddressField),
             )
         )
     return controls
@@ -80,14 +115,11 @@ def is_required(form: forms.Form, name: str) -> bool:
 
 
 def texts_from(task: type[Task], name: str, entered: Sequence[str]) -> list[str]:
-    """Return what a file says for what was entered in a control. It says nothing for the default."""
-    form = task.Options({})
-    if name not in form.fields:
+    """Return the texts to write to the file for what was entered in a control, or none for the default."""
+    if not (default := next((each for each in controls_of(task, Step(task.name)) if each.name == name), None)):
         return []
-    if isinstance(form.fields[name], ListField):
-        entered = [line for text in entered for line in text.split("\n") if line.strip()]
-    texts = [text for text in entered if text]
-    return [] if texts == default_of(form, name) else texts or [""]
+    texts = default.read(entered)
+    return [] if texts == default.texts else texts or [""]
 
 
 def _kind(option: forms.Field, texts: list[str]) -> Literal["line", "text", "list", "checkbox", "choice", "choices"]:

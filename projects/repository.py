@@ -231,6 +231,12 @@ def _toggles(write: Write) -> bool:
     return write.effect == Effect.DELETED
 
 
+def reprieve(project_id: int, uris: Iterable[str]) -> None:
+    """Take the marks for removal off these documents. The caller holds the project's row lock."""
+    sql = """UPDATE projects_document SET removing_job = NULL WHERE project_id = %s AND "key" IN ({})"""
+    bulk.query_in(sql, [project_id], map(uri_key, uris))
+
+
 def foresee(project_id: int, groups: Sequence[Sequence[Write]]) -> None:
     """Give each write the effect that it would have, and store nothing."""
     _apply(groups, _heads(project_id, groups), None)

@@ -5,12 +5,13 @@ stopped has removed nothing. It is also judged, and its exports published, befor
 Each phase is recorded before it begins and may be repeated, so a kill changes no verdict.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 
+from pipelines.engine.commit import ItemResult
 from pipelines.engine.context import StoredContext
 from pipelines.models import Job
 from pipelines.sdk.exceptions import JobError
@@ -19,12 +20,22 @@ from pipelines.sdk.tasks import ProjectTask
 from pipelines.sdk.walker import Walker
 from projects import history
 from projects.models import Document, Project, Version
-from projects.repository import Batch, Write
+from projects.repository import Batch, Write, reprieve
 
 GONE = "gone"  # The metadata field by which any selector marks a document that its source no longer has.
 
 # Opens a transaction in which the job is up to date, and at whose end it is saved.
 Changing = Callable[[], AbstractContextManager[Any]]
+
+
+def spare_failed(job: Job, results: Iterable[ItemResult]) -> None:
+    """Keep the documents of items that failed, though the job has cleared them, unless those were not found."""
+    failed = (each.row for each in results if each.walk.failed and not each.walk.writes)
+    reprieve(job.project_id, [row.uri for row in failed if not _is_not_found(row.item.origin)])
+
+
+def _is_not_found(origin: Mapping[str, Any]) -> bool:
+    return origin.get("status") in (404, 410) or bool(origin.get("soft_404"))
 
 
 def _to_hide(job: Job, context: StoredContext) -> QuerySet[Document]:

@@ -8,6 +8,7 @@ from typing import Self
 
 from django.utils.module_loading import import_string
 
+from pipelines.engine.closing import spare_failed
 from pipelines.engine.commit import ItemResult
 from pipelines.engine.context import StoredContext
 from pipelines.engine.rows import ClaimedItem, NewItem, new_item
@@ -112,6 +113,8 @@ class Runner:
 
     def after_writes(self, results: Sequence[ItemResult]) -> None:
         """Runs in the commit, when each write knows its effect and before the rows are recorded."""
+        if self.context.project.removing_jobs and not self.context.dry_run:
+            spare_failed(self.job, results)
 
 
 class ClosingRunner(Runner):

@@ -11,7 +11,7 @@ class Export(models.Model):
     key = models.CharField(max_length=32, unique=True)
     job_id = models.BigIntegerField()
     trial = models.BooleanField(default=False)
-    # Of a file, as it was written. While it is being replaced, either of two may be there.
+    # Of a file, as it was written, if that is known. While it is being replaced, either of two may be there.
     digests = models.JSONField(default=list)
 
     def __str__(self) -> str:

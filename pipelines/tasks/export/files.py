@@ -81,7 +81,7 @@ class ExportFile(Export):
     def _own(self, target: Path) -> ExportRow | None:
         """Return the record of the file that is there. Refuse one that is another project's, or has been changed."""
         export = own_export(self.project.id, target) if target.exists() else None
-        if export and target.stat().st_size and file_digest(target) not in export.digests:
+        if export and export.digests and target.stat().st_size and file_digest(target) not in export.digests:
             raise JobError(f"{target} has been changed since it was exported. Move it, or name another path.")
         return export
 

@@ -15,6 +15,7 @@ from projects.errors import ConflictError, ForbiddenError
 from projects.models import Version
 from projects.repository import Batch
 from tests.support import documents, pipeline_xml, step, work
+from tests.support.loopback import Reply, Site
 
 pytestmark = [pytest.mark.databases, pytest.mark.usefixtures("sample_tasks")]
 OPERATOR = Actor("operator", designs=False)
@@ -122,9 +123,19 @@ def test_a_job_that_would_remove_over_a_third_fails_is_undone_and_goes_on_when_a
     assert {uri: (item.text, item.metadata) for uri, item in documents(project).items()} != before
 
 
-def test_the_refusal_gives_the_errors_of_the_items_that_failed(run):
-    job = run(step("clear-project"), step("counting", to=20), step("misbehave", uri="/2"), step("store"))
-    assert "1: RuntimeError: cannot take this (such as /2)" in job.error
+def test_the_document_of_an_item_that_failed_stays_unless_its_source_says_that_it_is_gone(run, project):
+    paths = [f"/{number}" for number in range(8)]
+    site = Site({"/": Reply("".join(f'<a href="{path}">A page</a>' for path in paths))})
+    site.routes |= {path: Reply(f"<title>{path}</title>") for path in paths}
+    crawl = step("clear-project"), step("web-selector", start_url=site.url, retries=0), step("store")
+    try:
+        run(*crawl, allow_removal=True)
+        site.routes |= {"/1": Reply(status=503), "/2": Reply(status=404)}
+        assert run(*crawl).hidden == 1 and f"{site.origin}/1" in documents(project)
+        site.routes |= dict.fromkeys(paths, Reply(status=404))
+        assert "7: HTTP 404 Not Found" in run(*crawl).error
+    finally:
+        site.stop()
 
 
 def test_new_documents_do_not_make_up_for_those_that_go(run, put):

@@ -2,8 +2,10 @@
 
 import json
 import shutil
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.conf import settings
 
 from pipelines import retention
@@ -118,14 +120,16 @@ def test_a_file_is_left_alone_if_the_job_reads_it_or_it_was_edited(run, export):
 
 
 def as_released(path):
-    """Version 0.1.0 wrote the same files, and kept no record of them."""
+    """Version 0.1.0 wrote the same files, and kept no record of them but its jobs."""
     Export.objects.all().delete()
     shutil.rmtree(path / ".cpf", ignore_errors=True)
+    import_module("pipelines.migrations.0005_owners_of_earlier_exports").note_exports(apps, None)
 
 
 @pytest.mark.parametrize("export", PATHS, indirect=True)
 def test_an_export_of_the_released_version_is_guarded_and_replaced(run, export, tmp_path):
     as_released(export.path)
+    assert "is an export of" in run(*fill(12), export(), into=Project.objects.create(name="Typo")).error
     assert run(export(uri="^/1")).was_refused
     assert run(step("counting", to=13), step("stamp"), step("store"), export()).status == "finished"
     assert not list(tmp_path.rglob("set-aside"))

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from django.db.models import Count, Min
 
 from pipelines.models import Job
+from pipelines.websites.crawler.growth import growth_warning
 
 
 def _state(job: Job) -> str:
@@ -18,10 +19,21 @@ def _state(job: Job) -> str:
 @contextmanager
 def progress_bar(job: Job) -> Iterator[Callable[[Job], None]]:
     """Yield a function that shows the job's progress: a bar on a terminal, or else a line every ten seconds."""
-    shown = time.monotonic()
+    shown = looked = time.monotonic()
+    warned: set[str] = set()
+
+    def warn(job: Job, say: Callable[[str], None]) -> None:
+        """Name each family of URLs that keeps growing, once."""
+        nonlocal looked
+        if time.monotonic() - looked > 5:
+            looked = time.monotonic()
+            if (warning := growth_warning(job)) and (subject := warning.partition(": ")[0]) not in warned:
+                warned.add(subject)
+                say(printable(warning))
 
     def line(job: Job) -> None:
         nonlocal shown
+        warn(job, lambda warning: print(warning, file=sys.stderr))
         if time.monotonic() - shown > 10:
             shown = time.monotonic()
             print(_state(job), file=sys.stderr)
@@ -37,9 +49,12 @@ def progress_bar(job: Job) -> Iterator[Callable[[Job], None]]:
     # With no thread to refresh it, the workers can be forked.
     with Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bar:
         task = bar.add_task(_state(job))
-        yield lambda job: bar.update(
-            task, description=_state(job), completed=job.ended, total=job.total or None, refresh=True
-        )
+
+        def redraw(job: Job) -> None:
+            warn(job, lambda warning: bar.console.print(warning, markup=False, highlight=False))
+            bar.update(task, description=_state(job), completed=job.ended, total=job.total or None, refresh=True)
+
+        yield redraw
 
 
 def summary(job: Job, resuming: str) -> str:

@@ -22,6 +22,7 @@ from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.report import REPORT
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.models import MappedUrl, SiteMigration
+from pipelines.websites.partial import end_crawl
 from pipelines.websites.readers.reconciliation import lines_of
 from pipelines.websites.readers.wordpress.wxr import home_in
 from pipelines.websites.tasks.plan import decisions_in
@@ -31,7 +32,7 @@ from projects.models import Project
 
 class Command(JobCommand):
     help = "Move a site to static HTML, Hugo or WordPress. Exits 0 if all went well, and 3 if some URLs failed."
-    resuming = "run the same command again"
+    resuming = "run the same command again. To export a crawl as it stands, add --partial"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -43,6 +44,7 @@ class Command(JobCommand):
         parser.add_argument("--decisions", type=Path, metavar="FILE", help="the edited manifest, as CSV or Excel")
         parser.add_argument("--offline", action="store_true", help="start from the stored sources, with no crawl")
         parser.add_argument("--restart", action="store_true", help="begin anew, even if the last run was interrupted")
+        parser.add_argument("--partial", action="store_true", help="export the interrupted crawl as it stands")
         parser.add_argument("--site-url", metavar="URL", help="where the new site will be")
         parser.add_argument("--media-url", metavar="URL", help="for WordPress: where media/ will be hosted")
         parser.add_argument("--include-private", action="store_true", help="also export what a stranger cannot fetch")
@@ -77,7 +79,14 @@ class Command(JobCommand):
             own_export(project.pk, folder, record.project)
         free_abandoned_lock(project)
         given, offline, allowed = named | overrides, options["offline"], options["allow_removal"]
-        if not options["restart"] and (job := migrating.interrupted(project, pipeline, given, offline=offline)):
+        job = None if options["restart"] else migrating.interrupted(project, pipeline, given, offline=offline)
+        if options["partial"]:
+            if not job:
+                raise CpfError(
+                    "There is no interrupted crawl to export. Add --partial to the command that you stopped."
+                )
+            job = end_crawl(job, actor, this_command(), allow_removal=allowed)
+        elif job:
             began = f"{localtime(job.created_at):%Y-%m-%d %H:%M}"
             print(f"Continuing job {job.pk} of {began}. To begin anew, give --restart.", file=sys.stderr)
             job = carry_on(job, allow_removal=allowed)

@@ -68,7 +68,7 @@ class Contents:
     lines: set[str]  # Its text, apart from links and controls.
     media: set[str]
     links: set[str]  # To other paths or records than its own.
-    headlines: set[str]  # Those of `links` that are headings, as in a list of posts.
+    headlines: set[str]  # Links that are headings, and the headings of list items, as in a list of posts.
     has_editor: bool
     has_password: bool
 
@@ -86,7 +86,8 @@ class Contents:
             lines={line for text in cast("list[str]", html.xpath(PROSE)) if (line := " ".join(text.split()))},
             media={element.attr("src") or "" for element in html.select(MEDIA)},
             links=targets("a[href]"),
-            headlines=targets(":is(h1, h2, h3, h4) a[href]"),
+            headlines=targets(":is(h1, h2, h3, h4) a[href]")
+            | {each.text for each in html.select("li :is(h2, h3, h4)")},
             has_editor=html.select_one("textarea") is not None,
             has_password=html.select_one("input[type=password i]") is not None,
         )

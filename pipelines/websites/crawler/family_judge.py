@@ -108,7 +108,8 @@ class FamilyJudge:
         if not (cues.action or cues.action_word):
             return None
         if FEED_START.search(file.content, 0, 1000):
-            return FEED if self._crawl.site_info.get("migrating") else None
+            is_main = file.origin["referrer"] == self._crawl.scope.landing and "comment" not in file.uri
+            return FEED if self._crawl.site_info.get("migrating") and not is_main else None
         offered = "attachment" in file.origin["headers"].get("content-disposition", "")
         signs = cues.nofollow + ("noindex" in robots_of(file)) + (file.media_type == "text/plain") - offered
         return VIEW if cues.action and signs > 0 and (cues.is_variant or file.media_type == "text/plain") else None

@@ -8,6 +8,7 @@ from typing import Any
 
 from pipelines.sdk import Item, JobError
 from pipelines.websites.crawler.crawl import Crawl
+from pipelines.websites.crawler.inventory import NOT_FETCHED
 from pipelines.websites.crawler.loader import CrawlLoader
 from pipelines.websites.crawler.scope import names_a_file
 
@@ -29,11 +30,12 @@ def mark_gone(crawl: Crawl) -> int:
         # Some sites tell a stranger that their private pages do not exist.
         if crawl.credentials.given or not document.metadata.get("private")
     }
-    gone = []
+    gone, partial = [], crawl.job.partial
     for row in crawl.job.report():
+        partial = partial or row.note == NOT_FETCHED
         if unmet.pop(row.uri, None) is not None and _says_gone(crawl, row.uri, row.origin):
             gone.append(row.uri)
-    if not (crawl.job.partial or crawl.options["max_pages"] or crawl.options["max_depth"] is not None):
+    if not (partial or crawl.options["max_pages"] or crawl.options["max_depth"] is not None):
         gone += _ask_after(crawl, _in_scope(crawl, unmet))
     for start in range(0, len(gone), BATCH):
         project.store(_marked(project.load(gone[start : start + BATCH])))

@@ -17,11 +17,13 @@ from projects.db import bulk
 from projects.db.storable import uri_key
 
 Status = SiteUrl.Status
+NOT_FETCHED = str(Reason.NOT_FETCHED.label)
 _LEFT_OUT = {
     OTHER_HOST: Reason.OTHER_HOST,
     MADE_UP: Reason.PROBE,
     UNWRITTEN: Reason.UNWRITTEN,
     FEED: Reason.FEED,
+    NOT_FETCHED: Reason.NOT_FETCHED,
     SMALLER_SIZE: Reason.SMALLER_SIZE,
     **dict.fromkeys((VIEW, COMBINATION, INNER_LIST, API), Reason.MACHINERY),
 }
@@ -35,13 +37,17 @@ def take_inventory(rows: Iterable[ReportRow], stored: Mapping[str, bool]) -> dic
     """
     met: dict[str, SiteUrl] = {}
     passed: dict[str, SiteUrl] = {}  # What a row tells of other URLs, which holds unless they have rows too.
+    stopped = False
     for row in rows:
+        stopped = stopped or row.note == NOT_FETCHED
         found, end = _outcome(row), row.origin.get("location", row.uri)
         redirect = SiteUrl(status=Status.REDIRECTED, location=end, referrer=found.referrer)
         if row.error and stored.get(end) is False and _is_outage(row):
             found.status, found.reason = Status.STORED, Reason.EARLIER_COPY
             found.note = f"From an earlier crawl. This one failed: {row.error}"
             passed[end] = found
+        elif row.note == NOT_FETCHED and stored.get(end) is False:
+            found = SiteUrl(reason=Reason.EARLIER_COPY, note="From an earlier crawl. This one was stopped before it.")
         elif row.error:
             redirect = found
         if end != row.uri:
@@ -53,7 +59,7 @@ def take_inventory(rows: Iterable[ReportRow], stored: Mapping[str, bool]) -> dic
     # The links of a page that did not answer were not followed, so nothing can be concluded from what was not met.
     outage = any(each.reason == Reason.EARLIER_COPY and not names_a_file(url) for url, each in met.items())
     for url in stored.keys() - met.keys():
-        if outage and not stored[url]:
+        if (outage or stopped) and not stored[url]:
             met[url] = SiteUrl(reason=Reason.EARLIER_COPY, note="From an earlier crawl. This one did not reach it.")
         else:
             met[url] = SiteUrl(status=Status.DROPPED, reason=Reason.GONE if stored[url] else Reason.UNREACHED)
@@ -68,6 +74,7 @@ def _outcome(row: ReportRow) -> SiteUrl:
         found.status, found.location = Status.REDIRECTED, row.origin.get("view_of", found.referrer)
     elif row.status == "omitted" or row.note in _LEFT_OUT:
         found.status, found.reason, found.note = Status.DROPPED, _LEFT_OUT.get(row.note, Reason.LEFT_OUT), row.note
+        found.note = "" if row.note == NOT_FETCHED else row.note  # That reason has words of its own.
     elif row.bin != "output":
         found.status, found.reason = Status.DROPPED, Reason.BINNED
         found.note = row.note or f"The pipeline sent it to the bin {row.bin!r}."

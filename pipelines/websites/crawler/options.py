@@ -60,11 +60,18 @@ class CrawlOptions(forms.Form):
     asset_hosts = ListField(
         AddressField(), help_text="Other hosts to take images, styles and files from, such as https://cdn.example.org/."
     )
+    other_hosts = forms.ChoiceField(
+        initial="auto",
+        choices=[("auto", "If the site is public"), ("always", "Always"), ("never", "Never")],
+        help_text="Whether embedded pictures and files (in a migration) and scripts may come from any public host.",
+    )
     ignore_parameters = ListField(
         help_text="Query parameters to drop, besides session ids and tracking parameters. A name may hold *."
     )
     keep_parameters = ListField(help_text="Query parameters to keep, although they look like session ids or tracking.")
-    detect_traps = forms.BooleanField(initial=True, help_text="Give up endless calendars and paths that repeat.")
+    detect_traps = forms.BooleanField(
+        initial=True, help_text="Leave out endless calendars, repeating paths, and views such as edit or print."
+    )
     detect_soft_404 = forms.BooleanField(
         initial=True, help_text='Learn the site\'s "not found" page from two made-up addresses, and fail its copies.'
     )
@@ -73,6 +80,15 @@ class CrawlOptions(forms.Form):
     )
     mark_gone = forms.BooleanField(
         initial=True, help_text="Set gone in the metadata of stored documents that the site says it no longer has."
+    )
+
+    scripts = forms.ChoiceField(
+        initial="never",
+        choices=[("never", "Never"), ("auto", "Where they add content"), ("always", "On every page")],
+        help_text="Whether to run pages' scripts in Chromium, and take the pages as they are drawn.",
+    )
+    read_only_posts = ListField(
+        PatternField(), help_text="URLs to which scripts may POST, since that only reads. GraphQL queries always may."
     )
 
     concurrency = forms.IntegerField(

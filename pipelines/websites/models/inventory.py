@@ -19,6 +19,7 @@ class Reason(models.TextChoices):
     PROBE = "probe", ""
     BINNED = "binned", ""
     EARLIER_COPY = "earlier-copy", ""
+    NOT_FETCHED = "not-fetched", "Not fetched: the crawl was stopped before its end."
     GONE = "gone", "No longer on the site."
     UNREACHED = "unreached", "The crawl no longer reaches it."
     # What planning finds.

@@ -8,11 +8,11 @@ from django.utils import timezone
 
 from pipelines.exports.ownership import spare
 from pipelines.http.urls import absolute
-from pipelines.models import Job
+from pipelines.models import Job, Omission
 from pipelines.sdk import Condition, Item, JobError, Project, ProjectTask
 from pipelines.sdk.definition import Definition, Step
 from pipelines.sdk.options import clean_options
-from pipelines.websites.crawler.inventory import save_inventory, take_inventory
+from pipelines.websites.crawler.inventory import NOT_FETCHED, save_inventory, take_inventory
 from pipelines.websites.models import Site
 from pipelines.websites.planning.removals import crawl_removal
 from pipelines.websites.tasks.crawl import WebSelector
@@ -86,6 +86,7 @@ class RecordCrawl(ProjectTask):
             "start_url": absolute(options["start_url"]),
             "spelling": {name: options[name] for name in _SPELLING_OPTIONS},
             "job_id": self.job.id,
+            "partial": Omission.objects.filter(job=self.job.id, reason=NOT_FETCHED).exists(),
             "crawled_at": timezone.now(),
         }
         with transaction.atomic():

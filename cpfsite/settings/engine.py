@@ -43,6 +43,7 @@ CPF_WORKERS = max(2, os.cpu_count() or 2)
 CPF_MAX_DOCUMENT_BYTES = parsed("CPF_MAX_DOCUMENT_MB", int, "64") * 2**20
 CPF_MAX_WORKER_BYTES = parsed("CPF_MAX_WORKER_MB", int, "2048") * 2**20
 CPF_MAX_ITEMS = parsed("CPF_MAX_ITEMS", int, "10000000")
+CPF_CHROMIUM = parsed("CPF_CHROMIUM", str, "")
 CPF_ITEM_SECONDS = parsed("CPF_ITEM_SECONDS", float, "300")
 CPF_LEASE_SECONDS = parsed("CPF_LEASE_SECONDS", float, "20")
 CPF_RETENTION_DAYS = parsed("CPF_RETENTION_DAYS", float, "30")

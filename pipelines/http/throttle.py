@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 
 from pipelines.http.messages import Response
 from pipelines.sdk.context import Shared
@@ -15,10 +16,13 @@ NARROWEST_GAP = 0.02
 
 
 class Throttle:
-    """Times are by the wall clock, since workers on several machines share them."""
+    """Times are by the wall clock, since workers on several machines share them.
 
-    def __init__(self, shared: Shared, delay: float) -> None:
-        self.delay = delay
+    Only the answers from URLs that it `heeds` can slow the job down.
+    """
+
+    def __init__(self, shared: Shared, delay: float, heeds: Callable[[str], bool] = lambda url: True) -> None:
+        self.delay, self._heeds = delay, heeds
         self._shared = shared
         self._paused_until = self._read_at = self._gap = self._last_start = 0.0
         self._turn: float | None = None
@@ -51,7 +55,7 @@ class Throttle:
 
     def heed(self, response: Response) -> None:
         """Slow down when the server says that it is busy, and recover as it answers."""
-        if response.status in WIDEST_GAP:
+        if response.status in WIDEST_GAP and self._heeds(response.url):
             self._gap = max(self._gap, min(2 * self._gap + NARROWEST_GAP, WIDEST_GAP[response.status]))
             if 0 < (asked := response.retry_after or 0) <= MAX_PAUSE:
                 self.hold(asked)

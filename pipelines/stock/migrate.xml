@@ -4,6 +4,7 @@
   <!-- Crawl. What is as it was last time is not stored again, since the next stages have reworked it. -->
   <step task="web-selector">
     <option name="start_url">${project.start_url}</option>
+    <option name="scripts">auto</option>
   </step>
   <step task="source-changed">
     <on outcome="no" bin="output"/>

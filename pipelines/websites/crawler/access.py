@@ -14,6 +14,7 @@ from pipelines.websites.crawler.detection import withholds
 from pipelines.websites.crawler.fetcher import Exchange
 from pipelines.websites.crawler.login_form import LOGIN_WORD, find_login_form
 from pipelines.websites.crawler.redirects import RedirectChain
+from pipelines.websites.crawler.routes import split_route
 
 Fetch = Callable[[], Exchange[tuple[RedirectChain, Item | None]]]
 MAX_TRIES = 4
@@ -128,21 +129,24 @@ def is_private(crawl: Crawl, item: Item) -> Exchange[bool]:
     if origin_of(item.uri) not in crawl.scope.origins:
         return False
     headers = crawl.credentials.strangers_headers(item.uri) | crawl.referer(item.uri, item.origin.get("referrer"))
-    response = yield Request(item.uri, headers, "GET" if item.is_page else "HEAD")
+    response = yield Request(split_route(item.uri)[0], headers, "GET" if item.is_page else "HEAD")
     if response.status in (405, 501):
         response = yield Request(item.uri, headers)
     if response.status in PASSING_STATUSES and response.status != 500:  # Old scripts crash without a user.
         response.raise_for_status()
-    private = _differs(item, response)
+    private = _differs(crawl, item, response)
     if private and not crawl.has_witness and _is_refusal(crawl, response):
         crawl.shared.set("witness", item.uri)
         crawl.has_witness = True
     return private
 
 
-def _differs(item: Item, strangers: Response) -> bool:
+def _differs(crawl: Crawl, item: Item, strangers: Response) -> bool:
     if not strangers.ok or (strangers.media_type or item.media_type) != item.media_type:
         return True
     if not item.is_page or strangers.body == item.content:
         return False
-    return withholds(Item(item.uri, strangers.body, item.content_type).html, item.html)
+    theirs = Item(item.uri, strangers.body, strangers.headers.get("content-type", item.content_type))
+    if "drawn" in item.origin:
+        crawl.run_scripts(theirs, as_stranger=True)
+    return withholds(theirs.html, item.html)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from functools import cached_property
 from math import inf
 from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any, Self, TypedDict
@@ -17,17 +18,20 @@ from pipelines.http.messages import MEGABYTE, Request, Response
 from pipelines.http.throttle import Throttle
 from pipelines.http.transport import USER_AGENT, Settings, Transport
 from pipelines.http.urls import Cleaner, absolute, origin_of
-from pipelines.sdk import JobContext, JobError
+from pipelines.models import Job
+from pipelines.sdk import Item, JobContext, JobError
 from pipelines.sdk.context import SharedUnder
 from pipelines.websites.crawler.credentials import Credentials
 from pipelines.websites.crawler.detection import PageFingerprint
 from pipelines.websites.crawler.login_form import COMMAND_URL, LOGOUT_URL
 from pipelines.websites.crawler.robots import DISALLOWED, Robots
+from pipelines.websites.crawler.routes import split_route
 from pipelines.websites.crawler.scope import Scope
 from pipelines.websites.crawler.session import Session
 from pipelines.websites.crawler.traps import malformed
 
 if TYPE_CHECKING:
+    from pipelines.websites.crawler.browser.scripts import Scripts
     from pipelines.websites.readers.reading import Reading
 
 LOGOUT = "A link that logs out"
@@ -45,6 +49,7 @@ class SiteInfo(TypedDict, total=False):
     catch_all: bool  # It shows its start page there.
     usual: dict[str, Any]  # The start page's robots, title and canonical link, which are no sign on another page.
     migrating: bool  # The crawl is for a migration, which has no use for feeds or a picture's smaller sizes.
+    other_hosts: bool  # Pictures, files and scripts may come from any public host.
     recrawl: bool  # The project had documents before.
 
 
@@ -60,17 +65,19 @@ class Crawl:
         self.credentials = Credentials(options, self.scope)
         self.shared = SharedUnder(job.shared, f"web-{crc32(start.encode()):x}")  # A job may have several crawls.
         self._resources = ExitStack()
+        self.slots = int(options["concurrency"])  # This worker's share of them, once it loads.
+        self.max_bytes = int(min((options["max_megabytes"] or inf) * MEGABYTE, settings.CPF_MAX_DOCUMENT_BYTES))
         self._settings = Settings(
             timeout=options["timeout"] * TRANSFER_IN_TIMEOUTS,
             patience=options["timeout"],
-            max_bytes=int(min((options["max_megabytes"] or inf) * MEGABYTE, settings.CPF_MAX_DOCUMENT_BYTES)),
+            max_bytes=self.max_bytes,
             user_agent=options["user_agent"] or USER_AGENT,
             ca_file=self._authority_file(),
             proxy=options["proxy"],
         )
-        self.transport: Transport[Any] = Transport(job.reach.allows, self._settings)
+        self.transport = self.new_transport()
         self._resources.callback(self.transport.close)
-        self.throttle = Throttle(self.shared, options["delay"] or 0)
+        self.throttle = Throttle(self.shared, options["delay"] or 0, lambda url: not self.scope.is_foreign(url))
         self.session = Session(options, self.credentials, self.shared, self._client)
         self.robots = Robots(self.shared, self._settings.user_agent, self._fetch_robots)
         self.site_info = SiteInfo()
@@ -78,6 +85,7 @@ class Crawl:
         # URLs that this worker has had whole. A redirect to one of them needs no second fetch.
         self.arrived: set[str] = set()
         self.has_witness = False
+        self._scripts: Scripts | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -95,8 +103,30 @@ class Crawl:
         if self.options["robots"] == "obey":
             self.throttle.delay = max(self.throttle.delay, self.robots.rules(url).delay)
 
-    def skip_reason(self, url: str, *, anywhere: bool) -> str | None:
-        """Why a URL must not be fetched, if there is a reason."""
+    @cached_property
+    def is_for_a_migration(self) -> bool:
+        """Whether the job records its crawl. Asking the plan also serves users' saved copies of the pipeline."""
+        plan = Job.objects.filter(pk=self.job.id).values_list("plan", flat=True).first()
+        return bool(plan) and any(step["task"] == "record-crawl" for step in plan["definition"]["steps"])
+
+    def new_transport(self) -> Transport[Any]:
+        return Transport(self.job.reach.allows, self._settings)
+
+    def run_scripts(self, page: Item, *, as_stranger: bool = False) -> None:
+        """Replace a fetched page by what its scripts draw, if the options and the page call for that."""
+        if self.options["scripts"] == "never" or not page.is_page:
+            return
+        if self._scripts is None:
+            from pipelines.websites.crawler.browser.scripts import Scripts
+
+            self._scripts = Scripts(self)
+            self._resources.callback(self._scripts.close)
+        self._scripts.run(page, as_stranger=as_stranger)
+
+    def skip_reason(self, url: str, *, anywhere: bool, borrowed: bool = False) -> str | None:
+        """Return why a URL must not be fetched, if there is a reason. A `borrowed` one may be on any host."""
+        if borrowed and self.scope.is_foreign(url):
+            return self.scope.exclusion(url) or (None if self.robots_allow(url) else DISALLOWED)
         return (
             (self.reading.skip_reason(url) if self.reading else None)
             or self.scope.skip_reason(url, anywhere=anywhere)
@@ -109,7 +139,7 @@ class Crawl:
     def robots_allow(self, url: str) -> bool:
         if self.reading and not self.reading.may_fetch(url):
             return True
-        return self.options["robots"] == "ignore" or self.robots.rules(url).allow(url)
+        return self.options["robots"] == "ignore" or self.robots.rules(url).allow(split_route(url)[0])
 
     def request(self, url: str, headers: Mapping[str, str] = {}, cookies: Sequence[str] | None = None) -> Request:
         """A request as the job's user. Other hosts than the site's get no cookie and no credential."""
@@ -131,7 +161,7 @@ class Crawl:
     def _fetch_robots(self, url: str) -> Response:
         with self._client() as client:
             for _ in range(MAX_REDIRECTS):
-                response = client.send(self.request(url), self.options["retries"])
+                response = client.send(self.request(url), 0 if self.scope.is_foreign(url) else self.options["retries"])
                 if response.location is None or self.scope.is_foreign(url := destination(response)):
                     break
         return response

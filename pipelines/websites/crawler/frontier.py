@@ -22,6 +22,7 @@ from pipelines.websites.crawler.extras import extras_in, icons_in
 from pipelines.websites.crawler.family_judge import FamilyJudge
 from pipelines.websites.crawler.fetcher import Exchange
 from pipelines.websites.crawler.login_form import logout_links
+from pipelines.websites.crawler.other_hosts import media_among
 from pipelines.websites.crawler.redirects import probe
 from pipelines.websites.crawler.scope import names_a_file
 
@@ -80,7 +81,9 @@ class Frontier:
             del onward[url]
         self._offered.update(onward)
         items = [Item(url, origin=origin | {"embedded": True} if url in assets else origin.copy()) for url in onward]
-        if len(items) > len(assets) and item.is_page and self._crawl.options["detect_traps"]:
+        if item.is_page and self._crawl.site_info.get("migrating") and self._crawl.site_info.get("other_hosts"):
+            items += self._borrowed(item, found, base, origin)
+        if len(onward) > len(assets) and item.is_page and self._crawl.options["detect_traps"]:
             return self._without_closed_families(item, items, base, encoding)
         return items
 
@@ -145,6 +148,17 @@ class Frontier:
                 self._crawl.job.omit(each.uri, reason, cues.base)
         return kept
 
+    def _borrowed(self, page: Item, found: references.References, base: str, origin: dict[str, Any]) -> Iterator[Item]:
+        """The pictures and files that a page embeds from other hosts."""
+        crawl = self._crawl
+        for url in sorted(
+            filter(None, (resolve(base, reference) for reference in media_among(found.embedded, page.html)))
+        ):
+            if url not in self._offered and crawl.scope.is_foreign(url):
+                self._offered.add(url)
+                if not crawl.skip_reason(url, anywhere=True, borrowed=True):
+                    yield Item(url, origin=origin | {"embedded": True, "borrowed": True})
+
     def _drop_extras(self, page: Item, found: references.References, base: str, encoding: str | None) -> None:
         is_start = page.uri == self._crawl.scope.landing
         extras = extras_in(page.html, keep_feed=is_start) if page.is_page else icons_in(found.embedded)
@@ -181,7 +195,7 @@ class Frontier:
                 found.linked |= references.in_scripts(item.html)
                 if "javascript_shell" not in item.metadata and is_javascript_shell(item.html):
                     item.metadata["javascript_shell"] = True
-                    self._crawl.log.warning("%s is an empty shell: JavaScript, which is not run, fills it.", item.uri)
+                    self._crawl.log.warning("%s is an empty shell, which only its scripts would fill.", item.uri)
             return found
         if item.media_type == "text/css" or (item.media_type == "text/plain" and item.uri.endswith(".css")):
             return references.in_stylesheet(item.text)

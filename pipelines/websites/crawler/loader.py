@@ -18,7 +18,7 @@ from pipelines.websites.crawler.fetcher import Exchange, Fetcher
 from pipelines.websites.crawler.frontier import Frontier
 from pipelines.websites.crawler.page_fetch import FOUND_BY, PageFetch
 from pipelines.websites.crawler.redirects import is_large
-from pipelines.websites.crawler.scope import names_a_file
+from pipelines.websites.crawler.scope import OTHER_HOST, names_a_file
 from pipelines.websites.crawler.startup import CrawlStartup
 
 # Stored pages are read a few at a time, which is faster. Files may be huge, so each is read when its turn comes.
@@ -32,6 +32,7 @@ class CrawlLoader(Loader):
 
     def __init__(self, crawl: Crawl, slots: int) -> None:
         self._crawl, self._frontier = crawl, Frontier(crawl)
+        crawl.slots = slots
         self._queue: deque[Item] = deque()
         self._fetcher: Fetcher[Item] = Fetcher(crawl.transport, crawl.throttle, slots, self._next)
         self._stored: dict[str, Item | None] = {}
@@ -75,7 +76,10 @@ class CrawlLoader(Loader):
             # A retried item still carries what its last fetch learnt.
             item.origin = {name: item.origin[name] for name in (*FOUND_BY, "failures") if name in item.origin}
             fetch = PageFetch(self._crawl, item, self._find_stored)
-            yield from self._sample(fetch, cues) if (cues := self._frontier.cues(item)) else fetch.run()
+            if "borrowed" in item.origin:
+                yield from _borrow(fetch)
+            else:
+                yield from self._sample(fetch, cues) if (cues := self._frontier.cues(item)) else fetch.run()
             if fetch.final_item is not item:
                 item.found.extend([_handed_on(fetch.final_item, item)] if fetch.final_item else [])
                 raise _redirected(fetch.chain.url)
@@ -152,6 +156,16 @@ class CrawlLoader(Loader):
             return ItemError(f"{error}, and the server asks for a longer wait than {MAX_PAUSE} s")
         item.origin["failures"] = failures
         return Postpone(wait, str(error))
+
+
+def _borrow(fetch: PageFetch) -> Exchange[None]:
+    """Fetch a file from another host. If that fails, the site has not: its pages go on naming the file where it is."""
+    try:
+        yield from fetch.run()
+    except (FetchError, ItemError) as error:
+        fetch.crawl.log.warning("%s is left on its host: %s", fetch.item.uri, error)
+        fetch.item.origin = {"referrer": fetch.item.origin["referrer"]}
+        raise Skip(OTHER_HOST) from None
 
 
 def _handed_on(final_item: Item, redirect: Item) -> Item:

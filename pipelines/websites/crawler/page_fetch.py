@@ -19,8 +19,8 @@ from pipelines.websites.crawler.scope import OTHER_HOST, names_a_file
 
 # How an item was found, which the end of its redirects inherits.
 FOUND_BY = (
-    "referrer", "depth", "embedded", "listed", "vouched", "link", "view_of", "offers", "echoes", "referrer_checksum",
-    "empty_run", "via",
+    "referrer", "depth", "embedded", "borrowed", "listed", "vouched", "link", "view_of", "offers", "echoes",
+    "referrer_checksum", "empty_run", "via",
 )  # fmt: skip
 UNKEPT_HEADERS = re.compile(
     r"cookie|auth|token|session|api-?key|^(?:date|connection|keep-alive|accept-ranges|content-length)$|-encoding$"
@@ -62,6 +62,7 @@ class PageFetch:
             self._fail(chain.response)
             return
         if self.final_item.is_page:
+            self._draw(self.final_item)
             self._judge_page(self.final_item)
         if crawl.credentials.given:
             yield from self._mark_private(self.final_item)
@@ -87,7 +88,9 @@ class PageFetch:
 
     def skip_reason(self, url: str) -> str | None:
         """Why a redirect to the URL is not followed."""
-        return self.crawl.skip_reason(url, anywhere=self._anywhere or names_a_file(url))
+        return self.crawl.skip_reason(
+            url, anywhere=self._anywhere or names_a_file(url), borrowed="borrowed" in self.item.origin
+        )
 
     def _fill(self, response: Response) -> Item:
         item, chain = self.item, self.chain
@@ -115,6 +118,13 @@ class PageFetch:
             item.metadata["private"] = True
         if put_down:
             self._put_content(item)
+
+    def _draw(self, page: Item) -> None:
+        if self.crawl.scope.is_foreign(page.uri):
+            raise Skip(OTHER_HOST)
+        self.crawl.run_scripts(page)
+        if "drawn" in page.origin:
+            page.origin["checksum"] = crc32(page.content)
 
     def _judge_page(self, page: Item) -> None:
         if access.is_login_page(page) and not access.mentions_login(self.item.uri):
@@ -170,6 +180,9 @@ class StartPageFetch(PageFetch):
 
     def page_skip_reason(self, url: str) -> str | None:
         return None
+
+    def _draw(self, page: Item) -> None:
+        """That waits until the site's CMS and its address are known."""
 
 
 @lru_cache(maxsize=512)

@@ -11,6 +11,7 @@ from pipelines.http.urls import origin_of
 from pipelines.sdk import Item, Source
 from pipelines.websites.crawler.crawl import Crawl
 from pipelines.websites.crawler.fetcher import Exchange
+from pipelines.websites.crawler.routes import split_route
 
 MADE_UP = "CPF's own probe of how the site answers an unknown address"
 NO_SUCH_PAGE = "cpf-no-such-page-7c41e9"
@@ -77,7 +78,7 @@ class RedirectChain:
                 headers |= _conditions(stored)
                 if is_large(stored):
                     stored = Item(stored.uri, origin=stored.origin)
-            response = yield crawl.request(target, headers, self._cookies)
+            response = yield crawl.request(split_route(target)[0], headers, self._cookies)
             if "set-cookie" in response.headers and origin_of(target) in crawl.scope.origins:
                 self._cookies = response.cookies
             if response.location is None:
@@ -116,8 +117,8 @@ def _source_of(stored: Item) -> Source:
 
 
 def _conditions(stored: Item) -> dict[str, str]:
-    """The headers that ask "has this changed?", unless someone has since replaced the source that they describe."""
-    if stored.origin.get("checksum") != crc32(_source_of(stored).content):
+    """The headers that ask "has this changed?", unless scripts or a person replaced the source that they describe."""
+    if "drawn" in stored.origin or stored.origin.get("checksum") != crc32(_source_of(stored).content):
         return {}
     headers = stored.origin.get("headers", {})
     return {asked: headers[name] for name, asked in VALIDATORS.items() if name in headers}

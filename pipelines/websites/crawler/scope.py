@@ -72,9 +72,12 @@ class Scope:
         return self.home + url[len(origin) :] if origin != self.home and origin in self.origins else url
 
     def is_foreign(self, url: str) -> bool:
-        """Whether the URL is on a host that the crawl never contacts."""
+        """Whether the URL is on a host that the options do not name."""
         origin = origin_of(url)
         return origin not in self.origins and origin not in self._asset_origins
+
+    def exclusion(self, url: str) -> str | None:
+        return EXCLUDED if any(pattern.search(url) for pattern in self._exclude) else None
 
     def skip_reason(self, url: str, *, anywhere: bool) -> str | None:
         """Why the URL is out of scope, if it is. Files and what pages embed may be `anywhere` on the site."""
@@ -84,7 +87,7 @@ class Scope:
         url = self.at_home(url)
         if url == self.landing:
             return None
-        if self._exclude and any(pattern.search(url) for pattern in self._exclude):
+        if self._exclude and self.exclusion(url):
             return EXCLUDED
         if anywhere:
             return None

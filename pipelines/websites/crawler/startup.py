@@ -13,14 +13,15 @@ from pipelines.http.throttle import MAX_PAUSE
 from pipelines.http.urls import folder_of, resolve
 from pipelines.sdk import Item, ItemError, JobError, Skip
 from pipelines.websites.crawler.crawl import Crawl, SiteInfo
-from pipelines.websites.crawler.detection import fingerprint, is_javascript_shell, resembles
+from pipelines.websites.crawler.detection import fingerprint, is_javascript_shell, resembles, visible_text
 from pipelines.websites.crawler.evidence import usual_signs
 from pipelines.websites.crawler.fetcher import Exchange, Fetcher
+from pipelines.websites.crawler.other_hosts import may_use_other_hosts
 from pipelines.websites.crawler.page_fetch import StartPageFetch
 from pipelines.websites.crawler.redirects import NO_SUCH_PAGE, RedirectChain, probe
+from pipelines.websites.crawler.routes import PARAMETER, as_crawled
 from pipelines.websites.crawler.scope import OTHER_HOST, names_a_file
 from pipelines.websites.crawler.sitemaps import parse_sitemap
-from pipelines.websites.tasks.record import RecordCrawl, steps_of
 
 MAX_SITEMAPS = 5000
 
@@ -53,18 +54,26 @@ class CrawlStartup:
         [error] = self._complete([self._fetch_start])
         if error:
             crawl.site_info["failure"] = str(error)
-        elif self.final_item and crawl.options["detect_soft_404"]:
-            self._learn_missing(self.final_item)
-        if self.final_item and self.final_item.is_page:
-            crawl.site_info["usual"] = usual_signs(self.final_item)
-        crawl.site_info["migrating"] = bool(steps_of(crawl.job.id, RecordCrawl.name)) if crawl.job.id else False
-        if crawl.site_info["migrating"]:
+        crawl.site_info["migrating"] = crawl.is_for_a_migration
+        if crawl.is_for_a_migration:
             self._read_cms(selecting)
+        if self.final_item:
+            self._study(self.final_item)
         project = crawl.job.project
         crawl.site_info["recrawl"] = any(project.load([crawl.scope.landing], hidden=True)) or any(project.documents())
         if not selecting:
             del crawl.site_info["start"]
         crawl.shared.set("findings", crawl.site_info)
+
+    def _study(self, start: Item) -> None:
+        crawl = self._crawl
+        if crawl.is_for_a_migration or crawl.options["scripts"] != "never":
+            crawl.site_info["other_hosts"] = may_use_other_hosts(crawl.options["other_hosts"], start.uri)
+        crawl.run_scripts(start)
+        if crawl.options["detect_soft_404"]:
+            self._learn_missing(start)
+        if start.is_page:
+            crawl.site_info["usual"] = usual_signs(start)
 
     def _read_cms(self, selecting: bool) -> None:
         """Have the site's reader list what there is, or else take up what it listed before."""
@@ -102,14 +111,18 @@ class CrawlStartup:
         crawl = self._crawl
         suffix = "" if names_a_file(start.uri) else PurePosixPath(start.uri.partition("?")[0].rpartition("/")[2]).suffix
         urls = [f"{folder_of(start.uri)}{NO_SUCH_PAGE}{ending}" for ending in ("", suffix or ".html")]
+        if "drawn" in start.origin and PARAMETER.encode() in start.content:
+            urls.append(as_crawled(f"{start.uri}#{'!' * (f'{PARAMETER}!'.encode() in start.content)}/{NO_SUCH_PAGE}"))
         self._complete([partial(self._probe, url) for url in urls if crawl.robots_allow(url)], retries=0)
         missing = crawl.site_info.get("missing", ())
         crawl.site_info["catch_all"] = start.is_page and any(resembles(start.html, start.uri, page) for page in missing)
 
     def _probe(self, url: str) -> Exchange[None]:
         page = yield from probe(self._crawl, url)
+        if page and self.final_item and "drawn" in self.final_item.origin:
+            self._crawl.run_scripts(page)
         # A site that JavaScript draws gives one shell for every address, real or not.
-        if page and not is_javascript_shell(page.html):
+        if page and not is_javascript_shell(page.html) and ("drawn" not in page.origin or visible_text(page.html)):
             self._crawl.site_info.setdefault("missing", []).append(fingerprint(page.html, page.uri))
 
     def sitemap_pages(self) -> Iterator[tuple[str, str]]:

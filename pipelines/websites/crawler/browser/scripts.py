@@ -1,0 +1,123 @@
+"""Deciding which pages to draw, and putting what was drawn in the place of what was fetched."""
+
+from __future__ import annotations
+
+from html import escape
+from typing import TYPE_CHECKING
+
+from pipelines.sdk import Item, Source
+from pipelines.websites.crawler.browser.chromium import INSTALL, BrowserError, find_chromium
+from pipelines.websites.crawler.browser.comparing import adds_content, kind_of
+from pipelines.websites.crawler.browser.gate import Gate
+from pipelines.websites.crawler.browser.tab import MAX_UNFOLDINGS, Tab
+from pipelines.websites.crawler.detection import is_javascript_shell
+from pipelines.websites.crawler.routes import PARAMETER, as_crawled
+
+if TYPE_CHECKING:
+    from pipelines.websites.crawler.crawl import Crawl
+
+# Why a page was drawn, as the report goes on after a number of pages.
+EMPTY = "empty without scripts"
+ADDED = "with content or links that scripts add"
+REDIRECTED = "redirected by a script"
+ALWAYS = "because scripts is set to always"
+
+SAMPLES = 2  # Of each kind of page.
+MAX_VAIN_SAMPLES = 40  # After this many that added nothing, a new kind gets no sample unless its page is empty.
+MAX_PAGES_A_BROWSER = 200
+HTML = "text/html; charset=utf-8"
+
+
+class Scripts:
+    """One worker's use of the browser, which starts when it is first needed. What the samples showed is shared."""
+
+    def __init__(self, crawl: Crawl) -> None:
+        self._crawl = crawl
+        self._tab: Tab | None = None
+        self._pages = 0
+        self._needs: dict[str, bool] = {}  # By kind, once that is settled.
+
+    def close(self) -> None:
+        if self._tab:
+            self._tab.close()
+        self._tab, self._pages = None, 0
+
+    def run(self, page: Item, *, as_stranger: bool = False) -> None:
+        """Draw a fetched page if it may need that. Its origin then says why it was `drawn`, and any `script_note`."""
+        always = self._crawl.options["scripts"] == "always" or as_stranger
+        if (kind := kind_of(page)) is None and not always:
+            return
+        empty = PARAMETER in page.uri or is_javascript_shell(page.html)
+        if not (empty or always or self._may_need(kind)):
+            return
+        if not (program := find_chromium()):
+            if empty or always:
+                page.origin["script_note"] = f"Its scripts were not run. {INSTALL}."
+            return
+        gate = Gate(self._crawl, as_stranger=as_stranger)
+        try:
+            reason = self._draw(program, page, gate, EMPTY if empty else ALWAYS if always else "", as_stranger)
+        except BrowserError as error:
+            self.close()
+            reason, gate.refusal = "", f"{error}, so it was taken as the server sent it."
+        if reason:
+            page.origin["drawn"] = reason
+        if note := gate.refusal or (gate.blocked if empty and not reason else ""):
+            page.origin["script_note"] = note
+            self._crawl.log.warning("%s: %s", page.uri, note)
+        if kind and not (empty or always or self._needs.get(kind)):
+            self._count(kind, needed=bool(reason))
+
+    def _draw(self, program: str, page: Item, gate: Gate, reason: str, as_stranger: bool) -> str:
+        """Return why the page was replaced by its drawing, or nothing if it was not."""
+        if self._pages >= MAX_PAGES_A_BROWSER:
+            self.close()
+        self._tab = self._tab or Tab(program, self._crawl)
+        self._pages += 1
+        cookies = [] if as_stranger else list(self._crawl.session.cookies)
+        drawing = self._tab.draw(page.uri, Source(page.content, page.content_type), gate, cookies)
+        if drawing.redirect:
+            # A page that has content keeps it: its script may only send some visitors elsewhere.
+            if reason != EMPTY:
+                return ""
+            target = escape(as_crawled(drawing.redirect))
+            drawing.markup, reason = f'<!DOCTYPE html><meta http-equiv="refresh" content="0;url={target}">', REDIRECTED
+        source = Source(drawing.markup.encode(), HTML)
+        drawn = Item(page.uri, *source)
+        if reason == EMPTY and not (drawn.html.select_one("body :is(a, img, iframe)") or _has_text(drawn)):
+            return ""
+        if not reason and not adds_content(page, drawn):
+            return ""
+        if drawing.cut_short:
+            gate.refusal = (
+                gate.refusal or f"It had more to load, beyond the limit of {MAX_UNFOLDINGS} rounds or of time."
+            )
+        page.source = source
+        page.replace(*source)
+        return reason or ADDED
+
+    def _may_need(self, kind: str | None) -> bool:
+        """A CMS that has a reader sends its content whole, and its scripts only add controls."""
+        if kind is None or self._crawl.reading:
+            return False
+        if kind not in self._needs:
+            vain = self._crawl.shared.get("samples") or {}
+            if vain.get(kind) == -1:
+                self._needs[kind] = True
+            elif vain.get(kind, 0) >= SAMPLES or sum(max(0, count) for count in vain.values()) >= MAX_VAIN_SAMPLES:
+                self._needs[kind] = False
+        return self._needs.get(kind, True)
+
+    def _count(self, kind: str, *, needed: bool) -> None:
+        """The shared value has the number of each kind's vain samples, or -1 once one has added content."""
+
+        def add(vain: dict[str, int] | None) -> dict[str, int]:
+            count = (vain := vain or {}).get(kind, 0)
+            return vain | {kind: -1 if needed or count < 0 else count + 1}
+
+        self._crawl.shared.update("samples", add)
+
+
+def _has_text(page: Item) -> bool:
+    body = page.html.select_one("body")
+    return bool(body and len(body.text.split()) > 1)

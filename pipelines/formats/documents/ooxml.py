@@ -16,6 +16,7 @@ from pipelines.formats.documents.pandoc import run_pandoc
 from pipelines.sdk import ItemError
 from pipelines.sdk.markup import parse_xml
 
+MAX_TAGS = 2_000_000  # Some thousands of pages, which take about a gigabyte to read.
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _POWERPOINT_WRAPPER = "{http://schemas.microsoft.com/office/drawing/2010/main}m"
@@ -28,12 +29,15 @@ _PACKAGE = (
 )
 
 
-def read_parts(content: bytes) -> dict[str, bytes]:
+def read_parts(content: bytes, max_tags: float = MAX_TAGS) -> dict[str, bytes]:
     """Return every part of a zipped document by its name, within the limits for an archive."""
     with open_archive(BytesIO(content), "The file", 5 * MAX_FILE_BYTES) as archive:
         parts = {member.filename: read_member(archive, member) for member in archive.infolist()}
+    markup = [part for part in parts.values() if part[:100].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \r\n\t").startswith(b"<")]
     if any(b"<!ENTITY" in part[:100_000] for name, part in parts.items() if name.endswith((".xml", ".rels"))):
         raise ItemError("The file declares XML entities, which no office program does.")
+    if (tags := sum(part.count(b"<") for part in markup)) > max_tags:
+        raise ItemError(f"The file has {tags:,} tags of markup, and the limit is {max_tags:,}. Split it.")
     return parts
 
 

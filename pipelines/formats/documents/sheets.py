@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from io import BytesIO
+from math import inf
 
 from pipelines.formats.documents.ooxml import read_parts, read_properties
 from pipelines.formats.documents.parts import Converted, lines, table
@@ -15,7 +16,7 @@ MAX_CELLS = 5_000_000
 
 def convert_xlsx(item: Item) -> Converted:
     sheets = {name: (cells for _, cells in rows) for name, rows in read_sheets(item.content, "The file").items()}
-    return Converted(_tables(sheets), read_properties(read_parts(item.content).get("docProps/core.xml")))
+    return Converted(_tables(sheets), read_properties(read_parts(item.content, inf).get("docProps/core.xml")))
 
 
 def convert_other(item: Item) -> Converted:
@@ -23,7 +24,7 @@ def convert_other(item: Item) -> Converted:
     from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
 
     if item.content.startswith(b"PK"):
-        read_parts(item.content)  # It refuses what unpacks to too much.
+        read_parts(item.content, 4 * MAX_CELLS)  # It refuses what unpacks to too much.
     elif not item.content.startswith(b"\xd0\xcf\x11\xe0"):
         return convert_csv(item)  # Many programs name their CSV files so, for Excel to open them.
     try:

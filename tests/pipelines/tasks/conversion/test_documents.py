@@ -231,6 +231,22 @@ def test_what_cannot_be_read_fails_with_the_cause(task, name, content, cause):
         after(task, item_of(name, content))
 
 
+def test_a_document_with_more_markup_than_can_be_read_is_refused():
+    with pytest.raises(CpfError, match="tags of markup"):
+        converted("a.docx", docx("<w:p/>" * 2_000_001))
+
+
+def test_an_opendocument_workbook_gives_whole_numbers_as_such():
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table")
+    )
+    row = '<table:table-row><table:table-cell office:value-type="float" office:value="89"/></table:table-row>'
+    sheet = f'<office:body><office:spreadsheet><table:table table:name="Locks">{row}</table:table></office:spreadsheet>'
+    content = f"<office:document-content {spaces}>{sheet}</office:body></office:document-content>"
+    parts = {"mimetype": media_type_of(".ods"), "META-INF/manifest.xml": "<a/>", "content.xml": content}
+    assert texts(converted("a.ods", zipped(parts)), "h2, th") == ["Locks", "89"]
+
+
 def test_plain_text_stays_text():
     item = converted("a.txt", "Café <b>\r\nnext\r\n\r\nTop\t2.5\r\n".encode("cp1252"))
     assert (item.html.select_one("p").inner_html, texts(item, "pre")) == ("Café &lt;b&gt;<br>next", ["Top 2.5"])

@@ -14,6 +14,7 @@ from projects.repository import Write
 from projects.resources import save_resource
 from tests.support import documents, pipeline_xml, step, work
 from tests.support.state_machines import call, domain_of, mark, notes, on, state_pipeline, state_row, states
+from tests.support.tasks import pdf, zipped
 
 pytestmark = pytest.mark.databases
 
@@ -190,6 +191,21 @@ def test_conversion_derives_xhtml_which_goes_when_its_page_does(project, put):
     repository.commit(project.pk, [Write("/site/a.html", None)])
     work()
     assert documents(project) == {}
+
+
+def test_the_stock_module_for_pdf_derives_xhtml(project, put):
+    domain_of(project, on("initial", "converted", call("/MarkLogic/conversion/actions/convert-pdf-action.xqy")))
+    put("/a.pdf", pdf(["Gates"]), "application/pdf")
+    work()
+    assert documents(project).keys() == {"/a.pdf", "/a_pdf.xhtml"}
+    assert "<p>Gates</p>" in documents(project)["/a_pdf.xhtml"].text
+
+
+def test_an_action_that_converts_an_archive_stores_its_members_which_enter_the_domain(project, put):
+    domain_of(project, on("initial", "converted", call("task:convert-to-html")))
+    put("/a.zip", zipped({"b.md": "# Silt"}), "application/zip")
+    work()
+    assert "<h1>Silt</h1>" in documents(project)["/a.zip/b.md"].text
 
 
 def test_a_module_may_be_a_stylesheet_among_the_resources(through, project):

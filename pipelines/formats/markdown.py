@@ -123,6 +123,11 @@ def _gather_items(body: Element) -> None:
 
 
 def _keep_blocks(body: Element, extended: bool) -> None:
+    # An anchor is written as a link, which would end the link around it.
+    for link in body.select(f"a[href]:has({_BLOCKS})"):
+        for named in link.select("[id]:not(svg *)"):
+            link.insert_before(Element("span", {"id": named.attr("id")}))
+            del named.attrs["id"]
     for element in body.select(f"{_RAW_BLOCKS}, a[href]:has({_BLOCKS})"):
         if (element.tag == "table" and _is_grid(element)) or (extended and element.tag == "dl" and _pairs_up(element)):
             continue

@@ -39,6 +39,7 @@ _ALLOWED = {
     ).items()
 }
 _UNLISTED_WITH_ID = f"[id]:not(svg *, {', '.join(_ALLOWED)})"
+_UNLISTED = f":not({', '.join(_HTML)}, script, style, template, svg, math, svg *, math *)"
 _SCHEME = re.compile(r' (?:href|src|data)="([a-zA-Z][\w+.-]{0,30}):')
 _IGNORED_IN_URLS = re.compile(r"[\x00-\x20]")
 _SCRIPTS = frozenset(["javascript", "vbscript", "livescript", "jscript", "mocha", "blob", "filesystem", "view-source"])
@@ -58,6 +59,8 @@ def sanitise(content: Element) -> str:
     """What the element holds, as HTML that runs nothing. Unknown tags give way to their text and their anchors."""
     for unknown in content.select(_UNLISTED_WITH_ID):
         unknown.insert_before(anchor(unknown.attr("id") or ""))
+    # The cleaner would drop, with all that it holds, an element that only shares a name with SVG or MathML: `list`.
+    content.strip_tags(_UNLISTED)
     # A data: address is a picture on an image, but can be a whole page, with scripts, on anything else.
     for element in content.select(":not(img, source, image):is([href*=','], [src*=','], [data*=','])"):
         for name in ("href", "src", "data"):

@@ -20,6 +20,7 @@ from pipelines.websites.account.concerns import Concern, concerns_in
 from pipelines.websites.account.written import BREAK, Written, file_name, letters, letters_of_each
 from pipelines.websites.export.targets import Target
 from pipelines.websites.extraction.cleaning import SHORTCUT
+from pipelines.websites.extraction.meaning.links import read_links
 from pipelines.websites.extraction.meaning.pictures import is_tracker, source_of
 from pipelines.websites.extraction.meaning.text import open_fallback, presents_content
 from pipelines.websites.extraction.pieces import EMBEDS, Kind, Pieces, is_file, key_of
@@ -30,7 +31,7 @@ from pipelines.websites.models import MappedUrl
 MAX_QUOTED = 160  # Characters.
 DEAD = "dead"  # Why a link or a picture went whose address is dead or was dropped.
 _UNSEEN = """script, style, template, noscript, noframes, title:not(svg *), select, textarea, datalist, canvas,
-    [data-cfemail], label:has(input, select, textarea), iframe *, dialog:has(form), annotation-xml"""
+    label:has(input, select, textarea), iframe *, dialog:has(form), annotation-xml"""
 _BREAKING = (*(BLOCKS - {"dl", "ol", "tbody", "thead", "tr", "ul"}), "svg", "math", "button", "iframe")
 _SAMPLED_PAGES, _AT_EACH_END = 100, 20
 
@@ -154,6 +155,7 @@ class _Page:
     def compare_the_rest(self) -> None:
         """Look in the export for everything that no block took."""
         open_fallback(self.body)
+        read_links(self.body)
         self.body.remove(_UNSEEN)
         for button in self.body.select("button:not([role=tab])"):
             if not presents_content(button):

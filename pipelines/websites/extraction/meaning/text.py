@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from turbohtml import Element, Text
 
-from pipelines.html.page import ANY_BLOCK, ANY_HEADING, BLOCKS, length, squeeze
+from pipelines.html.page import ANY_BLOCK, ANY_HEADING, BLOCKS, length, lineage, squeeze
 from pipelines.websites.extraction.rules import outermost
 
 _EMPHASIS = {
@@ -102,13 +103,19 @@ def _read_role(element: Element, body: Element) -> None:
             # With every panel shown, a label means something only above its own.
             if not squeeze(panel.text).startswith(label := squeeze(element.text)):
                 panel.insert(0, Element("p", None, [Element("strong", None, [Text(label)])]))
+        case "tab" if element.tag == "button":
+            element.tag = "div"
 
 
 def _panel_of(tab: Element, body: Element) -> Element | None:
+    """Return the panel that the tab names, or that names the tab, or else the one in the same place in its row."""
     names = [(tab.attr(name) or "").lstrip("#") for name in ("aria-controls", "data-bs-target", "data-target", "href")]
-    found = body.xpath("(.//*[@id=$name or @aria-labelledby=$tab])[1]", name=next(filter(None, names), " "),
-                       tab=tab.attr("id") or " ")  # fmt: skip
-    return found[0] if isinstance(found, list) and found and isinstance(found[0], Element) else None
+    name, own = next(filter(None, names), " "), tab.attr("id") or " "
+    if isinstance(named := body.xpath_one(".//*[@id=$name or @aria-labelledby=$own]", name=name, own=own), Element):
+        return named
+    group = next((each for each in islice(lineage(tab), 5) if each.select_one("[role=tabpanel]")), tab)
+    tabs, panels = group.select("[role=tab]"), group.select("[role=tabpanel]")
+    return panels[tabs.index(tab)] if tab in tabs and len(tabs) == len(panels) else None
 
 
 def _read_code(body: Element) -> Iterator[Element]:

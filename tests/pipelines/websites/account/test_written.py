@@ -37,3 +37,7 @@ def test_a_passage_with_something_put_into_it_is_there_and_one_cut_short_is_not(
     passage = "The ferry leaves the quay at nine and comes back at noon"
     assert Written(passage.replace(" and ", " (or ten) and ")).has_words(passage)
     assert not Written(passage[:30]).has_words(passage)
+
+
+def test_a_link_around_blocks_is_not_ended_by_an_anchor_in_it():
+    assert read_back('<a href="/tides"><div id="card"><p>Tides</p></div></a>').link_texts()[b"Tides"] == 1

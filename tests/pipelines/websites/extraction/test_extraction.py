@@ -34,6 +34,7 @@ def test_structure_is_kept_as_it_is(markup):
     ("markup", "result"),
     [
         ('<div class="a"><center><p align="left"><font color="red">Hi</font></p></center></div>', "<p>Hi</p>"),
+        ("<list><p>One</p></list><text>Two</text>", "<p>One</p>Two"),
         ("<div>One</div><div>Two</div>", "<div>One</div><div>Two</div>"),
         ("<p>&nbsp;</p><p>Text<o:p></o:p></p><!-- note --><style>p {}</style>", "<p>Text</p>"),
         ('<p><span style="font-weight: 700">Bold</span> <tt>x</tt></p>', "<p><strong>Bold</strong> <code>x</code></p>"),

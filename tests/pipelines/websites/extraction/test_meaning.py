@@ -38,6 +38,8 @@ def test_each_picture_player_and_block_shows_once(markup, result):
     [
         ('<button role="tab" aria-controls="n">North</button><div id="n" hidden><p>Monday</p></div>',
          '<span id="n"></span><p><strong>North</strong></p><p>Monday</p>'),
+        ('<button role="tab">North</button><div role="tabpanel"><p>Monday</p></div>',
+         "<p><strong>North</strong></p><p>Monday</p>"),
         ('<button aria-expanded="false">Why so?</button><button aria-expanded="false">Menu</button>', "Why so?"),
         ('<b style="font-weight:normal"><span style="text-decoration: line-through">£9</span></b>', "<s>£9</s>"),
         ('<p>x<span style="vertical-align:super">2</span></p>', "<p>x<sup>2</sup></p>"),

@@ -6,6 +6,7 @@ urlpatterns = [
     path("migrations/", migrations.migration_list, name="migrations"),
     path("migrations/new/", migrations.new_migration, name="new-migration"),
     path("migrations/of/<slug:slug>/", migrations.overview, name="migration"),
+    path("migrations/of/<slug:slug>/partial/", migrations.export_partial, name="export-partial"),
     path("migrations/of/<slug:slug>/again/", migrations.export_again, name="export-again"),
     path("migrations/of/<slug:slug>/account/", account.account, name="migration-account"),
     path("migrations/of/<slug:slug>/keep/", account.keep_block, name="keep-block"),

@@ -59,7 +59,7 @@ class Cues:
     added: frozenset[str] = frozenset()  # The parameters that it has beyond its base's.
     mentions: bool = False  # It names its base, as `/WhatLinksHere/Base` does.
     pagers: frozenset[str] = frozenset()  # Those of `added` that count pages.
-    combines: frozenset[str] = frozenset()  # Two or more filters or pagers that its base offers singly.
+    combines: tuple[str, ...] = ()  # Two or more filters or pagers that its base offers singly.
     among_pagers: bool = False  # Its base has several pagers.
 
     @property
@@ -100,10 +100,10 @@ def cues_of(url: str, origin: Mapping[str, Any]) -> Cues | None:
     actions = actions or ([] if cues.pagers else orders)
     cues.action, cues.special = bool(actions), bool(special)
     cues.action_word = word is not None or any(WORD_NAME.fullmatch(name) for name, _ in pairs)
-    cues.mentions = not cues.added and _mentions(path, pairs, cues.base)
+    is_below = cues.nofollow and url.startswith(f"{cues.base.rstrip('/')}/") and cues.base.count("/") > 3
+    cues.mentions = not cues.added and (is_below or _mentions(path, pairs, cues.base))
     offered = origin.get("offers", ())
-    joined = cues.added.intersection([*offered, *orders, *cues.pagers] if orders else offered)
-    cues.combines = joined if len(joined) > 1 else frozenset()
+    cues.combines = _combined(url, cues.base, [*offered, *orders, *cues.pagers] if orders else offered)
     cues.among_pagers = sum(PAGER_NAME.fullmatch(name) is not None for name in offered) > 1
     is_dated = any(DATED.search(f"?{name}={value}") for name, value in pairs if name in cues.added)
     if not cues.weight or (is_dated and not (cues.is_strong or cues.combines)):
@@ -125,11 +125,11 @@ def note_bases(page: Item, onward: Sequence[Item]) -> None:
     """Put into each link's origin the page whose URL it extends, and the filters and pagers which that offers."""
     queries = [each for each in onward if "?" in each.uri and "embedded" not in each.origin]
     added = {each.uri: added_parameters(each.uri, page.uri) for each in queries}
-    offers = sorted({min(names) for names in added.values() if len(names) == 1})
+    offers = sorted({_stem(min(names)) for names in added.values() if len(names) == 1})
     base, its_offers = page.origin.get("view_of") or _without_actions(page.uri), page.origin.get("offers", ())
     for each in queries:
         beyond = added_parameters(each.uri, base) if base else frozenset()
-        if beyond and (not added[each.uri] or len(beyond.intersection(its_offers)) > 1):
+        if beyond and (not added[each.uri] or _combined(each.uri, base, its_offers)):
             each.origin.update(view_of=base, offers=its_offers)
         elif added[each.uri]:
             each.origin.update(view_of=page.uri, offers=offers)
@@ -141,6 +141,20 @@ def marked_links(page: Document) -> dict[str, str]:
         (link.attr("href") or "").partition("#")[0]: "missing" if link.matches(TO_MISSING_PAGE) else "nofollow"
         for link in page.select(f"a[rel~=nofollow i], {TO_MISSING_PAGE}")
     }
+
+
+def _combined(url: str, base: str, offers: Sequence[str]) -> tuple[str, ...]:
+    """Return the base's filters and pagers that the URL uses, if it uses several, or one several times."""
+    if not (offers and added_parameters(url, base)):
+        return ()
+    added = set(split_url(url)[1]) - set(split_url(base)[1])
+    used = sorted(stem for name, _ in added if (stem := _stem(name)) in offers)
+    return tuple(used) if len(used) > 1 else ()
+
+
+def _stem(name: str) -> str:
+    """`f[0]` and `f[1]` are one filter."""
+    return re.sub(r"\[\d*\]$", "", name)
 
 
 def _is_pager(name: str, value: str) -> bool:
@@ -172,7 +186,7 @@ def _mentions(path: str, pairs: list[tuple[str, str]], base: str) -> bool:
 def _family(url: str, cues: Cues, actions: list[str], word: str) -> str:
     """URLs are judged together only if they have the same cues. An action is the same on every page."""
     if cues.combines and not actions:
-        return f"{family_of(cues.base)} with {sorted(cues.combines) if len(cues.combines) == 2 else 'many'}"
+        return f"{family_of(cues.base)} with {cues.combines if len(cues.combines) == 2 else 'many'}"
     family = " ".join(actions) or family_of(url)
     if word and not actions and "?" not in url:
         family = family_of(url[: url.rindex(word)].rpartition("/")[0] + "/")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
 
 from pipelines.formats.tables import write_csv
+from pipelines.websites.crawler.routes import as_shown
 from pipelines.websites.models import MappedUrl
 
 MANIFEST = "manifest.csv"
@@ -32,7 +33,8 @@ def manifest_rows(addresses: Iterable[MappedUrl]) -> Iterator[Sequence[object]]:
         if each.source_url:
             referrer = each.referrers.partition("\n")[0]
             yield (
-                each.source_url, each.status, each.target_path, each.target_url, each.reason, each.title, referrer,
+                as_shown(each.source_url), each.status, each.target_path, each.target_url, as_shown(each.reason),
+                each.title, as_shown(referrer),
                 each.change, each.measures.get("words", ""), each.review, f"{each.status} {each.target_url}".strip(),
                 *(each.measures.get("account", {}).get(fate, "") for fate in FATES),
             )  # fmt: skip

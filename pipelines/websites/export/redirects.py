@@ -9,6 +9,8 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from pipelines.http.urls import IGNORED_PARAMETERS, origin_of
+from pipelines.websites.crawler.routes import split_route
+from pipelines.websites.export.hash_routes import SNIPPET, route_script
 from pipelines.websites.export.targets.base import File, Target
 from pipelines.websites.models import MappedUrl
 
@@ -46,6 +48,8 @@ class Redirects:
         answers |= {
             path + index: url for path, url in answers.items() if path.endswith(b"/") and (target.static or url == "/")
         }
+        routes = [] if target.static else [route for routes in target.routes.values() for route in routes]
+        self._script = route_script(routes, lambda page: given.get(page.target_url) or base + page.target_url[1:])
         done = set()
         for old, address in _moves(target, base):
             path, _, query = old.partition("?")
@@ -73,6 +77,8 @@ class Redirects:
         yield "redirects/nginx.conf", self._nginx()
         yield "redirects/apache.conf", self._apache()
         yield PLAIN_RULES, self._plain()
+        if self._script:
+            yield SNIPPET, ["<!-- Put this in the head of the new site's pages. -->\n", self._script]
 
     def _plain(self) -> Iterator[str]:
         """Yield Netlify's form. Cloudflare passes over a line with parameters or a `!`, which it would misread."""
@@ -138,7 +144,7 @@ def _moves(target: Target, base: str) -> Iterator[tuple[str, MappedUrl]]:
         or (each.status == MappedUrl.Status.REDIRECTED and _host(each.elsewhere) not in {"", *hosts})
     ]
     for address in moved:
-        if _host(address.source_url) in hosts:
+        if _host(address.source_url) in hosts and not split_route(address.source_url)[1]:
             yield address.source_url.removeprefix(origin_of(address.source_url)), address
     # An earlier export may have given a URL to a page that now leads to another.
     for address in moved:

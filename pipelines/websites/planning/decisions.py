@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from pipelines.formats.tables import column_name, read_table
 from pipelines.http.urls import absolute
+from pipelines.websites.crawler.routes import as_crawled
 from pipelines.websites.models import Reason, SiteDecision
 from projects.errors import CpfError
 
@@ -57,7 +58,8 @@ def read_decisions(rows: Iterable[tuple[str, Mapping[str, str]]]) -> dict[str, D
     }
     decisions: dict[str, Decision] = {}
     for where, row in listed:
-        source = absolute(row["source_url"]) or row["source_url"]
+        source = as_crawled(row["source_url"])
+        source = absolute(source) or source
         if not source.startswith(("/", "http://", "https://")):
             raise CpfError(f"{where}: source_url is {source!r}. Give the page's old URL, or its path.")
         if decision := _edit(where, row, written):

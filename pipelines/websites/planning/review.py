@@ -22,7 +22,9 @@ FINDINGS = {
 def review_notes(address: MappedUrl) -> str:
     """Return a sentence for each kind of thing to look at, with the first example of it."""
     measures, notes = address.measures, []
-    if measures.get("javascript_shell"):
+    if "script_note" in measures:
+        notes.append(measures["script_note"])
+    elif measures.get("javascript_shell"):
         notes.append("Its content is made by scripts, which the crawl did not run.")
     elif not measures.get("words") and not measures.get("embeds") and not address.entry.image:
         notes.append("It has no content.")

@@ -9,6 +9,9 @@ import unicodedata
 from functools import lru_cache
 from urllib.parse import parse_qsl, quote, unquote, unquote_to_bytes, urlsplit
 
+from pipelines.http.urls import origin_of
+from pipelines.websites.crawler.routes import split_route
+
 MAX_SLUG = 80
 MAX_ENCODED_SLUG = 180  # WordPress keeps 200 characters of a percent-encoded slug, and a suffix may follow.
 MAX_KEPT_SLUG = 196
@@ -77,6 +80,10 @@ def page_names(url: str, root: str, title: str, *, keep: bool = False) -> list[s
     A page that a query chooses is named by its title, under its script, and a wiki's page by its namespaces. A URL
     that is a folder already, or that is to be kept, is only changed as far as it must be.
     """
+    shell, route = split_route(url)
+    if route:
+        inside = page_names(f"{origin_of(url)}/{route.lstrip('!/').removesuffix('.md')}", "/", title)
+        return _shallow([*page_names(shell, root, ""), *inside])
     segments, query = _segments(url, root), urlsplit(url).query
     if (wiki_name := _wiki_name(url, segments)) is not None:
         return path_names(wiki_name)

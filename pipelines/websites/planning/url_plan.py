@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from pipelines.http.urls import resolve
+from pipelines.websites.crawler.routes import as_crawled
 from pipelines.websites.export.targets import Target
 from pipelines.websites.models import EntryType, MappedUrl, Reason
 from pipelines.websites.planning.decisions import KEEPING, Action, Decision
@@ -220,7 +221,7 @@ class UrlPlan:
         merges = {url: each for url, each in self.decisions.items() if each.action == Action.MERGE}
         for url in merges.keys() & self.inventory.keys():
             written = merges[url].url
-            spelled = resolve(self.start_url, written) or written
+            spelled = resolve(self.start_url, as_crawled(written)) or written
             path = urlsplit(resolve("http://new/", written) or "").path
             named = [by_target.get(written), spelled, by_target.get(path), by_target.get(f"{path}/")]
             if written.startswith("http"):

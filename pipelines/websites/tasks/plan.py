@@ -14,10 +14,12 @@ from pipelines.sdk import JobError, PathField, Project, ProjectTask, ResourceFie
 from pipelines.sdk.fields import refuse_password
 from pipelines.websites.crawler.inventory import save_links
 from pipelines.websites.entries.whole_site import complete_entries
+from pipelines.websites.export.drawn_pages import browser_notices
 from pipelines.websites.export.folder import ExportFolder, ExportRecord
 from pipelines.websites.export.targets import TARGETS, target_choices
 from pipelines.websites.export.targets.html.layout import read_layout
 from pipelines.websites.models import Reason, Site, SiteMigration
+from pipelines.websites.partial import partial_notices
 from pipelines.websites.planning.decisions import Decision, load_decisions
 from pipelines.websites.planning.inventory import gather, source_links
 from pipelines.websites.planning.removals import export_removals
@@ -145,7 +147,7 @@ class PlanAddresses(ProjectTask):
         written = [each for each in plan.addresses if each.is_written and each.source_url]
         if not any(each.is_page for each in written):
             raise CpfError(_why_nothing(plan))
-        notices = list(plan.unmatched)
+        notices = [*partial_notices(site), *browser_notices(written), *plan.unmatched]
         if stale := sum(each.reason_code == Reason.EARLIER_COPY for each in written):
             notices.append(f"Taken from an earlier crawl, as the site did not answer: {stale:,} of {len(written):,}.")
         for notice in notices:

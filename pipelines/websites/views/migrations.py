@@ -15,12 +15,14 @@ from pipelines.grants import Actor
 from pipelines.models import Job
 from pipelines.websites import migrating
 from pipelines.websites.account.reporting import totals_line
+from pipelines.websites.crawler.growth import growth_warning
 from pipelines.websites.export import comparison
 from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.manifest import MANIFEST
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.forms.migrations import ExportAgain, NewMigration
 from pipelines.websites.models import MappedUrl, Reason, SiteMigration
+from pipelines.websites.partial import can_end_crawl, end_crawl
 from pipelines.websites.planning.store import remembered_site
 from pipelines.websites.planning.url_plan import MAX_REFERRERS
 from pipelines.websites.readers.reconciliation import remembered_lines
@@ -92,6 +94,14 @@ def export_again(request: HttpRequest, slug: str) -> HttpResponse:
     return render(request, "projects/base/dialog.html", {"title": "Export again", "form": form, "submit": "Export"})
 
 
+@page(None, Role.DESIGNER)
+def export_partial(request: HttpRequest, slug: str) -> HttpResponse:
+    if not (job := migrating.last_migration(get_object_or_404(Project, slug=slug))):
+        raise Http404
+    end_crawl(job, Actor.of(request.user))
+    return redirect("migration", slug)
+
+
 @page()
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
@@ -100,6 +110,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     context: dict[str, object] = {"title": project.name, "project": project, "migration": migration, "job": job}
     if job:
         context |= {"stage": job.plan["stages"][job.stage]["head"], "waiting": jobs.why_waiting(job)}
+        context |= {"growth": growth_warning(job), "can_end_crawl": can_end_crawl(job)}
     if migration:
         totals = {name: Count("pk", filter=condition) for name, condition in FILTERS.items()}
         context |= {

@@ -7,6 +7,7 @@ from typing import ClassVar
 from urllib.parse import unquote
 
 from pipelines.websites.export.folder import Staging
+from pipelines.websites.export.hash_routes import route_script, routes_by_page
 from pipelines.websites.export.menu import MenuLink, menu_of
 from pipelines.websites.export.report_parts import Part
 from pipelines.websites.models import MappedUrl, SiteMigration
@@ -88,6 +89,14 @@ class Target:
     @cached_property
     def language(self) -> str:
         return next(filter(None, (each.entry.language for each in self.tree.walk())), "")
+
+    @cached_property
+    def routes(self) -> dict[str, list[tuple[str, MappedUrl]]]:
+        """The old site's hash routes, by the new URL that must send a browser on from them."""
+        return routes_by_page(self.by_source, self.by_target)
+
+    def route_script(self, page: MappedUrl) -> str:
+        return route_script(self.routes.get(page.target_url, ()), lambda to: self.link(page, to))
 
     def pages_of(self, topic: Topic) -> list[tuple[str, list[MappedUrl]]]:
         """Return the URL and the entries of each page of a topic's listing."""

@@ -77,6 +77,7 @@ class Hugo(Target):
             "weight": self.tree.place(page) + 1 if is_in_tree(page) and not is_home else None,
             **(self._as_listing(page) if page.kind == Kind.LISTING else self._as_entry(page, content)),
             "source_url": page.source_url,
+            "route_script": self.route_script(page),
             "fields": entry.fields,
         }
         return _front_matter(matter) + _HUGO_SYNTAX.sub(r"\g<0>{{% gap %}}", to_markdown(content, extended=True))

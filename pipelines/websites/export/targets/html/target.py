@@ -98,7 +98,7 @@ class Html(Target):
             | {FIELD + name: text for name, text in fields.items()}
             | {
                 "language": escape(entry.language or self.language),
-                "head": self._head(page, root, fields),
+                "head": self._head(page, root, fields) + self.route_script(page),
                 "root": root,
                 "site_name": escape(self.name),
                 "menu": parts.menu(root),

@@ -97,10 +97,11 @@ class UrlAssignment:
         if "/" not in self.taken and all(url != "/" for _, url in waiting):
             waiting = [(each, "/" if each.url == start_url and each.address.is_page else url) for each, url in waiting]
         # The URL of a page that has gone passes to no other, unless that is at home there or the site needs it.
+        # A listing that is made anew takes over from its old self.
         needed = {folder for url in (*self.taken, *(url for _, url in waiting)) for folder in _folders_above(url)}
         retired = set(self.earlier.values()) - needed - {"/"}
         for found, url in waiting:
-            if url not in retired or urlsplit(found.url).path == url:
+            if url not in retired or urlsplit(found.url).path == url or found.address.kind in (Kind.LISTING, Kind.FEED):
                 self._give(found, url)
         folders = retired | {folder for url in self.taken for folder in _folders_above(url)}
         numbers = Counter[str]()

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from html import escape
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 from urllib.parse import unquote
@@ -77,12 +78,16 @@ class Reading:
         site = Site.objects.get_or_create(project_id=crawl.job.project.id, defaults={"start_url": crawl.scope.start})[0]
         if site.reading.get("job") == crawl.job.id:
             return cls.join(crawl)
+        if reader:
+            crawl.log.info("The site runs on %s. Reading what that lists.", reader.label)
+        # Most of a reading comes before its first record. If it breaks off there, the earlier records stay.
+        records = iter(records)
+        records = chain(list(islice(records, 1)), records)
         sites, earlier = Site.objects.filter(pk=site.pk), list(listed_urls(site.pk))
         sites.update(system="", counts={}, reading={})
         clear_records(site.pk)
         if not reader:
             return None
-        crawl.log.info("The site runs on %s. Reading what that lists.", reader.label)
         reading = cls(crawl, site, reader)
         save_records(site.pk, reading._in_scope(records))
         if not reader.has_every_entry:  # An API that is down must not lose the orphans that it once listed.

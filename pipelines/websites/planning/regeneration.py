@@ -66,7 +66,7 @@ class Regeneration:
             if _ARCHIVE.fullmatch(self.assignment.place_of(found.url)):
                 entry.terms = [Term("", DATE)]
             elif 0 < sum(url.startswith(folder) for url in posts) < len(posts):
-                entry.terms = [Term(found.address.title, FOLDER, url=folder)]
+                entry.terms = [Term(found.address.title, FOLDER, slugs.slug(self.assignment.place_of(folder)), folder)]
 
     def _make_listings(self) -> None:
         old = defaultdict[Topic, list[SourceUrl]](list)

@@ -13,7 +13,8 @@ from pipelines.websites.export.folder import Staging
 from pipelines.websites.export.menu import MenuLink, menu_of
 from pipelines.websites.export.targets.base import File, Kind
 from pipelines.websites.export.targets.wordpress import wxr
-from pipelines.websites.export.targets.wordpress.blocks import shielded, to_blocks
+from pipelines.websites.export.targets.wordpress.block_markup import shielded
+from pipelines.websites.export.targets.wordpress.blocks import to_blocks
 from pipelines.websites.export.targets.wordpress.dates import Dates
 from pipelines.websites.export.targets.wordpress.permalinks import last_name, login_of, term_slug
 from pipelines.websites.export.targets.wordpress.wxr import Item, as_html, elements, group

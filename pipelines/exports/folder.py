@@ -8,7 +8,7 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import UTC, datetime
@@ -102,10 +102,10 @@ class Staging(Generic[Record]):
         start = len(str(self.files)) + 1
         return {f"{top}/{name}"[start:].replace(os.sep, "/") for top, _, names in os.walk(self.files) for name in names}
 
-    def seal(self, record: Record) -> None:
-        """Note the files in the record. From now on the staging may be published."""
+    def seal(self, record: Record, kept: Mapping[str, str] = {}) -> None:
+        """Note the files in the record, with those `kept` of the earlier export. The staging may then be published."""
         names = sorted(name for name in self.names() if not name.startswith(self.PARTS))
-        record.files = {name: file_digest(self.files / name) for name in names}
+        record.files = {**kept, **{name: file_digest(self.files / name) for name in names}}
         record.write(self.record_path)
 
 
@@ -177,12 +177,13 @@ class OwnedFolder(Generic[Record]):
             for name, digest in record.files.items():
                 earlier.pending[name] = sorted({digest, *earlier.pending.get(name, ())})
             earlier.write(self.record_path)
-            whole = {top for top in set(map(_top, record.files)) if not os.path.lexists(self.root / top)}
+            staged = sorted(record.files.keys() & staging.names())
+            whole = {top for top in set(map(_top, staged)) if not os.path.lexists(self.root / top)}
             for top in whole:
                 _move(staging.files / top, self.root / top)
             stale = sorted((earlier.files.keys() | earlier.pending.keys()) - record.files.keys())
             # Stale files go first: one may stand where a folder is now wanted.
-            for name in [*stale, *(name for name in record.files if _top(name) not in whole)]:
+            for name in [*stale, *(name for name in staged if _top(name) not in whole)]:
                 path, wanted = self.root / name, record.files.get(name, "")
                 if (found := file_digest(path)) == wanted:
                     continue
@@ -201,30 +202,18 @@ class OwnedFolder(Generic[Record]):
 
     def amend(self, job_id: int, files: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
         """Write some files of the published export again, from their pieces. Return those that were set aside."""
-        record, draft, set_aside = self.record(), self.root / OWN / "amendment", []
+        record = self.record()
         assert record
+        staging = self.begin(job_id, record)
         try:
             for name, pieces in files:
-                draft.write_bytes("".join(pieces).encode())
-                path, wanted = self.root / name, file_digest(draft)
-                if (found := file_digest(path)) not in (
-                    "",
-                    wanted,
-                    record.files.get(name),
-                    *record.pending.get(name, ()),
-                ):
-                    if wanted == record.files.get(name):
-                        continue
-                    _move(path, self.root / SET_ASIDE / f"job-{job_id}" / name)
-                    set_aside.append(name)
-                    found = ""
-                record.files[name], record.pending[name] = wanted, [found]  # A kill may leave either in place.
-                record.write(self.record_path)
-                _move(draft, path)
-            draft.unlink(missing_ok=True)
+                staging.write(name, pieces)
+            staging.seal(staging.record(), kept=record.files)
+            return self.publish(job_id)
         except OSError as error:
             raise CpfError(f"Cannot write to {self.root}: {error.strerror}.") from None
-        return set_aside
+        finally:
+            shutil.rmtree(staging.root, ignore_errors=True)
 
     def zipped(self) -> Iterator[bytes]:
         """Yield the files that the export wrote, with its record, as a zip archive in pieces."""

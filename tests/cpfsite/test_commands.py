@@ -57,7 +57,7 @@ def test_ctrl_c_stops_gracefully_the_project_is_locked_meanwhile_and_resume_fini
     assert "is locked by job" in cpf("run", file, "--project", "Slow", status=2).stderr
     running.send_signal(signal.SIGINT)
     assert running.wait(20) == 1
-    assert "stopped" in running.log.read_text()
+    assert "stopped" in running.log.read_text() and "press Ctrl-C again" in running.log.read_text()
     job = json.loads(cpf("run", file, "--project", "Slow", "--resume", "--json", "--workers", 4).stdout)
     assert (job["status"], job["counts"]["stored"]) == ("finished", 150)
 

@@ -144,12 +144,29 @@ def test_a_kill_during_an_export_leaves_the_earlier_one_whole_and_the_job_then_r
     earlier = set(folder.iterdir())
     fill(20_000)
     command = cpf.start("run", "export.xml", "--project", project.name)
-    while set(folder.iterdir()) == earlier:  # Until the new one is being written.
+    while not [*folder.glob(".cpf-draft-*"), *folder.glob("all/.cpf/staging-*")]:  # Until the new one is being written.
         assert command.poll() is None
     os.kill(Lease.objects.get(pk=WorkItem.objects.get(control=True).lease).pid, signal.SIGKILL)
     assert exported() == 3
     assert command.wait(60) == 0
     assert (exported(), set(folder.iterdir())) == (20_000, earlier)
+    assert not list(folder.glob("all/.cpf/staging-*"))
+
+
+def test_a_command_that_is_killed_while_it_hides_is_seen_through_by_the_next(cpf, project, sample_tasks):
+    repository.commit(project.pk, [Write(f"/{n}.txt", b"text", "text/plain") for n in range(20_000)])
+    (cpf.folder / "clear.xml").write_text(pipeline_xml("Clear", step("clear-project")))
+    (cpf.folder / "count.xml").write_text(pipeline_xml("Count", step("census")))
+    command = cpf.start("run", "clear.xml", "--project", project.name)
+    while not project.jobs.filter(hidden__gt=0).exists():
+        assert command.poll() is None
+    for lease in Lease.objects.all():
+        os.killpg(os.getpgid(lease.pid), signal.SIGKILL)
+    command.kill(), command.wait()
+    eventually(lambda: not Cluster.alive())
+    cpf("run", "count.xml", "--project", project.name)
+    assert project.jobs.filter(status="finished", hidden=20_000).exists()
+    assert not project.documents.filter(hidden=False).exists()
 
 
 def test_a_step_whose_worker_is_killed_time_after_time_is_not_blamed(cpf, project, sample_tasks):

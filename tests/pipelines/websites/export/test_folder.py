@@ -106,3 +106,12 @@ def test_a_record_that_names_files_outside_its_folder_is_refused(tmp_path):
     ExportRecord("old", SITE, "html", files={"../precious": "0"}).write(ExportFolder(tmp_path).record_path)
     with pytest.raises(CpfError, match="outside its folder"):
         ExportFolder(tmp_path).record()
+
+
+def test_amending_writes_some_files_again_and_leaves_the_others(tmp_path):
+    export(tmp_path, 1, {"a": "1", "b": "1", "c": "1", "d/e": "1"})
+    (tmp_path / "b").write_text("mine")
+    (tmp_path / "c").unlink()
+    assert ExportFolder(tmp_path).amend(2, [("a", ["2"]), ("b", ["2"])]) == ["b"]
+    assert contents(tmp_path) == {"a": "2", "b": "2", "d/e": "1", "set-aside/job-2/b": "mine"}
+    assert export(tmp_path, 3, {"a": "3"}) == [] and not (tmp_path / "d").exists()

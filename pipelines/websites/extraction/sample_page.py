@@ -79,8 +79,12 @@ class SamplePage:
 
     @cached_property
     def flow(self) -> Element:
-        """The innermost container that holds most of the page's mass."""
-        element = self.body
+        """The innermost container that holds most of the page's mass.
+
+        A short page's sidebar may outweigh its text, so the search starts from a `main` that has all of its own text.
+        """
+        main = self.title and self.title.closest(MAIN)
+        element = main if main in self.mass and self.own[main] == self.own[self.body] else self.body
         while inner := [each for each in children_of(element) if each.tag in CONTAINERS and self.share(each) > 0.75]:
             element = inner[0]
         return element

@@ -180,3 +180,15 @@ def test_pages_are_loaded_a_few_at_a_time_and_only_some_are_studied():
     learn([f"Page {number}" for number in range(300)], load)
     assert max(asked) <= 20
     assert sum(asked) <= 360
+
+
+def test_a_sidebar_that_outweighs_many_short_pages_is_still_removed():
+    def layout(name, text):
+        latest = "".join(f'<li><a href="/{each}">{prose(each)}</a>' for each in "abcdef")
+        main = f"<main><h1>{name}</h1>{text}</main>"
+        return f"<title>{name}</title><div id=page>{main}<aside><h2>Latest</h2><ul>{latest}</ul></aside></div>"
+
+    pages = {uri_of(name): layout(name, text_of(name)) for name in NAMES[:4]}
+    pages |= {uri_of(f"Tag {letter}"): layout(f"Tag {letter}", "<p>One post.</p>") for letter in "abcdefgh"}
+    content, _ = extracted(pages[uri_of(NAME)], learnt(pages)[0].rules)
+    assert said(content) == said(turbohtml.parse(text_of(NAME)))

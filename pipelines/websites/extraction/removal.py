@@ -73,12 +73,13 @@ class Pool:
     @property
     def is_dispensable(self) -> bool:
         """Whether there is something to remove, and it is not the title, a subheading or the bulk of its pages."""
+        bulk = sum(page.share(block) for page, block in self.blocks if holds(page.stated_content, block))
         return (
             self.share(lambda _, block: block.text.strip() or block.select_one("img, svg, form, a[href]")) >= 0.2
             and self.share(lambda page, block: holds(block, page.title)) <= 0.08
             and self.share(lambda page, block: block.tag in HEADINGS and not page.is_above_title(block)) <= 0.5
             and self.share(lambda page, block: holds(block, page.flow) and page.own[block]) <= 0.03
-            and sum(page.share(block) for page, block in self.blocks) / self.pages <= (0.6 if self.hint else 0.35)
+            and bulk / self.pages <= (0.6 if self.hint else 0.35)
         )
 
     @cached_property

@@ -78,13 +78,15 @@ class SamplePage:
         return self.mass[element] < length(element) / 20
 
     @cached_property
-    def flow(self) -> Element:
-        """The innermost container that holds most of the page's mass.
+    def stated_content(self) -> Element:
+        """A `main` that has the title and all own text, or else the body. A short page's sidebar may outweigh it."""
+        main = self.title.closest(MAIN) if self.title else None
+        return main if main and main in self.mass and self.own[main] == self.own[self.body] else self.body
 
-        A short page's sidebar may outweigh its text, so the search starts from a `main` that has all of its own text.
-        """
-        main = self.title and self.title.closest(MAIN)
-        element = main if main in self.mass and self.own[main] == self.own[self.body] else self.body
+    @cached_property
+    def flow(self) -> Element:
+        """The innermost container that holds most of the page's mass."""
+        element = self.stated_content
         while inner := [each for each in children_of(element) if each.tag in CONTAINERS and self.share(each) > 0.75]:
             element = inner[0]
         return element

@@ -10,6 +10,9 @@ class SiteConfig(AppConfig):
     name = "cpfsite"
 
     def ready(self) -> None:
+        from cpfsite.watched import watch_models
+
+        watch_models()
         if apps.is_installed("django.contrib.auth"):  # Workers run without it.
             post_migrate.connect(create_groups, sender=apps.get_app_config("auth"))
 

@@ -13,6 +13,7 @@ from pipelines.grants import COMMAND_LINE
 from pipelines.models import Cluster, Job
 from pipelines.models.worker import MACHINE, has_died
 from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS
+from pipelines.webhooks import deliver_due
 from projects.errors import CpfError
 from projects.models import Project
 
@@ -72,4 +73,5 @@ def follow(job: Job, workers: int | None = None, watch: Callable[[Job], None] = 
                 connection.close()
                 time.sleep(0.5)
     job.refresh_from_db()
+    deliver_due(job)
     return job

@@ -19,6 +19,7 @@ PAGES = (
 )
 ROUTES = (
     "projects",
+    "projects.accounts",
     "pipelines",
     "pipelines.triggers.domains",
     "pipelines.triggers.analyses",

@@ -14,6 +14,7 @@ from pipelines.sdk.fields import AddressField, PathField, endpoint
 from pipelines.sdk.options import PLACEHOLDER, member_field
 from pipelines.sdk.tasks import Task
 from projects.roles import Role, role_of
+from projects.scope import current_scope
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,9 @@ class Actor:
 
     @classmethod
     def of(cls, user: Any) -> Self:
-        return cls(user.get_username(), grants_hosts=user.is_superuser, designs=role_of(user) >= Role.DESIGNER)
+        """Return the user, with their role in the project that the request is about."""
+        role = scope.lowest if (scope := current_scope()) else role_of(user)
+        return cls(user.get_username(), grants_hosts=role == Role.SUPERUSER, designs=role >= Role.DESIGNER)
 
 
 COMMAND_LINE = Actor("command line", grants_hosts=True, grants_paths=True)

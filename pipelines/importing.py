@@ -11,8 +11,9 @@ from pipelines.formats.marklogic_source import is_json, tree_of
 from pipelines.grants import Actor
 from pipelines.models import Pipeline, Revision
 from pipelines.models.triggers import Domain
-from pipelines.revisions import as_text, problems_of, save_pipeline
+from pipelines.revisions import as_text, save_pipeline
 from pipelines.triggers.domains import domains, modules
+from pipelines.warnings import warnings_of
 from projects.errors import CpfError
 from projects.models import Project
 
@@ -32,7 +33,7 @@ def import_file(content: bytes | str, actor: Actor, project: Project | None = No
         return _import_domain(marklogic_domain.parse(root), project)
     if not (is_json(source) or marklogic.is_pipeline(root)):
         revision = save_pipeline(source, actor)
-        return Imported(revision, [str(problem) for problem in problems_of(revision.definition)])
+        return Imported(revision, warnings_of(revision))
     revision = modules.save_state_pipeline(source, actor)
     unmapped = [
         f"The {module.role} {module.path} cannot run here. Map it to a task or a task pipeline."

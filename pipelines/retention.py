@@ -17,6 +17,7 @@ from pipelines.models import Cluster, Job, Lease, Pipeline, WorkItem
 from pipelines.models.job import ACTIVE
 from pipelines.models.worker import clock
 from pipelines.renaming import listeners_of
+from pipelines.sharing import check_may_change
 from projects.db import bulk
 from projects.errors import ConflictError
 from projects.models import Blob, Document, Project, Version, VisibilityChange
@@ -175,6 +176,7 @@ def delete_project(project: Project) -> None:
 @transaction.atomic
 def delete_pipeline(pipeline: Pipeline) -> None:
     """Delete a pipeline. Its jobs stay, with their reports and the steps that they froze."""
+    check_may_change([pipeline.name], pipeline.kind)
     _refuse_while_needed(pipeline)
     if listener := listeners_of(pipeline.name).first():
         raise ConflictError(f"{pipeline} cannot be deleted while the listener {listener} uses it.")

@@ -17,15 +17,28 @@ from pipelines.sdk.decoding import decode
 from pipelines.sdk.definition import Definition, InvalidPipelineError, Problem, Step, refuse_errors
 from pipelines.sdk.graph import Graph, expand
 from pipelines.sdk.options import as_texts, clean_options, with_overrides
-from projects.errors import ConflictError, CpfError, ForbiddenError
+from pipelines.sharing import check_may_change, check_projects_named
+from pipelines.stock import stock_by_name
+from pipelines.stock import stock_pipelines as stock_pipelines
+from projects.errors import ConflictError, CpfError, ForbiddenError, NotFoundError
 from projects.models import Project
 
-STOCK = Path(__file__).parent / "stock"
+
+def find_pipeline(name: str) -> Pipeline | Definition:
+    """Return the saved pipeline of this name, or else the stock one."""
+    if saved := Pipeline.objects.filter(name=name).first():
+        return saved
+    if name not in (stock := stock_by_name()):
+        raise NotFoundError(
+            f"There is no pipeline with the name {name[:200]!r}. The stock ones are: {', '.join(stock)}."
+        )
+    return pipeline_file.parse(stock[name])
 
 
-def stock_pipelines() -> dict[str, str]:
-    """Return the sources of the pipelines that come with CPF, by the stem of their file."""
-    return {path.stem: path.read_text(encoding="utf-8") for path in sorted(STOCK.glob("*.xml"))}
+def saved_pipeline(name: str, actor: Actor) -> Pipeline:
+    """Return the pipeline of this name. A stock one is saved on first use, and users may then change it."""
+    found = find_pipeline(name)
+    return found if isinstance(found, Pipeline) else save_pipeline(stock_by_name()[name], actor).pipeline
 
 
 def expanded(definition: Definition) -> tuple[list[Step], Grants]:
@@ -63,6 +76,7 @@ def save_pipeline(
     source = as_text(source)
     definition, tasks = pipeline_file.parse(source), Catalogue.current()
     refuse_errors(problems_of(definition, tasks))
+    check_projects_named(definition.steps, tasks)
     wishes = Grants.named_in(definition.steps, tasks)
     # In a saved pipeline, a relative path lies under imports/ or exports/, wherever the file was imported from.
     wishes.paths = {text: path for text, path in wishes.paths.items() if Path(text).is_absolute()}
@@ -86,8 +100,9 @@ def save_revision(
 
     `base` is the revision that the edit started from, or 0 for a pipeline that must be new.
     """
-    pipeline = pipeline or Pipeline.objects.get_or_create(name=name, defaults={"kind": kind})[0]
-    pipeline = Pipeline.objects.select_for_update(no_key=True).get(pk=pipeline.pk)
+    check_may_change({name, pipeline.name if pipeline else name}, kind, source)
+    pipeline = pipeline or Pipeline._base_manager.get_or_create(name=name, defaults={"kind": kind})[0]
+    pipeline = Pipeline._base_manager.select_for_update(no_key=True).get(pk=pipeline.pk)
     latest = pipeline.revisions.first()
     if pipeline.kind != kind:
         raise ConflictError(f"{pipeline.name!r} is a {pipeline.kind} pipeline. Give this one another name.")
@@ -132,6 +147,7 @@ def attach(
         for step in given:
             problems = clean_options(tasks[step.task], step)[1] if step.task in tasks else []
             refuse_errors(problem for problem in problems if problem.option in step.options)
+        check_projects_named(given, tasks)
         check_changes(actor, steps, attachment.options, options, tasks)
         attachment.options = {key: as_texts(value) for key, value in options.items()}
         attachment.grants = Grants.named_in(given, tasks).by(actor, Grants(**attachment.grants)).as_json()

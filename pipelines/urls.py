@@ -1,7 +1,7 @@
 from django.urls import path
 
 from pipelines.models import Pipeline
-from pipelines.views import documents, importing, pipelines, play, projects, tasks
+from pipelines.views import documents, importing, pipelines, play, projects, search, tasks, uploads
 from projects.base.admin import list_page
 from projects.models import Project
 
@@ -12,6 +12,8 @@ urlpatterns = [
     path("projects/<slug:slug>/pipelines/<int:pk>/play/", play.play, name="play"),
     path("projects/<slug:slug>/document/", documents.document, name="document"),
     path("projects/<slug:slug>/document/content/", documents.content, name="document-content"),
+    path("projects/<slug:slug>/documents/upload/", uploads.upload, name="document-upload"),
+    path("projects/<slug:slug>/search/", search.search, name="search"),
     path("pipelines/", list_page(Pipeline), name="pipelines"),
     path("pipelines/new/", pipelines.choose_start, name="pipeline-new"),
     path("pipelines/import/", importing.upload, name="pipeline-import"),

@@ -13,7 +13,7 @@ from projects import resources
 from projects.base.admin import ConsoleAdmin
 from projects.base.changelist import YES_OR_NO, by, by_project, link, number
 from projects.forms import ResourceForm, SecretForm
-from projects.models import Document, Resource, Secret
+from projects.models import Document, Event, Resource, Secret
 from projects.roles import Role
 
 
@@ -77,3 +77,16 @@ class DocumentAdmin(ConsoleAdmin):
 
     def view_on_site(self, obj: Document) -> str:  # type: ignore[override]
         return f"{reverse('document', args=[obj.project.slug])}?{urlencode({'uri': obj.uri})}"
+
+
+@admin.register(Event)
+class EventAdmin(ConsoleAdmin):
+    """Who did what to each project. The events of a deleted project stay."""
+
+    title, icon = "Project history", "manage_history"
+    list_display = ["name", "kind", "action", "project", "user", "time"]
+    list_filter = [by_project()]
+    search_fields, search_help_text = ["name", "action", "user"], "Name, action or user"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Event]:
+        return Event.objects.select_related("project")

@@ -46,10 +46,18 @@ def save(project_id: int, contents: Mapping[str, bytes], packed: Mapping[str, by
             blob.write(data)
 
 
-def read(project_id: int, digests: Iterable[str]) -> dict[str, bytes]:
+def read_packed(project_id: int, digests: Iterable[str]) -> dict[str, bytes]:
     sql = "SELECT digest, data FROM projects_blob WHERE project_id = %s AND digest IN ({})"
+    return dict(bulk.query_in(sql, [project_id], set(digests)))
+
+
+def unpack(packed: Mapping[str, bytes]) -> dict[str, bytes]:
     decompress = ZstdDecompressor().decompress
-    return {digest: decompress(data) for digest, data in bulk.query_in(sql, [project_id], set(digests))}
+    return {digest: decompress(data) for digest, data in packed.items()}
+
+
+def read(project_id: int, digests: Iterable[str]) -> dict[str, bytes]:
+    return unpack(read_packed(project_id, digests))
 
 
 def read_one(project_id: int, digest: str) -> bytes:

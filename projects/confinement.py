@@ -7,6 +7,7 @@ not by who started the job: it may do only what each of the project's operators 
 from django.db import connection
 
 from projects.db import bulk
+from projects.errors import ForbiddenError
 from projects.roles import GROUPS, Access, Role
 
 # Workers run without the apps of users and members, so this reads their tables.
@@ -36,3 +37,9 @@ def may_read(project_id: int, other_id: int) -> bool:
 def is_confined(project_id: int, needed: Role = Role.VIEWER) -> bool:
     """Return whether a member can steer the project's jobs who lacks this role in the installation."""
     return any(access.role < needed for access in steering_members(project_id))
+
+
+def refuse_if_confined(project_id: int) -> None:
+    """Refuse a job that would create or change other projects."""
+    if is_confined(project_id, Role.DESIGNER):
+        raise ForbiddenError("Members can start this project's jobs, so those may not set up other projects.")

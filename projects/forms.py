@@ -10,6 +10,7 @@ from projects.base.forms import AdminForm, MergingForm
 from projects.db.storable import storable_text
 from projects.models import Project, Resource, Secret
 from projects.models.project import valid_name
+from projects.scope import scoped
 
 TAKEN = "The project already has this. Choose another name, or change that one in its row."
 
@@ -19,6 +20,10 @@ class ProjectForm(AdminForm):
         model = Project
         fields = ["name", "description"]
         widgets = {"description": forms.Textarea({"rows": 3})}
+
+    @scoped(None)
+    def validate_unique(self) -> None:
+        super().validate_unique()
 
 
 class PurgeForm(forms.Form):

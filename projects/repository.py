@@ -9,7 +9,7 @@ import orjson
 from django.db import transaction
 from django.dispatch import Signal
 
-from projects import blobs
+from projects import blobs, events
 from projects.db import bulk
 from projects.db.storable import checked_uri, storable_json, storable_text, uri_key
 from projects.errors import ConflictError, CpfError
@@ -163,6 +163,7 @@ class Batch:
             applied = _apply(self.groups, heads, self.removing_job)
             self._save(heads, applied)
             if changed := [write for write in applied if write.effect not in (Effect.UNCHANGED, Effect.REMOVING)]:
+                events.note_each(self.project_id, "document", map(_deed, () if self.job_id else changed))
                 documents_changed.send(Document, project_id=self.project_id, writes=changed)
 
     def refuse_conflicts(self) -> None:
@@ -187,12 +188,12 @@ class Batch:
             write.document_id = heads[write.key].id
         versioned = [write for write in applied if write.is_new_version]
         blobs.save(self.project_id, _contents(versioned), self.packed)
-        now = bulk.timestamp()
+        user, now = events.acting_user() or None, bulk.timestamp()
         bulk.insert(
             Version,
             "document_id number content media_type charset metadata collections source source_type size job_id"
-            " created_at",
-            [(each.document_id, each.version, *each.columns, each.size, self.job_id, now) for each in versioned],
+            " user created_at",
+            [(each.document_id, each.version, *each.columns, each.size, self.job_id, user, now) for each in versioned],
         )
         if self.job_id:
             rows = [(each.document_id, self.job_id, each.deletes, each.version) for each in applied if _toggles(each)]
@@ -222,6 +223,10 @@ def _apply(groups: Sequence[Sequence[Write]], heads: dict[str, _Head], removing_
             if head.version:
                 applied.append(write)
     return applied
+
+
+def _deed(write: Write) -> tuple[str, str]:
+    return write.uri, "deleted" if write.deletes else f"stored version {write.version}"
 
 
 def _toggles(write: Write) -> bool:

@@ -1,8 +1,9 @@
 from django.urls import path
 
-from projects.views import documents, properties, resources
+from projects.views import documents, history, properties, resources
 
 urlpatterns = [
+    path("projects/<slug:slug>/history/", history.history, name="project-history"),
     path("projects/<slug:slug>/property/", properties.edit_property, name="project-property"),
     path("projects/<slug:slug>/property/remove/", properties.remove_property, name="project-property-remove"),
     path("projects/<slug:slug>/resource/<int:pk>/", resources.download_resource, name="resource-download"),

@@ -17,7 +17,7 @@ def _schedule(pk: int) -> Schedule:
     return get_object_or_404(Schedule.objects.select_related("project", "pipeline"), pk=pk)
 
 
-@page()
+@page(shows=Schedule)
 def schedule(request: HttpRequest, pk: int) -> HttpResponse:
     found = _schedule(pk)
     context = {
@@ -31,7 +31,7 @@ def schedule(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "schedules/schedule.html", context)
 
 
-@page(None, Role.OPERATOR)
+@page(None, Role.OPERATOR, shows=Schedule)
 def switch(request: HttpRequest, pk: int, enabled: bool) -> HttpResponse:
     found = _schedule(pk)
     found.enabled = enabled

@@ -20,6 +20,7 @@ from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
 from projects.errors import CpfError, NotFoundError
+from projects.events import acting
 from projects.models import Project
 
 
@@ -40,6 +41,10 @@ class Command(BaseCommand):
             sys.exit(f"The database failed: {error}")
         except BrokenPipeError:
             os._exit(0)  # The reader, such as `head`, has had enough.
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        with acting(COMMAND_LINE.name):
+            return super().execute(*args, **options)
 
     def print_json(self, value: object) -> None:
         self.stdout.write(orjson.dumps(value, option=orjson.OPT_UTC_Z).decode())

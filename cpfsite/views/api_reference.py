@@ -14,6 +14,7 @@ from rest_framework.response import Response
 
 from projects.base.api.views import BaseAPIView, BaseViewSet
 from projects.errors import NotFoundError
+from projects.models import Project
 
 
 @cache
@@ -25,6 +26,8 @@ def schema() -> Any:
 class Root(BaseViewSet):
     """The routes by name. In a URL, `{slug}`, `{id}` and `{name}` stand for those of a row."""
 
+    shows = Project
+
     def retrieve(self, request: Request) -> Response:
         origin = request.build_absolute_uri("/").removesuffix("/")
         paths = [*schema()["paths"], f"{request.path}schema/", f"{request.path}docs/"]
@@ -33,12 +36,16 @@ class Root(BaseViewSet):
 
 @extend_schema(exclude=True)
 class Schema(BaseAPIView):
+    shows = Project
+
     def get(self, request: Request) -> Response:
         return Response(schema())
 
 
 @extend_schema(exclude=True)
 class Browser(BaseAPIView):
+    shows = Project
+
     def get(self, request: Request) -> HttpResponse:
         return render(request._request, "cpfsite/browser.html")
 
@@ -50,6 +57,7 @@ class Browser(BaseAPIView):
 
 @extend_schema(exclude=True)
 class NoRoute(BaseAPIView):
+    shows = Project
     http_method_names = []
 
     def http_method_not_allowed(self, request: Any, *args: Any, **kwargs: Any) -> Any:

@@ -12,12 +12,15 @@ from pipelines.models import Cluster, Job, Lease
 from pipelines.models.worker import clock
 from pipelines.triggers.analyses.queue import backlog
 from projects.base.api.views import BaseAPIView
+from projects.models import Project
 from schedules.models import Schedule
 
 ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
 
 
 class Metrics(BaseAPIView):
+    shows = Project
+
     @extend_schema(exclude=True)
     def get(self, request: Request) -> HttpResponse:
         lines = [*_workers(), *_jobs(), *_queue(), *_schedules()]

@@ -1,6 +1,6 @@
 from rest_framework.routers import SimpleRouter
 
-from logs.api import views
+from logs.api import files, views
 
 router = SimpleRouter(use_regex_path=False)
 router.register("jobs/<int:pk>/log", views.LogViewSet, "log")
@@ -11,5 +11,6 @@ router.register("jobs/<int:pk>/omissions", views.OmissionViewSet, "omission")
 router.register("jobs/<int:pk>/bins", views.BinViewSet, "bin")
 router.register("jobs/<int:pk>/bins/values", views.ValueViewSet, "value")
 router.register("jobs/<int:pk>/bins/occurrences", views.OccurrenceViewSet, "occurrence")
+router.register("jobs/<int:pk>/files", files.FileViewSet, "file")
 
 urlpatterns = router.urls

@@ -16,6 +16,8 @@ from projects.errors import NotFoundError
 class JobPartViewSet(ListViewSet):
     """A list that belongs to the job whose id is in the path."""
 
+    shows = Job
+
     @cached_property
     def job(self) -> Job:
         return self.find(Job.objects.listed())

@@ -8,24 +8,25 @@ from django.template.defaultfilters import pluralize
 from logs.views.jobs import job_numbered
 from pipelines.engine import jobs
 from pipelines.grants import Actor
+from pipelines.models import Job
 from projects.base.pages import back, page, render
 from projects.db.storable import storable_text
 from projects.roles import Role
 
 
-@page(None, Role.OPERATOR)
+@page(None, Role.OPERATOR, shows=Job)
 def stop(request: HttpRequest, pk: int) -> HttpResponse:
     jobs.stop(job_numbered(pk), Actor.of(request.user))
     return back(request)
 
 
-@page(None, Role.OPERATOR)
+@page(None, Role.OPERATOR, shows=Job)
 def resume(request: HttpRequest, pk: int) -> HttpResponse:
     jobs.resume(job_numbered(pk), Actor.of(request.user))
     return back(request)
 
 
-@page(None, Role.OPERATOR)
+@page(None, Role.OPERATOR, shows=Job)
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
     job = job_numbered(pk)
     cause = storable_text(request.GET.get("cause", ""))  # A form's field would have its line ends changed.
@@ -34,7 +35,7 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("job-report", again.pk)
 
 
-@page(Role.DESIGNER, Role.DESIGNER)
+@page(Role.DESIGNER, Role.DESIGNER, shows=Job)
 def undo(request: HttpRequest, pk: int) -> HttpResponse:
     job = job_numbered(pk)
     if request.method == "POST":

@@ -28,7 +28,7 @@ def job_numbered(pk: int) -> Job:
     return get_object_or_404(Job.objects.listed().select_related("project"), pk=pk)
 
 
-def _render_job(request: HttpRequest, template: str, job: Job, context: dict[str, Any]) -> HttpResponse:
+def render_job(request: HttpRequest, template: str, job: Job, context: dict[str, Any]) -> HttpResponse:
     played = job.kind == Job.Kind.PLAYED
     is_undone = job.tallies.get("undone") and not job.tallies.get("changed_since")
     framed = {
@@ -41,7 +41,7 @@ def _render_job(request: HttpRequest, template: str, job: Job, context: dict[str
     return render(request, template, framed | context)
 
 
-@page()
+@page(shows=Job)
 def log(request: HttpRequest, pk: int) -> HttpResponseBase:
     job, given = job_numbered(pk), request.GET
     search, following = given.get("q", ""), "follow" in given
@@ -57,7 +57,7 @@ def log(request: HttpRequest, pk: int) -> HttpResponseBase:
         context["lines"] = context["page"] = paged(
             request, Listing(lines, LogEntry.objects.all(), scanned=bool(search))
         )
-    return _render_job(request, "logs/log.html", job, context)
+    return render_job(request, "logs/log.html", job, context)
 
 
 def _page_of_items(request: HttpRequest, job: Job, items: QuerySet[WorkItem], scanned: bool) -> dict[str, Any]:
@@ -67,7 +67,7 @@ def _page_of_items(request: HttpRequest, job: Job, items: QuerySet[WorkItem], sc
     return {"page": shown, "stored": set(documents.values_list("uri", flat=True))}
 
 
-@page()
+@page(shows=Job)
 def report(request: HttpRequest, pk: int) -> HttpResponseBase:
     job, given = job_numbered(pk), request.GET
     filters = {name: given.get(name, "") for name in ("status", "bin", "cause", "step", "outcome")}
@@ -93,10 +93,10 @@ def report(request: HttpRequest, pk: int) -> HttpResponseBase:
         "causes": causes,
         "other_failures": max(job.failed - sum(count for _, count in causes), 0),
     }
-    return _render_job(request, "logs/report.html", job, context)
+    return render_job(request, "logs/report.html", job, context)
 
 
-@page()
+@page(shows=Job)
 def left_out(request: HttpRequest, pk: int) -> HttpResponseBase:
     job = job_numbered(pk)
     omissions = OmissionFilterSet.apply(request.GET.dict() | {"search": request.GET.get("q")}, queries.left_out(job))
@@ -106,14 +106,14 @@ def left_out(request: HttpRequest, pk: int) -> HttpResponseBase:
         "page": paged(request, Listing(omissions, Omission.objects.all(), scanned=True)),
         "reasons": queries.omissions_by_reason(job),
     }
-    return _render_job(request, "logs/left_out.html", job, context)
+    return render_job(request, "logs/left_out.html", job, context)
 
 
-@page()
+@page(shows=Job)
 def compare(request: HttpRequest, pk: int) -> HttpResponseBase:
     job, change = job_numbered(pk), request.GET.get("change", "added")
     if job.kind != Job.Kind.PLAYED or not (previous := comparison.previous_job(job)):
-        return _render_job(request, "logs/compare.html", job, {})
+        return render_job(request, "logs/compare.html", job, {})
     items = comparison.changed_items(job, previous, change)
     if "download" in request.GET:
         return downloads.items_csv(f"job-{job.pk}-{change}.csv", items)
@@ -126,10 +126,10 @@ def compare(request: HttpRequest, pk: int) -> HttpResponseBase:
         "meaning": comparison.CHANGES[change],
         "changes": [(name, name.replace("-", " ").capitalize()) for name in comparison.CHANGES],
     }
-    return _render_job(request, "logs/compare.html", job, context)
+    return render_job(request, "logs/compare.html", job, context)
 
 
-@page()
+@page(shows=Job)
 def bin_values(request: HttpRequest, pk: int) -> HttpResponseBase:
     job, value = job_numbered(pk), request.GET.get("value")
     every = bins.bins_of(job)
@@ -140,4 +140,4 @@ def bin_values(request: HttpRequest, pk: int) -> HttpResponseBase:
         if "download" in request.GET:
             return downloads.table_csv(f"job-{job.pk}-bin.csv", *bins.as_table(rows))
         context["page"] = paged(request, rows)
-    return _render_job(request, "logs/bins.html", job, context)
+    return render_job(request, "logs/bins.html", job, context)

@@ -14,7 +14,7 @@ from projects.base.admin import ConsoleAdmin
 from projects.base.changelist import link, number
 from projects.forms import ProjectForm
 from projects.models import Project
-from projects.roles import Role
+from projects.roles import Role, role_of
 
 
 @admin.register(Project)
@@ -29,6 +29,12 @@ class ProjectAdmin(ConsoleAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Project]:
         return counted_projects()
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return role_of(request.user) >= Role.DESIGNER
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_add_permission(request)
 
     def view_on_site(self, obj: Project) -> str:  # type: ignore[override]
         return reverse("project", args=[obj.slug])

@@ -1,7 +1,7 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from pipelines.api.views import documents, jobs, pipelines, projects
+from pipelines.api.views import documents, jobs, pipelines, projects, webhooks
 
 router = SimpleRouter(use_regex_path=False)
 router.register("projects", projects.ProjectViewSet, "project")
@@ -16,6 +16,10 @@ router.register("tasks", pipelines.TaskViewSet, "task")
 
 urlpatterns = [
     *router.urls,
+    path(
+        "projects/<slug:slug>/webhook/",
+        webhooks.WebhookViewSet.as_view({"get": "retrieve", "put": "update", "delete": "destroy"}),
+    ),
     # A document is named in the query, since its URI may hold anything.
     path(
         "projects/<slug:slug>/content/",

@@ -12,12 +12,16 @@ from pipelines.models.triggers import ModuleMapping
 
 def current_revisions() -> QuerySet[Revision]:
     newest = Revision.objects.filter(pipeline=OuterRef("pipeline")).order_by("-number").values("number")[:1]
-    return Revision.objects.filter(number=Subquery(newest)).select_related("pipeline").order_by("pipeline__name")
+    return (
+        Revision.objects.filter(pipeline__in=Pipeline.objects.all(), number=Subquery(newest))
+        .select_related("pipeline")
+        .order_by("pipeline__name")
+    )
 
 
 def pipelines_by_task() -> dict[str, list[Pipeline]]:
     users = defaultdict(list)
-    for pipeline, needs in _needs():
+    for pipeline, needs in needs_by_pipeline():
         for need in needs:
             if need.startswith("task:"):
                 users[need.removeprefix("task:")].append(pipeline)
@@ -26,10 +30,10 @@ def pipelines_by_task() -> dict[str, list[Pipeline]]:
 
 def users_of(name: str) -> list[Pipeline]:
     """Return the pipelines that include or call the one of this name."""
-    return [pipeline for pipeline, needs in _needs() if f"pipeline:{name}" in needs]
+    return [pipeline for pipeline, needs in needs_by_pipeline() if f"pipeline:{name}" in needs]
 
 
-def _needs() -> Iterator[tuple[Pipeline, set[str]]]:
+def needs_by_pipeline() -> Iterator[tuple[Pipeline, set[str]]]:
     """Yield what each pipeline runs, as `task:NAME` and `pipeline:NAME`."""
     mapped = dict(ModuleMapping.objects.values_list("module", "target"))
     for revision in current_revisions():

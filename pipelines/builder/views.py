@@ -18,6 +18,7 @@ from pipelines.models import Attachment, Job, Pipeline, WorkItem
 from pipelines.reference import KINDS, by_subject
 from pipelines.revisions import forget_option, save_pipeline, stock_pipelines
 from pipelines.sdk.definition import Definition, InvalidPipelineError
+from pipelines.warnings import unreachable_hosts
 from projects.base.admin import record
 from projects.base.pages import number_in, page, render
 from projects.db.storable import storable_text, storable_uri
@@ -53,7 +54,7 @@ def _whole_page(request: HttpRequest, screen: Screen) -> HttpResponse:
     return render(request, "pipelines/builder/design.html", context)
 
 
-@page()
+@page(shows=Pipeline)
 def design(request: HttpRequest, pk: int) -> HttpResponse:
     pipeline = get_object_or_404(Pipeline, pk=pk)
     if pipeline.kind != Pipeline.Kind.TASK:
@@ -70,7 +71,7 @@ def design(request: HttpRequest, pk: int) -> HttpResponse:
     return _whole_page(request, screen)
 
 
-@page(Role.DESIGNER)
+@page(Role.DESIGNER, shows=Pipeline)
 def design_new(request: HttpRequest) -> HttpResponse:
     """Start from nothing, from `?stock=`, or from a `?copy=` of a saved pipeline. Nothing is saved yet."""
     if "stock" in request.GET:
@@ -114,7 +115,7 @@ def _redrawn(request: HttpRequest, screen: Screen, **more: Any) -> JsonResponse:
     return JsonResponse({**screen.as_json(), "html": html})
 
 
-@page(None, Role.VIEWER)
+@page(None, Role.VIEWER, shows=Pipeline)
 def redraw(request: HttpRequest) -> HttpResponse:
     """Apply an edit, if there is one, to the posted file. It changes nothing on the server, so a viewer may ask."""
     screen = _posted(request)
@@ -127,13 +128,13 @@ def redraw(request: HttpRequest) -> HttpResponse:
     return _redrawn(request, screen)
 
 
-@page(None, Role.DESIGNER)
+@page(None, Role.DESIGNER, shows=Pipeline)
 def save(request: HttpRequest) -> HttpResponse:
     """Save the pipeline.
 
     After a conflict, `over` is the revision to merge with, and `copy` saves under another name.
     """
-    screen, orphans = _posted(request), []
+    screen, orphans, unreachable = _posted(request), [], []
     if screen.newer and screen.newer.number == number_in(request.POST.get("over", "")):
         screen = replace(screen, source=screen.merged.source, base=screen.newer.number, epoch=screen.epoch + 1)
     pipeline, base = screen.pipeline, screen.base
@@ -149,11 +150,12 @@ def save(request: HttpRequest) -> HttpResponse:
     else:
         if pipeline and pipeline.name != revision.pipeline.name:
             orphans = users_of(pipeline.name)
+        unreachable = unreachable_hosts(revision)
         screen = replace(screen, source=revision.source, pipeline=revision.pipeline, base=revision.number)
-    return _redrawn(request, screen, orphans=orphans)
+    return _redrawn(request, screen, orphans=orphans, unreachable=unreachable)
 
 
-@page(None, Role.DESIGNER)
+@page(None, Role.DESIGNER, shows=Pipeline)
 def preview(request: HttpRequest) -> HttpResponse:
     screen, given = _posted(request), request.POST
     try:
@@ -186,7 +188,7 @@ def stop_preview(request: HttpRequest) -> HttpResponse:
     return HttpResponse(status=204)
 
 
-@page(Role.DESIGNER)
+@page(Role.DESIGNER, shows=Pipeline)
 def pins(request: HttpRequest) -> HttpResponse:
     """List the URIs of some of a project's documents that contain what has been typed."""
     project = _find(Project.objects.all(), request.GET.get("project", ""))

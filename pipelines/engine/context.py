@@ -13,6 +13,7 @@ from pipelines.engine.log import JobLog
 from pipelines.engine.plan import Plan
 from pipelines.engine.project import StoredProject, write_of
 from pipelines.engine.rows import key_of
+from pipelines.exports.places import check_import, export_place
 from pipelines.grants import Grants, demo_hosts
 from pipelines.models import Job, Omission, SharedValue, WorkItem
 from pipelines.sdk.context import JobContext, Reach, ReportRow, Shared
@@ -92,6 +93,15 @@ class StoredContext(JobContext):
             job = Job.objects.only("tallies").get(pk=self.id)
             job.tallies.setdefault("drafts", {})[str(path)] = self.stage
             job.save(update_fields=["tallies"])
+        return path
+
+    def path(self, given: str, folder: str) -> Path:
+        path, root = super().path(given, folder), (self.home / folder).resolve()
+        if given in self.granted_paths:
+            return path
+        if folder == "exports":
+            return export_place(self.project.record, root, path)
+        check_import(self.project.record, root, path)
         return path
 
     def digest_of_steps(self) -> str:

@@ -12,6 +12,7 @@ from pipelines.catalogue import Catalogue
 from pipelines.engine import leases, rows, stages
 from pipelines.engine.context import StoredContext
 from pipelines.engine.drafts import discard_drafts
+from pipelines.engine.limits import own_limits
 from pipelines.engine.log import log_job_event
 from pipelines.engine.plan import Plan
 from pipelines.grants import Actor, Grants
@@ -19,7 +20,7 @@ from pipelines.models import Attachment, Cluster, Job, Pipeline, Revision
 from pipelines.models.job import PAUSABLE
 from pipelines.models.worker import clock
 from pipelines.sdk.definition import Definition
-from projects import history
+from projects import events, history
 from projects.db import bulk
 from projects.errors import ConflictError, CpfError, LockedError
 from projects.models import Project, Version
@@ -80,7 +81,7 @@ def start(
     """Queue a job, which takes the project's lock. `fields` are such as `log_level`, `dry_run` and `limit`."""
     plan = plan_for(project, pipeline, actor, options, **{name: value for name, value in fields.items() if value})
     job = _played(project, pipeline, plan, actor)
-    job.schedule_id, job.command = schedule_id, command
+    job.schedule_id, job.command, job.plan["limits"] = schedule_id, command, own_limits() if command else {}
     with locking(project):
         _take_over(job, f"Started by {actor.name}{', as a dry run' if plan.dry_run else ''}.")
         stages.enter(job, plan.first_stage)
@@ -95,6 +96,11 @@ def _take_over(job: Job, message: str) -> None:
     job.plan["last_version"] = Version.objects.aggregate(id=Max("id"))["id"] or 0
     job.save()
     log_job_event(job, message)
+    _note(job, "started it as a dry run" if job.plan["dry_run"] else "started it")
+
+
+def _note(job: Job, action: str) -> None:
+    events.note(job.project_id, "job", f"{job.pk}: {job.name}", action)
 
 
 def _played(project: Project, pipeline: Pipeline | Definition, plan: Plan, actor: Actor) -> Job:
@@ -117,6 +123,7 @@ def stop(job: Job, actor: Actor) -> Job:
         if is_due and not (is_committed(job) and _has_workers(job)):
             job.status = Job.Status.STOPPING
             log_job_event(job, f"{actor.name} asked it to stop.")
+            _note(job, "stopped it")
             stages.settle(job)
     return job
 
@@ -153,7 +160,9 @@ def resume(job: Job, actor: Actor, command: str = "", *, allow_removal: bool = F
             _leave_out_pause(job, (timezone.now() - job.finished_at).total_seconds())
         job.status, job.finished_at, job.error, job.command = Job.Status.QUEUED, None, "", command
         job.startup_failures = 0
+        job.plan["limits"] = job.plan.get("limits", {}) | (own_limits() if command else {})
         log_job_event(job, f"Resumed by {actor.name}.")
+        _note(job, "resumed it")
         stages.settle(job)
     return job
 
@@ -206,6 +215,7 @@ def retry(job: Job, actor: Actor, cause: str | None = None, *, allow_removal: bo
     again = _played(job.project, pipeline, plan, actor)
     if [stage["head"] for stage in plan.stages[: number + 1]] != [stage["head"] for stage in old.stages[: number + 1]]:
         raise ConflictError("The pipeline's stages have changed since that job. Play it from the start instead.")
+    again.plan["limits"] = old.limits
     again.plan["retried_stage"] = None if whole else number
     with locking(job.project):
         _take_over(again, f"Started by {actor.name}, to retry job {job.pk}.")
@@ -262,6 +272,7 @@ def undo(job: Job, actor: Actor) -> int:
         job.tallies |= {"undone": True, "changed_since": undone.changed_since}
         discard_drafts(job)
         log_job_event(job, f"{actor.name} undid its changes to {undone.documents:,} documents.")
+        _note(job, "undid it")
     return undone.documents
 
 

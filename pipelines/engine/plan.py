@@ -19,6 +19,7 @@ from pipelines.sdk.fields import PathField
 from pipelines.sdk.graph import Graph, Node
 from pipelines.sdk.options import PLACEHOLDER, as_texts, clean_options, with_overrides
 from pipelines.sdk.tasks import ProjectTask, Selector
+from pipelines.sharing import check_projects_named
 from projects.db.storable import uri_key
 from projects.errors import CpfError, ForbiddenError
 from projects.models import Project
@@ -49,6 +50,7 @@ class Plan:
     retried_stage: int | None = None
     first_stage: int = 0
     allow_removal: bool = False
+    limits: dict[str, float] = field(default_factory=dict)  # The settings that its command was given.
     last_version: int = 0  # The highest id of a version when the job began.
 
     @classmethod
@@ -76,6 +78,7 @@ class Plan:
         ids = {step.id for step in steps}
         options = {key: value for key, value in remembered.items() if key.rpartition(".")[0] in ids} | dict(options)
         with_overrides(steps, options)
+        check_projects_named(steps, tasks, project.properties)
         wishes = Grants.named_in(steps, tasks)
         grants = wishes.by(Actor(""), included | (granted or Grants())) | Grants.named_in(given, tasks).by(actor)
         plan = cls(

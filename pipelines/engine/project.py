@@ -7,12 +7,13 @@ from typing import Any
 
 import orjson
 from django.db import transaction
+from django.db.models import Q
 
 from pipelines.sdk.item import Item, Source
-from projects import blobs, repository, resources
+from projects import blobs, confinement, repository, resources
 from projects.db import bulk
 from projects.db.storable import storable_uri, uri_key
-from projects.errors import NotFoundError
+from projects.errors import ForbiddenError, NotFoundError
 from projects.models import Project
 from projects.repository import Write
 
@@ -143,9 +144,13 @@ class StoredProject:
             resources.save_resource(self.record, name, content)
 
     def other(self, name: str) -> "StoredProject":
-        return self._sibling(Project.named(name))
+        record = Project.objects.filter(Q(name=name) | Q(slug=name)).exists() and Project.named(name)
+        if not confinement.may_read(self.id, record.pk if record else 0):
+            raise ForbiddenError(f"Members can start this project's jobs, and not all of them may read {name!r}.")
+        return self._sibling(record or Project.named(name))
 
     def create(self, name: str) -> "StoredProject":
+        confinement.refuse_if_confined(self.id)
         try:
             record = Project.named(name, create=not self.dry_run)
         except NotFoundError:

@@ -14,6 +14,7 @@ from pipelines.engine.closing import Closing
 from pipelines.engine.commit import ItemResult
 from pipelines.engine.context import StoredContext
 from pipelines.engine.heartbeat import Heartbeat, over_memory_limit
+from pipelines.engine.limits import raised_to
 from pipelines.engine.plan import Plan
 from pipelines.engine.rows import ClaimedItem, NewItem
 from pipelines.engine.runner import Runner, runner_for
@@ -24,6 +25,7 @@ from pipelines.sdk.item import Item
 from pipelines.sdk.removal import RemovalRefused
 from pipelines.sdk.tasks import ProjectTask, Selector
 from projects.errors import CpfError
+from projects.events import acting
 from projects.models.project import lock_project_row
 from projects.repository import Batch, foresee
 
@@ -54,7 +56,8 @@ def work(seconds: float = 5, closing: Callable[[], bool] = lambda: False) -> Non
     """Work on whichever jobs need it, until none does, the time is up, or the cluster is closing."""
     until = time.monotonic() + seconds
     while time.monotonic() < until and not closing() and (lease := leases.take()):
-        JobWorker(lease, until, closing).run()
+        with raised_to(lease.job.plan.get("limits", {})), acting(lease.job.started_by, noted=False):
+            JobWorker(lease, until, closing).run()
         if over_memory_limit():
             return
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from pipelines.models.pipeline import Pipeline
 from projects.models import Project
+from projects.scope import ScopedManager
 
 LOG_LEVELS = {"debug": 10, "info": 20, "warning": 30, "error": 40, "fatal": 50}
 ACTIVE = ("queued", "running", "stopping")
@@ -34,6 +35,9 @@ class JobQuerySet(models.QuerySet["Job"]):
 
     def listed(self) -> Self:
         return self.exclude(kind="preview")
+
+
+JobManager = ScopedManager.from_queryset(JobQuerySet)
 
 
 class Job(models.Model):
@@ -102,7 +106,7 @@ class Job(models.Model):
     # "refusal": why it may not remove what it would.
     tallies = models.JSONField(default=dict)
 
-    objects = JobQuerySet.as_manager()
+    objects = JobManager()
 
     class Meta:
         ordering = ["-id"]
@@ -178,6 +182,9 @@ class WorkItemQuerySet(models.QuerySet["WorkItem"]):
         return self.alias(place=place).filter(place__gt=0)
 
 
+WorkItemManager = ScopedManager.from_queryset(WorkItemQuerySet)
+
+
 class WorkItem(models.Model):
     """A unit of work, and then its row in the report."""
 
@@ -214,7 +221,7 @@ class WorkItem(models.Model):
     result = models.JSONField(null=True)  # "children" by bin and level, and whatever a way of working adds.
     finished_at = models.DateTimeField(null=True)
 
-    objects = WorkItemQuerySet.as_manager()
+    objects = WorkItemManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["job", "key"], name="item_key")]

@@ -21,7 +21,7 @@ class Webhook(models.Model):
         ordering = ["project__name"]
 
     def __str__(self) -> str:
-        return f"of {self.project}"
+        return self.project.name
 
 
 class Delivery(models.Model):

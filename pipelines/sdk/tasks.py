@@ -28,6 +28,8 @@ class Task:
     clears: ClassVar[bool] = False
     # It deletes the documents that reach it, so only a designer may change the options of its pipeline.
     deletes: ClassVar[bool] = False
+    # It creates or changes other projects, so it is not for the members of single ones.
+    sets_up_projects: ClassVar[bool] = False
     # Another system can turn its `publish` down, so that runs before those of other steps.
     may_refuse: ClassVar[bool] = False
 

@@ -7,12 +7,12 @@ from django.shortcuts import redirect
 from pipelines.forms.importing import ImportForm
 from pipelines.grants import Actor
 from pipelines.importing import import_files
-from pipelines.models import Revision
+from pipelines.models import Pipeline, Revision
 from projects.base.pages import errors_on, page, render
 from projects.roles import Role
 
 
-@page(Role.DESIGNER, Role.DESIGNER)
+@page(Role.DESIGNER, Role.DESIGNER, shows=Pipeline)
 def upload(request: HttpRequest, then: str = "") -> HttpResponse:
     """`then` names the page to go on to. By default that is the pipeline, if there was only one, or else their list."""
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()

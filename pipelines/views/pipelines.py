@@ -14,7 +14,7 @@ from projects.diffs import text_diff
 from projects.roles import Role
 
 
-@page(Role.DESIGNER)
+@page(Role.DESIGNER, shows=Pipeline)
 def choose_start(request: HttpRequest) -> HttpResponse:
     stock = {stem: pipeline_file.parse(source) for stem, source in stock_pipelines().items()}
     return render(request, "pipelines/new_pipeline.html", {"title": "New pipeline", "stock": stock})
@@ -25,14 +25,14 @@ def _revision(pipeline: Pipeline, number: str | None) -> Revision:
     return get_object_or_404(pipeline.revisions, number=number_in(number) or 0) if number else pipeline.current
 
 
-@page()
+@page(shows=Pipeline)
 def export(request: HttpRequest, pk: int) -> HttpResponse:
     pipeline = get_object_or_404(Pipeline, pk=pk)
     source = _revision(pipeline, request.GET.get("revision")).source
     return sandboxed(source, "application/xml; charset=utf-8", download_as=f"{pipeline.name.replace('/', '-')}.xml")
 
 
-@page(write=Role.DESIGNER)
+@page(write=Role.DESIGNER, shows=Pipeline)
 def history(request: HttpRequest, pk: int) -> HttpResponse:
     """A revision beside the one before it, or beside `?against=`. Posting restores it, as a new revision."""
     pipeline = get_object_or_404(Pipeline, pk=pk)

@@ -15,7 +15,7 @@ from pipelines.revisions import attach
 from pipelines.sdk.definition import InvalidPipelineError
 from projects.base.pages import errors_on, leave_dialog, page, render
 from projects.models import Project
-from projects.roles import Role, role_of
+from projects.roles import Role
 
 
 @page(Role.OPERATOR, Role.OPERATOR)
@@ -24,7 +24,7 @@ def play(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     pipeline = get_object_or_404(Pipeline, pk=pk, kind=Pipeline.Kind.TASK)
     panel = project.attachments.filter(pipeline=pipeline).first() or Attachment(project=project, pipeline=pipeline)
     form = PlayForm(request.POST or None, pipeline, panel, Actor.of(request.user))
-    if not panel.pk and role_of(request.user) < Role.DESIGNER:
+    if not panel.pk and not Actor.of(request.user).designs:
         del form.fields["remember"]  # That would attach the pipeline.
     elif project.schedules.filter(pipeline=pipeline).exists():
         form.fields["remember"].help_text = "This pipeline's schedules will use them too."

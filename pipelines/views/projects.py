@@ -7,6 +7,7 @@ from django.template.defaultfilters import pluralize
 
 from pipelines import retention
 from pipelines.views.panels import activity, panels
+from projects.accounts.models import Member
 from projects.base.admin import links_for, record
 from projects.base.pages import errors_on, page, render
 from projects.forms import PurgeForm
@@ -18,6 +19,7 @@ from projects.roles import Role
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(panels(), slug=slug)
     context = {"title": project.name, "project": project, "properties": sorted(project.properties.items())}
+    context["members"] = Member.objects.filter(project=project).select_related("user")
     context["links"] = links_for(request, project)
     return render(request, "pipelines/project.html", context | activity(project.jobs.listed().active()))
 

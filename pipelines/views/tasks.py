@@ -5,12 +5,12 @@ from django.http import HttpRequest, HttpResponse
 
 from pipelines.builder.usage import pipelines_by_task
 from pipelines.catalogue import Catalogue
-from pipelines.models import TaskLibrary
+from pipelines.models import Pipeline, TaskLibrary
 from pipelines.reference import KINDS, by_subject
 from projects.base.pages import page, render
 
 
-@page()
+@page(shows=Pipeline)
 def catalogue(request: HttpRequest) -> HttpResponse:
     users = pipelines_by_task()
     subjects = {

@@ -14,11 +14,12 @@ from django.utils import timezone
 from django.utils.html import format_html_join
 
 from projects.accounts import lockout
-from projects.accounts.forms import GroupForm, TokenForm, UserForm
-from projects.accounts.models import Token
+from projects.accounts.forms import GroupForm, MemberForm, TokenForm, UserForm
+from projects.accounts.members import save_member
+from projects.accounts.models import Member, Token
 from projects.accounts.users import ROLES, role_name, save_user
 from projects.base.admin import ConsoleAdmin, record
-from projects.base.changelist import YES_OR_NO, Filter, badge, by
+from projects.base.changelist import YES_OR_NO, Filter, badge, by, by_project
 from projects.base.pages import render
 from projects.errors import CpfError
 from projects.roles import GROUPS, Role, role_of
@@ -49,12 +50,18 @@ class UserAdmin(ConsoleAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         is_locked = Exists(lockout.lockouts().filter(username=OuterRef("username")))
-        return User.objects.annotate(is_locked=is_locked).prefetch_related("groups")
+        return User.objects.annotate(
+            is_locked=is_locked, is_member=Exists(Member.objects.filter(user=OuterRef("pk")))
+        ).prefetch_related("groups")
 
     def role(self, user: Any) -> str:
         name = role_name(user)
-        warnings = {"No role": not name, "Inactive": not user.is_active, "Locked out": user.is_locked}
-        badges = [badge(name, "info")] if name else []
+        warnings = {
+            "No role": name == "Member" and not user.is_member,
+            "Inactive": not user.is_active,
+            "Locked out": user.is_locked,
+        }
+        badges = [] if warnings["No role"] else [badge(name, "info")]
         badges += [badge(text, "warning") for text, holds in warnings.items() if holds]
         return format_html_join(" ", "{}", zip(badges, strict=True))
 
@@ -104,21 +111,41 @@ class GroupAdmin(ConsoleAdmin):
             record(request, user, f"{'Gave' if user in after else 'Took away'} the role {obj.name}.")
 
 
+@admin.register(Member)
+class MemberAdmin(ConsoleAdmin):
+    """A member has a role in one project, and by it sees nothing of the others."""
+
+    write_role, icon, form = Role.DESIGNER, "person", MemberForm
+    list_display = sortable_by = ["user", "project", "role"]
+    list_filter = [by_project(), by("role", Member.Role.choices)]
+    search_fields, search_help_text = ["user__username", "project__name"], "User or project"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Member]:
+        return Member.objects.select_related("user", "project")
+
+    def save_model(self, request: HttpRequest, obj: Member, form: Any, change: bool) -> None:
+        saved = save_member(obj.project, form.cleaned_data["username"], obj.role)
+        obj.pk, obj.user = saved.pk, saved.user
+
+    def consequences(self, obj: Member) -> list[str]:
+        return ["Their account stays, and so does the history of what they did."]
+
+
 @admin.register(Token)
 class TokenAdmin(ConsoleAdmin):
-    """A token lets a program use the REST API, and do whatever its user can.
+    """A token lets a program use the REST API, and do whatever its user can, or less.
 
     Users see their own, and superusers everybody's.
     """
 
-    write_role, can_change = Role.VIEWER, False
+    write_role, can_change, shows = Role.VIEWER, False, Token
     title, icon, section, form = "API tokens", "key", "tokens", TokenForm
     change_list_template = "projects/accounts/tokens.html"
     list_display = sortable_by = ["name", "user", "created_at", "last_used", "expires"]
     search_fields, search_help_text = ["name", "prefix", "user__username"], "Name, user, or a token's first letters"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Token]:
-        tokens = Token.objects.select_related("user")
+        tokens = Token.objects.select_related("user", "project")
         return tokens if role_of(request.user) == Role.SUPERUSER else tokens.filter(user=request.user.pk)
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
@@ -126,7 +153,8 @@ class TokenAdmin(ConsoleAdmin):
         return [by("user", users)] if role_of(request.user) == Role.SUPERUSER else []
 
     def note(self, obj: Token) -> str:
-        return f"{obj.prefix}…"
+        limits = [f"only in {obj.project}"] * bool(obj.project_id) + ["only for reading"] * obj.read_only
+        return ", ".join([f"{obj.prefix}…", *limits])
 
     @admin.display(ordering="used_at")
     def last_used(self, token: Token) -> object:
@@ -138,7 +166,9 @@ class TokenAdmin(ConsoleAdmin):
         return badge("Expired", "error") if has_expired else token.expires_at or "Never"
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        obj.key = Token.issue(request.user, obj.name, expires_at=obj.expires_at)
+        obj.key = Token.issue(
+            request.user, obj.name, expires_at=obj.expires_at, project=obj.project, read_only=obj.read_only
+        )
         obj.pk, obj.prefix = Token.objects.values_list("pk", "prefix").get(digest=Token.digest_of(obj.key.encode()))
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: str | None = None) -> HttpResponse:

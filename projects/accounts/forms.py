@@ -9,7 +9,7 @@ from django.contrib.auth.models import Group, User
 from django.contrib.auth.password_validation import validate_password
 from django.utils import timezone
 
-from projects.accounts.models import Token
+from projects.accounts.models import Member, Token
 from projects.accounts.users import ROLES, role_name
 from projects.base.forms import AdminForm
 
@@ -78,6 +78,28 @@ class GroupForm(AdminForm):
         self.initial["members"] = list(self.instance.user_set.filter(is_superuser=False))
 
 
+class MemberForm(AdminForm):
+    fixed = ("project", "username")
+
+    # It is typed, since a list would show a member who else has an account.
+    username = forms.CharField(label="User", max_length=150, help_text="The name that they log in with.")
+    role = forms.ChoiceField(
+        choices={value: f"{label}: {ROLES[label]}" for value, label in Member.Role.choices},
+        widget=forms.RadioSelect,
+        initial=Member.Role.VIEWER,
+    )
+    field_order = ["project", "username", "role"]
+
+    class Meta:
+        model = Member
+        fields = ["project", "role"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            self.initial["username"] = self.instance.user.username
+
+
 class TokenForm(AdminForm):
     days = forms.TypedChoiceField(
         label="Expires",
@@ -88,7 +110,8 @@ class TokenForm(AdminForm):
 
     class Meta:
         model = Token
-        fields = ["name"]
+        fields = ["name", "project", "read_only"]
+        help_texts = {"project": "Choose one to keep the token out of all others."}
 
     def clean_days(self) -> None:
         days = self.cleaned_data["days"]

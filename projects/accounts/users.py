@@ -6,6 +6,7 @@ from django.db import transaction
 from projects.roles import GROUPS
 
 ROLES = {
+    "Member": "sees only the projects that list them as a member",
     "Viewer": "reads everything",
     "Operator": "also plays, stops and schedules",
     "Designer": "also edits pipelines, projects, documents and secrets",
@@ -16,7 +17,7 @@ ROLES = {
 def role_name(user: User) -> str:
     """Return the role that the account has been given, active or not."""
     names = [group.name for group in user.groups.all() if group.name in GROUPS]
-    return "Superuser" if user.is_superuser else max(names, key=GROUPS.__getitem__, default="")
+    return "Superuser" if user.is_superuser else max(names, key=GROUPS.__getitem__, default="Member")
 
 
 @transaction.atomic

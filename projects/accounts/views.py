@@ -10,10 +10,11 @@ from projects.accounts import lockout
 from projects.accounts.forms import PasswordChangeForm
 from projects.base.admin import record
 from projects.base.pages import back, leave_dialog, page, render
+from projects.models import Project
 from projects.roles import Role
 
 
-@page(write=Role.VIEWER)
+@page(write=Role.VIEWER, shows=Project)
 def change_password(request: HttpRequest) -> HttpResponse:
     form = PasswordChangeForm(request.user, request.POST or None)
     if form.is_valid():

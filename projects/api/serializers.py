@@ -3,7 +3,7 @@
 from rest_framework import serializers
 
 from projects.base.api.serializers import StrictSerializer
-from projects.models import Resource
+from projects.models import Event, Resource
 
 
 class PropertySerializer(StrictSerializer):
@@ -21,3 +21,9 @@ class ResourceSerializer(serializers.ModelSerializer[Resource]):
     class Meta:
         model = Resource
         fields = ["name", "size", "digest", "updated_at"]
+
+
+class EventSerializer(serializers.ModelSerializer[Event]):
+    class Meta:
+        model = Event
+        fields = ["time", "user", "kind", "name", "action"]

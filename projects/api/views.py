@@ -1,4 +1,4 @@
-"""Routes for what a project keeps by name: properties, secrets and resources."""
+"""Routes for what a project keeps by name: properties, secrets and resources. And for its history."""
 
 import mimetypes
 from typing import Any
@@ -12,11 +12,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from projects import blobs
-from projects.api.serializers import PropertySerializer, ResourceSerializer, SecretSerializer
+from projects.api.serializers import EventSerializer, PropertySerializer, ResourceSerializer, SecretSerializer
 from projects.base.api.views import ListViewSet
 from projects.base.pages import sandboxed
 from projects.errors import ConflictError, NotFoundError
-from projects.models import Resource, Secret
+from projects.filters import EventFilterSet
+from projects.models import Event, Resource, Secret
 from projects.models.project import lock_project_row
 from projects.resources import save_resource, save_secret, set_properties
 from projects.roles import Role
@@ -118,3 +119,12 @@ class ResourceViewSet(NamedViewSet):
     def update(self, request: Request, slug: str, name: str) -> Response:
         """Store the body as the resource's bytes."""
         return self.save({"name": name, "content": self.raw_body()})
+
+
+class EventViewSet(ListViewSet):
+    """Who did what to the project, newest first."""
+
+    queryset, serializer_class, filterset_class = Event.objects.none(), EventSerializer, EventFilterSet
+
+    def get_queryset(self) -> QuerySet[Event]:
+        return self.project.events.all()

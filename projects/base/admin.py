@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from copy import copy
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 from uuid import uuid4
@@ -25,7 +26,8 @@ from projects.base.changelist import ChangeList, cells_of
 from projects.base.forms import DeleteForm
 from projects.base.pages import View, errors_on, leave_dialog, page, paged, render
 from projects.db.storable import storable_text
-from projects.roles import Role, role_of
+from projects.roles import Role, access_of
+from projects.scope import is_scoped, projects_of
 from projects.search import filter_contains
 
 
@@ -68,38 +70,50 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     # Roles.
 
-    def _may_write(self, request: HttpRequest) -> bool:
-        return self.write_role is not None and role_of(request.user) >= self.write_role
+    @property
+    def shows(self) -> type[Model] | None:
+        """The model, if members may see their projects' rows of it."""
+        return self.model if is_scoped(self.model) else None
+
+    def _role(self, request: HttpRequest, obj: Any = None) -> Role:
+        access = access_of(request.user)
+        if not (self.shows and access.projects):
+            return access.role
+        projects = obj and is_scoped(self.model) and projects_of(obj)
+        return access.role_in(projects) if projects else access.highest
+
+    def _may_write(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.write_role is not None and self._role(request, obj) >= self.write_role
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.has_view_permission(request)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return role_of(request.user) >= self.read_role
+        return self._role(request) >= self.read_role
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return self.can_add and self._may_write(request)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return self.can_change and self._may_write(request)
+        return self.can_change and self._may_write(request, obj)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return self.can_delete and self._may_write(request)
+        return self.can_delete and self._may_write(request, obj)
 
     # URLs.
 
     def get_urls(self) -> list[URLPattern]:
         """Return Django's URLs under Django's names, each guarded as any other page is."""
-        read, write = self.read_role, self.write_role
+        read, write, guard = self.read_role, self.write_role, partial(page, shows=self.shows)
         views: list[tuple[str, str, View | None]] = [
-            ("", "changelist", page(read)(self.changelist_view)),
-            ("add/", "add", page(write, write)(self.add_view) if write and self.can_add else None),
-            ("<int:object_id>/change/", "change", page(read, write if self.can_change else None)(self.change_view)),
-            ("<int:object_id>/history/", "history", page(read)(self.history_view) if write else None),
+            ("", "changelist", guard(read)(self.changelist_view)),
+            ("add/", "add", guard(write, write)(self.add_view) if write and self.can_add else None),
+            ("<int:object_id>/change/", "change", guard(read, write if self.can_change else None)(self.change_view)),
+            ("<int:object_id>/history/", "history", guard(read)(self.history_view) if write else None),
             (
                 "<int:object_id>/delete/",
                 "delete",
-                page(write, write)(self.delete_view) if write and self.can_delete else None,
+                guard(write, write)(self.delete_view) if write and self.can_delete else None,
             ),
         ]
         return [path(route, view, name=self.url_name(name)) for route, name, view in views if view]
@@ -262,7 +276,7 @@ def links_for(request: HttpRequest, obj: Model) -> dict[str, str]:
 def list_page(model: type[Model]) -> View:
     """Return a model's list as a view, for a short URL such as /jobs/."""
     model_admin: Any = admin.site.get_model_admin(model)
-    return page(model_admin.read_role)(model_admin.changelist_view)
+    return page(model_admin.read_role, shows=model_admin.shows)(model_admin.changelist_view)
 
 
 def _describe_change(field: forms.BoundField) -> str:

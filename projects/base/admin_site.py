@@ -13,7 +13,9 @@ from django.urls import URLPattern, URLResolver, include, path, reverse
 from unfold.sites import UnfoldAdminSite
 
 from projects.base.pages import page, render
-from projects.roles import Role, role_of
+from projects.models import Project
+from projects.roles import Role, access_of, role_of
+from projects.scope import current_scope
 
 # The index's heading for each app's models. Any other app's come under the first.
 SUBJECTS = {
@@ -26,9 +28,14 @@ SUBJECTS = {
 }
 
 
+def permissions(role: Role) -> dict[str, Any]:
+    """Return what templates know as `may`."""
+    return {"operate": role >= Role.OPERATOR, "design": role >= Role.DESIGNER, "administer": role >= Role.SUPERUSER}
+
+
 class LoginForm(AuthenticationForm):
     def confirm_login_allowed(self, user: Any) -> None:
-        if not role_of(user):
+        if not access_of(user).highest:
             raise ValidationError("This account has no role yet. Ask a superuser to give it one.")
 
 
@@ -38,7 +45,7 @@ class ConsoleSite(UnfoldAdminSite):  # type: ignore[misc]
     login_form = LoginForm
 
     def has_permission(self, request: HttpRequest) -> bool:
-        return role_of(request.user) >= Role.VIEWER
+        return bool(access_of(request.user).highest)
 
     def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
         """Leave out what declares no roles: the admins that come with Django and django-q2."""
@@ -47,7 +54,7 @@ class ConsoleSite(UnfoldAdminSite):  # type: ignore[misc]
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
         return [
-            path("", page()(self.index), name="index"),
+            path("", page(shows=Project)(self.index), name="index"),
             path("login/", self.login, name="login"),
             path("logout/", LogoutView.as_view(next_page="admin:login"), name="logout"),
             *(
@@ -70,8 +77,8 @@ class ConsoleSite(UnfoldAdminSite):  # type: ignore[misc]
         return []
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
-        role = role_of(request.user)
-        may = {"operate": role >= Role.OPERATOR, "design": role >= Role.DESIGNER, "administer": role >= Role.SUPERUSER}
+        scope, everywhere = current_scope(), role_of(request.user)
+        may = permissions(scope.highest if scope else everywhere) | {"everywhere": permissions(everywhere)}
         return {**super().each_context(request), "may": may}
 
     def get_sidebar_list(self, request: HttpRequest, section: str = "") -> list[dict[str, Any]]:
@@ -83,7 +90,7 @@ class ConsoleSite(UnfoldAdminSite):  # type: ignore[misc]
         for heading, entries in settings.UNFOLD["NAVIGATION"].items():
             links = []
             for title, icon, name, role in entries:
-                if role_of(request.user) >= role:
+                if access_of(request.user).highest >= role:
                     link = reverse(name)
                     begins = request.path == link or (link != "/" and request.path.startswith(link))
                     active = name == section if section else begins

@@ -8,7 +8,7 @@ from django.db.models import Model
 from projects.errors import ForbiddenError, NotFoundError
 from projects.models import Project
 from projects.roles import Access, Role, access_of
-from projects.scope import Scope, projects_of
+from projects.scope import Scope, is_scoped, projects_of
 
 
 def admit(user: Any, needed: Role, shows: type[Model] | None, path: Mapping[str, Any]) -> Scope:
@@ -29,6 +29,12 @@ def admit(user: Any, needed: Role, shows: type[Model] | None, path: Mapping[str,
     return scope
 
 
+def require_everywhere(user: Any, needed: Role) -> None:
+    """Refuse a user who has this role only in single projects."""
+    if (access := access_of(user)).role < needed:
+        raise ForbiddenError(_refusal(access, needed, everywhere=True))
+
+
 def scope_for(user: Any, needed: Role) -> Scope:
     access = access_of(user)
     if access.role >= needed:
@@ -41,7 +47,7 @@ def _projects_named(shows: type[Model] | None, path: Mapping[str, Any]) -> set[i
     """Return the projects of the row that the path names, which are none if it is not there."""
     if "slug" in path:
         return set(Project.objects.filter(slug=path["slug"]).values_list("pk", flat=True))
-    if not shows or (number := path.get("pk", path.get("object_id"))) is None:
+    if not (shows and is_scoped(shows)) or (number := path.get("pk", path.get("object_id"))) is None:
         return None
     return projects_of(row) or None if (row := shows._base_manager.filter(pk=number).first()) else set()
 

@@ -10,6 +10,7 @@ from django.contrib import admin, messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Page, Paginator
+from django.db.models import Model
 from django.http import (
     Http404,
     HttpRequest,
@@ -22,8 +23,11 @@ from django.http.response import HttpResponseBase
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
+from projects.base.guard import admit
 from projects.errors import ConflictError, CpfError, NotFoundError
-from projects.roles import Role, role_of
+from projects.events import acting
+from projects.roles import Role
+from projects.scope import scoped
 
 View = Callable[..., HttpResponseBase]
 PAGE_SIZE = 100
@@ -31,8 +35,13 @@ PAGE_SIZE = 100
 SANDBOX = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src data:"
 
 
-def page(read: Role | None = Role.VIEWER, write: Role | None = None) -> Callable[[View], View]:
+def page(
+    read: Role | None = Role.VIEWER, write: Role | None = None, *, shows: type[Model] | None = None
+) -> Callable[[View], View]:
     """Guard a view: GET needs the role `read`, and POST the role `write`. None refuses that method.
+
+    Members of single projects get in only if the path has a project's `slug`, or the view names the model that it
+    `shows`. Its queries then find nothing of other projects: see `projects.scope`.
 
     The view gets them as `read_role` and `write_role`. A `CpfError` becomes an error page, or after a POST
     a message on the page that it came from. A dialog that cannot be saved stays open, and shows the error.
@@ -50,10 +59,13 @@ def page(read: Role | None = Role.VIEWER, write: Role | None = None) -> Callable
                 return redirect_to_login(request.get_full_path() if is_page else back(request)["Location"])
             if not (needed := needs.get(request.method or "")):
                 return HttpResponseNotAllowed(needs)
-            if role_of(request.user) < needed:
-                return error_page(request, 403, f"This needs the role {needed.name.title()}.")
             try:
-                return view(request, *args, **kwargs)
+                scope = admit(request.user, needed, shows, kwargs)
+            except CpfError as error:
+                return error_page(request, 404 if isinstance(error, NotFoundError) else 403, str(error))
+            try:
+                with scoped(scope), acting(scope.user):
+                    return view(request, *args, **kwargs)
             except Http404:
                 return error_page(request, 404, "It does not exist, or has been deleted.")
             except PermissionDenied as error:
@@ -73,7 +85,7 @@ def page(read: Role | None = Role.VIEWER, write: Role | None = None) -> Callable
             add_never_cache_headers(response)
             return response
 
-        vars(guarded).update(read_role=read, write_role=write)
+        vars(guarded).update(read_role=read, write_role=write, shows=shows)
         return guarded
 
     return decorate

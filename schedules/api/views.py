@@ -15,6 +15,7 @@ class ScheduleViewSet(ModelViewSet):
     Disabling or deleting one does not stop a job that it has started.
     """
 
+    shows = Schedule
     writes = Role.OPERATOR
     queryset = Schedule.objects.select_related("project", "pipeline")
     serializer_class, filterset_class = ScheduleDetailSerializer, ScheduleFilterSet

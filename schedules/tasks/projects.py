@@ -16,6 +16,7 @@ from pipelines.models import Pipeline
 from pipelines.sdk import JobError, ProjectTask
 from pipelines.sdk import Project as TaskProject
 from pipelines.sdk.options import suggestion
+from projects.confinement import refuse_if_confined
 from projects.errors import CpfError
 from projects.models import Project
 from projects.resources import set_properties
@@ -43,11 +44,13 @@ class SetUpProjects(ProjectTask):
     """
 
     name = "set-up-projects"
+    sets_up_projects = True
 
     class Options(TableOptions):
         pass
 
     def run(self, project: TaskProject) -> None:
+        refuse_if_confined(project.id)
         table, source = given_table(self, ["project"])
         if len(rows := list(table)) > MAX_ROWS:
             raise JobError(f"{source} has {len(rows):,} rows, and the limit is {MAX_ROWS:,}.")

@@ -5,6 +5,7 @@ import re
 import pytest
 from django.contrib import admin
 from django.db import connection, transaction
+from django.http import HttpResponse
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, path, resolve
@@ -12,11 +13,15 @@ from django.urls import URLResolver, get_resolver, path, resolve
 from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from pipelines.revisions import attach, save_pipeline
+from projects.accounts.members import save_member
 from projects.base.api.views import BaseAPIView
+from projects.base.pages import page
+from projects.models import Project
 from projects.roles import Role
 from schedules.models import Schedule
 from tests.support import pipeline_xml, step, work
 from tests.support.api import Api
+from tests.support.samples.everything import add_everything
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 ANONYMOUS = {"healthz", "admin/login/"}
@@ -30,6 +35,9 @@ WRITES_BELOW_DESIGNER = {
     ),
 }
 SUPERUSERS_ONLY = r"users/.*|admin/(auth|admin|pipelines/tasklibrary)/.*"
+NOT_FOR_MEMBERS = (
+    r"\w+ admin/projects/project/(add|.*/delete)/|POST api/v1/projects/|DELETE api/v1/projects/<slug:slug>/"
+)
 
 
 def urls(patterns=None, prefix=""):
@@ -114,6 +122,55 @@ def test_each_role_gets_in_where_it_is_enough_and_nowhere_else(name, user_in, ur
             else:
                 assert refused or reply.status_code in (404, 405), where
             assert not (changes and (refused or method in ("GET", "HEAD"))), where
+
+
+def opens_to_members(route, view):
+    shows = view.cls(**view.initkwargs).shows if hasattr(view, "cls") else view.shows
+    return bool(shows or "<slug:slug>" in route)
+
+
+def text_of(reply):
+    return b"".join(reply).decode(errors="replace").lower()
+
+
+@pytest.mark.parametrize("name", ["viewer", "designer"])
+def test_a_member_gets_in_where_their_role_is_enough_and_sees_nothing_of_others(name, user_in, project, url_for):
+    add_everything("Rival")
+    user, role = user_in("nobody"), Role[name.upper()]
+    save_member(project, user.username, name)
+    session, token = Client(), Api(user).client
+    session.force_login(user)
+    for route, view in urls():
+        for method, needed in declared(route, view).items():
+            reply, changes = answer(token if hasattr(view, "cls") else session, method, url_for(route))
+            request, where = f"{method} {route}", f"{method} {route} gave {reply.status_code}"
+            if role >= needed and opens_to_members(route, view) and not re.fullmatch(NOT_FOR_MEMBERS, request):
+                assert not is_refusal(reply) and reply.status_code < 500, where
+            else:
+                assert (is_refusal(reply) or reply.status_code == 404) and not changes, where
+            assert "rival" not in text_of(reply), where
+
+
+def test_a_member_of_another_project_gets_nothing_of_this_one(user_in, project, url_for):
+    user, own = user_in("nobody"), Project.objects.create(name="Own")
+    save_member(own, user.username, "designer")
+    session, token = Client(), Api(user).client
+    session.force_login(user)
+    for route, view in urls():
+        for method in declared(route, view):
+            reply, changes = answer(token if hasattr(view, "cls") else session, method, url_for(route))
+            where = f"{method} {route} gave {reply.status_code}"
+            if re.search("<(slug|int):", route) and "/token/" not in route:
+                assert reply.status_code in (403, 404) and not changes, where
+            assert reply.status_code < 500 and not re.search("test[ -]project", text_of(reply)), where
+
+
+def test_a_page_that_does_not_say_what_it_shows_is_closed_to_members(user_in, project, rf):
+    request = rf.get("/")
+    request.user = user_in("nobody")
+    save_member(project, "nobody", "designer")
+    assert page()(lambda _: HttpResponse())(request).status_code == 403
+    assert page(shows=Project)(lambda _: HttpResponse())(request).status_code == 200
 
 
 def test_a_token_opens_no_page(user_in, url_for):

@@ -9,9 +9,10 @@ from pipelines.formats import pipeline_file
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Pipeline
 from pipelines.models.job import LOG_LEVELS
-from pipelines.revisions import as_text, stock_pipelines
+from pipelines.revisions import as_text, find_pipeline
 from pipelines.sdk.definition import Definition
-from projects.errors import CpfError
+from pipelines.stock import stock_by_name
+from projects.errors import CpfError, NotFoundError
 from projects.models import Project
 
 
@@ -33,10 +34,10 @@ class Command(JobCommand):
         if options["resume"]:
             if options["set"] or any(options[name] for name in fields):
                 raise CpfError("A resumed job keeps the options that it started with. Leave the others out.")
-            name = find_pipeline(given).name if Path(given).is_file() else given
+            name = pipeline_given(given).name if Path(given).is_file() else given
             job = resume_latest(Project.named(options["project"]), name, allow_removal=options["allow_removal"])
             return self.see_through(job, options)
-        pipeline, overrides = find_pipeline(given), self.overrides(options)
+        pipeline, overrides = pipeline_given(given), self.overrides(options)
         project = Project.named(options["project"], create=True)
         free_abandoned_lock(project)
         with naming(given):
@@ -45,14 +46,13 @@ class Command(JobCommand):
         return self.see_through(job, options)
 
 
-def find_pipeline(given: str) -> Pipeline | Definition:
+def pipeline_given(given: str) -> Pipeline | Definition:
     """Return the file at this path, or else the saved pipeline of this name, or else the stock one."""
     if len(given) < 250 and Path(given).is_file():
         with naming(given):
             return pipeline_file.parse(as_text(read_file(given)))
-    if saved := Pipeline.objects.filter(name=given).first():
-        return saved
-    stock = {each.name: each for each in map(pipeline_file.parse, stock_pipelines().values())}
-    if given not in stock:
-        raise CpfError(f"{given!r} is neither a file nor a saved pipeline. The stock ones are: {', '.join(stock)}.")
-    return stock[given]
+    try:
+        return find_pipeline(given)
+    except NotFoundError:
+        stock = ", ".join(stock_by_name())
+        raise CpfError(f"{given!r} is neither a file nor a saved pipeline. The stock ones are: {stock}.") from None

@@ -20,6 +20,7 @@ from cpfsite.supervisor import Supervisor
 from pipelines.grants import open_demo_host
 from pipelines.retention import expire
 from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS
+from pipelines.webhooks import deliver_due
 from projects.errors import CpfError
 from schedules.tick import tick
 
@@ -51,6 +52,7 @@ class Command(base.Command):
                 demo.install(f"http://{demo_host}")
             supervisor = stack.enter_context(Supervisor(options["workers"]))
             in_background(repeat, tick, 0.2, interrupted)
+            in_background(repeat, deliver_due, 1, interrupted)
             in_background(repeat, expire, 3600, interrupted)
             supervisor.tend()
             if listener:

@@ -9,6 +9,7 @@ from cpfsite.management import base
 from projects.accounts.models import Token
 from projects.db.storable import storable_text
 from projects.errors import CpfError, NotFoundError
+from projects.models import Project
 
 
 class Command(base.Command):
@@ -18,6 +19,8 @@ class Command(base.Command):
         parser.add_argument("username")
         parser.add_argument("--name", default="Command line", help="what it is for")
         parser.add_argument("--days", type=base.count, help="how long it lasts; by default, until it is revoked")
+        parser.add_argument("--project", help="keep it out of all other projects")
+        parser.add_argument("--read-only", action="store_true", help="let it only read")
 
     def handle(self, username: str, name: str, days: int | None, **options: Any) -> None:
         if not (user := User.objects.filter(username=storable_text(username), is_active=True).first()):
@@ -26,4 +29,6 @@ class Command(base.Command):
         if days is not None and not 0 < days <= 36_500:
             raise CpfError("--days is a number from 1 to 36500.")
         expires_at = timezone.now() + timedelta(days) if days else None
-        self.stdout.write(Token.issue(user, storable_text(name)[:100], expires_at=expires_at))
+        project = None if options["project"] is None else Project.named(storable_text(options["project"]))
+        limits = {"expires_at": expires_at, "project": project, "read_only": options["read_only"]}
+        self.stdout.write(Token.issue(user, storable_text(name)[:100], **limits))

@@ -28,6 +28,7 @@ class PutQuery(UriQuery):
 class DocumentQuery(QuerySerializer):
     uri = serializers.CharField(required=False, help_text="Exact.")
     search = serializers.CharField(required=False, help_text="A fragment of the URI or title, in any case.")
+    text = serializers.CharField(required=False, help_text="A phrase of the visible text, in any case.")
     pattern = serializers.CharField(required=False, help_text="A regular expression, searched for in the URI.")
     media_type = serializers.CharField(required=False, help_text="The start of one, such as `image/`.")
     collection = serializers.CharField(required=False)
@@ -43,6 +44,7 @@ class DocumentSerializer(serializers.Serializer[Any]):
     collections = serializers.ListField(child=serializers.CharField())
     states = serializers.DictField(child=serializers.CharField(), help_text="By the domain's name.")
     origin = serializers.DictField(help_text="How it was last fetched.")
+    line = serializers.CharField(required=False, help_text="After a search for `text`, the line that has it.")
 
 
 class WrittenSerializer(DocumentSerializer):
@@ -64,4 +66,4 @@ class VersionSerializer(serializers.ModelSerializer[Version]):
 
     class Meta:
         model = Version
-        fields = ["version", "media_type", "size", "metadata", "collections", "job", "created_at"]
+        fields = ["version", "media_type", "size", "metadata", "collections", "job", "user", "created_at"]

@@ -7,10 +7,12 @@ from drf_spectacular.utils import OpenApiExample, extend_schema_field, extend_sc
 from rest_framework import serializers
 
 from pipelines.engine.jobs import why_waiting
-from pipelines.models import Job, Pipeline, WorkItem
+from pipelines.models import Job, WorkItem
 from pipelines.models.job import LOG_LEVELS
+from pipelines.revisions import find_pipeline
 from pipelines.triggers.waiting import MAX_WAIT
-from projects.base.api.serializers import NameField, QuerySerializer, StrictSerializer
+from projects.base.api.serializers import QuerySerializer, StrictSerializer
+from projects.errors import NotFoundError
 
 _SCALAR = [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]
 
@@ -40,8 +42,21 @@ class AllowRemovalField(serializers.BooleanField):
 
 
 @extend_schema_serializer(examples=[OpenApiExample("Play", {"pipeline": "Crawl a site"}, request_only=True)])
+class PipelineField(serializers.CharField):
+    """Takes the name of a saved or a stock pipeline."""
+
+    def __init__(self) -> None:
+        super().__init__(trim_whitespace=False, help_text="The name of a saved pipeline, or else of a stock one.")
+
+    def to_internal_value(self, data: Any) -> str:
+        try:
+            return find_pipeline(super().to_internal_value(data)).name
+        except NotFoundError as error:
+            raise serializers.ValidationError(str(error)) from None
+
+
 class PlaySerializer(StrictSerializer):
-    pipeline = NameField(queryset=Pipeline.objects.all())
+    pipeline = PipelineField()
     options = OptionsField(required=False, help_text="By `STEP.OPTION`, over those on the project's panel.")
     log_level = serializers.ChoiceField(list(LOG_LEVELS), required=False, help_text="By default the panel's, or info.")
     dry_run = serializers.BooleanField(required=False)

@@ -42,7 +42,7 @@ class DraftSerializer(StrictSerializer):
     source = serializers.CharField(required=False, trim_whitespace=False)  # type: ignore[assignment]
     name = serializers.CharField(required=False, max_length=200)
     description = serializers.CharField(required=False, allow_blank=True)
-    steps = StepSerializer(many=True, required=False)
+    steps = StepSerializer(many=True, required=False, allow_null=True)
     revision = serializers.IntegerField(
         required=False, min_value=0, help_text="The one that was edited. If another is the latest, the answer is 409."
     )

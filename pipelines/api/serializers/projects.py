@@ -5,10 +5,9 @@ from typing import Any
 from django.db import transaction
 from rest_framework import serializers
 
-from pipelines.api.serializers.jobs import AllowRemovalField, OptionsField
-from pipelines.models import Pipeline
+from pipelines.api.serializers.jobs import AllowRemovalField, OptionsField, PipelineField
 from pipelines.models.job import LOG_LEVELS
-from projects.base.api.serializers import NameField, StrictSerializer
+from projects.base.api.serializers import StrictSerializer
 from projects.models import Project
 from projects.models.project import lock_project_row
 from projects.resources import set_properties
@@ -40,7 +39,7 @@ class ProjectSerializer(StrictSerializer, serializers.ModelSerializer[Project]):
 
 
 class AttachmentSerializer(StrictSerializer):
-    pipeline = NameField(queryset=Pipeline.objects.all())
+    pipeline = PipelineField()
     options = OptionsField(required=False)
     log_level = serializers.ChoiceField(list(LOG_LEVELS), required=False)
     allow_removal = AllowRemovalField()

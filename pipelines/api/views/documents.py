@@ -25,6 +25,7 @@ from pipelines.api.serializers.documents import (
 )
 from pipelines.documents import describe_versions
 from pipelines.sdk.content_types import split_content_type
+from pipelines.text_search import Phrase, lines_with
 from projects import blobs, history, repository
 from projects.base.api.views import BaseViewSet, ListViewSet
 from projects.base.pages import sandboxed
@@ -125,12 +126,23 @@ class DocumentViewSet(mixins.ListModelMixin, WritingViewSet):
     query_classes = {"list": DocumentQuery, "partial_update": UriQuery}
 
     def get_queryset(self) -> Any:
-        uri = self.query.pop("uri", None)
-        found: Any = find_documents(self.project, **self.query)
-        return found.at(uri) if uri else found
+        filters = {name: value for name, value in self.query.items() if name not in ("uri", "text")}
+        found: Any = find_documents(self.project, **filters)
+        return found.at(self.query["uri"]) if "uri" in self.query else found
+
+    def first_rows(self, rows: QuerySet[Version], count: int) -> list[Version]:
+        if "text" not in self.query:
+            return super().first_rows(rows, count)
+        self.lines = lines_with(Phrase(self.query["text"]), self.project.pk, rows, count)
+        return list(rows.filter(pk__in=self.lines))
 
     def paginate_queryset(self, queryset: Any) -> Any:
-        return describe_versions(super().paginate_queryset(queryset) or [])
+        self.lines = {}
+        versions = super().paginate_queryset(queryset) or []
+        return [
+            document | ({"line": self.lines[version.pk]} if self.lines else {})
+            for version, document in zip(versions, describe_versions(versions), strict=True)
+        ]
 
     @extend_schema(parameters=[IF_MATCH], responses=WrittenSerializer)
     def partial_update(self, request: Request, slug: str) -> Response:

@@ -18,6 +18,7 @@ from pipelines.api.serializers.jobs import (
 from pipelines.engine import jobs
 from pipelines.grants import Actor
 from pipelines.models import Job
+from pipelines.revisions import find_pipeline
 from pipelines.triggers import waiting
 from projects.base.api.views import ListViewSet
 from projects.roles import Role
@@ -28,6 +29,7 @@ JOBS = Job.objects.listed().select_related("project")
 class JobViewSet(ListViewSet):
     """Jobs, newest first."""
 
+    shows = Job
     writes = Role.OPERATOR
     queryset, serializer_class, filterset_class = JOBS, JobSerializer, JobFilterSet
     query_classes = {"retrieve": WaitQuery}
@@ -78,4 +80,5 @@ class ProjectJobViewSet(ListViewSet):
 
     def create(self, request: Request, slug: str) -> Response:
         """Play a pipeline. While another job holds the project's lock, the answer is 409."""
-        return self.reply(jobs.start(self.project, actor=Actor.of(request.user), **self.body), 201)
+        project, pipeline = self.project, find_pipeline(self.body.pop("pipeline"))
+        return self.reply(jobs.start(project, pipeline, Actor.of(request.user), **self.body), 201)

@@ -27,9 +27,10 @@ from pipelines.grants import Actor
 from pipelines.importing import import_file
 from pipelines.models import Pipeline, Revision
 from pipelines.reference import TaskSheet, by_subject
-from pipelines.revisions import problems_of, save_pipeline
+from pipelines.revisions import save_pipeline
 from pipelines.sdk.content_types import is_xml, split_content_type
 from pipelines.sdk.definition import Definition
+from pipelines.warnings import warnings_of
 from projects.base.api.views import ListViewSet
 from projects.errors import ConflictError, CpfError, NotFoundError
 from projects.roles import Role
@@ -41,13 +42,14 @@ def _described(revision: Revision, warnings: list[str] | None = None) -> Any:
     pipeline = revision.pipeline
     definition = revision.definition if pipeline.kind == Pipeline.Kind.TASK else None
     parts = vars(pipeline) | (vars(definition) if definition else {"steps": None})
-    parts["warnings"] = [str(problem) for problem in problems_of(definition)] if definition else warnings or []
+    parts["warnings"] = warnings_of(revision) if definition else warnings or []
     return PipelineDetailSerializer(parts | {"revision": revision.number, "source": revision.source}).data
 
 
 class PipelineViewSet(ListViewSet):
     """Pipelines, by name."""
 
+    shows = Pipeline
     writes = Role.DESIGNER
     queryset = Pipeline.objects.annotate(revision=Max("revisions__number")).order_by("name")
     serializer_class, body_class, query_classes = PipelineSerializer, DraftSerializer, {"retrieve": RevisionQuery}
@@ -57,9 +59,12 @@ class PipelineViewSet(ListViewSet):
     def create(self, request: Request) -> Response:
         """Save a pipeline of any supported form. A name that exists gets a new revision (200).
 
-        With `revision` 0, a name that exists is refused instead.
+        With `revision` 0, a name that exists is refused instead. A whole reply, which has a `kind`, may come from
+        another installation, so its `revision` is passed over.
         """
         source, base = self.draft()
+        if base and "kind" in request.data:
+            base = None
         with transaction.atomic():
             latest = dict(Pipeline.objects.values_list("name").annotate(Max("revisions__number")))
             saved = self.imported(source)
@@ -102,7 +107,7 @@ class PipelineViewSet(ListViewSet):
         """The file that the body stands for, and the revision that it was made from."""
         if is_xml(split_content_type(self.request.content_type)[0]):
             return self.raw_body(), None
-        parts = self.body
+        parts = {name: value for name, value in self.body.items() if value is not None}
         source, base = parts.pop("source", None), parts.pop("revision", None)
         if current and current.pipeline.kind != Pipeline.Kind.TASK and not source:
             raise CpfError("A state pipeline is changed by its `source`.")
@@ -128,6 +133,7 @@ class PipelineViewSet(ListViewSet):
 class RevisionViewSet(ListViewSet):
     """A pipeline's revisions, newest first."""
 
+    shows = Pipeline
     serializer_class, query_classes = RevisionSerializer, {"list": PipelineQuery}
 
     def get_queryset(self) -> QuerySet[Revision]:
@@ -137,6 +143,7 @@ class RevisionViewSet(ListViewSet):
 class TaskViewSet(mixins.RetrieveModelMixin, ListViewSet):
     """The tasks, built in or not, with their options."""
 
+    shows = Pipeline
     serializer_class, lookup_field, lookup_value_converter = TaskSerializer, "name", "path"
 
     def get_queryset(self) -> Any:

@@ -9,11 +9,12 @@ from rest_framework.response import Response
 from pipelines import retention
 from pipelines.api.serializers.projects import AttachmentSerializer, ProjectSerializer
 from pipelines.grants import Actor
-from pipelines.models import Attachment, Pipeline
-from pipelines.revisions import attach
+from pipelines.models import Attachment
+from pipelines.revisions import attach, saved_pipeline
 from pipelines.views.panels import counted_projects
 from projects.api.views import NamedViewSet
 from projects.base.api.views import ModelViewSet
+from projects.base.guard import require_everywhere
 from projects.models import Project
 from projects.roles import Role
 
@@ -24,9 +25,15 @@ class ProjectViewSet(ModelViewSet):
     Deleting one erases its documents, jobs and schedules, and is refused while a job runs.
     """
 
+    shows = Project
     writes = Role.DESIGNER
     queryset, serializer_class = counted_projects(), ProjectSerializer
     lookup_field = lookup_value_converter = "slug"
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if self.action in ("create", "destroy"):
+            require_everywhere(request.user, Role.DESIGNER)
 
     def perform_destroy(self, instance: Project) -> None:
         retention.delete_project(instance)
@@ -48,7 +55,8 @@ class AttachmentViewSet(NamedViewSet):
         return self.project.attachments.select_related("pipeline")
 
     def store(self, name: str, **fields: Any) -> Attachment:
-        return attach(self.project, Pipeline.named(name), Actor.of(self.request.user), **fields)
+        actor = Actor.of(self.request.user)
+        return attach(self.project, saved_pipeline(name, actor), actor, **fields)
 
     def partial_update(self, request: Request, slug: str, name: str) -> Response:
         """Change what an attached pipeline remembers, as the play dialog does."""

@@ -10,7 +10,7 @@ from django import forms
 from django.core.validators import RegexValidator
 
 from pipelines.exports.folder import digest_of
-from pipelines.exports.ownership import is_spared, spare
+from pipelines.exports.ownership import is_spared, note_export, spare
 from pipelines.formats.tables import column_name
 from pipelines.formats.values import as_text, value_at
 from pipelines.inputs.databases import DatabaseOptions, connected
@@ -75,6 +75,9 @@ class ExportDatabase(Export):
             connection.execute(table.delete().where(table.c[OWNER] == self.selector.source.slug))
             for rows in self._batches():
                 connection.execute(table.insert(), rows)
+        # A file elsewhere may hold other projects' rows too, so it is not offered as this job's.
+        if (file := self.options["file"]) and file.is_relative_to(self.job.home / "exports" / self.project.slug):
+            note_export(self.job, file)
 
     @property
     def place(self) -> str:

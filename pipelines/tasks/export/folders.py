@@ -127,7 +127,7 @@ class ExportFolder(Export):
 
     def open(self) -> None:
         super().open()
-        self.options["path"] = self.options["path"] or self.job.path(f"{self.project.slug}-documents", "exports")
+        self.options["path"] = self.options["path"] or self.job.home / "exports" / f"{self.project.slug}-documents"
 
     def run(self, project: Project) -> None:
         with self.writing() as target:

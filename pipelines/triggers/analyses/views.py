@@ -16,7 +16,7 @@ from projects.base.pages import back, errors_on, number_in, page, paged, render
 from projects.roles import Role
 
 
-@page()
+@page(shows=WorkItem)
 def overview(request: HttpRequest) -> HttpResponse:
     backlog, sizes = queue.backlog(), queue.queue_sizes()
     busy = Job.objects.filter(kind=Job.Kind.ANALYSIS).active().defer("plan", "tallies")
@@ -36,7 +36,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     return render(request, "pipelines/triggers/analyses/analyses.html", context)
 
 
-@page(write=Role.OPERATOR)
+@page(write=Role.OPERATOR, shows=WorkItem)
 def entry(request: HttpRequest, pk: int) -> HttpResponse:
     """Show an entry. A POST retries it."""
     found = queue.entry_with(pk)
@@ -51,7 +51,7 @@ def entry(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "pipelines/triggers/analyses/analysis.html", context)
 
 
-@page(Role.OPERATOR, Role.OPERATOR)
+@page(Role.OPERATOR, Role.OPERATOR, shows=WorkItem)
 def add(request: HttpRequest) -> HttpResponse:
     form = AnalysisForm(request.POST or None)
     if form.is_valid():

@@ -28,6 +28,7 @@ from pipelines.sdk.tasks import Selector
 from pipelines.sdk.walker import Walker
 from pipelines.triggers import callables, standing
 from pipelines.triggers.waiting import pauses
+from projects import events
 from projects.db.storable import checked_uri, storable_json, storable_text, uri_key
 from projects.errors import ConflictError, CpfError, LockedError, NotFoundError
 from projects.models import Project
@@ -60,7 +61,7 @@ def save_flow(flow: Flow) -> Flow:
     if flow.pipeline.kind != Pipeline.Kind.TASK:
         raise CpfError(f"{flow.pipeline.name!r} is a state pipeline. A flow needs a task pipeline.")
     callables.stage_of(callables.plan_of(flow.target, flow.pipeline).graph)
-    namesakes = Flow.objects.filter(name=flow.name).exclude(pk=flow.pk).values_list("entity", flat=True)
+    namesakes = Flow._base_manager.filter(name=flow.name).exclude(pk=flow.pk).values_list("entity", flat=True)
     if flow.entity.casefold() in map(str.casefold, namesakes):
         raise ConflictError(f"The entity {flow.entity!r} has another flow named {flow.name!r}.")
     before = Flow.objects.filter(pk=flow.pk).exclude(entity=flow.entity, name=flow.name, pipeline=flow.pipeline).first()
@@ -190,6 +191,7 @@ def submit(
         # Stopping such a job turned its callers away. It is no reason to refuse the next.
         Job.objects.filter(pk=job_id, status=Job.Status.STOPPED).update(status=Job.Status.FINISHED)
         ids = standing.join(job_id, entries).values()
+        events.note(target.pk, "flow", flow, f"ran it on {len(entries):,} of its documents, in job {job_id}")
     # The project was held, so no other row of the job lies between these.
     return WorkItem.objects.filter(job=job_id, pk__range=(min(ids), max(ids)))
 

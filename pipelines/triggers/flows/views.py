@@ -18,7 +18,7 @@ from projects.roles import Role
 _FLOWS = Flow.objects.select_related("pipeline", "source", "target")
 
 
-@page()
+@page(shows=Flow)
 def flow(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(_FLOWS, pk=pk)
     example = found.source.documents.filter(hidden=False).order_by("id").values_list("uri", flat=True).first()
@@ -35,7 +35,7 @@ def flow(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "pipelines/triggers/flows/flow.html", context)
 
 
-@page(Role.OPERATOR, Role.OPERATOR)
+@page(Role.OPERATOR, Role.OPERATOR, shows=Flow)
 def run(request: HttpRequest, pk: int) -> HttpResponse:
     found, form = get_object_or_404(_FLOWS, pk=pk), RunForm(request.POST if request.method == "POST" else None)
     if form.is_valid():

@@ -186,12 +186,13 @@ class PlanAddresses(ProjectTask):
 
     def _usual_folder(self) -> Path:
         """Return exports/PROJECT-TARGET, with a number if that holds the export of a project that has been deleted."""
+        exports = (self.job.home / "exports").resolve()
 
         def is_taken(name: str) -> bool:
-            path = self.job.path(name, "exports")
+            path = exports / name
             return bool(path.exists() and (export := export_at(path)) and export.project_id != self.project.id)
 
-        return self.job.path(free_name(f"{self.project.slug}-{self.options['target']}", is_taken, "-"), "exports")
+        return exports / free_name(f"{self.project.slug}-{self.options['target']}", is_taken, "-")
 
     def _decisions(self) -> dict[str, Decision]:
         name, path = self.options["decisions"], self.options["decisions_file"]

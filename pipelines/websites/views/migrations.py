@@ -41,7 +41,7 @@ FILTERS = {status: Q(status=status) for status in MappedUrl.Status.values} | {
 }
 
 
-@page()
+@page(shows=SiteMigration)
 def migration_list(request: HttpRequest) -> HttpResponse:
     migrations = list(SiteMigration.objects.select_related("site__project").defer("urls", "account"))
     rows = MappedUrl.objects.exclude(source_url="").values_list("migration", "status").annotate(Count("pk"))

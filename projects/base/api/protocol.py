@@ -93,7 +93,7 @@ class Paging(pagination.BasePagination):
         except signing.BadSignature:
             raise CpfError("The cursor is not one of this list's. Follow `next` as it is given.") from None
         if isinstance(queryset, QuerySet):
-            rows = list(queryset.filter(_beyond(ordering, after or [])).order_by(*ordering)[: int(size) + 1])
+            rows = view.first_rows(queryset.filter(_beyond(ordering, after or [])).order_by(*ordering), int(size) + 1)
             last: Any = [str(_value(row, field)) for row in rows[-2:-1] for field in ordering]
         else:
             last = (after or 0) + int(size)

@@ -1,5 +1,6 @@
 """The bases of every route of the REST API."""
 
+from contextlib import ExitStack
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 from urllib.parse import unquote
@@ -13,20 +14,36 @@ from rest_framework.response import Response
 from projects.base.api.errors import TooLargeError
 from projects.base.filters import MAX_ID
 from projects.errors import CpfError, NotFoundError
+from projects.events import acting
 from projects.models import Project
 from projects.roles import Role
+from projects.scope import Scope, scoped
 
 Row = TypeVar("Row", bound=Model)
 
 
 class BaseAPIView(generics.GenericAPIView[Any]):
-    """A view says which role `reads` it and, if it has other methods than GET, which `writes`."""
+    """A view says which role `reads` it and, if it has other methods than GET, which `writes`.
+
+    Members of single projects get in only if the path has a project's `slug`, or the view names the model that it
+    `shows`. Its queries then find nothing of other projects: see `projects.scope`.
+    """
 
     reads: Role = Role.VIEWER
     writes: Role | None = None
+    shows: type[Model] | None = None
 
     def role_for(self, method: str) -> Role | None:
         return self.reads if method in permissions.SAFE_METHODS else self.writes
+
+    def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        with ExitStack() as self._entered:
+            return super().dispatch(request, *args, **kwargs)
+
+    def enter(self, scope: Scope) -> None:
+        """Stay in the scope until the request has been answered."""
+        self._entered.enter_context(scoped(scope))
+        self._entered.enter_context(acting(scope.user))
 
     def body_class_for(self, method: str) -> Any:
         """Return the serializer of the method's JSON body, or None if it takes none."""
@@ -95,15 +112,18 @@ class BaseViewSet(viewsets.ViewSetMixin, BaseAPIView):
             raise TooLargeError(f"The body is larger than the limit of {limit >> 20} MB (CPF_MAX_DOCUMENT_MB).")
         return content
 
+    def first_rows(self, rows: QuerySet[Any], count: int) -> list[Any]:
+        """Return the rows for a page. A list that is sifted outside the database does that here."""
+        return list(rows[:count])
+
     def reply(self, row: Any, status: int = 200) -> Response:
         return Response(self.get_serializer(row).data, status)
 
     def find(self, rows: QuerySet[Row], field: str = "pk") -> Row:
-        """Return the row that the path names by this field, if the user may have it."""
+        """Return the row that the path names by this field."""
         value = self.kwargs[field]
         if not (found := rows.filter(**{field: value}).first()):
             raise NotFoundError(f"There is no {rows.model._meta.verbose_name} {value!r}.")
-        self.check_object_permissions(self.request, found)
         return found
 
     def get_object(self) -> Any:

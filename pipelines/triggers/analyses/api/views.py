@@ -38,6 +38,7 @@ class ProjectAnalysisViewSet(BaseViewSet):
 class AnalysisViewSet(ListViewSet):
     """The queue's entries, oldest first."""
 
+    shows = WorkItem
     writes, serializer_class = Role.OPERATOR, AnalysisSerializer
     query_classes = {"list": AnalysisQuery, "retrieve": WaitQuery}
 
@@ -45,8 +46,7 @@ class AnalysisViewSet(ListViewSet):
         return queue.entries(**self.query)
 
     def get_object(self) -> WorkItem:
-        self.check_object_permissions(self.request, entry := queue.entry_with(self.kwargs["pk"]))
-        return entry
+        return queue.entry_with(self.kwargs["pk"])
 
     def retrieve(self, request: Request, pk: int) -> Response:
         """The future: the entry, once it has ended or the wait is over. A busy server answers at once."""
@@ -66,6 +66,7 @@ class AnalysisViewSet(ListViewSet):
 class QueueViewSet(BaseViewSet):
     """How many entries have yet to end."""
 
+    shows = WorkItem
     serializer_class, query_classes = QueueSizesSerializer, {"retrieve": ProjectQuery}
 
     def retrieve(self, request: Request) -> Response:
@@ -75,6 +76,7 @@ class QueueViewSet(BaseViewSet):
 class ListenerViewSet(ModelViewSet):
     """Listeners, which add entries to the analysis queue when documents change. Deleting one leaves its entries."""
 
+    shows = Listener
     writes = Role.DESIGNER
     queryset = Listener.objects.select_related("project").order_by("id")
     serializer_class, filterset_class = ListenerSerializer, ProjectFilterSet

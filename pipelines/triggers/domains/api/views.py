@@ -21,6 +21,7 @@ from projects.roles import Role
 class DomainViewSet(ModelViewSet):
     """Domains. A new one picks up the documents that are in its scope. Deleting one leaves them as they are."""
 
+    shows = Domain
     writes = Role.DESIGNER
     queryset = Domain.objects.select_related("project").order_by("id")
     serializer_class, filterset_class = serializers.DomainSerializer, ProjectFilterSet
@@ -38,6 +39,7 @@ class DomainViewSet(ModelViewSet):
 class StateViewSet(ListViewSet):
     """How many documents are in each state."""
 
+    shows = Domain
     serializer_class = serializers.StateCountsSerializer
 
     def get_queryset(self) -> Any:
@@ -48,6 +50,7 @@ class StateViewSet(ListViewSet):
 class MemberViewSet(ListViewSet):
     """The domain's documents, each with its state and its error."""
 
+    shows = Domain
     serializer_class, query_classes = serializers.MemberSerializer, {"list": serializers.MemberQuery}
 
     def get_queryset(self) -> Any:
@@ -57,6 +60,7 @@ class MemberViewSet(ListViewSet):
 class HistoryViewSet(ListViewSet):
     """One document's transitions, newest first."""
 
+    shows = Domain
     serializer_class, query_classes = serializers.TransitionSerializer, {"list": serializers.HistoryQuery}
 
     def get_queryset(self) -> Any:

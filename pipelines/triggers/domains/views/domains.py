@@ -20,7 +20,7 @@ from projects.roles import Role
 HISTORY_ROWS = 200
 
 
-@page()
+@page(shows=Domain)
 def domain(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Domain.objects.select_related("project"), pk=pk)
     state = full_state(request.GET["state"]) if "state" in request.GET else None
@@ -43,7 +43,7 @@ def domain(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "pipelines/triggers/domains/domain.html", context)
 
 
-@page(Role.OPERATOR, Role.OPERATOR)
+@page(Role.OPERATOR, Role.OPERATOR, shows=Domain)
 def reprocess(request: HttpRequest, pk: int) -> HttpResponse:
     """Process documents again: the one that the query names by `uri`, those in a `state`, or all."""
     found = get_object_or_404(Domain, pk=pk)

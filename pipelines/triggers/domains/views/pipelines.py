@@ -43,7 +43,7 @@ def _index_now(original: Transition, number: int, transitions: list[Transition])
     return min(namesakes, key=lambda at: (transitions[at] != original, abs(at + 1 - number)), default=len(transitions))
 
 
-@page()
+@page(shows=Pipeline)
 def state_pipeline(request: HttpRequest, pk: int) -> HttpResponse:
     pipeline = _state_pipeline(pk)
     definition, users = definition_of(pipeline), list(Domain.objects.filter(links__pipeline=pipeline))

@@ -41,6 +41,7 @@ def _refusal(error: Exception, context: dict[str, Any]) -> Response:
 
 
 class HubView(BaseAPIView):
+    shows = Flow
     schema = None  # They lie outside the API, and MarkLogic documents them.
     prefix = ""  # Of the parameters that belong to the route rather than to the server.
 

@@ -18,6 +18,7 @@ from projects.roles import Role
 class FlowViewSet(ModelViewSet):
     """Harmonize flows. Deleting one leaves its jobs, and what it has stored."""
 
+    shows = Flow
     writes = Role.DESIGNER
     queryset = Flow.objects.select_related("pipeline", "source", "target").order_by("id")
     serializer_class, filterset_class = FlowSerializer, FlowFilterSet

@@ -1,0 +1,50 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from pipelines.grants import Actor
+from pipelines.models import Webhook
+from pipelines.webhooks import MIN_KEY, save_webhook
+from projects.base.admin import ConsoleAdmin
+from projects.base.changelist import by_project
+from projects.base.forms import AdminForm
+from projects.roles import Role
+
+
+class WebhookForm(AdminForm):
+    fixed = ("project",)
+
+    key = forms.CharField(
+        strip=False,
+        min_length=MIN_KEY,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text=f"It signs each message, and is never shown again. At least {MIN_KEY} characters.",
+    )
+
+    class Meta:
+        model = Webhook
+        fields = ["project", "url"]
+        help_texts = {"url": "It gets a POST with the job as JSON."}
+
+
+@admin.register(Webhook)
+class WebhookAdmin(ConsoleAdmin):
+    """A project's webhook is a URL that is told, with a signature, when one of its jobs ends."""
+
+    read_role = write_role = Role.DESIGNER  # Many services take the URL itself for the credential.
+    icon, form = "webhook", WebhookForm
+    list_display = ["project", "url", "sent_at"]
+    list_filter = [by_project()]
+    search_fields, search_help_text = ["url", "project__name"], "URL or project"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Webhook]:
+        return Webhook.objects.select_related("project")
+
+    def note(self, obj: Webhook) -> str:
+        return obj.error
+
+    def save_model(self, request: HttpRequest, obj: Webhook, form: Any, change: bool) -> None:
+        obj.pk = save_webhook(obj.project, obj.url, form.cleaned_data["key"], Actor.of(request.user)).pk

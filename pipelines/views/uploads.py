@@ -1,0 +1,74 @@
+"""Uploading files as a project's documents."""
+
+from collections import Counter
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
+
+from pipelines.formats.media_types import media_type_of
+from pipelines.forms.importing import ManyFiles
+from pipelines.sdk.content_types import split_content_type
+from projects import repository
+from projects.base.pages import errors_on, page, render
+from projects.errors import CpfError
+from projects.models import Project, Version
+from projects.repository import Effect, Write
+from projects.roles import Role
+
+UNKNOWN = "application/octet-stream"
+
+
+class UploadForm(forms.Form):
+    files = forms.Field(
+        widget=ManyFiles({"data-max-bytes": settings.CPF_MAX_DOCUMENT_BYTES}),
+        help_text=f"Up to {settings.DATA_UPLOAD_MAX_NUMBER_FILES} at a time. A name that exists gets a new version.",
+    )
+    folder = forms.CharField(initial="/", required=False, max_length=1000, help_text="What their URIs begin with.")
+    collection = forms.CharField(required=False, max_length=1000, help_text="One to add them to.")
+
+    def clean_files(self) -> list[Any]:
+        files: list[Any] = self.cleaned_data["files"]
+        if twice := [name for name, count in Counter(file.name for file in files).items() if count > 1]:
+            raise forms.ValidationError(f"Two files are named {twice[0]}. Upload them into different folders.")
+        return files
+
+
+@page(Role.DESIGNER, Role.DESIGNER)
+def upload(request: HttpRequest, slug: str) -> HttpResponse:
+    project = get_object_or_404(Project, slug=slug)
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        with errors_on(form):
+            given = form.cleaned_data
+            writes = [_write(project, file, given["folder"], given["collection"]) for file in given["files"]]
+            with transaction.atomic():
+                repository.commit(project.pk, writes)
+            effects = Counter(write.effect for write in writes)
+            new, same = effects[Effect.CREATED], effects[Effect.UNCHANGED]
+            counts = f"{new} new, {len(writes) - new - same} replaced, {same} unchanged"
+            messages.success(request, f"Uploaded {len(writes)} document{pluralize(len(writes))}: {counts}.")
+            return redirect("documents", slug)
+    context = {"title": "Upload documents", "form": form, "submit": "Upload"}
+    return render(request, "projects/base/dialog.html", context)
+
+
+def _write(project: Project, file: Any, folder: str, collection: str) -> Write:
+    """Return the write of an uploaded file. A document that it replaces keeps its metadata and collections."""
+    uri = f"{folder.removesuffix('/')}/{file.name}"
+    # The name decides where it can, since browsers disagree: on Windows, a CSV file is sent as Excel's.
+    if (media_type := media_type_of(file.name)) == UNKNOWN:
+        media_type = split_content_type(file.content_type or "")[0] or UNKNOWN
+    current = Version.objects.current(project).at(uri).first()
+    metadata, collections = (current.metadata, current.collections) if current else ({}, [])
+    try:
+        return Write(
+            uri, file.read(), media_type, metadata=metadata, collections=filter(None, [*collections, collection])
+        )
+    except CpfError as error:
+        raise CpfError(f"{file.name}: {error}") from None

@@ -54,14 +54,15 @@ class ExportFile(Export):
             self.refuse_own_input(target)
             earlier = self._earlier(target)
             if earlier and must_spare(self.job, export_at(target)):
-                return spare(self, target)
+                spare(self, target)
+                return
             write = {".xml": self._xml, ".csv": self._csv}.get(target.suffix.lower(), self._json_lines)
             target.parent.mkdir(parents=True, exist_ok=True)
             with self.job.draft(self._draft(target)).open("wb") as file:
                 write(file)
                 file.flush()
                 os.fsync(file.fileno())
-        return self.guard(earlier, target)
+        self.guard(earlier, target)
 
     def publish(self) -> None:
         with self.writing() as target:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from pipelines.exports import folder
 from pipelines.exports.folder import FolderRecord, OwnedFolder
-from pipelines.exports.folder import digest_of as digest_of
 from pipelines.http.urls import folder_of
 from projects.errors import CpfError
 

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from pipelines.exports.folder import digest_of
 from pipelines.formats.tables import read_table
 from pipelines.http.messages import FetchError, Request, Response
 from pipelines.http.transport import Settings, Transport
 from pipelines.http.urls import absolute, endpoint, origin_of, resolve
 from pipelines.sdk.markup import parse_html
-from pipelines.websites.export.folder import ExportFolder, ExportRecord, digest_of
+from pipelines.websites.export.folder import ExportFolder, ExportRecord
 from pipelines.websites.export.manifest import COLUMNS, MANIFEST
 from pipelines.websites.export.redirects import PLAIN_RULES, read_plain_rules
 from pipelines.websites.export.targets import TARGETS

@@ -49,10 +49,10 @@ class SourceUrl:
 def gather(site: Site, failed_rows: Mapping[str, ReportRow]) -> Iterator[SourceUrl]:
     """Yield each of the site's URLs. `failed_rows` are this job's items that did not reach the output."""
     unstored = {each.url: each for each in site.urls.exclude(reason=Reason.OTHER_HOST)}
+    running = site.project.jobs.active().values("pk")  # It does not see what it has cleared or deleted.
+    shown = Version.objects.current(site.project_id).exclude(document__removing_job__in=running)
     columns = ("document__uri", "document__origin", "media_type", "content", "metadata")
-    for url, origin, media_type, digest, metadata in (
-        Version.objects.current(site.project_id).values_list(*columns).iterator(chunk_size=200)
-    ):
+    for url, origin, media_type, digest, metadata in shown.values_list(*columns).iterator(chunk_size=200):
         if absolute(url) != url:
             continue
         met = unstored.pop(url, None)

@@ -80,7 +80,8 @@ class RecordCrawl(ProjectTask):
         earlier = Site.objects.filter(project=project.id, crawled_at__isnull=False).first()
         if earlier and not _is_from_a_trial(earlier):
             if self.job.trial:
-                return spare(self, SITE_EXPORT)
+                spare(self, SITE_EXPORT)
+                return
             self.job.guard(crawl_removal(earlier, inventory))
         crawl = {
             "start_url": absolute(options["start_url"]),
@@ -91,7 +92,7 @@ class RecordCrawl(ProjectTask):
         }
         with transaction.atomic():
             site = Site.objects.update_or_create(project_id=project.id, defaults=crawl)[0]
-            return save_inventory(site, self.job.id, inventory)
+            save_inventory(site, self.job.id, inventory)
 
 
 def _is_from_a_trial(site: Site) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 from lxml import etree
 
+from pipelines.exports.folder import digest_of
 from pipelines.html.links import Change, rewrite, rewrite_fragment
 from pipelines.html.trees import readable_text
 from pipelines.http.urls import Cleaner, folder_of, origin_of, resolve
@@ -15,7 +16,6 @@ from pipelines.sdk.content_types import split_content_type
 from pipelines.sdk.markup import parse_html
 from pipelines.websites.crawler.scope import aliases_of, origins_named
 from pipelines.websites.entries.pictures import pictures_in
-from pipelines.websites.export.folder import digest_of
 from pipelines.websites.export.links import anchors_in
 from pipelines.websites.models import Entry, EntryType, Site
 

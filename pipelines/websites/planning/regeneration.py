@@ -104,7 +104,7 @@ class Regeneration:
         if topic.taxonomy == ALL:
             return assignment.suggested(old) if old else self._folder_of_posts()
         url = old.url if old else topic.url
-        is_plain = url and ("?" not in url or (old and not topic.has_posts))
+        is_plain = url and ("?" not in url or topic.taxonomy == FOLDER)
         wish = assignment.suggested(old or _unfetched(url, Kind.LISTING)) if is_plain else ""
         return assignment.scheme.listing_url(topic, wish)
 

@@ -123,6 +123,8 @@ def file_names(url: str, root: str, media_type: str, offered_name: str = "") -> 
     """The folders and the name of a file. Its extension suits its type, and is never one that a server would run."""
     *folders, last = _segments(url, root)
     folders = [name for name in folders if not _FRONT_CONTROLLER.fullmatch(name)]
+    if last == "fetch.php" and (media := dict(parse_qsl(urlsplit(url).query)).get("media")):  # DokuWiki's files.
+        *folders, last = ["media", *_NAMESPACE.split(media)]
     stem, extension = split_extension(offered_name or last)
     known = _TYPES.guess_type(f"file{extension}")[0]
     scripted = not extension or re.fullmatch(rf"\.(?:{_SCRIPT})", extension)

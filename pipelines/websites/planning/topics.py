@@ -33,10 +33,6 @@ class Topic:
         """Whether entries name it among their terms."""
         return self.taxonomy not in (ALL, AUTHOR, DATE, FOLDER)
 
-    @property
-    def has_posts(self) -> bool:
-        return any(each.is_post for each in self.members)
-
     def lineage(self) -> list["Topic"]:
         """Return the topics from the topmost down to this one."""
         return [*(self.parent.lineage() if self.parent else ()), self]

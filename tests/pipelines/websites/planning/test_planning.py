@@ -42,6 +42,7 @@ def test_a_page_gets_a_readable_url(old, new):
         (file("/example.php", "text/plain"), "/example.txt"),
         (file("/example.py", "text/x-python"), "/example.py"),
         (file("/.htaccess", "text/plain"), "/htaccess.txt"),
+        (file("/lib/exe/fetch.php?tok=1&media=town:bin_days.pdf"), "/media/town/bin_days.pdf"),
         (file("/LICENSE", "application/x-unknown"), "/license.bin"),
     ],
 )

@@ -107,8 +107,8 @@ class Permalinks(UrlScheme):
         return self._filled(each.post, unquote(last_name(each.wish)))
 
     def listing_url(self, topic: Topic, wish: str) -> str:
-        """WordPress lists only posts, and only by term, author and date. Any other old listing becomes a page."""
-        if topic.taxonomy == FOLDER or not topic.has_posts:
+        """WordPress lists by term, author and date. The listing of a folder becomes a page."""
+        if topic.taxonomy == FOLDER:
             return wish
         front = self.structure.partition("%")[0]
         if topic.taxonomy == DATE:

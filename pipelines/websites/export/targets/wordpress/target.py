@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pipelines.websites.export.folder import Staging
 from pipelines.websites.export.report_parts import Line, Part
-from pipelines.websites.export.targets.base import File, Target
+from pipelines.websites.export.targets.base import THEME, File, Target
 from pipelines.websites.export.targets.wordpress.blocks import to_blocks
 from pipelines.websites.export.targets.wordpress.channel import PARTS_FOLDER, Channel
 from pipelines.websites.export.targets.wordpress.permalinks import Permalinks, usable
@@ -15,6 +15,7 @@ from pipelines.websites.models import MappedUrl
 from pipelines.websites.planning import slugs
 from pipelines.websites.planning.url_scheme import PostUrl
 
+PAGE_TERMS = "page-terms.php"
 # What WordPress accepts into its media library without further set-up.
 _LIBRARY_TYPES = re.compile(
     r"\.(?:jpe?g|gif|png|bmp|tiff?|webp|pdf|docx?|xlsx?|pptx?|pps|od[tspg]|rtf|txt|csv|ics|zip|tar|gz|7z"
@@ -63,7 +64,12 @@ class WordPress(Target):
         return to_blocks(content)
 
     def site_files(self, staging: Staging) -> Iterator[File]:
-        return Channel(self, staging).files()
+        yield from Channel(self, staging).files()
+        if self._has_page_terms():
+            yield PAGE_TERMS, [(THEME / PAGE_TERMS).read_text("utf-8")]
+
+    def _has_page_terms(self) -> bool:
+        return any(page.entry.terms and page.is_carried_over and not page.is_post for page in self.tree.pages.values())
 
     def report_parts(self) -> Iterator[Part]:
         structure, home, posts = self.permalinks.structure, self.tree.home, self.listings.get(self.topics.posts)
@@ -73,6 +79,12 @@ class WordPress(Target):
             yield Line(
                 f"{self.one_file} is more than PHP accepts by default. Import the {self.part_count} files in"
                 f" {PARTS_FOLDER}/ in its place, in their order."
+            )
+        if self._has_page_terms():
+            yield Line(
+                f"Some pages have categories or tags, which WordPress lists only for posts. Copy {PAGE_TERMS} into its"
+                " folder wp-content/mu-plugins/, and it lists the pages too.",
+                is_warning=True,
             )
         if posts is not home:
             second = f", and “{posts.title}” the posts page" if posts else ""

@@ -1,5 +1,7 @@
 """Plans for small made-up sites, with no crawl and no database."""
 
+from itertools import chain
+
 from pipelines.websites.export.folder import ExportRecord, Staging
 from pipelines.websites.export.redirects import Redirects
 from pipelines.websites.export.targets import TARGETS
@@ -94,6 +96,6 @@ def export(planned, folder, content="<p>Text</p>"):
     for each in planned.addresses:
         if each.is_carried_over:
             staging.write(planned.staged_name(each), [planned.page(each, content) if each.is_page else "file"])
-    for name, pieces in [*planned.site_files(staging), *Redirects(planned).files()]:
+    for name, pieces in chain(planned.site_files(staging), Redirects(planned).files()):
         staging.write(name, pieces)
     return staging.files

@@ -122,7 +122,7 @@ class Target:
         raise NotImplementedError
 
     def site_files(self, staging: Staging) -> Iterator[File]:
-        """Yield everything besides the old site's own pages and files."""
+        """Yield everything besides the old site's own pages and files. Each is written before the next is asked for."""
         raise NotImplementedError
 
     def report_parts(self) -> Iterable[Part]:

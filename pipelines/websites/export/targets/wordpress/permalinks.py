@@ -73,7 +73,7 @@ class Permalinks(UrlScheme):
             folders = folders.replace(f"/{number}/", f"/{tag}/", 1)
         for each in {folders, folders.replace(f"/{self._category(post)}/", "/%category%/", 1)}:
             fixed = [name for name in each.strip("/").split("/") if name and not re.fullmatch(r"%[a-z]+%", name)]
-            if all(re.fullmatch(r"[\w-]+", name) and usable(name, at_root=True) == name for name in fixed):
+            if all(re.fullmatch(r"(?!\d+-page)[\w-]+", name) and usable(name, at_root=True) == name for name in fixed):
                 yield f"{each}%postname%{ending}"
 
     def _category(self, post: MappedUrl) -> str:

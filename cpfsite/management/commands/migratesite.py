@@ -31,7 +31,7 @@ from projects.models import Project
 
 
 class Command(JobCommand):
-    help = "Move a site to static HTML, Hugo or WordPress. Exits 0 if all went well, and 3 if some URLs failed."
+    help = "Move a site out of its CMS. Exits 0 if all went well, and 3 if some URLs failed."
     resuming = "run the same command again. To export a crawl as it stands, add --partial"
 
     def add_arguments(self, parser: ArgumentParser) -> None:

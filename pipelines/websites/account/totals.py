@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pipelines.websites.account.concerns import Concern
-from pipelines.websites.account.page import DEAD, block_key
+from pipelines.websites.account.tally import DEAD, block_key
 from pipelines.websites.export.manifest import FATES
 from pipelines.websites.extraction.pieces import Kind
 from pipelines.websites.extraction.regions import Why
@@ -28,7 +28,6 @@ class RemovedBlock:
     text: str
     example: str  # A page that had it.
     pages: int = 0
-    pieces: int = 0  # Different ones, besides navigation.
 
 
 @dataclass
@@ -50,13 +49,10 @@ class Totals:
         """Add each page's counts, losses and concerns to its measures, and return the site's account as JSON."""
         for address, account in self.accounts:
             self._count(address, account)
-        seen: dict[str, set[str]] = defaultdict(set)
         for address, account in self.accounts:
-            lost = list(self._judge(address, account, seen))
+            lost = list(self._judge(address, account))
             concerns = [(code, key) for code, key in account["concerns"] if self._matters(address, code, key)]
             address.measures |= {"lost": self._noted(address, lost), "concerns": self._noted(address, concerns)}
-        for key, block in self.blocks.items():
-            block.pieces = len(seen[key])
         return self._as_json()
 
     def _count(self, address: MappedUrl, account: dict[str, Any]) -> None:
@@ -68,7 +64,7 @@ class Totals:
             self.sampled += 1
             self.ends.update(account["ends"])
 
-    def _judge(self, address: MappedUrl, account: dict[str, Any], seen: dict[str, set[str]]) -> Iterator[Any]:
+    def _judge(self, address: MappedUrl, account: dict[str, Any]) -> Iterator[tuple[str, str]]:
         """Tally the page's pieces by fate, and yield the kind and key of each that was lost."""
         fates = {fate: Counter[str](account.get(fate, ())) for fate in FATES}
         for why, rule, navigation, pieces in account["blocks"]:
@@ -85,7 +81,6 @@ class Totals:
                     text = self.texts.get(key) or self.texts.get(next(iter(pieces), ""), "")
                     self.blocks[key] = RemovedBlock(why, rule, text, address.source_url)
                 self.blocks[key].pages += 1
-                seen[key].update(pieces)
         for fate, counts in fates.items():
             self.fates[fate].update(counts)
         address.measures["account"] = {fate: counts.total() for fate, counts in fates.items()}

@@ -12,7 +12,7 @@ from pipelines.websites.entries.url_shapes import first_pages, page_number, page
 from pipelines.websites.models import EntryType, MappedUrl, Reason
 from pipelines.websites.planning.inventory import SourceUrl
 
-_PARTS = "parts"  # The measure that lists, in order, the further pages that an article takes in.
+PARTS = "parts"  # The measure that lists, in order, the further pages that an article takes in.
 
 
 def merge_parts(site: CrawledSite) -> None:
@@ -29,10 +29,10 @@ def merge_parts(site: CrawledSite) -> None:
         pages, address = [first, *further], first.address
         for page in further:
             page.merge_into(url, Reason.PART)
-        address.measures[_PARTS] = [
+        address.measures[PARTS] = [
             each.url for each in further if each.wording != first.wording and not pages_an_inner_list(each.url)
         ]
-        address.measures["words"] += sum(site.by_url[url].address.measures["words"] for url in address.measures[_PARTS])
+        address.measures["words"] += sum(site.by_url[url].address.measures["words"] for url in address.measures[PARTS])
         address.anchors = "\n".join(dict.fromkeys(name for each in pages for name in each.address.anchors.splitlines()))
         address.digest = blake2b("".join(each.address.digest for each in pages).encode(), digest_size=16).hexdigest()
         first.links = tuple(dict.fromkeys(link for each in pages for link in each.links))
@@ -60,7 +60,7 @@ def _first_page(site: CrawledSite, page: SourceUrl) -> SourceUrl | None:
 
 def append_parts(item: Item, address: MappedUrl, by_source: Mapping[str, MappedUrl], project: Project) -> None:
     """Add to an article the content of the further pages that are merged into it, unless it has that already."""
-    urls = [url for url in address.measures.get(_PARTS, ()) if by_source[url].reason_code == Reason.PART]
+    urls = [url for url in address.measures.get(PARTS, ()) if by_source[url].reason_code == Reason.PART]
     if not urls or (body := item.tree.find("body")) is None:
         return
     parts = {each.uri: each for each in project.load(urls)}

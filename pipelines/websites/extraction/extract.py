@@ -117,7 +117,7 @@ def _cut_out(regions: Regions) -> Element:
 
 
 def _put_in(content: Element, given: Element) -> None:
-    """Put the CMS's own markup in place of the innermost wrapper that shows it. What the page adds around it stays."""
+    """Put the CMS's own markup in place of the innermost wrapper that shows it, unless that shows more."""
 
     def measure(element: Element) -> tuple[int, int]:
         return (said & Counter(words(line_of(element)))).total(), min(media, len(element.select(_MEDIA)))
@@ -126,7 +126,7 @@ def _put_in(content: Element, given: Element) -> None:
     place, most = content, measure(content)
     while inner := next((each for each in children_of(place) if each.tag in WRAPPERS and measure(each) == most), None):
         place = inner
-    if place is not content and any(most):
+    if place is not content and any(most) and Counter(words(line_of(place))) <= said:
         place.clear()
         place.extend(list(given.children))
 

@@ -42,6 +42,9 @@ class Why(StrEnum):
     REPEAT = "repeat"  # A stand-in, a second copy or line numbers.
 
 
+_MEANT = (Why.FIELD, Why.OWN)  # These take even what one page alone has.
+
+
 class Removal(NamedTuple):
     element: Element
     why: Why
@@ -86,6 +89,10 @@ def locate(copy: WorkingCopy, rules: Rules, moved: Mapping[Element, str] = {}) -
     regions = Regions(kept, removed, fields, title, stated)
     _name_fields(regions, copy.counterparts(moved))
     _spare(regions, copy, rules)
+    taken = {each.element for each in regions.removed}
+    regions.removed = [
+        each for each in regions.removed if each.why in _MEANT or taken.isdisjoint(each.element.ancestors)
+    ]
     if len(regions.kept) > 1:
         regions.kept = list(filter(set(outermost(regions.kept)).__contains__, page.iter_elements()))
     return regions
@@ -93,9 +100,9 @@ def locate(copy: WorkingCopy, rules: Rules, moved: Mapping[Element, str] = {}) -
 
 def pieces_of(regions: Regions, copy: WorkingCopy) -> Iterator[tuple[Removal, list[Piece]]]:
     """Yield each outermost block that a learnt rule or a guess takes, with what it says besides navigation."""
-    settled = [each.element for each in regions.removed if each.why in (Why.FIELD, Why.OWN)]
+    settled = [each.element for each in regions.removed if each.why in _MEANT]
     pieces = Pieces(copy.page, copy.url, title_text(regions.title) if regions.title else "", settled)
-    blocks = {each.element: each for each in reversed(regions.removed) if each.why not in (Why.FIELD, Why.OWN)}
+    blocks = {each.element: each for each in reversed(regions.removed) if each.why not in _MEANT}
     return ((blocks[element], pieces.of(element)) for element in outermost(blocks))
 
 

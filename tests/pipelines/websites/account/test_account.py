@@ -17,13 +17,13 @@ from tests.support.samples.sites import NAMES
 pytestmark = pytest.mark.databases
 PIECES = """<blockquote>The pier was rebuilt after the storm.</blockquote><p><img src="/pier.png" alt="">
     Read <a href="/1.html">about the tides</a>.</p><iframe src="https://video.example/film"></iframe>"""
-WRITER = "<script>document.write(new Date())</script>"
+FEEDBACK = '<form><input name="opinion"></form>'
 
 
 @pytest.fixture
 def town():
     links = "".join(f'<li><a href="/{number}.html">Page {number}</a>' for number in range(5))
-    pages = {f"/{number}.html": town_page(NAMES[number], WRITER) for number in range(5)}
+    pages = {f"/{number}.html": town_page(NAMES[number], FEEDBACK) for number in range(5)}
     files = {"/pier.png": image(), "/crest.png": Reply(b"GIF89a", "image/gif")}
     site = Site(pages | files | {"/": town_page("Home", f"<ul>{links}</ul>"), "/0.html": town_page("Pier", PIECES)})
     yield site
@@ -57,7 +57,7 @@ def table(key):
 
 
 @pytest.mark.parametrize("target", ["html", "hugo", "wordpress"])
-def test_a_sound_migration_loses_nothing_and_tells_each_block_and_script_once(migrate, target):
+def test_a_sound_migration_loses_nothing_and_tells_each_block_and_form_once(migrate, target):
     rows = migrate(target)
     assert [rows["/0.html"][fate] for fate in ("kept", "moved", "lost")] == ["6", "1", "0"]
     assert not [row for row in rows.values() if row["review"]]
@@ -66,7 +66,7 @@ def test_a_sound_migration_loses_nothing_and_tells_each_block_and_script_once(mi
         ("Published by the town council.", "6"),
         ("Home News Contact", "6"),
     ]
-    assert [row[1:3] for row in table("common")] == [["document.write(new Date())", "4"]]
+    assert [row[1:3] for row in table("common")] == [["opinion", "4"]]
     assert table("hosts") == [["video.example", "0", "1", "0", "1"]]
 
 
@@ -155,3 +155,13 @@ def test_a_frameset_becomes_its_main_frame_s_page(migrate, town):
     rows = migrate()
     assert (rows["/"]["kept"], rows["/0.html"]["status"], rows["/0.html"]["target_url"]) == ("6", "merged", "/")
     assert 'src="pier.png"' in exported("site/index.html")
+
+
+def test_an_article_s_account_covers_the_further_pages_that_it_takes_in(migrate, town, monkeypatch):
+    pager = '<div class="page-links">Pages: <a href="/walk/">1</a> <a href="/walk/2/">2</a></div>'
+    town.routes["/1.html"] = town_page("Walks", '<p>Take <a href="/walk/">the walk</a> to the old mill.</p>')
+    town.routes["/walk/"] = town_page("The walk", pager)
+    town.routes["/walk/2/"] = town_page("The walk", f"<blockquote>Mind the weir.</blockquote>{pager}", text="Go on.")
+    monkeypatch.setattr(extract, "clean", lambda content: content.remove("blockquote"))
+    rows = migrate()
+    assert (rows["/walk/2/"]["status"], rows["/walk/"]["review"]) == ("merged", "Lost text: “Mind the weir.”.")

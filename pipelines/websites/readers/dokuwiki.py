@@ -14,6 +14,7 @@ from pipelines.http.urls import folder_of, resolve
 from pipelines.sdk import Item, Skip
 from pipelines.sdk.markup import parse_html
 from pipelines.websites.crawler.family_judge import UNWRITTEN, VIEW
+from pipelines.websites.extraction.rules import select_all
 from pipelines.websites.models import Entry, Term
 from pipelines.websites.readers.api import ApiError, SiteApi
 from pipelines.websites.readers.base import Reader, Record, generator_of, stated
@@ -84,7 +85,8 @@ class DokuWiki(Reader):
             return record
         if page.html.select_one(".dokuwiki.notFound") and page.uri != self.home:
             raise Skip(UNWRITTEN)
-        heading = page.html.select_one(f":is({ANY_HEADING})[class*=sectionedit]:not(aside *, nav *, .sidebar *)")
+        roots = select_all(page.html, self.content)
+        heading = roots[0].select_one(f":is({ANY_HEADING}):not(#dw__toc *)") if roots else None
         tags = page.html.select("div.tags a[rel~=tag]")
         names = name.split(":")
         entry = Entry(

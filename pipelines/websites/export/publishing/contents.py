@@ -17,7 +17,7 @@ from pipelines.websites.models import SiteMigration
 from pipelines.websites.planning.store import planned_site
 from pipelines.websites.planning.topics import AUTHOR, CATEGORY, Topic
 from pipelines.websites.readers.wordpress.library import TAXONOMIES
-from pipelines.websites.readers.wordpress.wxr import Piece, read_pieces
+from pipelines.websites.readers.wordpress.wxr import Piece, lineage, read_pieces
 from projects.errors import CpfError
 
 EXPORT_FILE = "wordpress.xml"
@@ -102,15 +102,8 @@ class ExportContents:
     def _hosted(self, path: str) -> str:
         return self.record.media_url + path.removeprefix("media/").replace("%", "%25")
 
-    def _line(self, taxonomy: str, slug: str) -> list[str]:
-        """Return the slugs of a term's ancestors, and then its own."""
-        line = [slug]
-        while (above := self._terms.get((taxonomy, line[0]), ("", ""))[1]) and above not in line:
-            line.insert(0, above)
-        return line
-
     def _listing(self, taxonomy: str, slug: str) -> str:
-        return f"{self.record.site_url}{TAXONOMIES.get(taxonomy, taxonomy)}/{'/'.join(self._line(taxonomy, slug))}/"
+        return f"{self.record.site_url}{TAXONOMIES.get(taxonomy, taxonomy)}/{slug}/"
 
     def name_at(self, target_url: str) -> str | None:
         """Return the name of what is planned at a `target_url` of the manifest."""
@@ -121,7 +114,7 @@ class ExportContents:
         """Yield the work in order: whatever a piece names comes before it, and bodies come again for their links."""
         for login, name in self._authors.items():
             yield _item(self._listing("author", login), "author", f"author {login}", login=login, title=name)
-        for taxonomy, slug in sorted(self._terms, key=lambda term: len(self._line(*term))):
+        for taxonomy, slug in sorted(self._terms, key=lambda term: len(lineage(self._terms, *term))):
             title, parent, description = self._terms[taxonomy, slug]
             yield _item(
                 self._listing(taxonomy, slug), "term", f"{taxonomy} {slug}", taxonomy=taxonomy, slug=slug, title=title,

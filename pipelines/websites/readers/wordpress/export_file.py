@@ -24,7 +24,7 @@ from pipelines.websites.readers.wordpress.library import (
     safe_html,
 )
 from pipelines.websites.readers.wordpress.rendering import Renderer, in_paragraphs
-from pipelines.websites.readers.wordpress.wxr import Piece
+from pipelines.websites.readers.wordpress.wxr import Piece, lineage
 
 _SIZED = re.compile(r"(.+)-\d+x\d+(\.(?:jpe?g|png|gif|webp|avif))|(.+\.\w+)\?(?:w|h|resize|fit)=.*", re.IGNORECASE)
 _ORIGINAL = re.compile(r'"original_image";s:\d+:"([^"]+)"')  # In PHP's serialised form.
@@ -108,9 +108,7 @@ class _Source:
         """An export gives no term's address, so this is the one that WordPress gives by default."""
         if not (taxonomy and slug) or INTERNAL.fullmatch(taxonomy):
             return None
-        line = [slug]
-        while (above := self._terms[taxonomy, line[0]][1]) not in line and (taxonomy, above) in self._terms:
-            line.insert(0, above)
+        line = lineage(self._terms, taxonomy, slug)
         parent = self._terms[taxonomy, line[-2]][0] if len(line) > 1 else ""
         name = TAXONOMIES.get(taxonomy, taxonomy)
         url = f"{self._library.home}{name}/{'/'.join(line)}/"

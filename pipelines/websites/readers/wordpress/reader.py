@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Self
 
-from pipelines.http.urls import absolute, folder_of, resolve
+from pipelines.http.urls import absolute, folder_of, origin_of, resolve
 from pipelines.sdk import Item
 from pipelines.websites.crawler.family_judge import FEED, VIEW
 from pipelines.websites.models import EntryType
@@ -19,6 +19,8 @@ from pipelines.websites.readers.wordpress.paging import route_url
 from pipelines.websites.readers.wordpress.rest import RestSource
 
 API_RELATION = "https://api.w.org/"
+_API_ROOT = re.compile(r"(?:index\.php/?)?(?:wp-json/|\?rest_route=/)$")
+_OWN_FILE = re.compile(r"(?<=/)wp-(?:includes|content)/.*")
 _MACHINERY = re.compile(r"/wp-json(?:/|$)|/wp-admin/|/(?:wp-login|xmlrpc)\.php|[?&](?:rest_route|replytocom|s)=")
 # These only show again what the API has listed: the feeds of terms and comments, and the pagers of query blocks.
 _LESSER_FEED = re.compile(r"./feed/(?:\w+/)?$|[?&]feed=\w+&|[?&]feed=comments")
@@ -37,23 +39,28 @@ def _api_root_in(page: Item) -> str | None:
     return resolve(page.uri, announced) if announced else None
 
 
+def _language_of(page: Item) -> str:
+    return (root.attr("lang") or "") if (root := page.html.select_one("html")) else ""
+
+
 @dataclass
 class WordPress(Reader):
     system = "wordpress"
     label = "WordPress"
 
     api_root: str = ""
+    language: str = ""  # The start page's.
     has_every_comment: bool = False
 
     @classmethod
     def recognise(cls, page: Item) -> Self | None:
-        root = _api_root_in(page)
-        own_file = page.html.select_one("link[href*='/wp-includes/'], link[href*='/wp-content/themes/']")
+        root, language = _api_root_in(page), _language_of(page)
         if root:
-            return cls(re.sub(r"(?:index\.php/?)?(?:wp-json/|\?rest_route=/)$", "", root), api_root=root)
-        if own_file and (address := resolve(page.uri, own_file.attr("href") or "")):
-            return cls(address.partition("/wp-")[0] + "/")
-        return cls(folder_of(page.uri)) if "WordPress" in generator_of(page) else None
+            return cls(_API_ROOT.sub("", root), api_root=root, language=language)
+        for link in page.html.select("link[href*='/wp-includes/'], link[href*='/wp-content/themes/']"):
+            if (address := resolve(page.uri, link.attr("href") or "")) and origin_of(address) == origin_of(page.uri):
+                return cls(_OWN_FILE.sub("", address), language=language)
+        return cls(folder_of(page.uri), language=language) if "WordPress" in generator_of(page) else None
 
     def read(self, api: SiteApi) -> Iterator[Record]:
         try:
@@ -109,9 +116,13 @@ class WordPress(Reader):
         return _FURTHER_COMMENTS.sub("", url) if self.has_every_comment else None
 
     def describe(self, page: Item, record: Record | None) -> Record | None:
-        """A listing's further pages are not followed once the API has listed every post."""
+        """A listing's further pages are not followed once the API has listed every post.
+
+        A multilingual site's API may list only its first language, so the listings of others are followed.
+        """
         classes = body_classes(page)
-        if self.has_every_entry and "paged" in classes and classes & _LISTS_POSTS and _FURTHER_PAGE.search(page.uri):
+        is_further = "paged" in classes and classes & _LISTS_POSTS and _FURTHER_PAGE.search(page.uri)
+        if is_further and self.has_every_entry and _language_of(page) == self.language:
             return Record(page.uri, leads_to=_FURTHER_PAGE.sub("", page.uri))
         if record and "blog" in classes and "page" not in classes:  # The page that was chosen to show the posts.
             return replace(record, entry=record.entry | {"type": EntryType.LISTING})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
@@ -53,6 +53,14 @@ class Piece:
         slug, name, parent, description = (self[each] for each in names)
         taxonomy = self["term_taxonomy"] or {"tag": "post_tag"}.get(self.tag, self.tag)
         return (taxonomy, slug, name, parent, description) if slug else None
+
+
+def lineage(terms: Mapping[tuple[str, str], tuple[str, str, str]], taxonomy: str, slug: str) -> list[str]:
+    """Return the slugs of a term's ancestors, and then its own. `terms` has the parts of each `as_term`."""
+    line = [slug]
+    while (above := terms[taxonomy, line[0]][1]) not in line and (taxonomy, above) in terms:
+        line.insert(0, above)
+    return line
 
 
 def read_pieces(export: Path | bytes, name: str) -> Iterator[Piece]:

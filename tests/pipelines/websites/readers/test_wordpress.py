@@ -149,3 +149,18 @@ def test_the_api_is_not_asked_if_the_user_says_so(site, migrate):
     Blog(site, 2)
     assert not migrate(crawling={"read_cms": False}).summary
     assert not [each for each in site.asked if "wp/v2" in each.path]
+
+
+@pytest.mark.parametrize(("language", "is_followed"), [("", False), ("fr", True)])
+def test_further_pages_of_a_listing_are_followed_only_in_a_language_that_the_api_may_lack(
+    site, migrate, language, is_followed
+):
+    Blog(site, 1)
+    site.routes |= {
+        "/post-1/": page("Post 1", "/blog/page/2/"),
+        "/blog/": page("Blog"),
+        "/blog/page/2/": Reply(f'<html lang="{language}"><body class="blog paged"><a href="/older/">Older</a>'),
+        "/older/": page("Older"),
+    }
+    migrate()
+    assert bool(site.requests("/older/")) == is_followed

@@ -51,9 +51,9 @@ class JobAdmin(ConsoleAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         project = Project.objects.filter(slug=storable_text(request.GET.get("project", ""))).first()
-        return super().changelist_view(request, project and {"title": project.name, "project": project})
+        return super().changelist_view(request, {"title": project.name, "project": project} if project else None)
 
-    def view_on_site(self, obj: Job) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: Job) -> str:
         return reverse("job-report", args=[obj.pk])
 
     def note(self, obj: Job) -> str:

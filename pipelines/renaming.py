@@ -13,7 +13,7 @@ from pipelines.sdk.definition import Step
 
 def renamed_steps(before: Sequence[Step], after: Sequence[Step]) -> dict[str, str]:
     """Return new ids by old ones. Steps of one task pair up in order, if as many of its ids have gone as have come."""
-    gone, come = defaultdict(list), defaultdict(list)
+    gone, come = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
     for steps, others, ids in ((before, after, gone), (after, before, come)):
         kept = {step.id for step in others}
         for step in steps:

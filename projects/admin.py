@@ -75,7 +75,7 @@ class DocumentAdmin(ConsoleAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Document]:
         return Document.objects.select_related("project")
 
-    def view_on_site(self, obj: Document) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: Document) -> str:
         return f"{reverse('document', args=[obj.project.slug])}?{urlencode({'uri': obj.uri})}"
 
 

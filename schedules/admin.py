@@ -31,7 +31,7 @@ class ScheduleAdmin(ConsoleAdmin):
         facts = {"job_id": Subquery(last.values("pk")), "job_status": Subquery(last.values("status"))}
         return Schedule.objects.select_related("project", "pipeline").annotate(**facts)
 
-    def view_on_site(self, obj: Schedule) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: Schedule) -> str:
         return reverse("schedule", args=[obj.pk])
 
     def note(self, obj: Schedule) -> str:

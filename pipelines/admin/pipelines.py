@@ -38,7 +38,7 @@ class PipelineAdmin(ConsoleAdmin):
         facts = {f"latest_{name}": Subquery(latest.values(name)) for name in ("number", "author", "created_at")}
         return Pipeline.objects.annotate(**facts).prefetch_related("attachments__project")
 
-    def view_on_site(self, obj: Pipeline) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: Pipeline) -> str:
         return reverse("pipeline", args=[obj.pk])
 
     def links(self, request: HttpRequest, obj: Pipeline) -> dict[str, str]:

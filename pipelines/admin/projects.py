@@ -36,7 +36,7 @@ class ProjectAdmin(ConsoleAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.has_add_permission(request)
 
-    def view_on_site(self, obj: Project) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: Project) -> str:
         return reverse("project", args=[obj.slug])
 
     def note(self, obj: Project) -> str:

@@ -102,6 +102,8 @@ def _server(task: Task) -> "Engine":
         # Without a password and a file of them, libpq would offer those that are meant for our own database.
         arguments |= {"password": password, "passfile": str(task.job.home / "no-passwords")}
         arguments |= {"host": ",".join([host] * len(addresses)), "hostaddr": ",".join(addresses)}
+    elif driver == "pymysql":
+        arguments["password"] = password.encode()  # It would send text as Latin-1, which no other client does.
     user, name = unquote(parts.username or "") or None, unquote(parts.path[1:]) or None
     url = URL.create(f"{parts.scheme}+{driver}", user, password, addresses[0], port, name, dict(parse_qsl(parts.query)))
     try:

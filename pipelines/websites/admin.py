@@ -22,7 +22,7 @@ class SiteAdmin(ConsoleAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Site]:
         return Site.objects.select_related("project")
 
-    def view_on_site(self, obj: Site) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: Site) -> str:
         return reverse("migration", args=[obj.project.slug])
 
 
@@ -49,5 +49,5 @@ class PageTemplateAdmin(ConsoleAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[PageTemplate]:
         return PageTemplate.objects.select_related("project")
 
-    def view_on_site(self, obj: PageTemplate) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: PageTemplate) -> str:
         return reverse("page-template", args=[obj.project.slug, obj.pk])

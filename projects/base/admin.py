@@ -1,11 +1,10 @@
 """What every ModelAdmin builds on: roles in place of permissions, the console's templates, and use cases' refusals."""
 
 import inspect
-from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 from urllib.parse import urlsplit
 from uuid import uuid4
 
@@ -51,7 +50,8 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     actions = None
     show_facets = admin.ShowFacets.NEVER
     list_per_page = 50
-    sortable_by: Sequence[str] = ()
+    list_display: Any
+    sortable_by: ClassVar[Any] = ()
     change_form_template = "admin/change_form.html"
 
     # What subclasses say of an object.
@@ -128,7 +128,7 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         """Return the URLs of an object's page, and of what this user may do with it."""
         change = self.url("change", obj.pk)
         return {
-            "page": self.view_on_site(obj) if callable(self.view_on_site) else change,
+            "page": (callable(self.view_on_site) and self.view_on_site(obj)) or change,
             "edit": change if self.has_change_permission(request, obj) else "",
             "history": self.url("history", obj.pk) if self.write_role else "",
             "delete": self.url("delete", obj.pk) if self.has_delete_permission(request, obj) else "",
@@ -190,8 +190,9 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
             facts = cells_of(obj, self, self.readonly_fields or self.list_display)
             return render(request, "admin/object.html", context | {"title": str(obj)[:200], "facts": facts})
         posted = (request.POST, request.FILES) if request.method == "POST" else ()
-        initial = {} if obj else {name: storable_text(value) for name, value in request.GET.items()}
-        form = self.form(*posted, instance=copy(obj), initial=initial, user=request.user)  # type: ignore[call-arg]
+        initial = {} if obj else {name: storable_text(value) for name, value in request.GET.dict().items()}
+        form_class: Any = self.form
+        form = form_class(*posted, instance=copy(obj), initial=initial, user=request.user)
         once = storable_text(request.POST.get("once", "")) or uuid4().hex
         with errors_on(form):
             if obj and form.is_valid():
@@ -205,7 +206,7 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         """Add the object, unless this very form has added it already, as after a double click or a reload."""
         lock: AbstractContextManager[Any] = transaction.atomic() if self.adds_atomically else nullcontext()
         with lock:
-            User.objects.filter(pk=request.user.pk).update(id=request.user.pk)  # The second request waits here.
+            User.objects.filter(pk=request.user.pk or 0).update(id=request.user.pk)  # The second request waits here.
             if earlier := history_of(self.model).filter(user=request.user.pk, change_message__contains=once).first():
                 return self.response_repeated(request, self.get_object(request, earlier.object_id))
             if not form.is_valid():
@@ -229,7 +230,7 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
         if callable(self.view_on_site):
-            return redirect(self.view_on_site(obj))
+            return redirect(self.links(request, obj)["page"])
         messages.success(request, f"Saved the {self.opts.verbose_name} {obj}.")
         return leave_dialog(request, self.url("changelist"))
 
@@ -259,7 +260,7 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
 
 def history_of(model: type[Model]) -> QuerySet[LogEntry]:
-    return LogEntry.objects.filter(content_type=get_content_type_for_model(model)).order_by("-id")  # type: ignore[arg-type]
+    return LogEntry.objects.filter(content_type=get_content_type_for_model(model)).order_by("-id")
 
 
 def record(request: HttpRequest, obj: Model, sentence: str) -> None:

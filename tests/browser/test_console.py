@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from pipelines.grants import COMMAND_LINE
@@ -8,17 +7,7 @@ from pipelines.models import Job
 from pipelines.revisions import attach, save_pipeline, stock_pipelines
 from tests.support import pipeline_xml, step
 from tests.support.console import MARKUP
-
-
-def press(page, role, name):
-    """By keyboard alone: tab to the control, and press Enter."""
-    control = page.get_by_role(role, name=name, exact=True)
-    expect(control).to_be_visible()
-    for _ in range(60):
-        if control.evaluate("control => control === document.activeElement"):
-            return page.keyboard.press("Enter")
-        page.keyboard.press("Tab")
-    return pytest.fail(f"Tab does not reach {name}")
+from tests.support.keyboard import press
 
 
 def test_a_new_user_logs_in_plays_the_demo_and_finds_the_dead_link(cpf, open_page):

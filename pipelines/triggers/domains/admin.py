@@ -44,7 +44,7 @@ class DomainAdmin(ConsoleAdmin):
         }
         return super().changelist_view(request, context)
 
-    def view_on_site(self, obj: Domain) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: Domain) -> str:
         return reverse("domain", args=[obj.pk])
 
     def note(self, obj: Domain) -> str:

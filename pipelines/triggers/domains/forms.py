@@ -148,7 +148,7 @@ class _Revising(forms.Form):
         """Raise a conflict with what another has saved, unless the user has been told and saves again."""
         if self.cleaned_data["over"] != theirs.number:
             self.data = self.data.copy()  # type: ignore[attr-defined]
-            self.data["over"] = str(theirs.number)  # type: ignore[index]
+            self.data["over"] = str(theirs.number)
             raise ConflictError(
                 f"{theirs.author} changed this while you were editing, up to revision {theirs.number}. "
                 "Save again to replace their change. It stays in the history."

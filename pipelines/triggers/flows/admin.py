@@ -27,7 +27,7 @@ class FlowAdmin(ConsoleAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Flow]:
         return running.with_latest_job(Flow.objects.select_related("pipeline", "source", "target"))
 
-    def view_on_site(self, obj: Flow) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: Flow) -> str:
         return reverse("flow", args=[obj.pk])
 
     def latest_job(self, flow: Any) -> str:

@@ -1,0 +1,32 @@
+"""Using a page in a browser by keyboard alone."""
+
+import pytest
+from playwright.sync_api import expect
+
+_CONTROLS = """() => {
+  const scope = document.querySelector("dialog[open]") ?? document;
+  const all = scope.querySelectorAll("a[href], button, input, select, textarea, summary");
+  const shown = [...all].filter((it) => it.checkVisibility() && !it.matches(":disabled, [type=radio]:not(:checked)"));
+  window.unreached = new Set(shown);
+  addEventListener("focusin", ({ target }) => unreached.delete(target));
+  unreached.delete(document.activeElement);
+  return shown.length;
+}"""
+
+
+def press(page, role, name):
+    """By keyboard alone: tab to the control, and press Enter."""
+    control = page.get_by_role(role, name=name, exact=True)
+    expect(control).to_be_visible()
+    for _ in range(60):
+        if control.evaluate("control => control === document.activeElement"):
+            return page.keyboard.press("Enter")
+        page.keyboard.press("Tab")
+    return pytest.fail(f"Tab does not reach {name}")
+
+
+def unreachable(page):
+    """The visible controls, of the open dialog or else of the page, that Tab never reaches."""
+    for _ in range(page.evaluate(_CONTROLS) + 25):  # A date's field takes several presses.
+        page.keyboard.press("Tab")
+    return page.evaluate("[...unreached].map((control) => control.outerHTML)")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from turbohtml import Element
 
@@ -18,6 +19,7 @@ _OTHER_NAVIGATION = re.compile(
     r"pagina|pager|crumb|social|share|lang|related|post-?nav|\btoc\b|footer|cloud|account|personal|user|tools|extras"
 )
 _MAIN = re.compile(r"primary|\bmain|main\b|principal|haupt|top|global|site-?nav")
+_MOST = 0.6
 _PLAINLY_MARKED = 3  # A score.
 _MAX_TOP_ITEMS, _MAX_UNMARKED_ITEMS = 40, 20  # A longer list is a table of contents.
 
@@ -33,15 +35,23 @@ def find_menu(pages: Sequence[Page]) -> list[MenuItem]:
             if len(urls) < (1 if is_plain else 3) or len(top) > (_MAX_TOP_ITEMS if is_plain else _MAX_UNMARKED_ITEMS):
                 continue
             # What lies below the top level may depend on the page.
-            wanted = {
-                place
-                for place in map(page.place_of, element.select("a[href]"))
-                if place[0] in (urls.intersection(top) or urls)
-            }
-            sharing = sum(len(wanted & each) >= 0.7 * len(wanted) for each in places)
-            if wanted and sharing >= max(len(pages) / 4, min(len(pages), 3)):
-                return items
+            own = set(map(page.place_of, element.select("a[href]")))
+            wanted = {place for place in own if place[0] in (urls.intersection(top) or urls)}
+            sharing = [each for each in places if len(wanted & each) >= _MOST * len(wanted)]
+            if wanted and len(sharing) >= max(len(pages) / 4, min(len(pages), 3)):
+                return _without_passing(items, [{place[0] for place in each} for each in sharing], page.url)
     return []
+
+
+def _without_passing(items: list[MenuItem], links: list[set[str]], own_url: str) -> list[MenuItem]:
+    """Return the menu less the single items that change from page to page, such as "Next" and "Edit this page"."""
+
+    def lasts(item: MenuItem, after: MenuItem) -> bool:
+        url = item.url.partition("#")[0]
+        is_single = not (item.depth or after.depth) and url.startswith("http") and url != own_url
+        return not is_single or 2 * sum(url in each for each in links) > len(links)
+
+    return [item for item, after in pairwise([*items, MenuItem("")]) if lasts(item, after)]
 
 
 def _candidates(page: Page) -> Iterator[tuple[int, Element]]:
@@ -108,8 +118,10 @@ def _title_of(link: Element) -> str:
 
 
 def _address(page: Page, link: Element) -> str:
-    """Return where a link leads, with its fragment. One that only opens its submenu leads nowhere."""
+    """Return where a link leads, with its fragment. One that opens a submenu or turns the page has no address."""
     written = (link.attr("href") or "#").strip()
+    if link.matches("[rel~=next], [rel~=prev]"):
+        return ""
     if written.startswith(("mailto:", "tel:")):
         return written
     url, sign, fragment = written.partition("#")

@@ -83,11 +83,10 @@ def _item_of(link: Element, held: Counter[Element]) -> Element:
     """Return the widest wrapper that holds no other title. One that stands alone must be marked as an item."""
 
     def is_only_its_own(wrapper: Element) -> bool:
-        h1 = wrapper.select_one("h1")
-        has_the_pages_title = h1 is not None and not (
-            h1.closest(f"a[href], {ARTICLE_BODY}") or h1.select_one("a[href]")
-        )
-        return held[wrapper] == 1 and wrapper.tag not in ("body", "main") and not has_the_pages_title
+        if held[wrapper] > 1 or wrapper.tag in ("body", "main"):
+            return False
+        h1 = wrapper.select_one("h1")  # If that is the page's own title, the wrapper is too wide.
+        return h1 is None or bool(h1.closest(f"a[href], {ARTICLE_BODY}") or h1.select_one("a[href]"))
 
     wrappers = list(takewhile(is_only_its_own, lineage(link)))
     marked = [each for each in wrappers if each.matches(ARTICLE)]

@@ -6,7 +6,7 @@ A cue is only a reason to look. `?id=7` has none, and is never doubted.
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
@@ -38,6 +38,7 @@ ORDER_NAME = re.compile(r"(?i)(?:\w+[-_])?(?:sort|order)(?:[-_]?(?:by|dir|order|
 PAGER_NAME = re.compile(
     r"(?i).*(?:page|paged|seite|pagina|start|offset)(?:[-_]?(?:n[or]|num\w*|\d+))?|p|pg|debut\w*|from"
 )
+ID_OR_SIZE = re.compile(r"(?i)p|from|.*per[-_]?page")
 LANGUAGE_NAME = re.compile(r"(?i)l|hl|lng|lang|language|locale")
 ACTION_SEGMENT = re.compile(rf"(?i)(?:^|/)(?:wp-|user[-_]?)?({_ACTIONS}|{_WORDS})(?:\.[a-z]{{2,5}})?/?$")
 TO_MISSING_PAGE = "a:is(.wikilink2, .missing, .nonexistent, .createlink, .createlinktext, .wikicreatelink, .redlink)"
@@ -91,6 +92,13 @@ def cues_of(url: str, origin: Mapping[str, Any]) -> Cues | None:
     cues = Cues(
         origin.get("view_of", referrer), missing=mark == "missing" or "redlink=1" in url, nofollow=mark is not None
     )
+    offered = origin.get("offers", ())
+    # However such a URL was found, its base is the page with none of its pagers.
+    if (
+        len(counters := [name for name, value in pairs if _is_pager(name, value) and not ID_OR_SIZE.fullmatch(name)])
+        > 1
+    ):
+        cues.base, offered = _without(url, lambda name, _: name in counters), counters
     cues.added = added_parameters(url, cues.base)
     cues.pagers = frozenset(name for name, value in pairs if name in cues.added and _is_pager(name, value))
     special = SPECIAL_PAGE.search(unquote(url))
@@ -100,9 +108,10 @@ def cues_of(url: str, origin: Mapping[str, Any]) -> Cues | None:
     actions = actions or ([] if cues.pagers else orders)
     cues.action, cues.special = bool(actions), bool(special)
     cues.action_word = word is not None or any(WORD_NAME.fullmatch(name) for name, _ in pairs)
-    is_below = cues.nofollow and url.startswith(f"{cues.base.rstrip('/')}/") and cues.base.count("/") > 3
+    is_below = (
+        (cues.nofollow or cues.action_word) and url.startswith(f"{cues.base.rstrip('/')}/") and cues.base.count("/") > 3
+    )
     cues.mentions = not cues.added and (is_below or _mentions(path, pairs, cues.base))
-    offered = origin.get("offers", ())
     cues.combines = _combined(url, cues.base, [*offered, *orders, *cues.pagers] if orders else offered)
     cues.among_pagers = sum(PAGER_NAME.fullmatch(name) is not None for name in offered) > 1
     is_dated = any(DATED.search(f"?{name}={value}") for name, value in pairs if name in cues.added)
@@ -171,9 +180,14 @@ def _action(name: str, value: str) -> str | None:
 
 def _without_actions(url: str) -> str | None:
     """Return the URL of the page that this one acts on, if its query names both."""
+    page = _without(url, _action)
+    return page if page != url and "?" in page else None
+
+
+def _without(url: str, is_dropped: Callable[[str, str], object]) -> str:
     address, _, query = url.partition("?")
-    kept = [pair for pair in query.split("&") if not _action(*pair.partition("=")[::2])]
-    return f"{address}?{'&'.join(kept)}" if 0 < len(kept) <= query.count("&") else None
+    kept = "&".join(pair for pair in query.split("&") if not is_dropped(*pair.partition("=")[::2]))
+    return f"{address}?{kept}" if kept else address
 
 
 def _mentions(path: str, pairs: list[tuple[str, str]], base: str) -> bool:
@@ -186,7 +200,7 @@ def _mentions(path: str, pairs: list[tuple[str, str]], base: str) -> bool:
 def _family(url: str, cues: Cues, actions: list[str], word: str) -> str:
     """URLs are judged together only if they have the same cues. An action is the same on every page."""
     if cues.combines and not actions:
-        return f"{family_of(cues.base)} with {cues.combines if len(cues.combines) == 2 else 'many'}"
+        return f"{family_of(cues.base.partition('?')[0])} with {cues.combines if len(cues.combines) == 2 else 'many'}"
     family = " ".join(actions) or family_of(url)
     if word and not actions and "?" not in url:
         family = family_of(url[: url.rindex(word)].rpartition("/")[0] + "/")

@@ -85,6 +85,8 @@ class FamilyJudge:
             return UNWRITTEN
         if not cues or (self._tally(cues.family).real >= TRUSTED_AFTER and not (cues.is_strong or cues.combines)):
             return None
+        if cues.combines and len({re.sub(r"\d", "", name) for name in cues.combines}) == 1 and len(cues.pagers) > 1:
+            return COMBINATION  # Such as `list-1-page` with `list-2-page`: each list's pages are reached singly.
         if (base := (yield from self._base(cues.base))) is None:
             return None
         page = Contents.of(item, cues.base)
@@ -143,8 +145,10 @@ class FamilyJudge:
             return REPEAT if signs or cues.nofollow else None
         if cues.action_word and page.has_password and not base.has_password:
             return VIEW
-        signs += cues.action_word and form
-        doubts = 2 * (_length(news) > FEW_WORDS or not page.media <= base.media) + (canonical == item.uri)
+        signs += cues.action_word and (form or (is_copy and bool(page.lines) and page.links <= base.links))
+        # New content outweighs nearly all, above all where a parameter may well be what chooses it.
+        has_content = _length(news) > FEW_WORDS or not page.media <= base.media
+        doubts = has_content * (3 if cues.added else 2) + (canonical == item.uri)
         return (
             VIEW if signs and (cues.action_word or cues.is_variant) and cues.weight + signs - doubts >= ENOUGH else None
         )

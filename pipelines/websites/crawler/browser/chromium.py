@@ -63,6 +63,7 @@ class Chromium:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=inherited | {"HOME": self._profile, "TMPDIR": self._profile},
+            cwd=self._profile,
             start_new_session=True,
         )
         self._unread = bytearray()

@@ -6,12 +6,10 @@ from django import template
 
 from logs.progress import pace_of
 from pipelines.engine.jobs import why_waiting
-from pipelines.websites.crawler.growth import growth_warning
 
 register = template.Library()
 register.filter("pace", pace_of)
 register.filter("why_waiting", why_waiting)
-register.filter("growth_warning", growth_warning)
 
 
 @register.filter

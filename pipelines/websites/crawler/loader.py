@@ -90,7 +90,7 @@ class CrawlLoader(Loader):
     def _lead_on(self, item: Item, url: str | None) -> None:
         """End an item as a redirect, if its CMS says that it only stands for another URL."""
         if url:
-            origin = {name: item.origin[name] for name in ("referrer", "depth", "embedded") if name in item.origin}
+            origin = {name: value for name, value in item.origin.items() if name in ("referrer", "depth", "embedded")}
             origin["listed" if "embedded" in origin or names_a_file(url) else "vouched"] = True
             item.found.extend(filter(None, [self._frontier.admit(url, origin)]))
             item.origin["location"] = url

@@ -19,7 +19,12 @@
   };
   window.clearTimeout = id => { timers.delete(id); cancel(id); };
 
-  const observer = new MutationObserver(() => changed = now());
+  const observer = new MutationObserver(changes => {
+    changed = now();
+    if (size < 0) return;
+    for (const node of changes.flatMap(change => [...change.addedNodes]).filter(node => node.matches))
+      [node, ...node.querySelectorAll("a")].filter(each => each.matches("a[href]")).forEach(link => links.add(String(link.href)));
+  });
   const observe = root => observer.observe(root, {childList: true, characterData: true, subtree: true});
   observe(document);
   const before = (owner, name, note) => {

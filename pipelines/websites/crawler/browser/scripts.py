@@ -10,7 +10,7 @@ from pipelines.websites.crawler.browser.chromium import INSTALL, BrowserError, f
 from pipelines.websites.crawler.browser.comparing import adds_content, kind_of
 from pipelines.websites.crawler.browser.gate import Gate
 from pipelines.websites.crawler.browser.tab import MAX_UNFOLDINGS, Tab
-from pipelines.websites.crawler.detection import is_javascript_shell
+from pipelines.websites.crawler.detection import is_javascript_shell, visible_text
 from pipelines.websites.crawler.routes import PARAMETER, as_crawled
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ ALWAYS = "because scripts is set to always"
 
 SAMPLES = 2  # Of each kind of page.
 MAX_VAIN_SAMPLES = 40  # After this many that added nothing, a new kind gets no sample unless its page is empty.
+THIN = 30  # A page with fewer words may have needed what it was not allowed to fetch.
 MAX_PAGES_A_BROWSER = 200
 HTML = "text/html; charset=utf-8"
 
@@ -62,7 +63,9 @@ class Scripts:
             reason, gate.refusal = "", f"{error}, so it was taken as the server sent it."
         if reason:
             page.origin["drawn"] = reason
-        if note := gate.refusal or (gate.blocked if empty and not reason else ""):
+        if note := gate.refusal or (
+            gate.blocked if empty and reason != REDIRECTED and _word_count(page) < THIN else ""
+        ):
             page.origin["script_note"] = note
             self._crawl.log.warning("%s: %s", page.uri, note)
         if kind and not (empty or always or self._needs.get(kind)):
@@ -84,7 +87,7 @@ class Scripts:
             drawing.markup, reason = f'<!DOCTYPE html><meta http-equiv="refresh" content="0;url={target}">', REDIRECTED
         source = Source(drawing.markup.encode(), HTML)
         drawn = Item(page.uri, *source)
-        if reason == EMPTY and not (drawn.html.select_one("body :is(a, img, iframe)") or _has_text(drawn)):
+        if reason == EMPTY and not (drawn.html.select_one("body :is(a, img, iframe)") or _word_count(drawn) > 1):
             return ""
         if not reason and not adds_content(page, drawn):
             return ""
@@ -118,6 +121,5 @@ class Scripts:
         self._crawl.shared.update("samples", add)
 
 
-def _has_text(page: Item) -> bool:
-    body = page.html.select_one("body")
-    return bool(body and len(body.text.split()) > 1)
+def _word_count(page: Item) -> int:
+    return len(visible_text(page.html).split())

@@ -82,7 +82,8 @@ def test_a_wiki_s_views_and_unwritten_pages_are_sampled_and_left_out_and_its_new
     assert got.documents.keys() == {"/", *(f"/w.php?id={name}" for name in NAMES)}
     assert {got.rows[f"/w.php?id={name}&do=edit"].note for name in NAMES} == {family_judge.VIEW}
     assert {got.rows[f"/w.php?id=new-{name}"].note for name in NAMES} == {family_judge.UNWRITTEN}
-    assert len(asked_with(site, "do=edit")) == len(asked_with(site, "id=new-")) == family_judge.STRONG_SAMPLES
+    # The next request is already under way while a sample is weighed.
+    assert {len(asked_with(site, part)) - family_judge.STRONG_SAMPLES for part in ("do=edit", "id=new-")} <= {0, 1}
 
 
 def test_nothing_is_judged_when_traps_are_not_detected(serve, crawl):

@@ -1,0 +1,180 @@
+"""Pages that scripts draw, in a real Chromium."""
+
+import json
+import os
+import signal
+from pathlib import Path
+from threading import Event
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pipelines.models import Lease
+from pipelines.websites.crawler.browser import tab
+from pipelines.websites.crawler.browser.gate import is_graphql_query
+from pipelines.websites.crawler.routes import as_crawled, as_shown
+from tests.support import ROOT, documents, eventually
+from tests.support.loopback import Reply, page
+from tests.support.processes import descendants, living
+from tests.support.samples.app import app, data, drawn, shell
+
+in_a_browser = pytest.mark.slow
+
+
+@pytest.fixture
+def draw(crawl, program):
+    program("chromium")
+    return lambda site, **options: crawl(site, **{"scripts": "auto"} | options)
+
+
+@pytest.mark.parametrize(
+    ("body", "reads"),
+    [
+        ({"query": "{ pages { title } }"}, True),
+        ([{"query": 'query A { find(text: "mutation") { id } } # mutation'}], True),
+        ({"query": "mutation { clear }"}, False),
+        ({"query": "query A { a } mutation B { clear }", "operationName": "B"}, False),
+        ([{"query": "{ a }"}, {"query": "mutation { clear }"}], False),
+        ({"query": "delete from pages"}, False),
+        ({"extensions": {"persistedQuery": {}}}, False),
+        ([], False),
+    ],
+)
+def test_only_a_graphql_query_counts_as_reading(body, reads):
+    assert is_graphql_query(json.dumps(body).encode()) is reads
+
+
+@settings(derandomize=True, max_examples=100)
+@given(st.sampled_from(["http://a.example/", "http://a.example/app?x=1"]), st.text("ab/?&=%é ", min_size=1))
+def test_a_route_is_shown_as_it_was_written(shell_url, route):
+    crawled = as_crawled(f"{shell_url}#/{route}")
+    assert "#" not in crawled
+    assert as_shown(crawled) == f"{shell_url}#/{route}"
+
+
+def test_without_chromium_an_empty_page_says_what_to_install(serve, crawl, settings):
+    settings.CPF_CHROMIUM = "no-such-browser"
+    got = crawl(serve(app({"/": ("Home", "")})), scripts="auto")
+    assert got.documents["/"].metadata["javascript_shell"]
+    assert "apt install" in got.documents["/"].origin["script_note"]
+
+
+@in_a_browser
+def test_an_app_s_routes_are_pages_and_its_unknown_route_a_soft_404(serve, draw):
+    views = {
+        "/": ("Home", '<a href="/locks">locks</a> <a href="/gone">gone</a>'),
+        "/locks": ("Locks", "Twelve of them."),
+    }
+    site = serve(app(views))
+    got = draw(site)
+    assert "Twelve of them." in got.documents["/locks"].source.content.decode()
+    assert got.rows["/gone"].origin["soft_404"]
+    assert len(site.requests("/locks")) == 1
+    assert draw(site).versions == got.versions
+
+
+@in_a_browser
+def test_a_recrawl_draws_anew_although_the_shell_has_not_changed(serve, draw):
+    routes = app({"/": ("Home", "Open today.")})
+    routes["/*"].headers["ETag"] = '"shell"'
+    site = serve(routes)
+    draw(site, detect_soft_404=False)
+    routes |= app({"/": ("Home", "Closed today.")}) | {"/*": routes["/*"]}
+    assert "Closed today." in draw(site, detect_soft_404=False).documents["/"].text
+
+
+@in_a_browser
+def test_late_parts_shadow_roots_and_further_links_are_taken_but_banners_are_no_reason_to_draw(serve, draw):
+    banner = "<script>document.body.insertAdjacentHTML('beforeend', '<p>We use cookies to count you')</script>"
+    late = (
+        "<div id=part></div><script>setTimeout(() => part.innerText = 'The ferry leaves at noon today', 300)</script>"
+    )
+    shadow = "<x-card>noon</x-card><script>document.querySelector('x-card').attachShadow({mode: 'open'}).innerHTML = 'It opens daily at <slot></slot> sharp'</script>"  # noqa: E501
+    scroll = """<div id=list style="height: 9000px"></div><script>let n = 0;
+        addEventListener('scroll', () => { if (n < 3) list.innerHTML = `<a href="/story/${++n}">on</a>` })</script>"""
+    counter = "<script>fetch('/seen')</script>"
+    plain = {f"/plain/{number}": page("A plain page", body=banner + counter) for number in range(8)}
+    routes = {
+        "/late": page("The late page", body=late),
+        "/card": page("The card", body=shadow),
+        "/list": page("The list", body=scroll),
+    }
+    site = serve({"/": page("Home", *routes, *plain), "/story/*": page("Story")} | routes | plain)
+    got = draw(site)
+    assert "leaves at noon" in got.documents["/late"].html.select_one("#part").text
+    assert "It opens daily at noon sharp" in got.documents["/card"].text
+    assert got.documents.keys() >= {"/story/1", "/story/2", "/story/3"}
+    assert {path for path, each in got.documents.items() if "drawn" in each.origin} == routes.keys()
+    assert len(site.requests("/seen")) == 2
+
+
+@in_a_browser
+def test_scripts_may_only_read_and_only_where_the_crawl_may(serve, draw):
+    neighbour = serve({})
+    post = "fetch('%s', {method: 'POST', body: JSON.stringify({query: '%s'})});"
+    calls = (
+        post % ("/graphql", "{ a }")
+        + post % ("/graphql", "mutation { a }")
+        + post % ("/find", "")
+        + post % ("/buy", "")
+    )
+    calls += f"fetch('/secret/a'); fetch('{neighbour.url}'); new WebSocket('ws{neighbour.url[4:]}'); alert('Hello');"
+    robots = Reply("User-agent: *\nDisallow: /secret/", "text/plain")
+    site = serve({"/": drawn("Shop", "It sells rope and tar.", calls), "/robots.txt": robots})
+    home = draw(site, read_only_posts="/find$").documents["/"]
+    assert "rope and tar" in home.html.select_one("main").text
+    assert "POST" in home.origin["script_note"]
+    posts = {(each.path, each.body) for each in site.asked if each.method != "GET"}
+    assert posts == {("/graphql", b'{"query":"{ a }"}'), ("/find", b'{"query":""}')}
+    assert not site.requests("/secret/a")
+    assert not neighbour.asked
+
+
+@in_a_browser
+@pytest.mark.parametrize("trouble", ["for (;;);", "for (const all = [];;) all.push(new Array(1e7).fill(1.5));"])
+def test_a_page_that_loops_or_eats_memory_costs_only_itself(serve, draw, monkeypatch, trouble):
+    monkeypatch.setattr(tab, "MAX_SILENCE", 4)
+    site = serve({"/": page("Home", "/a", "/b"), "/a": shell(trouble), "/b": drawn("B", "It is drawn all the same.")})
+    got = draw(site, concurrency=1)
+    assert "as the server sent it" in got.documents["/a"].origin["script_note"]
+    assert "all the same" in got.documents["/b"].html.select_one("main").text
+
+
+@in_a_browser
+def test_scripts_share_the_login_and_a_page_is_private_if_a_stranger_s_is_drawn_otherwise(serve, draw):
+    routes = app({"/": ("Home", '<a href="/rota">The rota is for members only.</a>')})
+    routes["/views/rota"] = lambda asked: data(["Rota", "Mondays"]) if "key=open" in asked.cookie else Reply(status=403)
+    jar = "127.0.0.1\tFALSE\t/\tFALSE\t0\tkey\topen"
+    got = draw(serve(routes), cookies="${secret.jar}", secrets={"jar": jar})
+    assert "Mondays" in got.documents["/rota"].text
+    assert [path for path, each in got.documents.items() if each.metadata.get("private")] == ["/rota"]
+
+
+def test_a_worker_killed_in_the_middle_of_a_page_loses_nothing_and_leaves_nothing(serve, cpf, project, program):
+    program("chromium")
+    routes = app(
+        {"/": ("Home", '<a href="/a">a</a> <a href="/b">b</a>'), "/a": ("A", "First."), "/b": ("B", "Second.")}
+    )
+    view, reached, killed = routes["/views/a"], Event(), Event()
+
+    def held(_):
+        reached.set()
+        killed.wait(30)
+        return view
+
+    site = serve(routes | {"/views/a": held})
+    options = [f"--set=web-selector.{each}" for each in (f"start_url={site.url}", "scripts=auto", "concurrency=1")]
+    process = cpf.start("run", ROOT / "pipelines/stock/recrawl.xml", "--project", project.slug, *options)
+    assert reached.wait(60)
+    worker = Lease.objects.get().pid
+    browser = descendants(worker)
+    profile = Path(f"/proc/{browser[0]}/cwd").readlink()
+    os.kill(worker, signal.SIGKILL)
+    killed.set()
+    assert process.wait(90) == 0
+    stored = documents(project)
+    assert "First." in stored[f"{site.url}a"].text
+    assert "Second." in stored[f"{site.url}b"].text
+    assert "cpf-chromium-" in profile.name
+    eventually(lambda: not profile.exists() and not set(browser).intersection(living()))

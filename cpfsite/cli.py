@@ -19,6 +19,8 @@ COMMANDS = {
     "bins": ("List or count the values in a job's bins", False),
     "importpipeline": ("Save pipelines from files", False),
     "exportpipeline": ("Print a saved pipeline", False),
+    "exportproject": ("Write a project as a zip file, for another installation", False),
+    "importproject": ("Create or update a project from such a file", False),
     "importtasks": ("Save a task library for every worker", False),
     "token": ("Print a new API token", True),
     "backup": ("Copy the database, even while jobs run", False),

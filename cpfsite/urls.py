@@ -3,7 +3,8 @@
 from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
-from cpfsite.views import api_reference, health, home, metrics
+from cpfsite.views import api_reference, health, home, metrics, transfer
+from projects.accounts.downloads import downloads_by_token
 
 PAGES = (
     "projects",
@@ -24,6 +25,7 @@ ROUTES = (
     "pipelines.triggers.domains",
     "pipelines.triggers.analyses",
     "pipelines.triggers.flows",
+    "pipelines.websites",
     "schedules",
     "logs",
 )
@@ -34,6 +36,8 @@ routes: list[URLPattern | URLResolver] = [
 ]
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", home.home, name="home"),
+    path("import-project/", transfer.upload, name="project-import"),
+    path("projects/<slug:slug>/export/", downloads_by_token(transfer.download), name="project-export"),
     *(path("", include(f"{package}.urls")) for package in PAGES),
     path("admin/", admin.site.urls),
     path("healthz", health.healthz, name="healthz"),

@@ -15,15 +15,20 @@ from projects.models import Project
 from projects.roles import Role
 from projects.scope import Scope, current_scope, scoped
 
-_USES = ("attachments__project", "schedules__project", "jobs__project", "domain_links__domain__project")
-_FLOW_ENDS = ("flows__source", "flows__target")
+_USES = (
+    "attachments__project",
+    "schedules__project",
+    "domain_links__domain__project",
+    "flows__source",
+    "flows__target",
+)
 
 
 @scoped(None)
-def projects_by_pipeline() -> dict[str, set[int]]:
+def projects_by_pipeline(*, past_jobs: bool = True) -> dict[str, set[int]]:
     """Return by its name the projects that use or have run each pipeline, itself or through another."""
     users: dict[str, set[int]] = defaultdict(set)
-    for relation in (*_USES, *_FLOW_ENDS):
+    for relation in (*_USES, "jobs__project") if past_jobs else _USES:
         for name, project in Pipeline.objects.values_list("name", relation).order_by().distinct():
             users[name] |= {project} - {None}
     for task, project in Listener.objects.values_list("task", "project"):

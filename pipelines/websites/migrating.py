@@ -12,7 +12,7 @@ from pipelines.formats import pipeline_file
 from pipelines.grants import COMMAND_LINE, Actor, Grants
 from pipelines.http.urls import absolute, folder_of
 from pipelines.models import Job, Pipeline
-from pipelines.revisions import attach, expanded, save_pipeline, stock_pipelines
+from pipelines.revisions import attach, expanded, saved_pipeline, stock_pipelines
 from pipelines.sdk.definition import Definition, Step
 from pipelines.sdk.options import with_overrides
 from pipelines.websites.models import Site, SiteMigration
@@ -22,12 +22,6 @@ from projects.models import Project
 
 def stock_migration() -> Definition:
     return pipeline_file.parse(stock_pipelines()["migrate"])
-
-
-def saved_migration(actor: Actor) -> Pipeline:
-    """The stock pipeline as the console has it, where users may have changed it. It is saved on first use."""
-    saved = Pipeline.objects.filter(name=stock_migration().name).first()
-    return saved or save_pipeline(stock_pipelines()["migrate"], actor).pipeline
 
 
 def start_url_of(text: str) -> str:
@@ -100,29 +94,34 @@ def play_migration(
     once: Mapping[str, object] = {},
     *,
     crawling: Mapping[str, object] = {},
+    options: Mapping[str, object] = {},
     offline: bool = False,
+    allow_removal: bool = False,
 ) -> Job:
     """Put the migration on the project's panel, and start it with the options of the last one beneath these.
 
     Both `planning` and `once` are options of `plan-addresses`, but the panel remembers only the first.
-    It remembers `crawling` too, which has options of `web-selector`.
+    It remembers `crawling` too, which has options of `web-selector`, and `options`, which are any as STEP.OPTION.
     """
     last = last_migration(project)
-    pipeline = (last and last.pipeline) or saved_migration(actor)
+    pipeline = (last and last.pipeline) or saved_pipeline(stock_migration().name, actor)
     panel = project.attachments.filter(pipeline=pipeline).first()
     earlier = (
         panel.options if panel else Site.objects.filter(project=project).values_list("options", flat=True).first() or {}
     )
     # The console has one folder for each target, and a file of decisions is applied only once.
     passing = options_for(pipeline, {"plan-addresses": dict.fromkeys(("folder", "decisions", "decisions_file"))})
-    options = {key: value for key, value in earlier.items() if key not in passing}
+    kept = {key: value for key, value in earlier.items() if key not in passing}
     typed = options_for(pipeline, {"web-selector": {"start_url": start_url, **crawling}, "plan-addresses": planning})
+    typed = {**options, **typed}
     # What others once typed is not granted by starting it again, unless the last job had that reach.
-    unseen = _hosts_in(pipeline, options) - _hosts_in(pipeline, typed)
+    unseen = _hosts_in(pipeline, kept) - _hosts_in(pipeline, typed)
     reached = last.plan["grants"]["hosts"] if last else ()
-    attach(project, pipeline, replace(actor, only_shown=unseen.difference(reached)), options | typed)
+    attach(project, pipeline, replace(actor, only_shown=unseen.difference(reached)), kept | typed)
     given = options_for(pipeline, {"plan-addresses": once})
-    return start_migration(project, pipeline, actor, start_url_of(start_url), given, offline=offline)
+    return start_migration(
+        project, pipeline, actor, start_url_of(start_url), given, offline=offline, allow_removal=allow_removal
+    )
 
 
 def _hosts_in(pipeline: Pipeline, options: Mapping[str, object]) -> set[str]:

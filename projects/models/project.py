@@ -8,7 +8,7 @@ from django.utils.text import slugify
 
 from projects.db.bulk import query
 from projects.encryption import decrypt
-from projects.errors import CpfError, NotFoundError
+from projects.errors import CpfError, ForbiddenError, NotFoundError
 from projects.scope import ScopedManager, current_scope
 
 valid_name = RegexValidator(r"^[\w.-]+\Z", "Use only letters, digits, dots, hyphens and underscores.")
@@ -51,8 +51,10 @@ class Project(models.Model):
         """Return the project with this name, or else with this slug."""
         if found := cls.objects.filter(name=name).first() or cls.objects.filter(slug=name).first():
             return found
-        if not create or ((scope := current_scope()) and scope.projects is not None):
+        if not create:
             raise NotFoundError(f"There is no project named {name!r}.")
+        if (scope := current_scope()) and scope.projects is not None:
+            raise ForbiddenError(f"You design no project named {name!r}, and cannot create one. Name one of yours.")
         if not 0 < len(name.strip()) <= 200:
             raise CpfError("A project's name has 1 to 200 characters.")
         return cls.objects.get_or_create(name=name)[0]

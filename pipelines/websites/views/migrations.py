@@ -58,7 +58,7 @@ def migration_list(request: HttpRequest) -> HttpResponse:
     )
 
 
-@page(Role.DESIGNER, Role.DESIGNER)
+@page(Role.DESIGNER, Role.DESIGNER, shows=SiteMigration)
 def new_migration(request: HttpRequest) -> HttpResponse:
     form = NewMigration(request.POST or None, request.FILES or None)
     if form.is_valid():

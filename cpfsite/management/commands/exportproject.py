@@ -1,0 +1,44 @@
+import os
+from argparse import ArgumentParser
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+from cpfsite.management import base
+from cpfsite.transfer.contents import SETTINGS
+from cpfsite.transfer.exporting import export_project
+from projects.errors import CpfError
+from projects.models import Project
+
+
+class Command(base.Command):
+    help = "Write a project as a zip file for `cpf importproject`. It has no secret's value."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name")
+        parser.add_argument("file", type=Path, metavar="FILE.zip")
+        parser.add_argument("--documents", action="store_true", help="also the current version of each document")
+
+    def handle(self, name: str, file: Path, documents: bool, **options: Any) -> None:
+        project, draft = Project.named(name), file.parent / f".cpf-draft-{os.getpid()}"
+        try:
+            if file.exists() and file.stat().st_size and not _is_a_project(file):
+                raise CpfError(f"{file} exists, and is not a project's file. Move it, or name another.")
+            with draft.open("wb") as written:
+                count = export_project(project, written, documents=documents)
+            draft.replace(file)  # An earlier file stays whole until this one is.
+        except OSError as error:
+            raise CpfError(f"{file} cannot be written: {error.strerror}.") from None
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+        self.stdout.write(f"Wrote {project} to {file}{f', with {count:,} documents' if documents else ''}.")
+
+
+def _is_a_project(file: Path) -> bool:
+    try:
+        with ZipFile(file) as archive:
+            return SETTINGS in archive.namelist()
+    except BadZipFile:
+        return False

@@ -1,0 +1,1 @@
+"""A project as one zip file, by which it moves to another installation or database."""

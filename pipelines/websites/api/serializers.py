@@ -1,0 +1,92 @@
+"""Migrations, and a site's manifest, inventory, decisions and templates, as JSON."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from pipelines.api.serializers.jobs import AllowRemovalField, OptionsField
+from pipelines.websites.export.manifest import manifest_rows
+from pipelines.websites.export.targets import TARGETS
+from pipelines.websites.models import MappedUrl, PageTemplate, SiteMigration, SiteUrl
+from projects.base.api.serializers import QuerySerializer, StrictSerializer
+
+
+class NewMigrationSerializer(StrictSerializer):
+    start_url = serializers.CharField(max_length=2000)
+    target = serializers.ChoiceField(list(TARGETS))
+    project = serializers.CharField(
+        required=False, max_length=200, help_text="A slug or a name. By default, one named after the address."
+    )
+    options = OptionsField(required=False, help_text="By `STEP.OPTION`. The project remembers them.")
+    offline = serializers.BooleanField(required=False, help_text="Export the stored crawl again, and fetch nothing.")
+    allow_removal = AllowRemovalField()
+
+
+class MigrationSerializer(serializers.ModelSerializer[SiteMigration]):
+    project = serializers.CharField(source="site.project.slug")
+    start_url = serializers.CharField(source="site.start_url")
+    job = serializers.IntegerField(source="job_id", help_text="Its `files/` has the zip.")
+    account = serializers.DictField(help_text="What became of the things on its pages.")
+
+    class Meta:
+        model = SiteMigration
+        fields = ["project", "start_url", "target", "job", "published_at", "account"]
+
+
+class TargetQuery(QuerySerializer):
+    target = serializers.ChoiceField(list(TARGETS), required=False, help_text="By default, the latest migration's.")
+
+
+class ManifestRowSerializer(serializers.Serializer[MappedUrl]):
+    """The columns of `manifest.csv`. A number that was not measured is null."""
+
+    source_url = serializers.CharField()
+    status = serializers.ChoiceField(MappedUrl.Status.values)
+    target_path = serializers.CharField()
+    target_url = serializers.CharField()
+    reason = serializers.CharField()
+    title = serializers.CharField()
+    referrer = serializers.CharField()
+    change = serializers.CharField()
+    review = serializers.CharField()
+    words = serializers.IntegerField(allow_null=True)
+    kept = serializers.IntegerField(allow_null=True)
+    moved = serializers.IntegerField(allow_null=True)
+    removed = serializers.IntegerField(allow_null=True)
+    lost = serializers.IntegerField(allow_null=True)
+
+    def to_representation(self, address: MappedUrl) -> dict[str, Any]:
+        cells = dict(zip(*manifest_rows([address]), strict=True))
+        return {
+            name: None if field.allow_null and cells[name] == "" else cells[name] for name, field in self.fields.items()
+        }
+
+
+class SiteUrlSerializer(serializers.ModelSerializer[SiteUrl]):
+    source_url = serializers.CharField(source="url")
+
+    class Meta:
+        model = SiteUrl
+        fields = ["source_url", "status", "http_status", "reason", "note", "family", "location", "referrer"]
+
+
+class TemplateSerializer(StrictSerializer):
+    """Selectors are CSS, or XPath if they start with a slash or a bracket."""
+
+    id = serializers.IntegerField(read_only=True)
+    name = serializers.CharField(max_length=100)
+    uri_pattern = serializers.CharField(required=False, allow_blank=True)
+    marker = serializers.CharField(required=False, allow_blank=True)
+    content = serializers.ListField(child=serializers.CharField(), required=False, help_text="What is kept.")
+    remove = serializers.ListField(child=serializers.CharField(), required=False)
+    page_fields = serializers.DictField(
+        child=serializers.ListField(child=serializers.CharField()),
+        required=False,
+        help_text="For `title`, `date`, `author` or any other, the selectors to try in turn.",
+    )
+    is_learnt = serializers.BooleanField(read_only=True)
+    is_edited = serializers.BooleanField(read_only=True)
+
+    def to_representation(self, template: PageTemplate) -> dict[str, Any]:
+        rules = {"content": [], "remove": [], "page_fields": template.rules.get("fields", {})} | template.rules
+        return {name: rules[name] if name in rules else getattr(template, name) for name in self.fields}

@@ -190,6 +190,9 @@ class UrlPlan:
         used |= {self._end(url) for url in self.leads_to if self._shown_file(self.inventory[url])}
         # What a CMS keeps in its library is content, whether or not a page shows it.
         used |= {each.url for each in standing if (entry := each.address.entry).image and (entry.slug or entry.date)}
+        # So is a page that is about a thing with such a name, as a wiki's "Node.js" is.
+        pages = (each for each in standing if each.address.is_page)
+        used |= {each.url for each in pages if each.address.entry.slug or each.address.title.endswith(_DESIGN_ENDINGS)}
         for found in standing:
             design = found.media_type.startswith(_DESIGN_TYPES) or urlsplit(found.url).path.endswith(_DESIGN_ENDINGS)
             if design and found.url not in used and self._action(found.url) not in KEEPING:

@@ -37,7 +37,7 @@ _PAGES = {
 class MediaWiki(Reader):
     system = "mediawiki"
     label = "MediaWiki"
-    content = ("#mw-content-text > #file", "#mw-content-text .mw-parser-output", "#mw-subcategories", "#mw-pages")
+    content = ("#mw-content-text > #file", "#mw-content-text .mw-parser-output")
     boilerplate = (".mw-editsection", "#toc", ".mw-filepage-resolutioninfo", ".mw-empty-elt")
 
     scripts: str = ""  # The folder of index.php and api.php.
@@ -172,7 +172,8 @@ class MediaWiki(Reader):
         if (record and record.entry) or "wgPageName" not in settings:
             return record
         if "wgRedirectedFrom" in settings:  # A wiki shows the other page at a redirect's own address.
-            return Record(page.uri, leads_to=resolve(page.uri, settings.get("wgInternalRedirectTargetUrl", "")) or "")
+            end = settings.get("wgInternalRedirectTargetUrl", "").replace("&redirect=no", "")
+            return Record(page.uri, leads_to=resolve(page.uri, end) or "")
         title, namespace = settings["wgPageName"].replace("_", " "), settings.get("wgNamespaceNumber", 0)
         if namespace in _MACHINE_NAMESPACES:
             raise Skip(VIEW)

@@ -134,3 +134,12 @@ def test_dokuwikis_index_gives_orphans_and_its_namespaces_are_sections(site, mig
     assert [each.path for each in site.asked if "lib/exe" in each.path or "do=edit" in each.path] == [
         "/lib/exe/fetch.php?media=map.png"
     ]
+
+
+def test_a_page_that_is_named_like_a_script_is_no_part_of_the_design(site, migrate):
+    site.routes |= {
+        "/wiki/Main_Page": article("Main Page", "Welcome."),
+        "/w/index.php?title=Special:AllPages": Reply('<ul class="mw-allpages-chunk"><li><a href="/wiki/Node.js">N</a>'),
+        "/wiki/Node.js": article("Node.js", "It runs scripts."),
+    }
+    assert migrate("/wiki/Main_Page").rows["/wiki/Node.js"]["status"] == "migrated"

@@ -48,9 +48,11 @@ def resume_latest(project: Project, name: str, *, allow_removal: bool = False) -
 
 def carry_on(job: Job, *, allow_removal: bool = False) -> Job:
     """Resume a stopped job, or take up one whose command was killed."""
-    if job.status == Job.Status.STOPPING or (allow_removal and not jobs.is_committed(job)):
-        free_abandoned_lock(job.project)
+    if allow_removal and not jobs.is_committed(job):
+        free_abandoned_lock(job.project)  # The permission can only be given to a job that is at rest.
         job.refresh_from_db()
+    if job.status == Job.Status.STOPPING:
+        follow(job)
     return job if job.is_active else jobs.resume(job, COMMAND_LINE, this_command(), allow_removal=allow_removal)
 
 

@@ -57,14 +57,15 @@ class ExportDatabase(Export):
     def run(self, project: Project) -> None:
         earlier = self._earlier()
         if earlier and self.job.trial:
-            return spare(self, self.place)
+            spare(self, self.place)
+            return
         try:
             self.draft.parent.mkdir(parents=True, exist_ok=True)
             with self.job.draft(self.draft).open("wb") as file:
                 file.writelines(orjson.dumps(self._row(document)) + b"\n" for document in self.documents())
         except OSError as error:
             raise JobError(f"{self.draft} could not be written: {error.strerror}.") from None
-        return self.guard(earlier, self.place)
+        self.guard(earlier, self.place)
 
     def publish(self) -> None:
         if is_spared(self, self.place):

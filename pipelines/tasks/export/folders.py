@@ -135,13 +135,14 @@ class ExportFolder(Export):
             folder = DocumentFolder(target, self.selector.source.id)
             earlier = folder.earlier()
             if earlier and must_spare(self.job, own_export(project.id, target, earlier.project)):
-                return spare(self, target)
+                spare(self, target)
+                return
             record = replace(earlier or FolderRecord(""), project=project.name, job_id=self.job.id, pending={})
             self.job.draft(folder.staging(self.job.id).root)
             staging, paths = folder.begin(self.job.id, record), Paths(record.targets)
             staging.write(INDEX, self._write(staging, paths))
             self.guard(record.digests, target)
-            return staging.seal(replace(record, targets=paths.given, digests=self.digests))
+            staging.seal(replace(record, targets=paths.given, digests=self.digests))
 
     def publish(self) -> None:
         with self.writing() as target:

@@ -105,7 +105,8 @@ class PlanAddresses(ProjectTask):
         earlier = folder.check(start_url, target)
         export = own_export(project.id, folder.root, earlier.project) if earlier else None
         if earlier and earlier.files and must_spare(self.job, export):
-            return spare(self, SITE_EXPORT)
+            spare(self, SITE_EXPORT)
+            return
         if earlier and export and not export.project:
             earlier.decisions = {}  # They were those of a project that has been deleted.
         record = earlier or ExportRecord(
@@ -182,7 +183,7 @@ class PlanAddresses(ProjectTask):
             Site.objects.filter(pk=site.pk).update(
                 job_id=job.pk, name=site.name, menus=site.menus, options=site.options
             )
-        return self.log.info("Planned %d URLs, of which %d are migrated.", len(plan.inventory), len(written))
+        self.log.info("Planned %d URLs, of which %d are migrated.", len(plan.inventory), len(written))
 
     def _usual_folder(self) -> Path:
         """Return exports/PROJECT-TARGET, with a number if that holds the export of a project that has been deleted."""

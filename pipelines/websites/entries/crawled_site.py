@@ -61,7 +61,12 @@ def is_post(found: SourceUrl) -> bool:
 
 def is_open(found: SourceUrl) -> bool:
     """Return whether the page's type is a guess: neither its CMS, its markup nor a user's step has settled it."""
-    return "guess" in found.clues and found.clues.get("kind") not in ("page", "post", "attachment")
+    return not found.has_type and found.clues.get("kind") not in ("page", "attachment")
+
+
+def has_gaps(found: SourceUrl) -> bool:
+    """Return whether the entry's empty fields may be filled. Those that its CMS has left empty are meant so."""
+    return "guess" in found.clues
 
 
 def is_titled(found: SourceUrl, text: str) -> bool:
@@ -77,5 +82,5 @@ def make_post(found: SourceUrl, date: str) -> None:
     is_only_changed = not entry.date and entry.modified[:10] == date[:10]
     if is_open(found) and entry.type == EntryType.PAGE and not (is_only_changed or has_shape_of_listing(found.url)):
         entry.type = EntryType.POST
-    if is_post(found) and "guess" in found.clues and date.startswith(entry.date):
+    if is_post(found) and has_gaps(found) and date.startswith(entry.date):
         entry.date = date

@@ -12,7 +12,7 @@ from pipelines.html.page import squeeze
 from pipelines.http.urls import origin_of, resolve
 from pipelines.sdk import Item, ItemError
 from pipelines.sdk.markup import parse_xml
-from pipelines.websites.entries.crawled_site import CrawledSite, is_post, is_titled, make_post
+from pipelines.websites.entries.crawled_site import CrawledSite, has_gaps, is_post, is_titled, make_post
 from pipelines.websites.entries.terms import add_term
 from pipelines.websites.models import MappedUrl, Reason, Term
 from pipelines.websites.planning.inventory import SourceUrl
@@ -44,7 +44,7 @@ def set_feeds_apart(site: CrawledSite) -> set[str]:
         elif (_API_REPLY.search(start) or "json" in found.media_type) and not (is_named and found.url in linked):
             found.drop(Reason.MACHINERY, "A reply of the site's API.")
     for page, names in keywords:
-        if names and is_post(page) and "guess" in page.clues:
+        if names and is_post(page) and has_gaps(page):
             page.clues = {**page.clues, "keywords": names}
     return announced
 
@@ -52,7 +52,7 @@ def set_feeds_apart(site: CrawledSite) -> set[str]:
 def add_keywords(site: CrawledSite) -> None:
     """Give a post for which no page links to any term those in the feed or in its head, all as tags."""
     for page in site.pages:
-        if is_post(page) and "guess" in page.clues and not page.address.entry.terms:
+        if is_post(page) and has_gaps(page) and not page.address.entry.terms:
             for name in page.clues.get("keywords", ()):
                 add_term(page.address.entry, Term(name))
 
@@ -87,7 +87,7 @@ def _announce(page: SourceUrl, item: etree._Element) -> bool:
     if not (date := date or read_date(written)) or not is_titled(page, _text(item, "{*}title")):
         return False
     make_post(page, date)
-    if is_post(page) and "guess" in page.clues and not page.address.entry.author:
+    if is_post(page) and has_gaps(page) and not page.address.entry.author:
         author = _text(item, "{*}creator", "{*}author/{*}name", "{*}author")
         page.address.entry.author = re.sub(r"^\S+@\S+\s*", "", author).strip("()")
     return True

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from pipelines.html.page import words
 from pipelines.http.urls import folder_of
-from pipelines.websites.entries.crawled_site import CrawledSite, is_open, is_post
+from pipelines.websites.entries.crawled_site import CrawledSite, has_gaps, is_open, is_post
 from pipelines.websites.entries.overviews import Overviews
 from pipelines.websites.entries.terms import add_term, slug_of
 from pipelines.websites.entries.url_shapes import (
@@ -191,7 +191,7 @@ def _give_term(posts: Iterable[SourceUrl], term: Term) -> None:
 
     A post that shows its own categories gets no others, since a category's listing also has the posts of those below.
     """
-    for post in (each for each in posts if "guess" in each.clues):
+    for post in (each for each in posts if has_gaps(each)):
         entry = post.address.entry
         if term.taxonomy == "author":
             entry.author = entry.author or term.name

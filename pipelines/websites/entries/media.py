@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from pipelines.html.page import body_of, line_of
-from pipelines.websites.entries.crawled_site import CrawledSite, source_page
+from pipelines.websites.entries.crawled_site import CrawledSite, has_gaps, source_page
 from pipelines.websites.entries.regions import ARTICLE_BODY, count_words
 from pipelines.websites.entries.url_shapes import original_of, size_in
 from pipelines.websites.models import EntryType, MappedUrl, Media, Reason
@@ -81,7 +81,7 @@ def drop_default_images(site: CrawledSite) -> None:
     """A picture for sharing that several posts name, and none shows, is the site's and not theirs."""
     offered = defaultdict[str, list[SourceUrl]](list)
     for page in site.pages:
-        if page.address.entry.image and page.clues.get("unshown_image") and "guess" in page.clues:
+        if page.address.entry.image and page.clues.get("unshown_image") and has_gaps(page):
             offered[page.address.entry.image.url].append(page)
     for url, pages in offered.items():
         for page in pages if len({each.wording for each in pages}) > 1 or not site.find(url) else ():
@@ -90,7 +90,7 @@ def drop_default_images(site: CrawledSite) -> None:
 
 def fold_attachment_pages(site: CrawledSite) -> None:
     """A page that only shows one file stands for that file. Its few words become the file's caption."""
-    pages = [each for each in site.pages if each.clues.get("kind") == "attachment" and "guess" in each.clues]
+    pages = [each for each in site.pages if each.clues.get("kind") == "attachment" and not each.has_type]
     for page, stored in site.load(each for each in pages if not each.address.entry.comments):
         source = source_page(page, stored)
         body = source.body.select_one(ARTICLE_BODY) or body_of(stored.html)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from pipelines.websites.entries.reading import Reading
-from pipelines.websites.models import Entry
+from pipelines.websites.models import Entry, EntryType
 from pipelines.websites.models.entry import CLUES, CMS
 
 
@@ -25,11 +25,12 @@ def merged_metadata(
     stated = given.get(CMS) or {}
     known = {name: value for name, value in Entry.from_metadata(stated).as_metadata().items() if name in stated}
     shown = {name: value for name, value in reading.entry.as_metadata().items() if name not in ruled}
+    if not (reading.entry.type == EntryType.POST and (reading.entry.terms or reading.clues.get("kind"))):
+        shown.pop("type", None)  # It is left to planning, which then knows that any type here is certain.
     found = {name: value for name, value in {**extracted, **shown}.items() if name not in stated}
     metadata = {**found, **known, **chosen}
     layers = [each.get("fields") for each in (extracted, Entry.from_metadata(stated).as_metadata(), chosen)]
     if fields := {name: value for layer in layers if isinstance(layer, dict) for name, value in layer.items()}:
         metadata["fields"] = fields
-    is_guess = "type" not in known and "type" not in chosen
-    metadata[CLUES] = reading.clues | ({"guess": reading.entry.type} if is_guess else {})
+    metadata[CLUES] = reading.clues | ({} if "type" in known else {"guess": reading.entry.type})
     return metadata

@@ -10,7 +10,7 @@ from turbohtml import Element, Text
 
 from pipelines.html.page import ANY_HEADING, line_of, words
 from pipelines.html.references import LAZY_ATTRIBUTES
-from pipelines.websites.entries.crawled_site import CrawledSite, is_post, make_post, source_page
+from pipelines.websites.entries.crawled_site import CrawledSite, has_gaps, is_post, make_post, source_page
 from pipelines.websites.entries.regions import Page, Place, line_around
 from pipelines.websites.entries.teasers import Teaser, find_items, read_teaser
 from pipelines.websites.entries.terms import add_term
@@ -130,7 +130,7 @@ def _own_links(content: Page, source: Page, teasers: list[Element]) -> dict[str,
 def _fill(teaser: Teaser, *, has_own_picture: bool) -> None:
     """A teaser's picture is often the first one in the text, so it is only featured if the text has none."""
     post, entry = teaser.target, teaser.target.address.entry
-    if "guess" not in post.clues:
+    if not has_gaps(post):
         return
     entry.author, entry.description = entry.author or teaser.author, entry.description or teaser.summary
     for term in teaser.terms:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import asdict
 
 from pipelines.sdk import Project
-from pipelines.websites.entries.crawled_site import CrawledSite, is_open, is_post, source_page
+from pipelines.websites.entries.crawled_site import CrawledSite, has_gaps, is_open, is_post, source_page
 from pipelines.websites.entries.feeds import add_keywords, set_feeds_apart
 from pipelines.websites.entries.listings import Listings
 from pipelines.websites.entries.media import describe_pictures, drop_default_images, fold_attachment_pages, merge_sizes
@@ -29,7 +29,7 @@ def complete_entries(site: Site, project: Project, inventory: Iterable[SourceUrl
     in_menu = {page.url for each in site.menu() if (page := crawled.find_page(each.url))}
     _doubt_posts(crawled, listed, announced, in_menu)
     add_keywords(crawled)
-    nest_categories([each.address.entry for each in crawled.pages if "guess" in each.clues])
+    nest_categories([each.address.entry for each in crawled.pages if has_gaps(each)])
     merge_parts(crawled)
     merge_sizes(crawled)
     fold_attachment_pages(crawled)
@@ -39,7 +39,7 @@ def complete_entries(site: Site, project: Project, inventory: Iterable[SourceUrl
 def _read_name_and_menu(site: Site, crawled: CrawledSite) -> None:
     """Read them from the home page and a spread of the others, unless the site's reader knows them."""
     known = site.reading.get("reader", {})
-    others = [each for each in crawled.pages if each is not crawled.home and each.has_content and "guess" in each.clues]
+    others = [each for each in crawled.pages if each is not crawled.home and each.has_content and has_gaps(each)]
     others = others or [
         each for each in crawled.pages if each is not crawled.home and each.address.entry.type != EntryType.LISTING
     ]

@@ -33,6 +33,7 @@ class SourceUrl:
     links: Sequence[str] = ()  # Those of its content, in order.
     menu: Sequence[str] = ()  # Of the start page only: the links of its source, template and all.
     clues: Mapping[str, Any] = field(default_factory=dict)
+    has_type: bool = False  # Its type is settled, and no guess.
     pictures: Sequence[Mapping[str, Any]] = ()
 
     @property
@@ -87,7 +88,8 @@ def _without_content(met: SiteUrl) -> SourceUrl:
 
 
 def page_at(url: str, metadata: Mapping[str, Any], origin: Mapping[str, Any]) -> SourceUrl:
-    survey, entry = metadata.get("survey", {}), Entry.from_metadata(metadata)
+    survey, clues = metadata.get("survey", {}), metadata.get(CLUES, {})
+    entry = Entry.from_metadata({"type": clues.get("guess"), **metadata})
     words, embeds = survey.get("words", 0), survey.get("embeds", 0)
     measures = {name: metadata[name] for name in _MEASURES if metadata.get(name)}
     measures |= {name: origin[name] for name in ("drawn", "script_note") if name in origin}
@@ -111,7 +113,8 @@ def page_at(url: str, metadata: Mapping[str, Any], origin: Mapping[str, Any]) ->
         wording=survey.get("wording", ""),
         canonical=metadata.get("canonical") or "",
         links=tuple(map(sys.intern, survey.get("links", ()))),
-        clues=metadata.get(CLUES, {}),
+        clues=clues,
+        has_type="type" in metadata,
         pictures=survey.get("pictures", ()),
     )
 

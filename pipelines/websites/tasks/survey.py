@@ -80,7 +80,7 @@ class SurveyPage(ObjectTask):
             "anchors": anchors_in(body),
             "pictures": pictures_in(body),
         }
-        if item.metadata.get("type") == EntryType.POST:
+        if item.metadata.get("type", EntryType.POST) == EntryType.POST:  # Planning may yet find it to be one.
             item.metadata["survey"]["summary"] = _summary(body)
 
 

@@ -27,7 +27,7 @@ def setting(name, value):
 
 def test_a_users_step_wins_before_or_after_extraction_and_leaves_nothing_once_it_is_gone(metadata):
     plain = metadata(SOURCES, EXTRACT, STORE)
-    assert (plain["type"], plain["author"], plain["title"]) == ("post", "Press office", "The fair")
+    assert (plain["date"], plain["author"], plain["title"]) == ("2021-03-04", "Press office", "The fair")
     steps = SOURCES, setting("author", "Clerk"), setting("ward", "East"), EXTRACT, setting("title", "The fair!"), STORE
     for _ in range(2):
         changed = metadata(*steps)

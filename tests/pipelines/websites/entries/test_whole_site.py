@@ -6,7 +6,7 @@ from cpfsite.demo import site as demo
 from pipelines.grants import COMMAND_LINE
 from pipelines.websites import migrating
 from pipelines.websites.models import SiteMigration
-from tests.support import work
+from tests.support import step, work
 from tests.support.loopback import Reply, Site, image
 from tests.support.samples.sites import prose
 
@@ -30,9 +30,11 @@ class Migrated:
 def migrate(project, tmp_path):
     server = Site({})
 
-    def migrate(routes):
+    def migrate(routes, *own_steps):
         server.routes = routes(server.origin) if callable(routes) else routes
         pipeline, folder = migrating.stock_migration(), tmp_path / "export"
+        place = [each.task for each in pipeline.steps].index("survey-page")
+        pipeline.steps[place:place] = own_steps
         steps = {"web-selector": {"start_url": server.url, "retries": 0}, "plan-addresses": {"folder": folder}}
         job = migrating.start_migration(
             project, pipeline, COMMAND_LINE, server.url, migrating.options_for(pipeline, steps)
@@ -91,6 +93,11 @@ def test_a_dated_list_makes_posts_of_pages_that_show_no_date(migrate):
     site = migrate(town())
     assert site.types("/all", "/Fair", "/about", "/") == ["listing", "post", "page", "page"]
     assert site.rows["/Roads"].entry.date == "2021-04-07"
+
+
+def test_a_type_that_a_step_sets_holds_against_the_listings(migrate):
+    site = migrate(town(), step("set-metadata", id="type", name="type", value="page"))
+    assert site.types("/all", "/Fair") == ["page", "page"]
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,7 @@ class Written:
     @cached_property
     def shown(self) -> set[str]:
         """The names of the files that it shows or plays."""
-        addresses = []
+        addresses: list[str] = []
         for element in self.content.select("[src], [srcset], object[data]"):
             addresses += filter(None, (element.attr("src"), element.attr("data")))
             addresses += (address for address, _ in parse_srcset(element.attr("srcset") or ""))

@@ -28,6 +28,7 @@ PAGES_STUDIED = 60
 """Of each layout."""
 _MAX_TEXT_STUDIED = 1_500_000
 _MAX_PAGE_STUDIED = 500_000  # Characters of markup.
+_MIN_MASS = 150  # Characters of a page's own.
 _MIN_STUDIED = 20
 
 
@@ -70,14 +71,15 @@ def learn_rules(pages: Iterable[tuple[str, Document]], titles: Sequence[str]) ->
     names, copies = site_names(titles), _first_copies(pages)
     often = 2 if len(copies) < 6 else 3
     sample = _study(copies, often, names, {without_site_name(title, names) for title in titles})
-    remove, removed = learn_removal(sample)
+    telling = _with_something_to_say(sample)
+    remove, removed = learn_removal(telling)
     found = {"title": _field_rule({page: page.title for page in sample})}
     for name, find in fields.FINDERS.items():
         found[name] = _field_rule({page: find(page.body) for page in sample})
     # A date that every page has in its frame is the site's, such as the day on which it was built.
     if len({each.text for page in sample if (each := select_first(page.page, found["date"]))}) == 1:
         del found["date"]
-    content = _content_rule(sample, removed)
+    content = _content_rule(telling, removed)
     roots = [root for page in sample for root in select(page.page, content)]
     inside = [each for each in remove if each.startswith("/") or any(root.select_one(each) for root in roots)]
     frame = [each for each in remove if each not in inside]
@@ -131,6 +133,12 @@ def _study(copies: Sequence[WorkingCopy], often: int, names: list[str], page_nam
         return find_title(body_of(page), [stated], lambda _, text: text != stated and headings[text] >= most)
 
     return [SamplePage(copy.page, title_of(copy.page), repeats, page_names) for copy in copies]
+
+
+def _with_something_to_say(sample: list[SamplePage]) -> list[SamplePage]:
+    """Return the pages whose own text shows where the content is. On a short one, the sidebar weighs as much."""
+    telling = [page for page in sample if page.mass[page.body] >= _MIN_MASS]
+    return telling if len(telling) >= max(3, len(sample) / 10) else sample
 
 
 def _shared_keys(copies: Sequence[WorkingCopy], rules: Rules, often: int) -> list[str]:

@@ -192,3 +192,14 @@ def test_a_sidebar_that_outweighs_many_short_pages_is_still_removed():
     pages |= {uri_of(f"Tag {letter}"): layout(f"Tag {letter}", "<p>One post.</p>") for letter in "abcdefgh"}
     content, _ = extracted(pages[uri_of(NAME)], learnt(pages)[0].rules)
     assert said(content) == said(turbohtml.parse(text_of(NAME)))
+
+
+def test_a_majority_of_short_pages_does_not_pull_the_sidebar_into_the_content():
+    def layout(name, *_):
+        text = text_of(name) if name in NAMES else "<p>Nothing here yet.</p>"
+        box = f'<div class="box"><h2>Recent comments</h2><p>{prose("comments", 12)}</p></div>'
+        return f"""<title>{name}</title><div id="page"><div id="text"><h1>{name}</h1>{text}</div>
+        <div class="widgets">{box}</div></div>"""
+
+    content, _ = after_learning(layout, names=[*NAMES[:6], *(f"Tag {name}" for name in NAMES)])
+    assert said(content) == said(turbohtml.parse(text_of(NAME)))

@@ -34,7 +34,12 @@ def convert_other(item: Item) -> Converted:
     visible = (sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible)
     return Converted(
         _tables(
-            {name: ([*map(cell_text, row)] for row in book.get_sheet_by_name(name).to_python()) for name in visible}
+            {
+                name: (
+                    [*map(cell_text, row)] for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+                )
+                for name in visible
+            }
         )
     )
 

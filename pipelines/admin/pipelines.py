@@ -64,7 +64,7 @@ class PipelineAdmin(ConsoleAdmin):
         return pipeline.latest_created_at
 
     def history_view(self, request: HttpRequest, object_id: Any, extra_context: Any = None) -> HttpResponse:
-        return redirect("pipeline-history", object_id)
+        return redirect("pipeline-history", self.get_object(request, object_id).pk)
 
     def delete_model(self, request: HttpRequest, obj: Pipeline) -> None:
         retention.delete_pipeline(obj)

@@ -23,6 +23,7 @@ class ProjectAdmin(ConsoleAdmin):
 
     write_role, delete_by_name = Role.DESIGNER, True
     icon, section, form = "folder", "projects", ProjectForm
+    change_list_template = "pipelines/projects.html"
     list_display = ["name", "lock", "document_count", "created_at"]
     sortable_by = ["name", "document_count", "created_at"]
     search_fields, search_help_text = ["name", "description"], "Name or description"

@@ -10,6 +10,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
+from projects.accounts.members import save_member
 from tests.support.console import Console, Shown
 from tests.support.samples.everything import add_everything
 
@@ -56,6 +57,17 @@ def test_every_link_and_dialog_opens(role, user_in, sample_tasks, settings):
     assert any("version=1" in url and "view=versions" in url for url in statuses)
     if role == "superuser":
         assert {each.url("changelist") for each in admin.site._registry.values()} <= statuses.keys()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("role", ["viewer", "designer"])
+def test_a_members_links_all_open_and_show_nothing_of_other_projects(role, user_in, sample_tasks):
+    user, _ = user_in("nobody"), add_everything("Rival")
+    save_member(add_everything("Town"), user.username, role)
+    pages = {url: (reply.status_code, b"".join(reply).lower()) for url, reply in walk(Console(user).client)}
+    assert {url: status for url, (status, _) in pages.items() if status not in (200, 302)} == {}
+    assert [url for url, (_, content) in pages.items() if b"rival" in content] == []
+    assert {"/jobs/", "/schedules/", "/domains/", "/projects/town/history/"} <= pages.keys()
 
 
 def test_no_list_makes_more_queries_for_more_rows(user_in, sample_tasks):

@@ -1,0 +1,68 @@
+"""Who did what, in one history for each project."""
+
+import pytest
+
+from projects.models import Event, Project
+from tests.support import step, work
+from tests.support.console import admin_url
+
+pytestmark = pytest.mark.databases
+
+
+def history(api, project, **query):
+    events = api.every(f"projects/{project.slug}/history/", **query)
+    return [f"{each['user']}: {each['kind']} {each['name']}: {each['action']}" for each in reversed(events)]
+
+
+def test_changes_over_the_api_name_their_user_and_no_value(api, project, saved, user_in):
+    home = f"projects/{project.slug}/"
+    saved("Count", step("counting"))
+    user_in("nobody")
+    api.call("put", f"{home}content/?uri=/a", data="text", content_type="text/plain")
+    api.delete(f"{home}content/?uri=/a")
+    api.put(f"{home}secrets/pw/", host="example.org", value="first-value")
+    api.put(f"{home}secrets/pw/", host="example.org", value="second-value")
+    api.delete(f"{home}secrets/pw/")
+    api.post(f"{home}properties/", name="colour", value="red")
+    api.post(f"{home}members/", user="nobody", role="viewer")
+    schedule = api.post("schedules/", name="Nightly", project=project.slug, pipeline="Count", interval_seconds=600)
+    api.patch(f"schedules/{schedule['id']}/", enabled=False)
+    api.patch(f"schedules/{schedule['id']}/", enabled=False)
+    api.patch("pipelines/Count/", description="New")
+    api.delete("pipelines/Count/")
+    assert [line.removeprefix("designer: ") for line in history(api, project, user="designer")] == [
+        "document /a: stored version 1",
+        "document /a: deleted",
+        "secret pw: added",
+        "secret pw: changed value",
+        "secret pw: deleted",
+        "project Test project: changed properties (colour)",
+        "member nobody as viewer: added",
+        "schedule Nightly: added",
+        "schedule Nightly: changed enabled",
+        "revision Count revision 2: added",
+        "schedule Nightly: deleted",
+    ]
+
+
+def test_a_job_is_one_event_and_its_versions_name_who_started_it(api, project, saved):
+    saved("Count", step("counting"), step("store"))
+    job = api.post(f"projects/{project.slug}/jobs/", pipeline="Count")["id"]
+    work()
+    assert api.every(f"projects/{project.slug}/versions/", uri="/1")[0]["user"] == "designer"
+    assert history(api, project) == [f"designer: job {job}: Count: started it"]
+    api.post(f"jobs/{job}/undo/")
+    assert history(api, project, kind="job")[-1].endswith("undid it")
+
+
+def test_the_console_notes_changes_and_lists_them(console, project):
+    console.submit(admin_url("change", project), {"description": "New"})
+    rows = console.get(f"/projects/{project.slug}/history/", kind="project").all("tbody td:not(:first-child)")
+    assert rows == ["designer", "project Test project", "Changed description"]
+
+
+def test_who_deleted_a_project_stays_known(api, project):
+    api.put(f"projects/{project.slug}/secrets/pw/", host="example.org", value="value")
+    api.delete(f"projects/{project.slug}/")
+    assert not Project.objects.exists()
+    assert list(Event.objects.values_list("user", "name", "action"))[0] == ("designer", "Test project", "deleted")

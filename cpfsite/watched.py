@@ -5,6 +5,7 @@ from typing import Any
 
 from django.apps import apps
 
+from pipelines.sharing import projects_by_pipeline
 from projects.events import watch
 
 FIELDS = {
@@ -26,16 +27,10 @@ FIELDS = {
 def watch_models() -> None:
     for label, fields in FIELDS.items():
         watch(apps.get_model(label), fields)
-    watch(apps.get_model("pipelines.Revision"), "source", _projects_using)
+    watch(apps.get_model("pipelines.Pipeline"), "name", lambda pipeline: projects_by_pipeline()[pipeline.name])
     if apps.is_installed("projects.accounts"):
         watch(apps.get_model("api.Member"), "role")
         watch(apps.get_model("auth.User"), "username email password is_active:activity is_superuser:role", _projects_of)
-
-
-def _projects_using(revision: Any) -> Iterable[int]:
-    from pipelines.sharing import projects_by_pipeline
-
-    return projects_by_pipeline()[revision.pipeline.name] if revision.number > 1 else ()
 
 
 def _projects_of(user: Any) -> Iterable[int]:

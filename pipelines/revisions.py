@@ -17,9 +17,10 @@ from pipelines.sdk.decoding import decode
 from pipelines.sdk.definition import Definition, InvalidPipelineError, Problem, Step, refuse_errors
 from pipelines.sdk.graph import Graph, expand
 from pipelines.sdk.options import as_texts, clean_options, with_overrides
-from pipelines.sharing import check_may_change, check_projects_named
+from pipelines.sharing import check_may_change, check_projects_named, projects_by_pipeline
 from pipelines.stock import stock_by_name
 from pipelines.stock import stock_pipelines as stock_pipelines
+from projects import events
 from projects.errors import ConflictError, CpfError, ForbiddenError, NotFoundError
 from projects.models import Project
 
@@ -122,6 +123,8 @@ def save_revision(
     pipeline.name, pipeline.description = name, description
     pipeline.save()
     number = latest.number + 1 if latest else 1
+    for project_id in projects_by_pipeline()[name] if latest else ():
+        events.note(project_id, "pipeline", name, f"saved revision {number}")
     return pipeline.revisions.create(number=number, source=source, grants=grants, author=actor.name)
 
 

@@ -73,7 +73,7 @@ def _sieve(words: list[str]) -> Callable[[bytes], Any]:
     # It need only let no match by, so the phrase's start will do, and keeps the automaton small.
     letters = " ".join(words)[:24].rstrip()
     gap = b"(?:%s|%s|%s)+" % (_SPACE, _TAG, _UNSEEN)
-    parts = [gap if char == " " else b"%s(?:%s)*" % (letter(char), _TAG) for char in letters]
+    parts = [gap if char == " " else b"%s(?:%s|%s)*" % (letter(char), _TAG, _UNSEEN) for char in letters]
     options = re2.Options()
     options.encoding, options.never_capture, options.log_errors = re2.Options.Encoding.LATIN1, True, False
     options.max_mem = 2**26

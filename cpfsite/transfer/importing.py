@@ -64,7 +64,9 @@ def import_project(source: Path | IO[bytes], name: str, actor: Actor) -> Importe
             batch.commit()
             stored += sum(write.effect != Effect.UNCHANGED for (write,) in batch.groups)
         with transaction.atomic():
-            return Imported(project, stored, _Import(archive, described, actor).apply())
+            warnings = _Import(archive, described, actor).apply()
+    project.refresh_from_db()
+    return Imported(project, stored, warnings)
 
 
 @contextmanager

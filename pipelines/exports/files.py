@@ -26,6 +26,11 @@ class _AnyRecord(FolderRecord):
 class _AnyFolder(OwnedFolder[FolderRecord]):
     record_type = _AnyRecord
 
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        if not self.record_path.exists():  # A folder of documents hides its record.
+            self.record_path = self.record_path.with_name(f".{self.record_path.name}")
+
 
 @dataclass(frozen=True)
 class ExportedFile:

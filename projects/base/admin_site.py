@@ -30,7 +30,8 @@ SUBJECTS = {
 
 def permissions(role: Role) -> dict[str, Any]:
     """Return what templates know as `may`."""
-    return {"operate": role >= Role.OPERATOR, "design": role >= Role.DESIGNER, "administer": role >= Role.SUPERUSER}
+    needs = {"read": Role.VIEWER, "operate": Role.OPERATOR, "design": Role.DESIGNER, "administer": Role.SUPERUSER}
+    return {verb: role >= needed for verb, needed in needs.items()}
 
 
 class LoginForm(AuthenticationForm):

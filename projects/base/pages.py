@@ -92,7 +92,10 @@ def page(
 
 
 def render(request: HttpRequest, template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:
-    """Render in the admin's frame. The context gains `may.operate`, `may.design` and `may.administer`."""
+    """Render in the admin's frame. The context gains `may.operate`, `may.design` and `may.administer`.
+
+    These go by the project that the page is about. `may.everywhere` has the same for the whole installation.
+    """
     request.current_app = admin.site.name
     in_dialog = _in_dialog(request)
     framed = {**admin.site.each_context(request), "in_dialog": in_dialog, "refreshing": "X-Refresh" in request.headers}

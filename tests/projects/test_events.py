@@ -40,8 +40,9 @@ def test_changes_over_the_api_name_their_user_and_no_value(api, project, saved, 
         "member nobody as viewer: added",
         "schedule Nightly: added",
         "schedule Nightly: changed enabled",
-        "revision Count revision 2: added",
+        "pipeline Count: saved revision 2",
         "schedule Nightly: deleted",
+        "pipeline Count: deleted",
     ]
 
 
@@ -65,4 +66,4 @@ def test_who_deleted_a_project_stays_known(api, project):
     api.put(f"projects/{project.slug}/secrets/pw/", host="example.org", value="value")
     api.delete(f"projects/{project.slug}/")
     assert not Project.objects.exists()
-    assert list(Event.objects.values_list("user", "name", "action"))[0] == ("designer", "Test project", "deleted")
+    assert Event.objects.values_list("user", "name", "action").first() == ("designer", "Test project", "deleted")

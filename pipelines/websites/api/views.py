@@ -64,7 +64,10 @@ class InventoryViewSet(ListViewSet):
 
 
 class TemplateViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, ListViewSet):
-    """The rules that take the site's content out of its layout. A change holds from the next export."""
+    """The rules that take the site's content out of its layout. A change holds from the next export.
+
+    DELETE removes one that was defined by hand, and gives a learnt one its learnt rules again.
+    """
 
     writes, serializer_class = Role.DESIGNER, serializers.TemplateSerializer
     queryset = PageTemplate.objects.none()
@@ -79,6 +82,9 @@ class TemplateViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, ListV
     def partial_update(self, request: Request, slug: str, pk: int) -> Response:
         """Correct a template. Learning again leaves the correction."""
         return self.reply(self.save(self.get_object(), request.data))
+
+    def perform_destroy(self, instance: PageTemplate) -> None:
+        instance.discard_edits()
 
     def save(self, template: PageTemplate, changes: Any) -> PageTemplate:
         """Save it through the editor's form, which knows what a correction is."""

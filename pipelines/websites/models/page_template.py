@@ -53,3 +53,11 @@ class PageTemplate(models.Model):
     @property
     def is_edited(self) -> bool:
         return self.own_rules is not None or bool(self.uri_pattern or self.marker)
+
+    def discard_edits(self) -> None:
+        """Discard what the user wrote: a learnt template's corrections, or the whole of one defined by hand."""
+        if not self.is_learnt:
+            self.delete()
+            return
+        self.own_rules, self.uri_pattern, self.marker = None, "", ""
+        self.save(update_fields=["own_rules", "uri_pattern", "marker"])

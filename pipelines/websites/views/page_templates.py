@@ -86,13 +86,11 @@ def _trial(form: TemplateForm, chosen: str) -> dict[str, Any]:
 
 @page(None, Role.DESIGNER)
 def discard_template(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    """Discard what the user wrote: a learnt template's corrections, or the whole of one that was defined by hand."""
     template = _template(slug, pk)
+    template.discard_edits()
     if template.is_learnt:
-        PageTemplate.objects.filter(pk=pk).update(own_rules=None, uri_pattern="", marker="")
         messages.success(request, f"{template.name} has its learnt rules again.")
         return redirect("page-template", slug, pk)
-    template.delete()
     messages.success(request, f"Deleted {template.name}.")
     return redirect("page-templates", slug)
 

@@ -39,12 +39,12 @@ def test_a_limit_raised_for_a_command_holds_for_its_job_alone(project, saved, se
     pipeline = saved("Count", step("counting", to=5))
     monkeypatch.setenv("CPF_MAX_ITEMS", "100")
 
-    def status_of(command):
+    def items_of(command):
         settings.CPF_MAX_ITEMS = 100
         job = jobs.start(project, pipeline, COMMAND_LINE, command=command)
         settings.CPF_MAX_ITEMS = 2  # The workers' own.
         work()
         job.refresh_from_db()
-        return job.status
+        return job.done
 
-    assert (status_of("machine:1"), status_of("")) == ("finished", "failed")
+    assert (items_of("machine:1"), items_of("")) == (5, 2)

@@ -25,8 +25,18 @@ def press(page, role, name):
     return pytest.fail(f"Tab does not reach {name}")
 
 
+def fill_in(page, first, *others):
+    """Type into the control that has the focus, and into each that Tab leads to next."""
+    page.keyboard.type(first)
+    for text in others:
+        page.keyboard.press("Tab")
+        page.keyboard.type(text)
+
+
 def unreachable(page):
     """The visible controls, of the open dialog or else of the page, that Tab never reaches."""
     for _ in range(page.evaluate(_CONTROLS) + 25):  # A date's field takes several presses.
         page.keyboard.press("Tab")
+        if not page.evaluate("unreached.size"):
+            break
     return page.evaluate("[...unreached].map((control) => control.outerHTML)")

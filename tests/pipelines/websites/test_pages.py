@@ -68,3 +68,10 @@ def test_a_designer_cannot_reach_a_private_address(client, user_in, town):
     work()
     assert not town.asked
     assert "failed" in client.get(reverse("migration", args=["town"])).text
+
+
+def test_a_page_is_compared_though_the_home_page_was_not_written(client, migration, town):
+    migration.addresses.filter(source_url=town.url).update(status="failed", reason="It could not be written.")
+    for name in ("compare-page", "compared-frame"):
+        response = client.get(reverse(name, args=["town"]), {"url": f"{town.url}lost.html", "side": "new"})
+        assert response.status_code == 200

@@ -76,6 +76,7 @@ def test_a_wordpress_moves_whole_into_another_and_later_changes_follow(project, 
     assert not [each for each in parish.requests() if "/category/" in each or "-300x" in each or "replytocom" in each]
     assert "application password" in publish(new, password="wrong").error
 
+    new.php("wp_create_nav_menu('Main menu'); wp_insert_term('money', 'post_tag', ['slug' => 'funds']);")
     job = publish(new)
     assert (job.status, errors_of(job)) == ("finished", [])
     there = new.php(EVERYTHING)
@@ -95,6 +96,7 @@ def test_a_wordpress_moves_whole_into_another_and_later_changes_follow(project, 
     assert "Half written" not in there["posts"]
     assert "4711" not in str(there)
     assert (there["files"], there["menu"]) == (3, [["About", False], ["Meetings", True], ["News", False]])
+    assert new.php("return wp_get_nav_menu_items('Main menu');") == []
     assert not [fault for fault in verify(out, new.url).faults if "should redirect" not in fault[1]]
 
     new.requests()

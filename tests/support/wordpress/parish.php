@@ -22,7 +22,7 @@ $clerk = wp_insert_user(['user_login' => 'clerk', 'display_name' => 'Parish Cler
 $news = wp_insert_term('News', 'category')['term_id'];
 $works = wp_insert_term('Roads & paths', 'category', ['parent' => $news])['term_id'];
 $quay = picture('quay', 'The quay at low tide', 'Before the repairs', 0x336699);
-$green = picture('green', 'The village green', '', 0x339966);
+$green = picture('grün-χωριό', 'The village green', '', 0x339966);
 picture('unused', 'Nothing shows this', '', 0x996633);
 
 $about = write('page', 'About', '2020-01-05 09:00:00', "The council has nine members.\n\nRead about <a href=\"/about/meetings/\">its meetings</a>.");

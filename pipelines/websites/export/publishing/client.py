@@ -30,7 +30,7 @@ class RefusedError(ItemError):
         except ApiError:
             said = None
         said = said if isinstance(said, dict) else {}
-        self.status, self.code = response.status, said.get("code", "")
+        self.status, self.code, self.details = response.status, said.get("code", ""), said.get("data") or {}
         super().__init__(f"WordPress answers {response.status}. {plain_text(str(said.get('message', '')))}".strip())
 
 

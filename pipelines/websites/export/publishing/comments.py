@@ -12,7 +12,7 @@ from pipelines.websites.export.publishing.published import Effect, digest
 
 
 def publish_comments(to: Destination, piece: Json) -> Effect:
-    """WordPress takes comments only while a post is open to them, so a closed one is opened meanwhile."""
+    """Publish a post's comments. WordPress takes them only on an open post, so a closed one is opened meanwhile."""
     published, name = to.published, f"comments on {piece['name']}"
     post_id, post = to.required_id(piece["name"]), published.get(piece["name"])
     sent = digest([post_id, piece["comments"], [to.address_of(each) for each in piece["links"].values()]])

@@ -36,8 +36,8 @@ def finished_export(folder: Path) -> ExportRecord:
 
 
 def plan_of(project_id: int, record: ExportRecord) -> SiteMigration:
-    """Return the plan that an export was written from."""
-    plans = SiteMigration.objects.filter(site__project=project_id, target=record.target, job_id=record.job_id)
+    """Return the plan that an export was written from. Publishing it has since written there too, perhaps."""
+    plans = SiteMigration.objects.filter(site__project=project_id, target=record.target, job_id__lte=record.job_id)
     if not (plan := plans.select_related("site").first()):
         raise CpfError("This is not the project's latest export for WordPress. Run migratesite on its folder again.")
     return plan

@@ -9,24 +9,27 @@ from functools import cache
 from pipelines.websites.export.publishing.client import Json
 from pipelines.websites.export.publishing.destination import Destination
 from pipelines.websites.export.publishing.published import Effect
+from projects.models.project import free_name
 
 
 def publish_menu(to: Destination, piece: Json) -> Effect:
+    """Publish a menu and its items. One that the site's owner made is left alone, even if it has the same name."""
     published, name = to.published, piece["name"]
+    wanted = {"description": f"{piece['title']}, as published by CPF."}
+    there = cache(lambda: list(to.client.members("wp/v2/menus")))
 
     def create() -> Json:
         places = to.client.get("wp/v2/menu-locations") or {}
         free = sorted((each for each in places if not places[each]["menu"]), key=lambda each: each != "primary")
         if piece["is_main"] and not free:
             published.note("unplaced menu")
-        return to.client.post("wp/v2/menus", {"name": piece["title"], "locations": free[: piece["is_main"]]})
+        title = free_name(piece["title"], lambda title: any(each["name"].lower() == title.lower() for each in there()))
+        return to.client.post("wp/v2/menus", wanted | {"name": title, "locations": free[: piece["is_main"]]})
 
     def twins() -> Iterator[Json]:
-        return (each for each in to.client.members("wp/v2/menus") if each["name"] == piece["title"])
+        return (each for each in there() if each["description"] == wanted["description"])
 
-    effects = {
-        published.sync(name, "wp/v2/menus", {"name": piece["title"]}, twins=twins, create=create, is_shared=True)
-    }
+    effects = {published.sync(name, "wp/v2/menus", wanted, twins=twins, create=create, is_shared=True)}
     names = dict(_each_menu_item(to, piece, published.id_of(name)))
     for stale in published.rows.filter(route="wp/v2/menu-items", name__startswith=f"{name}: ").exclude(name__in=names):
         published.withdraw(stale)

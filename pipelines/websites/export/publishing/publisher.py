@@ -21,7 +21,7 @@ SECOND = timedelta(seconds=1)
 
 
 def publish_author(to: Destination, piece: Json) -> Effect:
-    """An author who is not yet a user becomes one, with a password that nobody knows."""
+    """Find the user with an author's name, or make one with a password that nobody knows."""
     login, name = piece["login"], piece["title"] or piece["login"]
 
     def users(text: str) -> Iterator[Json]:
@@ -40,7 +40,7 @@ def publish_author(to: Destination, piece: Json) -> Effect:
 
 
 def publish_term(to: Destination, piece: Json) -> Effect:
-    """A term of a taxonomy that this WordPress lacks becomes a tag."""
+    """Find or make a term. One of a taxonomy that this WordPress lacks becomes a tag."""
     route = to.site.taxonomies.get(piece["taxonomy"], "wp/v2/tags")
     wanted = {"name": piece["title"], "slug": piece["slug"], "description": piece["description"]}
     if route != "wp/v2/tags" and piece["parent"]:
@@ -49,11 +49,20 @@ def publish_term(to: Destination, piece: Json) -> Effect:
     def twins() -> Iterable[Json]:
         return to.client.members(route, slug=piece["slug"])
 
-    return to.published.sync(piece["name"], route, wanted, twins=twins, is_shared=True)
+    def create() -> Json:
+        try:
+            return to.client.post(route, wanted)
+        except RefusedError as error:
+            if error.code != "term_exists":  # Under another slug.
+                raise
+            found: Json = to.client.get(f"{route}/{error.details['term_id']}")
+            return found
+
+    return to.published.sync(piece["name"], route, wanted, twins=twins, create=create, is_shared=True)
 
 
 def publish_file(to: Destination, piece: Json) -> Effect:
-    """A file's name has its digest, so a changed one is uploaded anew and the pages follow it."""
+    """Upload a file. Its name has its digest, so a changed one is uploaded anew and the pages follow it."""
     path = PurePosixPath(piece["path"])
     stem = slugs.slug(path.stem) or "file"
     slug = f"{re.sub('[^a-z0-9]+', '-', stem)[:60].strip('-') or 'file'}-{digest(piece['name'])[:8]}"
@@ -75,7 +84,7 @@ def publish_file(to: Destination, piece: Json) -> Effect:
 
 
 def publish_post(to: Destination, piece: Json) -> Effect:
-    """A type that this WordPress lacks becomes a post."""
+    """Publish a post or a page. A type that this WordPress lacks becomes a post."""
     values, published = piece["values"], to.published
     route, date = to.site.types.get(values["post_type"], "wp/v2/posts"), to.local_time(values, "post_date")
     wanted = {

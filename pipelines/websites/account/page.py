@@ -48,7 +48,7 @@ class Accountant:
         for page in (item, *self.project.load(address.measures.get(PARTS, []))):  # An article may join several.
             links = page.metadata.get("survey", {}).get("links", [])
             source = _Source(as_shown(self.project, as_fetched(page)), links, self.site, address, written, tally)
-            source.take_out_blocks(page.metadata.get("removed", []))
+            source.take_out_blocks(page.metadata.get("removed_blocks", []))
             source.compare_the_rest()
             source.find_old_links()
         account = {

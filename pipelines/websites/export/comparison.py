@@ -36,7 +36,7 @@ def old_look(project: Project, page: Item, address: MappedUrl) -> str:
     """Return the source in its own styles, with what did not reach the new page marked, and why."""
     shown = as_shown(project, as_fetched(_as_page(page)))
     source = shown.html
-    for why, rule, element in list(removed_blocks(source, page.metadata.get("removed", []))):
+    for why, rule, element in list(removed_blocks(source, page.metadata.get("removed_blocks", []))):
         if element.text.strip() or element.matches("img, :has(img)"):
             is_moved = why == Why.FIELD
             _mark(element, *(("moved", f"Moved: {rule}") if is_moved else ("removed", REASONS[why])))
@@ -48,7 +48,7 @@ def old_look(project: Project, page: Item, address: MappedUrl) -> str:
 
 def blocks_of(page: Item, account: dict[str, Any]) -> list[dict[str, Any]]:
     """Return those of the site's removed blocks that this page had."""
-    had = {(why, rule) for why, rule, _ in page.metadata.get("removed", ())}
+    had = {(why, rule) for why, rule, _ in page.metadata.get("removed_blocks", ())}
     blocks = (each for each in account.get("blocks", ()) if (each["why"], each["rule"]) in had)
     return [each | {"reason": REASONS[each["why"]]} for each in blocks]
 

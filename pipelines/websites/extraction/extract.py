@@ -63,7 +63,7 @@ def extract(
     for name, element in regions.fields.items():
         if (name in rules.fields or name not in declared) and (value := read_field(name, element)):
             (metadata if name in STANDARD_FIELDS else metadata["fields"])[name] = value
-    metadata |= {"removed": _record(regions, copy), "withheld": _withheld(regions, copy, title)}
+    metadata |= {"removed_blocks": _record(regions, copy), "withheld": _withheld(regions, copy, title)}
     whole = _letters(copy.body.text) - _letters(shown)
 
     content = _cut_out(regions)

@@ -18,7 +18,7 @@ CLUES = "clues"  # What a page suggests of its entry, for planning to judge with
 # What the steps of a migration tell each other. All other metadata belongs to the entry.
 WORKING_METADATA = frozenset(
     {CMS, CLUES, "breadcrumb", "canonical", "extracted", "features", "gone", "javascript_shell", "kept_share",
-     "left_behind", "removed", "survey", "template", "withheld"}
+     "left_behind", "removed_blocks", "survey", "template", "withheld"}
 )  # fmt: skip
 
 

@@ -40,7 +40,7 @@ def threads_of(site: "Target", page: MappedUrl) -> list[Thread]:
         for number, each in enumerate(page.entry.comments, 1)
     ]
     places = {each.comment.id: place for place, each in enumerate(threads) if each.comment.id}
-    top = []
+    top: list[Thread] = []
     for place, thread in enumerate(threads):
         chain = [place]
         while (parent := places.get(threads[chain[-1]].comment.parent)) is not None and parent not in chain:

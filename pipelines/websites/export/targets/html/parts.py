@@ -35,7 +35,9 @@ class Parts:
         if not page.is_post:
             return ""
         author = self.site.topics.author_of(page)
-        said = " · ".join(filter(None, (self.time(page.entry.date), author and self.topic(here, author, "author"))))
+        said = " · ".join(
+            filter(None, (self.time(page.entry.date), self.topic(here, author, "author") if author else ""))
+        )
         return f'<p class="byline">{said}</p>\n' if said else ""
 
     def image(self, here: str, page: MappedUrl, content: str = "") -> str:

@@ -18,7 +18,8 @@ from pipelines.websites.export.targets.wordpress.figures import figure_block, ta
 def to_blocks(content: str) -> str:
     """Return the blocks. Anchors ahead of all content are left out: a link to them lands at the top in any case."""
     elements = _elements(body_of(parse(f"<body>{content}", positions=False)).children)
-    return "\n\n".join(_blocks(list(dropwhile(_is_blank, elements))))
+    kept = list(dropwhile(_is_blank, elements))
+    return "\n\n".join(_blocks(kept))
 
 
 def _blocks(nodes: Iterable[Node]) -> Iterator[str]:
@@ -109,7 +110,7 @@ def _list(element: Element) -> str | None:
 
 def _item(item: Element) -> str | None:
     """Return the block for an item of one line or one paragraph, which a list may follow."""
-    nodes = [each for each in item.children if isinstance(each, Element) or (isinstance(each, Text) and each.data)]
+    nodes: list[Node] = [each for each in item.children if isinstance(each, Element | Text)]
     while nodes and isinstance(nodes[-1], Text) and not nodes[-1].data.strip():
         nodes.pop()
     nested: str | None = ""

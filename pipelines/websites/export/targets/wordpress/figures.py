@@ -48,7 +48,7 @@ def _caption(caption: Element | None) -> str | None:
 
 def _image(holder: Element, image: Element, caption: str) -> str | None:
     address = ""
-    if image.tag == "a" and not set(image.attrs) - {"href", "title"} and len(inner := parts_of(image) or ()) == 1:
+    if image.tag == "a" and not set(image.attrs) - {"href", "title"} and len(inner := parts_of(image) or []) == 1:
         address, image = image.attr("href") or "", inner[0]
     if image.tag != "img" or not image.attr("src") or set(image.attrs) & {"id", "usemap"}:
         return None

@@ -100,11 +100,13 @@ def test_a_smaller_budget_shrinks_the_export_only_when_that_is_allowed(migrate, 
     assert len(list(out.glob("site/**/index.html"))) <= 2
 
 
-def test_pages_that_cannot_be_written_leave_the_export_and_no_staging(migrate, out, monkeypatch):
+def test_pages_that_cannot_be_written_leave_the_export_and_no_staging(migrate, out, monkeypatch, console):
     migrate()
     before = files_in(out)
     monkeypatch.setattr(WritePage, "process", lambda *_: 1 / 0)
     assert "It was not written" in migrate(offline=True).error and files_in(out) == before
+    assert "Download zip" in console.get(reverse("migration", args=["test-project"])).text
+    assert console.client.get(reverse("export-manifest", args=["test-project"])).status_code == 200
 
 
 def test_a_failed_export_leaves_no_staging_and_its_retry_writes_it(migrate, out, monkeypatch):

@@ -116,6 +116,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         context |= {
             "label": TARGETS[migration.target].label,
             "totals": migration.account and totals_line(migration.account),
+            "has_files": _has_files(migration),
             "reconciliation": remembered_lines(migration) if migration.published_at else (),
             "counts": migration.addresses.exclude(source_url="").aggregate(**totals),
             "page": paged(request, _chosen(request, migration).defer("anchors", "entry", "measures")),
@@ -176,11 +177,16 @@ def _migration(slug: str) -> SiteMigration:
 
 def _published(migration: SiteMigration) -> ExportFolder:
     folder = ExportFolder(Path(migration.folder))
-    if not migration.published_at:
-        raise NotFoundError("The export is not finished. Wait for its job, or export again.")
-    if not (folder.record() and (folder.root / MANIFEST).is_file()):
+    if _has_files(migration) and folder.record():
+        return folder
+    if migration.published_at:
         raise NotFoundError(f"The export is no longer in {migration.folder} on this machine. Export again.")
-    return folder
+    raise NotFoundError("The export is not finished. Wait for its job, or export again.")
+
+
+def _has_files(migration: SiteMigration) -> bool:
+    """Return whether the folder holds an export. After a job that failed, that is the earlier one."""
+    return Path(migration.folder, MANIFEST).is_file()
 
 
 def _page_address(request: HttpRequest, migration: SiteMigration) -> MappedUrl:

@@ -107,7 +107,7 @@ class Crawl:
     def is_for_a_migration(self) -> bool:
         """Whether the job records its crawl. Asking the plan also serves users' saved copies of the pipeline."""
         plan = Job.objects.filter(pk=self.job.id).values_list("plan", flat=True).first()
-        return bool(plan) and any(step["task"] == "record-crawl" for step in plan["definition"]["steps"])
+        return plan is not None and any(step["task"] == "record-crawl" for step in plan["definition"]["steps"])
 
     def new_transport(self) -> Transport[Any]:
         return Transport(self.job.reach.allows, self._settings)

@@ -138,7 +138,7 @@ def note_bases(page: Item, onward: Sequence[Item]) -> None:
     base, its_offers = page.origin.get("view_of") or _without_actions(page.uri), page.origin.get("offers", ())
     for each in queries:
         beyond = added_parameters(each.uri, base) if base else frozenset()
-        if beyond and (not added[each.uri] or _combined(each.uri, base, its_offers)):
+        if base and beyond and (not added[each.uri] or _combined(each.uri, base, its_offers)):
             each.origin.update(view_of=base, offers=its_offers)
         elif added[each.uri]:
             each.origin.update(view_of=page.uri, offers=offers)

@@ -17,6 +17,7 @@ from pipelines.websites.crawler.fetcher import Exchange
 if TYPE_CHECKING:
     from pipelines.websites.crawler.crawl import Crawl
 
+READ_BY_A_SCRIPT = "Read by a page's script, and not stored"
 MAX_CACHED = 32 * MEGABYTE
 UNSENT_HEADERS = re.compile(r"(?i)cookie|user-agent|accept-encoding|content-length|host|if-.*|sec-.*|.*method.*")
 GRAPHQL_NOISE = re.compile(r'"""(?:\\"""|.)*?"""|"(?:\\.|[^"\\])*"|#[^\n\r]*', re.DOTALL)
@@ -48,8 +49,8 @@ def _scripts_of(job: int, start: str) -> dict[str, Response]:
 class Gate:
     """One page's requests. `refusal` tells of the first that the page may have needed."""
 
-    def __init__(self, crawl: Crawl, *, as_stranger: bool = False) -> None:
-        self._crawl, self._as_stranger = crawl, as_stranger
+    def __init__(self, crawl: Crawl, page: str = "", *, as_stranger: bool = False) -> None:
+        self._crawl, self._page, self._as_stranger = crawl, page, as_stranger
         self._scripts = _scripts_of(crawl.job.id, crawl.scope.start)
         self.refusal = ""
         self.blocked = ""  # The first that was out of bounds, which matters only if the page stays empty.
@@ -74,6 +75,8 @@ class Gate:
             return None
         if kind == "Script" and url in self._scripts and not self._as_stranger:
             return self._scripts[url]
+        if is_own:
+            crawl.job.omit(url, READ_BY_A_SCRIPT, self._page)
         headers = {name: value for name, value in asked["headers"].items() if not UNSENT_HEADERS.fullmatch(name)}
         generation, cookies = crawl.session.generation, self._cookies(url, asked["headers"].get("Cookie", ""))
         request = crawl.request(url, headers, cookies)

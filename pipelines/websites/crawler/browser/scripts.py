@@ -55,7 +55,7 @@ class Scripts:
             if empty or always:
                 page.origin["script_note"] = f"Its scripts were not run. {INSTALL}."
             return
-        gate = Gate(self._crawl, as_stranger=as_stranger)
+        gate = Gate(self._crawl, page.uri, as_stranger=as_stranger)
         try:
             reason = self._draw(program, page, gate, EMPTY if empty else ALWAYS if always else "", as_stranger)
         except BrowserError as error:

@@ -8,12 +8,13 @@ from pipelines.websites.models import MappedUrl
 from pipelines.websites.planning.slugs import parent_of
 
 MENU_LENGTH = 7
+IN_TREE = "in_tree"  # Among its measures, this marks a listing that stands in the tree as a page does.
 
 
 def is_in_tree(page: MappedUrl) -> bool:
     """Whether its parent lists it. Posts are found through listings, and a term's listing through its posts."""
     is_of_topic = page.kind == MappedUrl.Kind.LISTING and (page.entry.terms or page.entry.part_of)
-    return not (page.is_post or is_of_topic)
+    return IN_TREE in page.measures or not (page.is_post or is_of_topic)
 
 
 class PageTree:

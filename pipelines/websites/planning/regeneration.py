@@ -11,6 +11,7 @@ from pipelines.http.urls import folder_of, origin_of
 from pipelines.websites.models import Entry, EntryType, MappedUrl, Reason, Term
 from pipelines.websites.planning import slugs
 from pipelines.websites.planning.inventory import SourceUrl
+from pipelines.websites.planning.page_tree import IN_TREE
 from pipelines.websites.planning.topics import ALL, DATE, FOLDER, Topic, Topics, written_date
 from pipelines.websites.planning.url_assignment import UrlAssignment
 from pipelines.websites.planning.url_scheme import further_page, page_number
@@ -128,6 +129,8 @@ class Regeneration:
         title = old.address.title if old and topic.taxonomy == ALL else ""
         title = title or (written_date(topic.slug, self.language) if topic.taxonomy == DATE else topic.name)
         address = MappedUrl(source_url=_key(topic), kind=Kind.LISTING, title=title, entry=entry)
+        is_page = not self.assignment.target.static and url != self.assignment.scheme.listing_url(topic, "")
+        address.measures = {IN_TREE: True} if is_page or topic.taxonomy == FOLDER else {}
         self._add(SourceUrl(address, menu=old.menu if old else ()), url)
         self.made[address.source_url] = topic
 
@@ -199,7 +202,7 @@ class Regeneration:
         address.kind, address.title, address.position = made.kind, made.title, made.position
         address.entry = made.entry if is_first else replace(made.entry, part_of=made.target_url)
         address.target_url, address.anchors, address.digest = url, "", made.kind
-        address.measures = {"words": 0} if made.is_page else {}
+        address.measures = (made.measures if is_first else {}) | ({"words": 0} if made.is_page else {})
         address.target_path = made.target_path if is_first else self.assignment.target.further_path(made, url)
 
 

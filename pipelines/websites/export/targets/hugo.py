@@ -44,12 +44,12 @@ class Hugo(Target):
     def set_paths(cls, addresses: list[MappedUrl], parents: Container[str]) -> None:
         """Front matter gives each page its URL, so its file can lie where Hugo makes the right thing of it."""
         # Hugo makes a section of every folder at the top of content/, whether the site has one there or not.
-        sections = {each.target_url for each in addresses if each.is_page and is_in_tree(each)}
+        sections = {each.target_url for each in addresses if each.is_page and is_in_tree(each) and not _is_term(each)}
         for each in addresses:
             url = unquote(each.target_url)
             if not each.is_page:
                 each.target_path = "hugo.toml" if each.kind == Kind.FEED else cls.path(each.target_url, each.kind)
-            elif each.kind == Kind.LISTING and each.entry.terms and url != "/":
+            elif _is_term(each):
                 taxonomy, name = _term(each.entry.terms[0].taxonomy, each.entry.terms[0].slug)
                 each.target_path = f"content/{taxonomy}/{name}/_index.md"
             elif each.kind == Kind.LISTING and each.target_url not in parents:
@@ -164,6 +164,10 @@ class Hugo(Target):
             item = {"identifier": f"item-{number}", "parent": parent, "name": link.title, "url": url, "weight": number}
             yield f"\n[[menus.{name}]]\n{_toml(item)}"
             yield from self._menu(name, link.children, numbers, f"item-{number}")
+
+
+def _is_term(page: MappedUrl) -> bool:
+    return page.kind == Kind.LISTING and bool(page.entry.terms) and page.target_url != "/"
 
 
 def _term(taxonomy: str, slug: str) -> tuple[str, str]:

@@ -103,8 +103,26 @@ def test_every_planned_page_is_there_and_no_link_is_broken(root):
 def test_pages_may_lie_under_posts_and_listings_and_where_hugo_keeps_its_own(to, tmp_path, program):
     paths = ["/posts/", "/posts/a/", "/tagsoup/", "/2013/fair/map/", "/2013/plan/", "/blog/team/", "/x/index/", "/x/y/"]
     posts = post("/2013/fair/", terms=["Ünï & co", {"name": "Ale", "taxonomy": "drink"}]), post("/b/", terms=["γάτες"])
-    planned = site(page("/"), listing("/blog/"), *posts, *map(page, paths), to=to, site_url=NEW)
+    planned = site(
+        page("/"),
+        listing("/blog/"),
+        listing("/fun/"),
+        post("/fun/a/"),
+        page("/fun/b/"),
+        *posts,
+        *map(page, paths),
+        to=to,
+        site_url=NEW,
+    )
     assert_whole(build(planned, tmp_path, program), planned)
+
+
+def test_hugo_splits_a_sitemap_that_is_too_long(tmp_path, program):
+    files, limit = export(gazette("hugo"), tmp_path), {"HUGOxPARAMSxSITEMAP_LIMIT": "20"}
+    subprocess.run([program("hugo"), "--source", files], env=limit, check=True, capture_output=True)
+    parts = [each.text.rpartition("/")[2] for each in etree.parse(files / "public/sitemap.xml").iter("{*}loc")]
+    urls = [each.text for part in parts for each in etree.parse(files / "public" / part).iter("{*}loc")]
+    assert (len(parts), sorted(urls)) == (2, sorted(f"https://new.example{url}" for url in gazette("hugo").tree.pages))
 
 
 def test_a_steps_field_reaches_the_front_matter_and_the_head(tmp_path):

@@ -126,6 +126,15 @@ def test_a_post_that_an_earlier_export_made_a_page_keeps_its_url_and_stays_one()
     assert (planned.by_target["/2013-page/fair/"].is_post, planned.by_target["/2013/bins/"].is_post) == (False, True)
 
 
+def test_a_listing_that_an_earlier_export_made_a_page_keeps_its_url_and_its_parent(tmp_path):
+    history = History(targets={f"{OLD}/tag/boats/": "/tag-page/boats/"})
+    found = page("/"), listing("/tag/boats/", "Boats"), post("/fair/", terms=["Boats"])
+    written = etree.parse(export(site(*found, to="wordpress", history=history), tmp_path) / "wordpress.xml")
+    by_slug = {item.findtext("{*}post_name"): item for item in written.iter("item")}
+    assert by_slug["boats"].findtext("{*}post_parent") == by_slug["tag-page"].findtext("{*}post_id")
+    assert 'href="/fair/"' in by_slug["boats"].findtext("{*}encoded")
+
+
 def test_a_post_keeps_a_date_after_the_first_export_and_is_never_scheduled(items):
     written = items(post("/a/", date="2025-02-03T04:05:06+02:00"), post("/b/", date="2999-01-01T10:00:00"))[-2:]
     assert [(each["post_date"], each["post_date_gmt"]) for each in written] == [

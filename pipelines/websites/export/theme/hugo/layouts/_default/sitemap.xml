@@ -1,6 +1,6 @@
 {{- /* A sitemap holds 50,000 URLs at most, and Hugo does not split one. */ -}}
 {{- $urls := where .Data.Pages "Params.noindex" "ne" true -}}
-{{- $limit := site.Params.sitemap_limit | default 50000 -}}
+{{- $limit := site.Params.sitemap_limit | default 50000 | int -}}
 {{- if le (len $urls) $limit -}}
 {{ partial "urlset.html" $urls }}
 {{- else -}}

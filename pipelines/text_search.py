@@ -14,7 +14,7 @@ import re2
 from django.db.models import QuerySet
 
 from pipelines.formats.text import text_and_title
-from pipelines.sdk.content_types import is_text
+from pipelines.sdk.content_types import HTML, is_text, is_xml
 from pipelines.sdk.exceptions import ItemError
 from pipelines.sdk.item import Item
 from projects import blobs
@@ -29,6 +29,8 @@ BYTES_A_READ = 2**22
 _TAG = rb"""<(?:[^>"']|"[^"]*"|'[^']*')*>|<[^>]*>|<!\[CDATA\[|\]\]>"""
 _UNSEEN = rb"(?s:<script.*?</script>|<style.*?</style>|<!--.*?-->)"
 _SPACE = rb"[\s\x0b\x1c-\x1f\x85\xa0]|\xc2[\x85\xa0]|\xe2\x80[\x80-\xaf]|\xe2\x81\x9f|\xe3\x80\x80|&#?\w+;?"
+_OUTSIDE_TAGS = rb"(?:(?:^|>)(?:[^<]|<[^a-zA-Z])*|(?s:CDATA\[.*)|<(?i:title|textarea)[^/]*)"
+_CODE = re.compile(rb"""<(?<!["'=]<)(?:script\b.*?</script>|style\b.*?</style>|!--.*?-->)""", re.S)
 _WIDE = re.compile(rb"\xff\xfe|\xfe\xff|.?\0", re.S)  # UTF-16 begins so.
 
 
@@ -39,12 +41,14 @@ class Phrase:
         if not (words := storable_text(text).split()) or len(text) > MAX_PHRASE:
             raise CpfError(f"A search in content has 1 to {MAX_PHRASE} characters.")
         self.pattern = re.compile(r"\s+".join(map(re.escape, words)), re.I)
-        self.is_ascii, self._might_have = text.isascii(), _sieve(words)
+        self.is_ascii, self._in_text, self._in_markup = text.isascii(), _sieve(words), _sieve(words, _OUTSIDE_TAGS)
 
     def might_be_in(self, content: bytes, media_type: str, charset: str) -> bool:
         if _WIDE.match(content) or not (self.is_ascii or (charset in ("", "utf-8") and _is_utf8(content))):
             content = Item("", content, f"{media_type}; charset={charset}").text.encode(errors="replace")
-        return bool(self._might_have(content))
+        if media_type != HTML:
+            return bool((self._in_markup if is_xml(media_type) else self._in_text)(content))
+        return bool(self._in_markup(content) and self._in_markup(_CODE.sub(b"", content)))
 
     def line_in(self, item: Item) -> str | None:
         """Return the first line of the item's text that has the phrase, cut short if it is long."""
@@ -61,7 +65,7 @@ class Phrase:
         return " ".join(f"{before}{found[0]}{after}".split())
 
 
-def _sieve(words: list[str]) -> Callable[[bytes], Any]:
+def _sieve(words: list[str], after: bytes = b"") -> Callable[[bytes], Any]:
     """Return a test of UTF-8 that passes whatever could show the words, with tags and references anywhere in them."""
 
     def letter(char: str) -> bytes:
@@ -78,7 +82,7 @@ def _sieve(words: list[str]) -> Callable[[bytes], Any]:
     options.encoding, options.never_capture, options.log_errors = re2.Options.Encoding.LATIN1, True, False
     options.max_mem = 2**26
     matcher = re2.Set.SearchSet(options)  # A set tells whether it matches, without the work of finding where.
-    matcher.Add(b"".join(parts))
+    matcher.Add(after + b"".join(parts))
     matcher.Compile()
     return matcher.Match  # type: ignore[no-any-return]
 

@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 from django.db import models
 
@@ -41,7 +41,7 @@ class Pipeline(models.Model):
         return self.name
 
     @classmethod
-    def named(cls, name: str) -> Self:
+    def named(cls, name: str) -> "Pipeline":
         if not (found := cls.objects.filter(name=name).first()):
             raise NotFoundError(f"There is no pipeline named {name!r}.")
         return found

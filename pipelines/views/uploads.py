@@ -25,15 +25,16 @@ UNKNOWN = "application/octet-stream"
 
 
 class UploadForm(forms.Form):
-    files = forms.Field(
+    uploads = forms.Field(
+        label="Files",
         widget=ManyFiles({"data-max-bytes": settings.CPF_MAX_DOCUMENT_BYTES}),
         help_text=f"Up to {settings.DATA_UPLOAD_MAX_NUMBER_FILES} at a time. A name that exists gets a new version.",
     )
     folder = forms.CharField(initial="/", required=False, max_length=1000, help_text="What their URIs begin with.")
     collection = forms.CharField(required=False, max_length=1000, help_text="One to add them to.")
 
-    def clean_files(self) -> list[Any]:
-        files: list[Any] = self.cleaned_data["files"]
+    def clean_uploads(self) -> list[Any]:
+        files: list[Any] = self.cleaned_data["uploads"]
         if twice := [name for name, count in Counter(file.name for file in files).items() if count > 1]:
             raise forms.ValidationError(f"Two files are named {twice[0]}. Upload them into different folders.")
         return files
@@ -46,7 +47,7 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             given = form.cleaned_data
-            writes = [_write(project, file, given["folder"], given["collection"]) for file in given["files"]]
+            writes = [_write(project, file, given["folder"], given["collection"]) for file in given["uploads"]]
             with transaction.atomic():
                 repository.commit(project.pk, writes)
             effects = Counter(write.effect for write in writes)

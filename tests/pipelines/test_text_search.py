@@ -39,6 +39,22 @@ def test_a_page_is_found_in_any_encoding_and_case(encoding, find, put):
     assert find("CAFÉ étoile & Co") == find("toile") == {"/cafe": "Café Étoile & co"}
 
 
+@pytest.mark.parametrize(
+    ("content", "media_type"),
+    [
+        ("<p>if a < b, needle", "text/html"),
+        ("if a <b needle", "text/plain"),
+        ("<title>a <b needle</title>", "text/html"),
+        ("<a><![CDATA[a <b needle]]></a>", "application/xml"),
+        ("<img alt='<script>'>needle<script></script>", "text/html"),
+        ("<!-- <style> -->needle<style></style>", "text/html"),
+    ],
+)
+def test_text_that_looks_like_markup_is_found(content, media_type, find, put):
+    put("/a", content, media_type)
+    assert find("needle").keys() == {"/a"}
+
+
 def test_only_current_documents_are_searched_and_the_pages_follow_on(find, put):
     for number in range(7):
         put(f"/{number}", f"<p>{'Some text. ' * 50}needle {'More. ' * 50}")

@@ -15,7 +15,7 @@ from pipelines.exports.ownership import export_at, own_export
 from pipelines.grants import COMMAND_LINE, Actor
 from pipelines.http.urls import absolute
 from pipelines.models import Job
-from pipelines.revisions import find_pipeline
+from pipelines.revisions import pipeline_given
 from pipelines.sdk.fields import endpoint
 from pipelines.websites import migrating
 from pipelines.websites.export.folder import ExportFolder
@@ -59,7 +59,7 @@ class Command(JobCommand):
         check_writable(folder)
         if decisions:
             decisions_in(decisions)  # A mistake in the file should not have to wait for the crawl.
-        pipeline = find_pipeline(options["pipeline"]) if options["pipeline"] else migrating.stock_migration()
+        pipeline = pipeline_given(options["pipeline"]) if options["pipeline"] else migrating.stock_migration()
         planning = {"target": options["to"], "folder": folder, "decisions_file": decisions}
         planning |= {name: options[name] for name in ("site_url", "media_url", "include_private")}
         named = migrating.options_for(

@@ -89,4 +89,4 @@ class TemplateSerializer(StrictSerializer):
 
     def to_representation(self, template: PageTemplate) -> dict[str, Any]:
         rules = {"content": [], "remove": [], "page_fields": template.rules.get("fields", {})} | template.rules
-        return {name: rules[name] if name in rules else getattr(template, name) for name in self.fields}
+        return {name: rules[name] if name in rules else getattr(template, name) for name in self.fields.keys()}  # noqa: SIM118

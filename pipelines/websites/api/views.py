@@ -94,5 +94,5 @@ class TemplateViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, ListV
         given |= {name: fields.get(name, []) for name in NAMED_FIELDS} | {"other_fields": others}
         lines = {name: "\n".join(value) if isinstance(value, list) else value for name, value in given.items()}
         if not (form := TemplateForm(lines, instance=template)).is_valid():
-            raise exceptions.ValidationError({name: list(texts) for name, texts in form.errors.items()})
+            raise exceptions.ValidationError({name: list(map(str, texts)) for name, texts in form.errors.items()})
         return form.save()

@@ -7,7 +7,7 @@ from projects.models import Version
 
 def upload(console, project, *files, **fields):
     files = [SimpleUploadedFile(*file) for file in files]
-    return console.post(f"/projects/{project.slug}/documents/upload/", files=files, **fields)
+    return console.post(f"/projects/{project.slug}/documents/upload/", uploads=files, **fields)
 
 
 def test_several_files_are_stored_with_their_types(console, project, put):

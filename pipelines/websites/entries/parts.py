@@ -37,12 +37,10 @@ def merge_parts(site: CrawledSite) -> None:
         address.digest = blake2b("".join(each.address.digest for each in pages).encode(), digest_size=16).hexdigest()
         first.links = tuple(dict.fromkeys(link for each in pages for link in each.links))
         first.has_content = any(each.has_content for each in pages)
-        comments = list(
-            {each.id or each.content: each for page in pages for each in page.address.entry.comments}.values()
-        )
-        address.entry.comments = (
-            sorted(comments, key=lambda each: each.date) if all(c.date for c in comments) else comments
-        )
+        if any(each.address.entry.comments for each in further):
+            comments = (comment for each in pages for comment in each.address.entry.comments)
+            once = {(each.id or each.content, each.author, each.date): each for each in comments}
+            address.entry.comments = sorted(once.values(), key=lambda each: each.date)
 
 
 def _first_page(site: CrawledSite, page: SourceUrl) -> SourceUrl | None:
@@ -54,7 +52,8 @@ def _first_page(site: CrawledSite, page: SourceUrl) -> SourceUrl | None:
     if (first := next(filter(None, map(site.find_page, first_pages(page.url))), None)) is None:
         return None
     title, own = words(first.address.title), words(page.address.title)
-    is_linked = page.clues.get("pages") or page.url in first.clues.get("pages", ()) or page.wording == first.wording
+    is_linked = page.clues.get("pages") or page.url in first.clues.get("pages", ())
+    is_linked = is_linked or pages_an_inner_list(page.url) or page.wording == first.wording
     return first if is_linked and own[: len(title)] == title and len(own) <= len(title) + 4 else None
 
 

@@ -19,7 +19,7 @@ _DATED = re.compile(r"/(?:19|20)\d\d[/-](?:0[1-9]|1[0-2])[/-].*[^\d/]")
 _INDEX_OF_TERMS = re.compile(r"(?i)/(?:tags?|categor(?:y|ies)|authors?|archives?|topics)(?:/|/index\.html|\.html?)?$")
 _IN_NEWS = re.compile(r"(?i)/(?:blogs?|news|posts?|articles?|stories|journal)/.")
 _PAGE_PARAMETER = r"(?:[\w-]*page[ds]?|pg|pagina|seite|(?:limit)?start|offset|skip|debut_\w+)"
-_INNER_LIST = re.compile(r"[?&][\w-]+-page=")
+_INNER_LIST = re.compile(r"[?&](?:[\w-]+-|c)page=|/comment-page-\d")
 # Each finds a page's number, and has what to put in its place to get the first page.
 _NUMBERED = [
     (re.compile(pattern, re.IGNORECASE), replacement)
@@ -77,7 +77,7 @@ def page_number(url: str) -> int:
 
 
 def pages_an_inner_list(url: str) -> bool:
-    """Return whether the URL's number turns the pages of a list of posts within a page, and not the page's own."""
+    """Return whether the URL's number turns the pages of a page's comments or list of posts, not its own."""
     return _INNER_LIST.search(url) is not None
 
 

@@ -165,7 +165,7 @@ def test_a_pictures_sizes_become_its_largest_and_a_mere_namesake_stays(migrate):
 def test_pages_of_comments_join_their_post_without_repeating_its_text(migrate):
     def post(number):
         comment = f"<div class=comment id=c{number}><b class=author>Club</b><p class=comment-text>Remark {number}</div>"
-        pager = "<p class=comment-navigation><a href=/Fair/comment-page-1>Older</a> <a href=/Fair>Newer</a></p>"
+        pager = "<p><a href=/Fair/comment-page-1>Older</a> <a href=/Fair>Newer</a></p>"
         return page("Fair", f"<p>{prose('Fair')}</p><div id=comments>{comment}{pager}</div>")
 
     site = migrate(town(Fair=post(2)) | {"/Fair/comment-page-1": post(1)})

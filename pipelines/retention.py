@@ -140,12 +140,11 @@ def what_goes_with(owner: Project | Pipeline) -> dict[str, int]:
     if isinstance(owner, Project):
         kinds = [rows for rows in kinds if rows.model is not Blob]
         kinds += [Version.objects.filter(document__project=owner), WorkItem.objects.filter(job__project=owner)]
-    counts: dict[str, int] = {}
-    for rows in kinds:
-        if count := rows.count():
-            label = str(rows.model._meta.verbose_name_plural)
-            counts[label] = counts.get(label, 0) + count
-    return counts
+    by_model: dict[type[models.Model], models.QuerySet[Any]] = {}
+    for rows in kinds:  # A flow can have one project at both ends.
+        by_model[rows.model] = by_model[rows.model] | rows if rows.model in by_model else rows
+    counts = {str(model._meta.verbose_name_plural): rows.count() for model, rows in by_model.items()}
+    return {label: count for label, count in counts.items() if count}
 
 
 def _refuse_while_running(owner: Project | Pipeline) -> None:

@@ -1,33 +1,16 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from pipelines.forms.webhooks import WebhookForm
 from pipelines.grants import Actor
 from pipelines.models import Webhook
-from pipelines.webhooks import MIN_KEY, save_webhook
+from pipelines.webhooks import save_webhook
 from projects.base.admin import ConsoleAdmin
 from projects.base.changelist import by_project
-from projects.base.forms import AdminForm
 from projects.roles import Role
-
-
-class WebhookForm(AdminForm):
-    fixed = ("project",)
-
-    key = forms.CharField(
-        strip=False,
-        min_length=MIN_KEY,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-        help_text=f"It signs each message, and is never shown again. At least {MIN_KEY} characters.",
-    )
-
-    class Meta:
-        model = Webhook
-        fields = ["project", "url"]
-        help_texts = {"url": "It gets a POST with the job as JSON."}
 
 
 @admin.register(Webhook)

@@ -3,8 +3,6 @@
 from collections import Counter
 from typing import Any
 
-from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -12,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 
 from pipelines.formats.media_types import media_type_of
-from pipelines.forms.importing import ManyFiles
+from pipelines.forms.uploads import UploadForm
 from pipelines.sdk.content_types import split_content_type
 from projects import repository
 from projects.base.pages import errors_on, page, render
@@ -22,22 +20,6 @@ from projects.repository import Effect, Write
 from projects.roles import Role
 
 UNKNOWN = "application/octet-stream"
-
-
-class UploadForm(forms.Form):
-    uploads = forms.Field(
-        label="Files",
-        widget=ManyFiles({"data-max-bytes": settings.CPF_MAX_DOCUMENT_BYTES}),
-        help_text=f"Up to {settings.DATA_UPLOAD_MAX_NUMBER_FILES} at a time. A name that exists gets a new version.",
-    )
-    folder = forms.CharField(initial="/", required=False, max_length=1000, help_text="What their URIs begin with.")
-    collection = forms.CharField(required=False, max_length=1000, help_text="One to add them to.")
-
-    def clean_uploads(self) -> list[Any]:
-        files: list[Any] = self.cleaned_data["uploads"]
-        if twice := [name for name, count in Counter(file.name for file in files).items() if count > 1]:
-            raise forms.ValidationError(f"Two files are named {twice[0]}. Upload them into different folders.")
-        return files
 
 
 @page(Role.DESIGNER, Role.DESIGNER)

@@ -1,6 +1,7 @@
 """The admin's lists: their filters, paging and cells."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -105,7 +106,10 @@ class ChangeList(main.ChangeList):
         ]
         numbers = [cell.is_number for cell in rows[0]["cells"]] if rows else []
         headers = zip(result_headers(self), numbers, strict=False)
-        return {"headers": [dict(header, is_number=is_number) for header, is_number in headers], "rows": rows}
+        return {
+            "headers": [dict(each, text=_spelt(each["text"]), is_number=is_number) for each, is_number in headers],
+            "rows": rows,
+        }
 
 
 def cells_of(row: Model, admin: Any, names: Iterable[Any]) -> Iterator[Cell]:
@@ -115,7 +119,11 @@ def cells_of(row: Model, admin: Any, names: Iterable[Any]) -> Iterator[Cell]:
         if choices := getattr(field, "flatchoices", None):
             value = dict(choices).get(value, value)
         is_number = getattr(method, "is_number", type(value) is int)
-        yield Cell(str(label_for_field(name, type(row), admin)), _readable(value), is_number)
+        yield Cell(_spelt(label_for_field(name, type(row), admin)), _readable(value), is_number)
+
+
+def _spelt(label: object) -> str:
+    return re.sub(r"\bur[il]\b", lambda acronym: acronym[0].upper(), str(label))
 
 
 def _readable(value: Any) -> Any:

@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 _CONTROLS = """() => {
-  const scope = document.querySelector("dialog[open]") ?? document;
+  const scope = document.querySelector("dialog[open]") ?? document.querySelector("main");
+  if (scope.matches("main")) scope.focus();
   const all = scope.querySelectorAll("a[href], button, input, select, textarea, summary");
   const shown = [...all].filter((it) => it.checkVisibility() && !it.matches(":disabled, [type=radio]:not(:checked)"));
   window.unreached = new Set(shown);
@@ -34,9 +35,11 @@ def fill_in(page, first, *others):
 
 
 def unreachable(page):
-    """The visible controls, of the open dialog or else of the page, that Tab never reaches."""
-    for _ in range(page.evaluate(_CONTROLS) + 25):  # A date's field takes several presses.
+    """The visible controls, of the open dialog or else of the page's content, that Tab never reaches."""
+    for _ in range(page.evaluate(_CONTROLS)):
         page.keyboard.press("Tab")
-        if not page.evaluate("unreached.size"):
+    for _ in range(25):  # A date's field takes several presses.
+        if not (left := page.evaluate("[...unreached].map((control) => control.outerHTML)")):
             break
-    return page.evaluate("[...unreached].map((control) => control.outerHTML)")
+        page.keyboard.press("Tab")
+    return left

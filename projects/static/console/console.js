@@ -68,7 +68,7 @@ document.addEventListener("click", ({ target }) => {
 // `data-max-bytes` on a file input refuses a larger file before it is sent.
 document.addEventListener("change", ({ target }) => {
   const { maxBytes } = target.dataset;
-  if (maxBytes) target.setCustomValidity(target.files[0]?.size > maxBytes ? `The file is larger than ${maxBytes / 2 ** 20} MB.` : "");
+  if (maxBytes) target.setCustomValidity([...target.files].some(({ size }) => size > maxBytes) ? `The file is larger than ${maxBytes / 2 ** 20} MB.` : "");
 });
 
 // Lists in a form: `data-add` names a template to append to the `data-rows` before it; `data-move` is up or out.

@@ -23,6 +23,7 @@ SAYS_UNWRITTEN = re.compile(
     r"(?:todavía|aún|ancora)|bestaat nog niet|ainda não existe|ещ[её] не (?:существует|создан)"
 )
 MAX_ECHOES = 3
+MAX_WORDS_IN_AN_ECHO = 8
 
 
 def robots_of(item: Item) -> set[str]:
@@ -94,24 +95,27 @@ class Contents:
 
 
 class Seen:
-    """The text and pictures of the pages that were compared so far, for each base."""
+    """The text and pictures of the doubted pages that were kept, for each base, with the URL that had them first."""
 
     MAX_PARTS = 500_000
 
     def __init__(self) -> None:
-        self._parts: set[int] = set()
+        self._firsts: dict[int, str] = {}
 
     def news(self, url: str, page: Contents, base_url: str, base: Contents) -> list[str]:
-        """Return the page's lines and pictures that neither its base nor another view of that had, and remember them.
+        """Return the page's lines and pictures that neither its base nor another kept view of that has.
 
         A few lines that differ only in numbers or in the URL's own words, such as "12 results for red", are no news.
         """
-        asked = words_of(unquote_plus(url.partition("?")[2]))
-        new = [part for part in (page.lines - base.lines) if hash((base_url, part)) not in self._parts]
-        known = asked.union(*map(words_of, base.lines))
-        worded = [line for line in new if not words_of(line) <= known or len(line.split()) > 8]
-        pictures = [part for part in page.media - base.media if hash((base_url, part)) not in self._parts]
-        if len(self._parts) > self.MAX_PARTS:
-            self._parts.clear()
-        self._parts.update(hash((base_url, part)) for part in (*new, *pictures))
+        new, pictures = (
+            [part for part in parts if self._firsts.get(hash((base_url, part)), url) == url]
+            for parts in (page.lines - base.lines, page.media - base.media)
+        )
+        known = words_of(unquote_plus(url.partition("?")[2])).union(*map(words_of, base.lines))
+        worded = [line for line in new if not words_of(line) <= known or len(line.split()) > MAX_WORDS_IN_AN_ECHO]
         return (new if len(new) - len(worded) > MAX_ECHOES else worded) + pictures
+
+    def remember(self, url: str, base_url: str, news: list[str]) -> None:
+        if len(self._firsts) > self.MAX_PARTS:
+            self._firsts.clear()
+        self._firsts.update((hash((base_url, part)), url) for part in news)

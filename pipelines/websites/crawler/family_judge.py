@@ -91,9 +91,11 @@ class FamilyJudge:
             return None
         page = Contents.of(item, cues.base)
         news = self._seen.news(item.uri, page, cues.base, base)
-        if not cues.is_strong and (cues.combines or cues.pagers):
-            return self._weigh_further_page(item, cues, page, base, news)
-        return self._weigh_view(item, cues, page, base, news)
+        is_further_page = not cues.is_strong and (cues.combines or cues.pagers)
+        reason = (self._weigh_further_page if is_further_page else self._weigh_view)(item, cues, page, base, news)
+        if not reason:
+            self._seen.remember(item.uri, cues.base, news)
+        return reason
 
     def _tally(self, family: str) -> Tally:
         counted_at, tally = self._tallies.get(family, (-RECOUNT_EVERY, Tally()))

@@ -150,7 +150,7 @@ class PlanAddresses(ProjectTask):
             raise CpfError(_why_nothing(plan))
         notices = [*partial_notices(site), *browser_notices(written), *plan.unmatched]
         if stale := sum(each.reason_code == Reason.EARLIER_COPY for each in written):
-            notices.append(f"Taken from an earlier crawl, as the site did not answer: {stale:,} of {len(written):,}.")
+            notices.append(f"Taken from an earlier crawl, as this one did not get them: {stale:,} of {len(written):,}.")
         for notice in notices:
             self.log.warning("%s", notice)
 

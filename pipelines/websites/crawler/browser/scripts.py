@@ -24,7 +24,7 @@ ALWAYS = "because scripts is set to always"
 
 SAMPLES = 2  # Of each kind of page.
 MAX_VAIN_SAMPLES = 40  # After this many that added nothing, a new kind gets no sample unless its page is empty.
-THIN = 30  # A page with fewer words may have needed what it was not allowed to fetch.
+THIN = 30  # A page with fewer words has no content to speak of.
 MAX_PAGES_A_BROWSER = 200
 HTML = "text/html; charset=utf-8"
 
@@ -81,7 +81,7 @@ class Scripts:
         drawing = self._tab.draw(page.uri, Source(page.content, page.content_type), gate, cookies)
         if drawing.redirect:
             # A page that has content keeps it: its script may only send some visitors elsewhere.
-            if reason != EMPTY:
+            if _word_count(page) >= THIN:
                 return ""
             target = escape(as_crawled(drawing.redirect))
             drawing.markup, reason = f'<!DOCTYPE html><meta http-equiv="refresh" content="0;url={target}">', REDIRECTED

@@ -9,13 +9,13 @@ from typing import Any
 from django.utils.timezone import localtime
 
 from cpfsite.management.base import JobCommand
+from cpfsite.management.commands.run import pipeline_given
 from cpfsite.management.progress import printable
 from cpfsite.run_job import carry_on, free_abandoned_lock, this_command
 from pipelines.exports.ownership import export_at, own_export
 from pipelines.grants import COMMAND_LINE, Actor
 from pipelines.http.urls import absolute
 from pipelines.models import Job
-from pipelines.revisions import pipeline_given
 from pipelines.sdk.fields import endpoint
 from pipelines.websites import migrating
 from pipelines.websites.export.folder import ExportFolder

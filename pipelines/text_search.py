@@ -14,7 +14,7 @@ import re2
 from django.db.models import QuerySet
 
 from pipelines.formats.text import text_and_title
-from pipelines.sdk.content_types import HTML, is_text, is_xml
+from pipelines.sdk.content_types import HTML, XHTML, is_text, is_xml
 from pipelines.sdk.exceptions import ItemError
 from pipelines.sdk.item import Item
 from projects import blobs
@@ -30,7 +30,7 @@ _TAG = rb"""<(?:[^>"']|"[^"]*"|'[^']*')*>|<[^>]*>|<!\[CDATA\[|\]\]>"""
 _UNSEEN = rb"(?s:<script.*?</script>|<style.*?</style>|<!--.*?-->)"
 _SPACE = rb"[\s\x0b\x1c-\x1f\x85\xa0]|\xc2[\x85\xa0]|\xe2\x80[\x80-\xaf]|\xe2\x81\x9f|\xe3\x80\x80|&#?\w+;?"
 _OUTSIDE_TAGS = rb"(?:(?:^|>)(?:[^<]|<[^a-zA-Z])*|(?s:CDATA\[.*)|<(?i:title|textarea)[^/]*)"
-_CODE = re.compile(rb"""<(?<!["'=]<)(?:script\b.*?</script>|style\b.*?</style>|!--.*?-->)""", re.S)
+_CODE = re.compile(rb"""<(?<!["'=]<)(?:(script|style)\b[^>]*(?<!/)>.*?</\1>|!--.*?-->)""", re.S)
 _WIDE = re.compile(rb"\xff\xfe|\xfe\xff|.?\0", re.S)  # UTF-16 begins so.
 
 
@@ -46,7 +46,7 @@ class Phrase:
     def might_be_in(self, content: bytes, media_type: str, charset: str) -> bool:
         if _WIDE.match(content) or not (self.is_ascii or (charset in ("", "utf-8") and _is_utf8(content))):
             content = Item("", content, f"{media_type}; charset={charset}").text.encode(errors="replace")
-        if media_type != HTML:
+        if media_type not in (HTML, XHTML):
             return bool((self._in_markup if is_xml(media_type) else self._in_text)(content))
         return bool(self._in_markup(content) and self._in_markup(_CODE.sub(b"", content)))
 

@@ -40,6 +40,9 @@ class ProjectAdmin(ConsoleAdmin):
     def view_on_site(self, obj: Project) -> str:
         return reverse("project", args=[obj.slug])
 
+    def links(self, request: HttpRequest, obj: Project) -> dict[str, str]:
+        return super().links(request, obj) | {"history": reverse("project-history", args=[obj.slug])}
+
     def note(self, obj: Project) -> str:
         return obj.description
 

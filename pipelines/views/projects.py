@@ -20,7 +20,9 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(panels(), slug=slug)
     context = {"title": project.name, "project": project, "properties": sorted(project.properties.items())}
     context["members"] = Member.objects.filter(project=project).select_related("user")
-    context["links"] = links_for(request, project) | {"history": ""}  # That is one of its tabs.
+    context["links"] = links_for(request, project) | {
+        "history": ""
+    }  # It has a tab. | {"history": ""}  # That is one of its tabs.
     return render(request, "pipelines/project.html", context | activity(project.jobs.listed().active()))
 
 

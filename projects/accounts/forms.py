@@ -84,7 +84,11 @@ class MemberForm(AdminForm):
     # It is typed, since a list would show a member who else has an account.
     username = forms.CharField(label="User", max_length=150, help_text="The name that they log in with.")
     role = forms.ChoiceField(
-        choices={value: f"{label}: {ROLES[label]}" for value, label in Member.Role.choices},
+        choices={
+            "viewer": "Viewer: reads this project",
+            "operator": "Operator: also plays, stops and schedules",
+            "designer": "Designer: also edits it, with its own pipelines, documents, secrets and members",
+        },
         widget=forms.RadioSelect,
         initial=Member.Role.VIEWER,
     )

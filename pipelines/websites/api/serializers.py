@@ -1,13 +1,16 @@
 """Migrations, and a site's manifest, inventory, decisions and templates, as JSON."""
 
+from io import StringIO
 from typing import Any
 
 from rest_framework import serializers
 
 from pipelines.api.serializers.jobs import AllowRemovalField, OptionsField
+from pipelines.formats.tables import write_csv
 from pipelines.websites.export.manifest import manifest_rows
 from pipelines.websites.export.targets import TARGETS
-from pipelines.websites.models import MappedUrl, PageTemplate, SiteMigration, SiteUrl
+from pipelines.websites.models import MappedUrl, PageTemplate, SiteDecision, SiteMigration, SiteUrl
+from pipelines.websites.planning.decisions import read_decisions
 from projects.base.api.serializers import QuerySerializer, StrictSerializer
 
 
@@ -68,6 +71,34 @@ class SiteUrlSerializer(serializers.ModelSerializer[SiteUrl]):
     class Meta:
         model = SiteUrl
         fields = ["source_url", "status", "http_status", "reason", "note", "family", "location", "referrer"]
+
+
+class DecisionSerializer(serializers.ModelSerializer[SiteDecision]):
+    source_url = serializers.CharField(source="source")
+    decision = serializers.ChoiceField(SiteDecision.Action.values, source="action", help_text="`place` only moves it.")
+    target_url = serializers.CharField(source="url", help_text="The new URL, or for a merge the survivor's old one.")
+
+    class Meta:
+        model = SiteDecision
+        fields = ["source_url", "decision", "target_url", "user", "decided_at"]
+
+
+class NewDecisionSerializer(StrictSerializer):
+    source_url = serializers.CharField(help_text="The old URL, or its path.")
+    decision = serializers.ChoiceField(["keep", "convert", "drop", "merge"])
+    target_url = serializers.CharField(default="", allow_blank=True, help_text="A new URL, or the page to merge into.")
+
+
+class NewDecisionsSerializer(StrictSerializer):
+    decisions = NewDecisionSerializer(many=True, allow_empty=False)
+    allow_removal = AllowRemovalField()
+
+    def validate_decisions(self, rows: list[dict[str, str]]) -> bytes:
+        """Return them as the file that a person would have uploaded, and refuse what would be refused in that."""
+        columns = ["source_url", "decision", "target_url"]
+        read_decisions((f"Decision {number}", row) for number, row in enumerate(rows, 1))
+        write_csv(text := StringIO(), [columns, *([row[name] for name in columns] for row in rows)])
+        return text.getvalue().encode()
 
 
 class TemplateSerializer(StrictSerializer):

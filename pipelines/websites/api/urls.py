@@ -6,6 +6,7 @@ router = SimpleRouter(use_regex_path=False)
 router.register("migrations", views.MigrationViewSet, "migration")
 router.register("projects/<slug:slug>/manifest", views.ManifestViewSet, "manifest")
 router.register("projects/<slug:slug>/inventory", views.InventoryViewSet, "inventory")
+router.register("projects/<slug:slug>/decisions", views.DecisionViewSet, "decision")
 router.register("projects/<slug:slug>/templates", views.TemplateViewSet, "template")
 
 urlpatterns = router.urls

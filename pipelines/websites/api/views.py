@@ -1,4 +1,4 @@
-"""Routes that start a migration, and that give a site's manifest, inventory and templates."""
+"""Routes that start a migration, and that give a site's manifest, inventory, decisions and templates."""
 
 from typing import Any
 
@@ -14,11 +14,18 @@ from pipelines.grants import Actor
 from pipelines.websites import migrating
 from pipelines.websites.api import filters, serializers
 from pipelines.websites.forms.page_templates import NAMED_FIELDS, TemplateForm
-from pipelines.websites.models import MappedUrl, PageTemplate, SiteMigration, SiteUrl
+from pipelines.websites.models import MappedUrl, PageTemplate, SiteDecision, SiteMigration, SiteUrl
 from projects.base.api.views import ListViewSet
 from projects.errors import NotFoundError
 from projects.models import Project
+from projects.resources import save_resource
 from projects.roles import Role
+
+
+def _latest_migration(project: Project, **wanted: str) -> SiteMigration:
+    if not (found := SiteMigration.objects.filter(site__project=project, **wanted).defer("urls", "account").first()):
+        raise NotFoundError("The project has no such migration. Start one, or wait for its job.")
+    return found
 
 
 class MigrationViewSet(ListViewSet):
@@ -47,9 +54,7 @@ class ManifestViewSet(ListViewSet):
     serializer_class, filterset_class = serializers.ManifestRowSerializer, filters.ManifestFilterSet
 
     def get_queryset(self) -> QuerySet[MappedUrl]:
-        migrations = SiteMigration.objects.filter(site__project=self.project, **self.query).only("pk")
-        if not (migration := migrations.first()):
-            raise NotFoundError("The project has no such migration. Start one, or wait for its job.")
+        migration = _latest_migration(self.project, **self.query)
         return migration.addresses.exclude(source_url="").defer("anchors", "entry").order_by("id")
 
 
@@ -61,6 +66,29 @@ class InventoryViewSet(ListViewSet):
 
     def get_queryset(self) -> QuerySet[SiteUrl]:
         return SiteUrl.objects.filter(site__project=self.project).order_by("id")
+
+
+class DecisionViewSet(ListViewSet):
+    """What has been decided about the site's URLs, and by whom. It holds for every target."""
+
+    writes, queryset = Role.DESIGNER, SiteDecision.objects.none()
+    serializer_class, body_class = serializers.DecisionSerializer, serializers.NewDecisionsSerializer
+
+    def get_queryset(self) -> QuerySet[SiteDecision]:
+        decisions = SiteDecision.objects.filter(site__project=self.project).order_by("id")
+        return decisions.exclude(action=SiteDecision.Action.PLACE, url="")
+
+    @extend_schema(responses={201: JobSerializer})
+    @transaction.atomic
+    def create(self, request: Request, slug: str) -> Response:
+        """Export the stored crawl again, with these decisions over the earlier ones. Its job saves them."""
+        project, actor, given = self.project, Actor.of(request.user), self.body
+        last = _latest_migration(project)
+        once = {"decisions": save_resource(project, "decisions", given.pop("decisions")).name}
+        job = migrating.play_migration(
+            project, actor, last.site.start_url, {"target": last.target}, once, offline=True, **given
+        )
+        return Response(JobSerializer(job).data, 201)
 
 
 class TemplateViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, ListViewSet):

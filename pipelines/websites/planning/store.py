@@ -13,6 +13,7 @@ from pipelines.websites.export.targets import TARGETS, Target
 from pipelines.websites.models import MappedUrl, Site, SiteDecision, SiteMigration
 from pipelines.websites.planning.decisions import Action, Decision
 from pipelines.websites.planning.url_plan import History
+from projects import events
 from projects.db import bulk
 from projects.db.storable import storable_json
 
@@ -76,6 +77,9 @@ def save_decisions(site: Site, lasting: Mapping[str, Sequence[str]], user: str) 
     now = bulk.timestamp(timezone.now())
     rows = ((site.pk, source, str(action), url, user, now) for source, (action, url) in changed.items())
     bulk.insert(SiteDecision, "site_id source action url user decided_at", rows)
+    with events.acting(user):
+        deeds = ((source, f"{action} {url}".strip()) for source, (action, url) in changed.items())
+        events.note_each(site.project_id, "decision", deeds)
 
 
 @transaction.atomic

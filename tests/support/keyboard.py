@@ -7,7 +7,8 @@ _CONTROLS = """() => {
   const scope = document.querySelector("dialog[open]") ?? document.querySelector("main");
   if (scope.matches("main")) scope.focus();
   const all = scope.querySelectorAll("a[href], button, input, select, textarea, summary");
-  const shown = [...all].filter((it) => it.checkVisibility() && !it.matches(":disabled, [type=radio]:not(:checked)"));
+  const isShown = (control) => control.checkVisibility({ visibilityProperty: true });
+  const shown = [...all].filter((it) => isShown(it) && !it.matches(":disabled, [type=radio]:not(:checked)"));
   window.unreached = new Set(shown);
   addEventListener("focusin", ({ target }) => unreached.delete(target));
   unreached.delete(document.activeElement);

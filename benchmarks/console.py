@@ -77,7 +77,8 @@ def fill():
     from django.db import connection, transaction
 
     from pipelines.grants import COMMAND_LINE
-    from pipelines.revisions import attach, save_pipeline, stock_pipelines
+    from pipelines.revisions import attach, save_pipeline
+    from pipelines.stock import stock_pipelines
     from projects import repository
     from projects.models import Project
 

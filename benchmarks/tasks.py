@@ -108,7 +108,7 @@ class Trials:
     def migrate(self, name):
         """Some tasks work only inside a migration, so one serves for each of them once."""
         from pipelines.formats.pipeline_file import parse
-        from pipelines.revisions import stock_pipelines
+        from pipelines.stock import stock_pipelines
 
         if name not in self.migrated:
             self.play([self.step("clear-project")])

@@ -19,7 +19,6 @@ from pipelines.sdk.graph import Graph, expand
 from pipelines.sdk.options import as_texts, clean_options, with_overrides
 from pipelines.sharing import check_may_change, check_projects_named, projects_by_pipeline
 from pipelines.stock import stock_by_name
-from pipelines.stock import stock_pipelines as stock_pipelines
 from projects import events
 from projects.errors import ConflictError, CpfError, ForbiddenError, NotFoundError
 from projects.models import Project

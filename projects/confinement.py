@@ -9,6 +9,7 @@ from django.db import connection
 from projects.db import bulk
 from projects.errors import ForbiddenError
 from projects.roles import GROUPS, Access, Role
+from projects.scope import current_scope
 
 # Workers run without the apps of users and members, so this reads their tables.
 _STEERING = """
@@ -35,7 +36,12 @@ def may_read(project_id: int, other_id: int) -> bool:
 
 
 def is_confined(project_id: int, needed: Role = Role.VIEWER) -> bool:
-    """Return whether a member can steer the project's jobs who lacks this role in the installation."""
+    """Return whether a member can steer the project's jobs who lacks this role in the installation.
+
+    So does a token that is limited to the project, while its request checks a job's options.
+    """
+    if (scope := current_scope()) and not scope.access.role:
+        return True
     return any(access.role < needed for access in steering_members(project_id))
 
 

@@ -7,7 +7,8 @@ from cpfsite.demo.site import application
 from cpfsite.demo.triggers import DEMO
 from pipelines.formats.pipeline_file import parse
 from pipelines.models import Pipeline
-from pipelines.revisions import attach, save_pipeline, stock_pipelines
+from pipelines.revisions import attach, save_pipeline
+from pipelines.stock import stock_pipelines
 from projects.models import Project
 from projects.resources import set_properties
 

@@ -16,8 +16,9 @@ from pipelines.formats import pipeline_file
 from pipelines.grants import Actor
 from pipelines.models import Attachment, Job, Pipeline, WorkItem
 from pipelines.reference import KINDS, by_subject
-from pipelines.revisions import forget_option, save_pipeline, stock_pipelines
+from pipelines.revisions import forget_option, save_pipeline
 from pipelines.sdk.definition import Definition, InvalidPipelineError
+from pipelines.stock import stock_pipelines
 from pipelines.warnings import unreachable_hosts
 from projects.base.admin import record
 from projects.base.pages import number_in, page, render

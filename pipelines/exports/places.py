@@ -11,7 +11,7 @@ from projects.models import Project
 def export_place(project: Project, root: Path, path: Path) -> Path:
     """Return where the project writes what a step names as `path`: in its own folder, or else where it did before."""
     if path == root:
-        return path
+        return root / project.slug if is_confined(project.pk) else path
     inside = path.relative_to(root)
     own = root / project.slug / inside
     if export := export_at(path):
@@ -23,4 +23,6 @@ def export_place(project: Project, root: Path, path: Path) -> Path:
 def check_import(project: Project, root: Path, path: Path) -> None:
     """Refuse to read others' files in a job that members can start."""
     if not path.is_relative_to(root / project.slug) and is_confined(project.pk):
-        raise ForbiddenError(f"Members can start this project's jobs, so they read only under imports/{project.slug}/.")
+        raise ForbiddenError(
+            f"Users of this project alone can start its jobs, so those read only under imports/{project.slug}/."
+        )

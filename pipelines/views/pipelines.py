@@ -7,7 +7,8 @@ from django.shortcuts import get_object_or_404, redirect
 from pipelines.formats import pipeline_file
 from pipelines.grants import Actor
 from pipelines.models import Pipeline, Revision
-from pipelines.revisions import save_pipeline, stock_pipelines
+from pipelines.revisions import save_pipeline
+from pipelines.stock import stock_pipelines
 from pipelines.triggers.domains.modules import save_state_pipeline
 from projects.base.pages import number_in, page, paged, render, sandboxed
 from projects.diffs import text_diff

@@ -12,9 +12,10 @@ from pipelines.formats import pipeline_file
 from pipelines.grants import COMMAND_LINE, Actor, Grants
 from pipelines.http.urls import absolute, folder_of
 from pipelines.models import Job, Pipeline
-from pipelines.revisions import attach, expanded, saved_pipeline, stock_pipelines
+from pipelines.revisions import attach, expanded, saved_pipeline
 from pipelines.sdk.definition import Definition, Step
 from pipelines.sdk.options import with_overrides
+from pipelines.stock import stock_pipelines
 from pipelines.websites.models import Site, SiteMigration
 from projects.errors import CpfError
 from projects.models import Project

@@ -11,6 +11,7 @@ from pipelines.models import Pipeline
 from pipelines.revisions import attach
 from projects.accounts.members import save_member
 from projects.accounts.models import Token
+from projects.errors import CpfError
 from projects.models import Project
 from projects.scope import is_scoped
 from tests.support import step, work
@@ -149,7 +150,7 @@ def test_it_reads_only_its_own_imports_and_sets_up_no_projects(project, member, 
     member("operator")
     (own := settings.CPF_HOME / "imports" / project.slug).mkdir(exist_ok=True)
     (own / "plan.csv").write_text("project\nRival\n")
-    with pytest.raises(Exception, match="read only under imports/test-project/"):
+    with pytest.raises(CpfError, match="read only under imports/test-project/"):
         run(step("folder-selector", path="."), step("store"), actor=Actor("someone"))
     job = run(step("set-up-projects", path=f"{project.slug}/plan.csv"), actor=Actor("someone"))
     assert "may not set up other projects" in job.error and Project.objects.count() == 1
@@ -165,6 +166,9 @@ def test_a_token_is_limited_to_a_project(project, other, user_in, saved):
     client.post(
         f"projects/{project.slug}/jobs/", 403, pipeline="Read", options={"repository-selector.project": "Rival"}
     )
+    everyones = {"folder-selector.path": "."}
+    reply = client.post(f"projects/{project.slug}/jobs/", 400, pipeline="Convert a folder", options=everyones)
+    assert "only under imports/test-project/" in reply["error"]["message"]
     client.post(f"projects/{project.slug}/jobs/", 201, pipeline="Read")
 
 

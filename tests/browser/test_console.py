@@ -4,7 +4,8 @@ from playwright.sync_api import expect
 
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
-from pipelines.revisions import attach, save_pipeline, stock_pipelines
+from pipelines.revisions import attach, save_pipeline
+from pipelines.stock import stock_pipelines
 from tests.support import pipeline_xml, step
 from tests.support.console import MARKUP
 from tests.support.keyboard import press

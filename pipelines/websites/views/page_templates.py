@@ -13,7 +13,7 @@ from pipelines.engine import jobs
 from pipelines.engine.project import StoredProject
 from pipelines.formats import pipeline_file
 from pipelines.grants import Actor
-from pipelines.revisions import stock_pipelines
+from pipelines.stock import stock_pipelines
 from pipelines.websites.extraction.rule_preview import trials
 from pipelines.websites.forms.page_templates import TemplateForm
 from pipelines.websites.models.page_template import UNCLASSIFIED, PageTemplate

@@ -5,7 +5,8 @@ from pipelines.engine import jobs
 from pipelines.forms.options import controls_of, texts_from
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Pipeline
-from pipelines.revisions import problems_of, stock_pipelines
+from pipelines.revisions import problems_of
+from pipelines.stock import stock_pipelines
 from tests.support import pipeline_xml, step, work
 
 SELECT = step("repository-selector")

@@ -10,7 +10,8 @@ from pipelines.engine import jobs, leases, rows, worker
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import BinValue, Job
 from pipelines.models.triggers import Flow
-from pipelines.revisions import save_pipeline, stock_pipelines
+from pipelines.revisions import save_pipeline
+from pipelines.stock import stock_pipelines
 from pipelines.triggers.flows import running
 from projects.models import Project
 from projects.resources import save_resource, save_secret, set_properties

@@ -8,9 +8,10 @@ from lxml import etree
 
 from pipelines.catalogue import Catalogue
 from pipelines.formats import pipeline_file
-from pipelines.revisions import as_text, stock_pipelines
+from pipelines.revisions import as_text
 from pipelines.sdk.definition import InvalidPipelineError
 from pipelines.sdk.graph import Graph
+from pipelines.stock import stock_pipelines
 from tests.support import pipeline_xml, step
 
 SAMPLE = pipeline_xml(

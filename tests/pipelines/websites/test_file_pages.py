@@ -4,7 +4,7 @@ import pytest
 
 from pipelines.formats import pipeline_file
 from pipelines.formats.media_types import DOCX
-from pipelines.revisions import stock_pipelines
+from pipelines.stock import stock_pipelines
 from tests.support.loopback import Reply, Site, page
 from tests.support.tasks import docx, pdf
 

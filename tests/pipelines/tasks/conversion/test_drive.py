@@ -8,7 +8,7 @@ import pytest
 
 from pipelines.formats import pipeline_file
 from pipelines.inputs import folders
-from pipelines.revisions import stock_pipelines
+from pipelines.stock import stock_pipelines
 from projects.resources import save_resource
 from tests.support import ROOT, documents, step
 from tests.support.tasks import pdf, serving, zipped

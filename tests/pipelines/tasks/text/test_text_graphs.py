@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from cpfsite.sdk import Item, bin_values
 from pipelines.formats.pipeline_file import parse
-from pipelines.revisions import stock_pipelines
 from pipelines.sdk import JobContext
+from pipelines.stock import stock_pipelines
 from pipelines.tasks.text.chunker import Rule
 from pipelines.tasks.text.splitters import SplitBlocks, SplitStreams, SplitTokens
 from pipelines.tasks.text.transformers import flags_of

@@ -2,7 +2,8 @@ import pytest
 from lxml import etree
 
 from pipelines.formats import pipeline_file
-from pipelines.revisions import problems_of, stock_pipelines
+from pipelines.revisions import problems_of
+from pipelines.stock import stock_pipelines
 from pipelines.websites.models import PageTemplate
 from tests.support import documents, step
 from tests.support.samples.sites import NAMES, in_tables, prose, site, text_of, uri_of, wrapped

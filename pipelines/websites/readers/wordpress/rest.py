@@ -29,6 +29,8 @@ Json = dict[str, Any]
 _POST_FIELDS = "id,link,slug,date,date_gmt,modified,modified_gmt,title,content,excerpt,author,parent,featured_media"
 _COMMENT_FIELDS = "id,post,parent,author_name,author_url,date,date_gmt,content"
 _FILE_FIELDS = "id,link,date,date_gmt,title,caption,alt_text,media_type,media_details,source_url"
+# Pagers and login blocks make their links from the address that was asked for.
+_LINK_TO_OUR_REQUEST = re.compile(r""" href=["'][^"']*_fields(?:=|%3D)[^"']*["']""")
 _USUAL = {"types": {"post": "posts", "page": "pages"}, "taxonomies": {"category": "categories", "post_tag": "tags"}}
 
 
@@ -111,8 +113,7 @@ class RestSource:
         # A theme shows more than the body for a custom type, template or field, and a visitor's body may be a teaser.
         is_whole = not (entry.post_type or post.get("template") or post.get("acf") or self._api.is_signed_in)
         body = content.get("rendered", "") if is_whole and post["link"] != self._library.home else ""
-        if "_fields" in body:  # A block has made its links from the address of our own request.
-            body = ""
+        body = _LINK_TO_OUR_REQUEST.sub("", body)
         parent, image = post.get("parent", 0), post.get("featured_media", 0)
         self._library.add(Post(post["id"], post["link"], entry, counted_as, body, parent, image), post["id"])
 

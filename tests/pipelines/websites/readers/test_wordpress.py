@@ -164,3 +164,11 @@ def test_further_pages_of_a_listing_are_followed_only_in_a_language_that_the_api
     }
     migrate()
     assert bool(site.requests("/older/")) == is_followed
+
+
+def test_a_link_that_a_block_made_from_the_apis_address_becomes_text(site, migrate):
+    post = Blog(site, 2).posts[1]["content"]
+    post["rendered"] = post["rendered"].replace("length", '<a href="/wp-json/wp/v2/posts?_fields=id">length</a>')
+    migrated = migrate()
+    assert "some length" in migrated.text("/post-2/")
+    assert migrated.documents["/post-2/"].metadata["survey"]["links"] == []

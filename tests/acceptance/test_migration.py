@@ -13,7 +13,7 @@ from pipelines.grants import COMMAND_LINE
 from pipelines.sdk.definition import Step, Wire
 from pipelines.websites import migrating
 from projects.models import Version
-from projects.resources import save_secret
+from projects.resources import save_resource, save_secret
 from tests.support import work
 from tests.support.loopback import Reply
 from tests.support.samples.old_town import PDF, manifest, old_town, town_page
@@ -165,6 +165,15 @@ def test_a_users_copy_can_leave_pages_out_and_a_page_that_is_not_written_is_repo
     migrate(pipeline)
     rows = manifest(out, town)
     assert (rows["/Contact.asp"]["status"], rows["/news/story.php?id=2"]["status"]) == ("dropped", "failed")
+
+
+def test_a_resource_replaces_the_layout_and_shows_a_field_that_a_users_step_has_set(migrate, project, out):
+    save_resource(project, "own.html", b"<p>{{ fields.ward }}</p><main><h1>{{ title }}</h1>{{ content }}</main>")
+    pipeline = migrating.stock_migration()
+    place = [step.task for step in pipeline.steps].index("write-page")
+    pipeline.steps.insert(place, Step("set-metadata", "ward", {"name": ["ward"], "value": ["East"]}))
+    assert migrate(pipeline, layout="own.html").status == "finished"
+    assert (out / "site/byelaws/index.html").read_text().startswith("<p>East</p><main><h1>Byelaws</h1>")
 
 
 def test_a_page_that_only_refreshes_to_another_is_a_redirect(migrate, out, town):

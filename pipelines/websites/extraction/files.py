@@ -1,5 +1,6 @@
 """A file of the site as a page."""
 
+from pipelines.formats.documents.convert import convert_item, is_media
 from pipelines.html.page import body_of, line_of
 from pipelines.sdk import Item, ItemError, Source
 from pipelines.sdk.content_types import HTML
@@ -7,8 +8,6 @@ from pipelines.sdk.content_types import HTML
 
 def file_as_page(file: Item) -> None:
     """Convert a file. The page becomes its source too, so that the account and Compare have a page to go by."""
-    from pipelines.formats.documents.convert import convert_item, is_media
-
     if is_media(file):
         raise ItemError("It is no document.")
     convert_item(file)

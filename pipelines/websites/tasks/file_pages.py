@@ -4,11 +4,16 @@ The stored document stays a file, so the decision can be taken back. It is conve
 it is written.
 """
 
+from pipelines.formats.documents.convert import is_media, is_readable
 from pipelines.sdk import Item, Task
 from pipelines.websites.extraction.files import file_as_page
 from pipelines.websites.planning.inventory import SourceUrl, page_at
 from pipelines.websites.tasks.survey import SurveyPage
 from projects.errors import CpfError
+
+
+def may_become_page(item: Item) -> bool:
+    return not item.is_page and not is_media(item) and is_readable(item)
 
 
 class FilePages:

@@ -26,7 +26,7 @@ from pipelines.websites.export.targets import Target
 from pipelines.websites.models import Entry, MappedUrl, Reason, SiteMigration
 from pipelines.websites.planning.removals import export_removals
 from pipelines.websites.planning.store import planned_site, remembered_site
-from pipelines.websites.tasks.file_pages import FilePages
+from pipelines.websites.tasks.file_pages import FilePages, may_become_page
 from pipelines.websites.tasks.record import SITE_EXPORT
 
 
@@ -87,7 +87,7 @@ class RewriteLinks(_OnPlannedSite):
     name = "rewrite-links"
 
     def process(self, item: Item) -> None:
-        if not item.is_page and (planned := self.site.by_source.get(item.uri)) and planned.is_page:
+        if may_become_page(item) and (planned := self.site.by_source.get(item.uri)) and planned.is_page:
             FilePages(self).convert(item)
         if item.is_page:
             address = self.address_of(item)

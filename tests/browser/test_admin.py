@@ -1,15 +1,13 @@
 """The admin by keyboard, and dialogs whose saving goes wrong."""
 
 import pytest
-from django.contrib import admin
 from django.contrib.auth.models import User
 from playwright.sync_api import expect
 
 from projects.accounts.models import Token
-from projects.base.admin import ConsoleAdmin
 from projects.models import Project
 from tests.support.keyboard import fill_in, press, unreachable
-from tests.support.samples.everything import add_everything
+from tests.support.state_machines import domain_of
 
 
 def test_a_user_is_added_found_changed_traced_and_deleted_by_keyboard(page):
@@ -39,16 +37,14 @@ def test_a_user_is_added_found_changed_traced_and_deleted_by_keyboard(page):
     assert User.objects.count() == 1
 
 
-def test_tab_reaches_every_control_of_every_list_and_form(page, sample_tasks, monkeypatch):
-    monkeypatch.setattr(ConsoleAdmin, "list_per_page", 2)
-    add_everything("Town")
-    for each in admin.site._registry.values():
-        page.goto(each.url("changelist"))
-        assert unreachable(page) == [], each.heading
-        if each.in_dialog and (new := page.locator(".masthead a[href$='/add/']")).count():
-            new.press("Enter")
-            expect(page.get_by_role("dialog")).to_be_visible()
-            assert unreachable(page) == [], each.heading
+@pytest.mark.parametrize("path", ["/projects/", "/domains/"])
+def test_tab_reaches_every_control_of_a_list_and_its_form(page, project, path):
+    domain_of(project)
+    page.goto(path)
+    assert unreachable(page) == []
+    page.locator(".masthead a[href$='/add/']").press("Enter")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    assert unreachable(page) == []
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,13 @@ import re
 
 from playwright.sync_api import expect
 
+from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
 from pipelines.revisions import attach, save_pipeline
+from pipelines.sdk.definition import Definition
 from pipelines.stock import stock_pipelines
-from tests.support import pipeline_xml, step
+from tests.support import pipeline_xml, step, work
 from tests.support.console import MARKUP
 from tests.support.keyboard import press
 
@@ -151,3 +153,14 @@ def test_every_page_fits_a_phone_in_the_dark(open_page, user_in, project, put, r
     press(page, "button", "Menu")
     press(page, "button", "Log out")
     expect(page.get_by_role("button", name="Log in")).to_be_visible()
+
+
+def test_the_bin_filter_follows_a_job_and_a_download_takes_what_is_typed(page, project, sample_tasks):
+    job = jobs.start(project, Definition("Count", [step("counting", to=5), step("odd")]), COMMAND_LINE)
+    page.goto(f"/jobs/{job.pk}/")
+    work()
+    expect(page.get_by_label("Bin")).to_contain_text("trash (2)")
+    page.get_by_label("Search").fill(" /3 ")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").click()
+    assert len(download.value.path().read_text().splitlines()) == 2

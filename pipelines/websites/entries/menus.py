@@ -32,7 +32,8 @@ def find_menu(pages: Sequence[Page]) -> list[MenuItem]:
             items = _without_repeats(list(_items_in(page, element, 0)))
             urls = {each.url for each in items if each.url.split("/")[2:3] == page.url.split("/")[2:3]}
             top, is_plain = [each.url for each in items if not each.depth], score >= _PLAINLY_MARKED
-            if len(urls) < (1 if is_plain else 3) or len(top) > (_MAX_TOP_ITEMS if is_plain else _MAX_UNMARKED_ITEMS):
+            fewest = 1 if is_plain and element.closest("header, [role=banner]") else 3
+            if len(urls) < fewest or len(top) > (_MAX_TOP_ITEMS if is_plain else _MAX_UNMARKED_ITEMS):
                 continue
             # What lies below the top level may depend on the page.
             own = set(map(page.place_of, element.select("a[href]")))

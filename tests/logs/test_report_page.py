@@ -82,7 +82,7 @@ def test_undo_asks_first_and_then_puts_the_documents_back(console, job, project)
 
 
 def test_a_viewer_is_offered_no_button_that_changes_anything(user_in, job):
-    assert Console(user_in("Viewer")).get(f"/jobs/{job.pk}/report/").all("main button") == ["Filter"]
+    assert Console(user_in("Viewer")).get(f"/jobs/{job.pk}/report/").all("main button") == ["Filter", "CSV"]
 
 
 def test_a_failed_item_of_a_saved_pipeline_links_to_the_builder(console, project):

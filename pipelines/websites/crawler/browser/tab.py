@@ -30,7 +30,10 @@ MAX_REQUESTS = 500
 MAX_REPEATS = 3  # A URL that is asked for more often is being polled.
 MAX_SILENCE = 15  # Seconds for which a page may keep the browser busy, while none of its requests is being made.
 MAX_SETTLING = 20
-STALE_AFTER = 1  # Chromium never reports the end of some requests, such as a worker's script.
+MAX_START = 60
+# Chromium never reports the end of some requests, such as one whose body no script reads. These are the seconds
+# for which one is awaited before its answer has reached the page, and after.
+AWAIT_ANSWER, AWAIT_BODY = 10, 2
 NEEDED_KINDS = ("Script", "XHR", "Fetch", "Other")
 UNPASSED_HEADERS = re.compile(r"content-(?:encoding|length|disposition)|transfer-encoding|set-cookie|link|refresh")
 
@@ -55,10 +58,11 @@ class Tab:
         self._page: Response | None = None  # What the tab's next navigation gets.
         self._gate, self._drawing = Gate(crawl), Drawing()
         self._asked = Counter[str]()
-        self._open: set[str] = set()  # Requests that the page has begun, and not yet had whole.
+        self._open: dict[str, float] = {}  # Requests that the page has not yet had whole, with the seconds to wait.
         self._making = 0  # Those of them that are ours to answer.
         self._active_at = self._deadline = 0.0
         self._cookies: object = None
+        self._patience = MAX_START
 
     def close(self) -> None:
         self._chromium.close()
@@ -79,6 +83,7 @@ class Tab:
         self._open.clear()
         if fault := self._call("Page.navigate", url=as_shown(url)).get("errorText"):
             raise BrowserError(f"Chromium could not open the page: {fault}")
+        self._patience = MAX_SILENCE
         drawing.redirect = ""  # The last page may have tried to leave until now.
         self._settle()
         if drawing.redirect:
@@ -121,11 +126,14 @@ class Tab:
         """Wait until the page has loaded, has no request open and no short timer set, and has stopped changing."""
         until = time.monotonic() + MAX_SETTLING + MAX_REQUESTS * self._crawl.throttle.delay
         while not self._drawing.redirect:
-            self._wait(lambda: not (self._making or (self._open and time.monotonic() - self._active_at < STALE_AFTER)))
+            self._wait(self._has_no_request_open)
             began = time.monotonic()
             self._evaluate("cpf.quiet()")
             if self._active_at < began or began > until:
                 return
+
+    def _has_no_request_open(self) -> bool:
+        return not self._making and time.monotonic() - self._active_at >= max(self._open.values(), default=0)
 
     def _evaluate(self, expression: str) -> Any:
         answer = self._call("Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True)
@@ -149,7 +157,7 @@ class Tab:
                         raise ended[1]
             for message in self._chromium.receive(0 if self._making else 0.05):
                 self._handle(message)
-            if (now := time.monotonic()) - idle_since > MAX_SILENCE or now > self._deadline:
+            if (now := time.monotonic()) - idle_since > self._patience or now > self._deadline:
                 raise BrowserError("The page's scripts did not come to an end")
 
     def _handle(self, message: Message) -> None:
@@ -161,10 +169,13 @@ class Tab:
                 self._intercept(details)
             case "Network.requestWillBeSent" if details.get("type") in NEEDED_KINDS:
                 if self._asked[details["request"]["url"]] < MAX_REPEATS:
-                    self._open.add(details["requestId"])
+                    # A worker's script has no loader, and its end is reported to the worker alone.
+                    self._open[details["requestId"]] = AWAIT_ANSWER if details.get("loaderId") else AWAIT_BODY
                     self._active_at = time.monotonic()
+            case "Network.responseReceived" if details["requestId"] in self._open:
+                self._open[details["requestId"]], self._active_at = AWAIT_BODY, time.monotonic()
             case "Network.loadingFinished" | "Network.loadingFailed" if details["requestId"] in self._open:
-                self._open.remove(details["requestId"])
+                del self._open[details["requestId"]]
                 self._active_at = time.monotonic()
             case "Page.javascriptDialogOpening":
                 leaves = details["type"] == "beforeunload"

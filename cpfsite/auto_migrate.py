@@ -33,7 +33,10 @@ def ensure_schema() -> None:
         try:
             # Django records a migration after committing it. A kill between the two would leave neither usable.
             with transaction.atomic():
-                call_command("migrate", verbosity=0, skip_checks=True)
+                if connection.introspection.table_names():
+                    call_command("migrate", verbosity=0, skip_checks=True)
+                else:
+                    _create_tables()
         finally:
             connection.enable_constraint_checking()
 
@@ -48,11 +51,30 @@ def _is_current() -> bool:
         applied = set(query("SELECT app, name FROM django_migrations"))
     except DatabaseError:
         return False
-    return all(
-        (app.label, module.name) in applied
+    return applied.issuperset(_migrations())
+
+
+def _migrations() -> list[tuple[str, str]]:
+    """Return the app and the name of each migration."""
+    return [
+        (app.label, module.name)
         for app in apps.get_app_configs()
         for module in pkgutil.iter_modules([str(Path(app.path, "migrations"))])
-    )
+    ]
+
+
+def _create_tables() -> None:
+    """Make an empty database what the migrations would, from the models, in a tenth of the time."""
+    from django.core.management.sql import emit_post_migrate_signal
+    from django.db.migrations.recorder import MigrationRecorder
+
+    record = MigrationRecorder.Migration
+    with connection.schema_editor() as editor:
+        for model in (record, *apps.get_models()):
+            if model._meta.managed and not model._meta.proxy:
+                editor.create_model(model)
+    record._default_manager.bulk_create(record(app=app, name=name) for app, name in _migrations())
+    emit_post_migrate_signal(0, False, connection.alias)
 
 
 @contextmanager

@@ -24,7 +24,7 @@ def schema() -> Any:
 
 @extend_schema(exclude=True)
 class Root(BaseViewSet):
-    """The routes by name. In a URL, `{slug}`, `{id}` and `{name}` stand for those of a row."""
+    """The routes by name. In a URL, `{slug}`, `{id}`, `{number}` and `{name}` stand for those of a row."""
 
     shows = Project
 

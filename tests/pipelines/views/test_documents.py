@@ -40,7 +40,7 @@ def test_versions_name_their_job_show_what_changed_and_are_restored(console, put
     put("/1", "before", "text/plain")
     job = run(step("counting", to=1), step("stamp"), step("store"))
     shown = console.get(ONE, uri="/1", view="versions")
-    assert shown.all("tbody td:nth-child(3)")[0] == f"Job {job.pk}: Test"
+    assert shown.all("tbody td:nth-child(3)")[0] == f"Job {job.pk}: Test, started by command line"
     assert (shown.all("del")[0], shown.all("ins")[0]) == ("before", "item 1")
     assert '"stamps": 1' in shown.all("ins")
     shown = console.post(shown.tree.cssselect("[aria-label='Restore version 1']")[0].get("formaction"))

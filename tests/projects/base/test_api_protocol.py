@@ -98,7 +98,7 @@ def test_options_gives_the_methods_and_the_fields_of_the_body(api, project):
     assert reply["Allow"] == "GET, POST, HEAD, OPTIONS"
     assert reply.json()["actions"]["POST"]["pipeline"]["required"] is True
     for url in api.get("").values():
-        api.call("options", url.format(slug=project.slug, id=1, name="a"), 200)
+        api.call("options", url.format(slug=project.slug, id=1, number=1, name="a"), 200)
     api.call("options", "no/such/route/", 404)
 
 

@@ -49,6 +49,12 @@ class DraftSerializer(StrictSerializer):
     kind = serializers.CharField(read_only=True)
     warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
 
+    def validate_steps(self, steps: list[Step | None] | None) -> list[Step | None] | None:
+        """A state pipeline's reply has null for its steps, but no single step may be that."""
+        if None in (steps or ()):
+            raise serializers.ValidationError("A step cannot be null.")
+        return steps
+
 
 class PipelineSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()

@@ -7,9 +7,11 @@ import select
 import shutil
 import signal
 import subprocess
+import time
 from contextlib import suppress
 from functools import cache
-from tempfile import mkdtemp
+from pathlib import Path
+from tempfile import gettempdir, mkdtemp
 from typing import Any
 
 import orjson
@@ -21,6 +23,8 @@ PROGRAMS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )  # fmt: skip
 INSTALL = "Install Chromium (on Debian: apt install chromium-headless-shell), or name it in CPF_CHROMIUM"
+PROFILE = "cpf-chromium-"
+MAX_PROFILE_AGE = 24 * 3600
 FLAGS = (
     "--headless", "--remote-debugging-pipe", "--no-first-run", "--disable-gpu", "--mute-audio", "--disable-extensions",
     "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage", "--disable-breakpad",
@@ -53,7 +57,8 @@ def find_chromium() -> str | None:
 
 class Chromium:
     def __init__(self, program: str) -> None:
-        self._profile = mkdtemp(prefix="cpf-chromium-")
+        _remove_old_profiles()
+        self._profile = mkdtemp(prefix=PROFILE)
         unsandboxed = ["--no-sandbox"] if os.geteuid() == 0 else []  # Its sandbox refuses to start as root.
         command = [program, *FLAGS, *unsandboxed, f"--user-data-dir={self._profile}", "about:blank"]
         inherited = {name: os.environ[name] for name in ("PATH", "LANG", "TZ") if name in os.environ}
@@ -104,6 +109,15 @@ class Chromium:
         with suppress(OSError):
             self._process.communicate()
         shutil.rmtree(self._profile, ignore_errors=True)
+
+
+@cache
+def _remove_old_profiles() -> None:
+    """Remove what was left when the shell was killed too, as by a power cut. No browser is used for that long."""
+    for profile in Path(gettempdir()).glob(f"{PROFILE}*"):
+        with suppress(OSError):
+            if (found := profile.lstat()).st_uid == os.geteuid() and time.time() - found.st_mtime > MAX_PROFILE_AGE:
+                shutil.rmtree(profile)
 
 
 def _parsed(message: bytearray) -> Message:

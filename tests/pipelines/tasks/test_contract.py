@@ -8,7 +8,7 @@ from django import forms
 
 from pipelines.catalogue import Catalogue, built_in
 from pipelines.engine.project import StoredProject
-from pipelines.sdk import AddressField, Item, JobContext, PathField, Reach, SecretField, Source
+from pipelines.sdk import AddressField, Item, JobContext, PathField, Reach, Secret, SecretField, Source
 from pipelines.sdk.options import clean_options, member_field
 from pipelines.sdk.testing import MemoryProject
 from projects.db.storable import storable_json
@@ -19,9 +19,9 @@ from tests.support.samples.tasks import RESOURCES, options_for
 from tests.support.tasks import serving
 
 TASKS = {name: Catalogue({})[name] for name in built_in()}
-# `include` stands for other steps, and `write-page` needs a planned migration.
+# `include` stands for other steps, `write-page` needs a planned migration, and `publish-item` a WordPress.
 ON_ITEMS = [name for name, task in TASKS.items() if task.kind in ("object", "condition", "splitter")]
-ON_ITEMS = [name for name in ON_ITEMS if name not in ("include", "write-page")]
+ON_ITEMS = [name for name in ON_ITEMS if name not in ("include", "write-page", "publish-item")]
 # These are about an item's metadata or its place, whatever its content is.
 FOR_ANY_MEDIA = {"set-metadata", "rename-metadata", "remove-metadata", "map-metadata", "add-to-collection"}
 FOR_ANY_MEDIA |= {"mark-for-deletion", "survey-page"}
@@ -116,6 +116,7 @@ def test_addresses_paths_and_passwords_use_the_fields_that_guard_them(name):
 @pytest.mark.parametrize("name", TASKS)
 def test_good_options_pass_and_an_unknown_one_is_named(name, tmp_path):
     job = JobContext(MemoryProject(resources=RESOURCES), home=tmp_path)
+    job.secret = lambda name: Secret(name, "service.invalid", "value")
     options = options_for(name)
     assert clean_options(TASKS[name], step(name, **options), job)[1] == []
     [problem] = clean_options(TASKS[name], step(name, **options, nonesuch=1), job)[1]

@@ -21,6 +21,7 @@ def options_for(name, origin="http://service.invalid"):
         "set-metadata": {"name": "section", "value": "news"},
         "include": {"pipeline": "Included"},
         "web-selector": {"start_url": f"{origin}/"},
+        "export-selector": {"folder": "site", "into": f"{origin}/", "username": "admin", "password": "${secret.key}"},
         "feed-selector": {"url": f"{origin}/feed.xml"},
         "folder-selector": {"path": "pages"},
         "table-selector": {"path": "pages.csv", **records},

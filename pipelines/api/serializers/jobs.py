@@ -41,7 +41,6 @@ class AllowRemovalField(serializers.BooleanField):
         super().__init__(required=False, help_text="Go on even if much of what is there would go. It needs a designer.")
 
 
-@extend_schema_serializer(examples=[OpenApiExample("Play", {"pipeline": "Crawl a site"}, request_only=True)])
 class PipelineField(serializers.CharField):
     """Takes the name of a saved or a stock pipeline."""
 
@@ -55,6 +54,7 @@ class PipelineField(serializers.CharField):
             raise serializers.ValidationError(str(error)) from None
 
 
+@extend_schema_serializer(examples=[OpenApiExample("Play", {"pipeline": "Crawl a site"}, request_only=True)])
 class PlaySerializer(StrictSerializer):
     pipeline = PipelineField()
     options = OptionsField(required=False, help_text="By `STEP.OPTION`, over those on the project's panel.")

@@ -37,9 +37,9 @@ const first = document.getElementById("source");
 if (first?.contentDocument.URL === "about:srcdoc" && first.contentDocument.readyState === "complete") watch(first);
 
 trial.addEventListener("click", (event) => {
-  const { uri, wider, set, add } = event.target.dataset;
+  const { uri, wider, set, append } = event.target.dataset;
   if (wider !== undefined) pick(picked.parentElement.closest("[data-selector]"));
-  if (set || add) write(set ?? add, { add });
+  if (set || append) write(set ?? append, { add: append });
   if (uri && rules.hasAttribute("hx-post")) {
     event.preventDefault();
     rules.elements.uri.value = uri;

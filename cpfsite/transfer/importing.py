@@ -23,6 +23,7 @@ from pipelines.formats.archives import open_archive
 from pipelines.grants import Actor
 from pipelines.importing import import_file
 from pipelines.models import Pipeline, Revision
+from pipelines.models.triggers import ModuleMapping
 from pipelines.revisions import attach
 from pipelines.sharing import projects_by_pipeline
 from pipelines.triggers.analyses.listeners import save_listener
@@ -54,8 +55,9 @@ def import_project(source: Path | IO[bytes], name: str, actor: Actor) -> Importe
     """
     with open_archive(source, name) as archive, _reading(name):
         described = _settings_in(archive, name)
-        for _ in _writes(archive):
-            pass
+        for uri, count in Counter(write.uri for write in _writes(archive)).most_common(1):
+            if count > 1:
+                raise ValueError(f"it has the document {uri[:200]} {count} times")
         with transaction.atomic():
             _Import(archive, described, actor).apply()
             transaction.set_rollback(True)
@@ -93,6 +95,8 @@ def _settings_in(archive: ZipFile, name: str) -> dict[str, Any]:
 def _content(archive: ZipFile, digest: str) -> bytes:
     with archive.open(contents.CONTENT + digest) as file:
         content = file.read(settings.CPF_MAX_DOCUMENT_BYTES + 1)
+    if len(content) > (limit := settings.CPF_MAX_DOCUMENT_BYTES):
+        raise CpfError(f"The file has a document of over {limit:,} bytes. Raise CPF_MAX_DOCUMENT_MB to import it.")
     if blobs.digest_of(content) != digest:
         raise BadZipFile(f"{contents.CONTENT}{digest} has been changed")
     return content
@@ -163,7 +167,10 @@ class _Import:
             if len(faults) == len(waiting):
                 raise CpfError("\n".join(faults.values()))
             waiting = {name: waiting[name] for name in faults}
+        mapped = {each.module: (each.target, each.options) for each in ModuleMapping.objects.all()}
         for module in self.described["modules"]:
+            if mapped.get(module["path"]) not in (None, (module["target"], module["options"])):
+                self.warnings.append(f"The module {module['path']} has a new mapping, which holds in every project.")
             modules.map_module(module["path"], module["target"], module["options"], self.actor)
         for name, remembered in self.described["attachments"].items():
             attach(self.project, Pipeline.named(name), self.actor, **remembered)
@@ -173,7 +180,9 @@ class _Import:
         if latest and latest.source == source:
             return
         saved = import_file(source, self.actor).saved
-        if isinstance(saved, Revision) and saved.pipeline.kind == Pipeline.Kind.TASK:
+        if not isinstance(saved, Revision) or saved.pipeline.name != name:
+            raise ValueError(f"what it lists as the pipeline {name!r} has another name")
+        if saved.pipeline.kind == Pipeline.Kind.TASK:
             self.warnings += [f"{name}: {warning}" for warning in unreachable_hosts(saved)]
         if is_shared:
             self.warnings.append(f"The pipeline {name!r} has a new revision, which other projects use too.")

@@ -93,6 +93,7 @@ def test_a_schedule_whose_time_has_passed_does_not_fire_again(project, saved):
         ({"format": 2}, "later version"),
         ({"attachments": {"Missing": {}}}, "no pipeline named 'Missing'"),
         ({"pipelines": {"Bad": "<pipeline name='Bad'><step task='nothing'/></pipeline>"}}, "'Bad' cannot be saved"),
+        ({"pipelines": {"A": "<pipeline name='B'><step task='store'/></pipeline>"}}, "'A' has another name"),
         ({"templates": [{"name": "x" * 500}]}, "cannot be used"),
         ({"schedules": 7}, "is not as `cpf exportproject` writes it"),
         ({"resources": {"r": "0" * 64}}, "is not as `cpf exportproject` writes it"),
@@ -110,13 +111,29 @@ def test_a_file_with_a_fault_changes_nothing(change, message, project, put):
 
 def test_damaged_content_and_other_files_are_refused(project, put):
     digest = put("/a", "text").digest
+    files = members(exported(project))
     for file, message in [
-        (zipped(members(exported(project)) | {f"content/{digest}": "other"}), "is damaged"),
+        (zipped(files | {f"content/{digest}": "other"}), "is damaged"),
+        (zipped(files | {"documents.jsonl": files["documents.jsonl"] * 2}), "/a 2 times"),
         (zipped({"a.txt": "a"}), "not a project's file"),
         (BytesIO(b"text"), "not a zip"),
     ]:
         with pytest.raises(CpfError, match=message):
             import_project(file, "a.zip", COMMAND_LINE)
+
+
+def test_a_document_over_this_installations_limit_is_not_called_damaged(project, put, settings):
+    put("/a", "text")
+    content, settings.CPF_MAX_DOCUMENT_BYTES = exported(project), 3
+    with pytest.raises(CpfError, match="Raise CPF_MAX_DOCUMENT_MB"):
+        import_project(BytesIO(content), "a.zip", COMMAND_LINE)
+
+
+def test_replacing_a_modules_mapping_is_told(sample_tasks):
+    content = exported(add_everything("Town", 1))
+    assert import_project(BytesIO(content), "a.zip", COMMAND_LINE).warnings == []
+    ModuleMapping.objects.update(target="task:other")
+    assert "has a new mapping" in import_project(BytesIO(content), "a.zip", COMMAND_LINE).warnings[0]
 
 
 def test_the_command_replaces_only_a_projects_file(project, tmp_path):

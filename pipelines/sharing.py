@@ -85,8 +85,7 @@ def check_projects_named(
 ) -> None:
     """Refuse steps that name a project which the user cannot see, or that set up others.
 
-    A job that members can steer is also checked as it runs (`projects.confinement`). This tells them earlier, and holds
-    a token to its project.
+    A job that members can steer is also checked as it runs (`projects.confinement`). This tells them earlier.
     """
     if not (scope := current_scope()) or scope.access.role:
         return

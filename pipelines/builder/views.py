@@ -174,7 +174,7 @@ def preview(request: HttpRequest) -> HttpResponse:
     return _redrawn(request, screen)
 
 
-@page(None, Role.DESIGNER)
+@page(None, Role.DESIGNER, shows=Attachment)
 def reset_option(request: HttpRequest, pk: int) -> HttpResponse:
     """Make an attachment forget the option that `?key=` names, so that the pipeline's own holds again."""
     attachment, key = get_object_or_404(Attachment, pk=pk), storable_text(request.GET.get("key", ""))
@@ -183,7 +183,7 @@ def reset_option(request: HttpRequest, pk: int) -> HttpResponse:
     return HttpResponse(status=204)
 
 
-@page(None, Role.DESIGNER)
+@page(None, Role.DESIGNER, shows=Pipeline)
 def stop_preview(request: HttpRequest) -> HttpResponse:
     stop_previews(Actor.of(request.user))
     return HttpResponse(status=204)

@@ -146,7 +146,9 @@ class StoredProject:
     def other(self, name: str) -> "StoredProject":
         record = Project.objects.filter(Q(name=name) | Q(slug=name)).exists() and Project.named(name)
         if not confinement.may_read(self.id, record.pk if record else 0):
-            raise ForbiddenError(f"Members can start this project's jobs, and not all of them may read {name!r}.")
+            raise ForbiddenError(
+                f"Members or limited tokens can start this project's jobs, and not all of them may read {name!r}."
+            )
         return self._sibling(record or Project.named(name))
 
     def create(self, name: str) -> "StoredProject":

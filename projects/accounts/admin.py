@@ -15,7 +15,7 @@ from django.utils.html import format_html_join
 
 from projects.accounts import lockout
 from projects.accounts.forms import GroupForm, MemberForm, TokenForm, UserForm
-from projects.accounts.members import save_member
+from projects.accounts.members import remove_member, save_member
 from projects.accounts.models import Member, Token
 from projects.accounts.users import ROLES, role_name, save_user
 from projects.base.admin import ConsoleAdmin, record
@@ -126,6 +126,9 @@ class MemberAdmin(ConsoleAdmin):
     def save_model(self, request: HttpRequest, obj: Member, form: Any, change: bool) -> None:
         saved = save_member(obj.project, form.cleaned_data["username"], obj.role)
         obj.pk, obj.user = saved.pk, saved.user
+
+    def delete_model(self, request: HttpRequest, obj: Member) -> None:
+        remove_member(obj)
 
     def consequences(self, obj: Member) -> list[str]:
         return ["Their account stays, and so does the history of what they did."]

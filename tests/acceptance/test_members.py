@@ -4,6 +4,7 @@ import pytest
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import User
+from django.urls import reverse
 
 from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE, Actor
@@ -170,6 +171,47 @@ def test_a_token_is_limited_to_a_project(project, other, user_in, saved):
     reply = client.post(f"projects/{project.slug}/jobs/", 400, pipeline="Convert a folder", options=everyones)
     assert "only under imports/test-project/" in reply["error"]["message"]
     client.post(f"projects/{project.slug}/jobs/", 201, pipeline="Read")
+
+
+@pytest.mark.parametrize(
+    ("role", "read_only", "status"),
+    [("superuser", False, "failed"), ("Operator", False, "failed"), ("Designer", True, "finished"),
+     ("Viewer", False, "finished")],
+)  # fmt: skip
+def test_a_job_that_a_limited_token_could_steer_reads_no_other_project(
+    role, read_only, status, project, other, user_in, saved
+):
+    Token.issue(user_in(role), "Script", project=project, read_only=read_only)
+    pipeline = saved("Read", step("repository-selector", project="${project.from}"), step("store"))
+    project.properties = {"from": other.slug}
+    project.save()
+    job = jobs.start(project, pipeline, Actor("schedule Nightly"))
+    work()
+    job.refresh_from_db()
+    assert (job.status, project.documents.exists()) == (status, status == "finished")
+
+
+def test_a_member_cannot_free_the_jobs_by_stepping_down(project, member):
+    user, route = member("designer"), f"projects/{project.slug}/members/"
+    member("designer", "colleague")
+    client, own = Api(user), user.memberships.get()
+    client.put(f"{route}client/", 403, role="viewer")
+    client.delete(f"{route}client/", 403)
+    assert "Ask another designer" in Console(user).submit(admin_url("change", own), {"role": "viewer"}).text
+    assert "Ask another designer" in Console(user).post(admin_url("delete", own)).text
+    client.delete(f"{route}colleague/")
+    assert client.every(route) == [{"user": "client", "role": "designer"}]
+
+
+def test_a_member_stops_a_preview_and_resets_only_their_own_options(project, other, member, saved, client):
+    pipeline, options = saved("Count", step("counting")), {"counting.to": 3}
+    own, theirs = (attach(each, pipeline, COMMAND_LINE, options) for each in (project, other))
+    client.force_login(member("designer"))
+    assert client.post(reverse("draft-preview-stop")).status_code == 204
+    for panel, status, left in (own, 204, 0), (theirs, 404, 1):
+        assert client.post(f"{reverse('option-reset', args=[panel.pk])}?key=counting.to").status_code == status
+        panel.refresh_from_db()
+        assert len(panel.options) == left
 
 
 def test_a_token_is_limited_to_reading(project, other, user_in):

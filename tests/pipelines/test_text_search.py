@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipelines.sdk.content_types import XHTML
 from pipelines.sdk.item import Item
 from pipelines.text_search import Phrase
 
@@ -46,6 +47,8 @@ def test_a_page_is_found_in_any_encoding_and_case(encoding, find, put):
         ("if a <b needle", "text/plain"),
         ("<title>a <b needle</title>", "text/html"),
         ("<a><![CDATA[a <b needle]]></a>", "application/xml"),
+        ('<html xmlns="http://www.w3.org/1999/xhtml"><body><p>A nee<b>dle</b></p></body></html>', XHTML),
+        ('<html xmlns="http://www.w3.org/1999/xhtml"><head><title/><script/></head><body>needle</body></html>', XHTML),
         ("<img alt='<script>'>needle<script></script>", "text/html"),
         ("<!-- <style> -->needle<style></style>", "text/html"),
     ],

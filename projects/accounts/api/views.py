@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from projects.accounts.api.serializers import MemberSerializer
-from projects.accounts.members import save_member
+from projects.accounts.members import remove_member, save_member
 from projects.accounts.models import Member
 from projects.api.views import NamedViewSet
 
@@ -21,3 +21,6 @@ class MemberViewSet(NamedViewSet):
 
     def store(self, name: str, **fields: Any) -> Member:
         return save_member(self.project, name, **fields)
+
+    def perform_destroy(self, instance: Member) -> None:
+        remove_member(instance)

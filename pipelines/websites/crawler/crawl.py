@@ -21,6 +21,7 @@ from pipelines.http.urls import Cleaner, absolute, origin_of
 from pipelines.models import Job
 from pipelines.sdk import Item, JobContext, JobError
 from pipelines.sdk.context import SharedUnder
+from pipelines.websites.crawler.cms import CmsReading
 from pipelines.websites.crawler.credentials import Credentials
 from pipelines.websites.crawler.detection import PageFingerprint
 from pipelines.websites.crawler.login_form import COMMAND_URL, LOGOUT_URL
@@ -32,7 +33,6 @@ from pipelines.websites.crawler.traps import malformed
 
 if TYPE_CHECKING:
     from pipelines.websites.crawler.browser.scripts import Scripts
-    from pipelines.websites.readers.reading import Reading
 
 LOGOUT = "A link that logs out"
 COMMAND = "A link that would change the site"
@@ -81,7 +81,7 @@ class Crawl:
         self.session = Session(options, self.credentials, self.shared, self._client)
         self.robots = Robots(self.shared, self._settings.user_agent, self._fetch_robots)
         self.site_info = SiteInfo()
-        self.reading: Reading | None = None  # In a migration of a CMS that has a reader.
+        self.reading: CmsReading | None = None  # In a migration of a CMS that has a reader.
         # URLs that this worker has had whole. A redirect to one of them needs no second fetch.
         self.arrived: set[str] = set()
         self.has_witness = False

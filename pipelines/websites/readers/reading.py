@@ -17,6 +17,7 @@ from pipelines.formats.archives import read_file
 from pipelines.formats.media_types import media_type_of
 from pipelines.http.urls import absolute, origin_of
 from pipelines.sdk import Item, JobError, Skip, Source
+from pipelines.websites.crawler.cms import Admit
 from pipelines.websites.crawler.scope import OUTSIDE_FOLDER, names_a_file
 from pipelines.websites.models import EntryType, Site
 from pipelines.websites.models.entry import CMS
@@ -32,7 +33,6 @@ from projects.db.storable import storable_json
 
 if TYPE_CHECKING:
     from pipelines.websites.crawler.crawl import Crawl
-    from pipelines.websites.crawler.frontier import Frontier
 
 NOT_EXPORTED = "Not in the export file"
 READERS: dict[str, type[Reader]] = {
@@ -128,10 +128,10 @@ class Reading:
         whole = url and absolute(url)
         return self._crawl.scope.at_home(self._crawl.clean(whole)) if whole else ""
 
-    def listed(self, frontier: Frontier) -> Iterator[Item]:
+    def listed(self, admit: Admit) -> Iterator[Item]:
         """Yield what the CMS lists, whether or not anything links to it."""
         for url in listed_urls(self._site_id):
-            if item := frontier.admit(url, {"depth": 1, "listed" if names_a_file(url) else "vouched": True}):
+            if item := admit(url, {"depth": 1, "listed" if names_a_file(url) else "vouched": True}):
                 yield item
 
     def skip_reason(self, url: str) -> str | None:

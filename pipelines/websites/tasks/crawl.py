@@ -62,7 +62,8 @@ class WebSelector(Selector):
                 self.job.omit(address, "Not a valid address")
             elif item := frontier.admit(url, {"depth": 0, "listed": True}):
                 yield item
-        yield from crawl.reading.listed(frontier) if crawl.reading and self.options["max_depth"] is None else ()
+        if crawl.reading and self.options["max_depth"] is None:
+            yield from crawl.reading.listed(frontier.admit)
         if startup.final_item and self.options["sitemaps"] and self.options["max_depth"] is None:
             for url, sitemap in startup.sitemap_pages():
                 if item := frontier.admit(url, {"referrer": sitemap, "depth": 1, "vouched": True}):

@@ -1,4 +1,4 @@
-"""A step's options as controls, and back: the one editor that the builder and the play dialog share.
+"""A step's options as controls, and back: the one editor of the builder, the play dialog and domains.
 
 Controls hold text as a file does, placeholders and all. templates/pipelines/option.html draws one.
 """

@@ -35,12 +35,17 @@ def test_a_state_pipeline_and_its_domain_are_made_with_forms_and_watched_live(pa
     page.get_by_label("If", exact=True).last.fill("/MarkLogic/cpf/actions/namespace-condition.xqy")
     page.get_by_label("If: options").last.fill("root-element = book")
     page.get_by_label("Then", exact=True).last.fill("insert-element")
-    expect(page.get_by_text("Options: markup")).to_be_visible()
+    expect(page.get_by_label("Markup")).to_be_visible()
     page.get_by_role("button", name="Move up").last.click()
     submit(page)
     expect(page.get_by_text("This option is required")).to_be_visible()
-    page.get_by_label("Then: options").first.fill("markup = <stamp/>")
+    page.get_by_label("Markup").fill("<stamp/>")
     submit(page)
+    source = Pipeline.named("Stamp").current.source
+    press(page, "Edit transition 1")
+    expect(page.get_by_label("Markup")).to_have_value("<stamp/>")
+    submit(page)
+    assert Pipeline.named("Stamp").current.source == source
 
     press(page, "New domain")
     page.get_by_label("Name").fill("Books")
@@ -83,10 +88,17 @@ def test_imported_modules_are_mapped_and_saving_a_transition_loses_nothing(page,
     press(page, "Map it to a task or a pipeline.")
     work()
     press(page, "Map /shelve.xqy")
+    page.get_by_label("Options").fill("colour = red")
     page.get_by_label("Run instead").select_option("task:set-metadata")
-    page.get_by_label("Options").fill("name = shelf\nvalue = 4")
+    press(page, "Remove the option colour")
+    page.get_by_label("Name required").fill("shelf")
+    page.get_by_label("Value").fill("4")
     submit(page)
     expect(page.get_by_text("task:set-metadata")).to_be_visible()
+    press(page, "Map /shelve.xqy")
+    expect(page.get_by_label("Value")).to_have_value("4")
+    page.get_by_label("Value").fill("5")
+    submit(page)
 
     source = Pipeline.named("Old").current.source
     press(page, "Old")
@@ -97,7 +109,7 @@ def test_imported_modules_are_mapped_and_saving_a_transition_loses_nothing(page,
     press(page, "Retry failed transitions")
     expect(page.get_by_text("is retrying")).to_be_visible()
     work()
-    assert documents(project)["/a"].metadata == {"shelf": "4"}
+    assert documents(project)["/a"].metadata == {"shelf": "5"}
 
     page.goto(f"/domains/pipelines/{Pipeline.named('Old').pk}/")
     page.once("dialog", lambda question: question.accept())

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -18,10 +19,9 @@ from pipelines.models import Pipeline, Revision
 from pipelines.models.triggers import Domain, ModuleMapping, full_state, short_state
 from pipelines.sdk.fields import as_invalid
 from pipelines.triggers import callables, widgets
-from pipelines.triggers.domains import marklogic_modules, modules
+from pipelines.triggers.domains import marklogic_modules, modules, options
 from projects.base.forms import AdminForm
-from projects.db.storable import storable_text
-from projects.errors import ConflictError, CpfError
+from projects.errors import ConflictError
 
 
 class _PipelineRows(forms.MultipleHiddenInput):
@@ -63,16 +63,25 @@ class _Box(forms.MultiWidget):
     def decompress(self, call: Call | None) -> list[str]:
         return [call.module, _options_text(call), call.annotation] if call else ["", "", ""]
 
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        module, text, annotation = (
+            each or "" for each in (value if isinstance(value, list) else self.decompress(value))
+        )
+        box, _, hidden = self.widgets
+        return (
+            box.render(f"{name}_0", module, (attrs or {}) | {"data-options-in": f"{name}_1"})
+            + options.draw(f"{name}_1", f"{box.attrs['aria-label']}: options", module, text)
+            + hidden.render(f"{name}_2", annotation)
+        )
+
 
 class CallField(forms.MultiValueField):
     """A module and its options."""
 
     def __init__(self, label: str, role: str, help_text: str = "") -> None:
         module = forms.TextInput({"list": f"{role}s", "aria-label": label, "autocomplete": "off", "class": "mono"})
-        options = widgets.lines(1, "Options: NAME = VALUE, a line each")
-        options.attrs["aria-label"] = f"{label}: options"
         fields = [forms.CharField(required=False) for _ in range(3)]
-        widget = _Box([module, options, forms.HiddenInput()])
+        widget = _Box([module, forms.Textarea(), forms.HiddenInput()])
         super().__init__(
             fields, widget=widget, label=label, help_text=help_text, required=False, require_all_fields=False
         )
@@ -92,12 +101,8 @@ class CallField(forms.MultiValueField):
         with as_invalid():
             if not re.search(r"[/:]|\.\w+\Z", module):  # No module's path, so a name that is mistyped.
                 callables.find(module)
-            if not text.startswith("<"):
-                call = Call.of(module, widgets.read_options(text), annotation)
-            elif name_of(parse_source(text)) == "options":
-                call = Call(module, text, annotation)
-            else:
-                raise CpfError("Options as XML are one <options> element.")
+            given = options.parse(text)
+            call = Call(module, text, annotation) if text.startswith("<") else Call.of(module, given, annotation)
             modules.check(call, self.role)
         return call
 
@@ -106,11 +111,11 @@ def _options_text(call: Call) -> str:
     """Return the call's options as `NAME = VALUE` lines, or as XML if lines would lose something."""
     if not call.options:
         return ""
-    options = parse_source(call.options)
-    own = str(options.tag).removesuffix("options")
-    plain = all(each.tag == own + name_of(each) and not (len(each) or each.keys()) for each in options)
+    element = parse_source(call.options)
+    own = str(element.tag).removesuffix("options")
+    plain = all(each.tag == own + name_of(each) and not (len(each) or each.keys()) for each in element)
     text = widgets.write_options(call.values)
-    return text if plain and text.count("\n") == len(options) - 1 else call.options
+    return text if plain and text.count("\n") == len(element) - 1 else call.options
 
 
 def module_hints() -> dict[str, list[tuple[str, str]]]:
@@ -121,10 +126,7 @@ def module_hints() -> dict[str, list[tuple[str, str]]]:
         return (inspect.getdoc(thing) or "").partition("\n")[0]
 
     def of_tasks(group: str) -> list[tuple[str, str]]:
-        return [
-            (f"task:{name}", f"{summary(tasks[name])} Options: {', '.join(tasks[name].Options.base_fields) or 'none'}.")
-            for name in names[group]
-        ]
+        return [(f"task:{name}", summary(tasks[name])) for name in names[group]]
 
     pipelines = [(f"pipeline:{name}", "A task pipeline. Options: STEP.OPTION.") for name in names["pipelines"]]
     return {
@@ -143,6 +145,9 @@ def module_hints() -> dict[str, list[tuple[str, str]]]:
 class _Revising(forms.Form):
     base = forms.IntegerField(widget=forms.HiddenInput)  # The revision that the form was filled from,
     over = forms.IntegerField(widget=forms.HiddenInput, required=False)  # and the one that the user agreed to replace.
+
+    def __init__(self, data: QueryDict | None, initial: dict[str, Any]) -> None:
+        super().__init__(options.read_controls(data), initial=initial)
 
     def refuse_once(self, theirs: Revision) -> None:
         """Raise a conflict with what another has saved, unless the user has been told and saves again."""
@@ -203,7 +208,7 @@ class TransitionForm(_Revising):
         else:
             # Every rule has the same names, so that the page can add and reorder them without renumbering.
             names = ["note", *(f"{name}_{part}" for name in ("condition", "action") for part in range(3))]
-            rows = zip(*map(data.getlist, names), strict=False)
+            rows = zip(*map(self.data.getlist, names), strict=False)  # type: ignore[attr-defined]
             self.rules = [RuleForm(dict(zip(names, row, strict=True)), auto_id=False) for row in rows]
 
     def clean(self) -> None:
@@ -223,12 +228,20 @@ class TransitionForm(_Revising):
         return Transition(**given, rules=[rule for rule in rules if rule.condition or rule.action])
 
 
+class _MappingOptions(forms.Textarea):
+    use_fieldset = True
+    target: Callable[[], str | None]
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        return options.draw(name, "Options", self.target() or "", value or "")
+
+
 class MappingForm(AdminForm):
     fixed = ("module",)
 
     options = forms.CharField(
         required=False,
-        widget=widgets.lines(3, "NAME = VALUE, one per line"),
+        widget=_MappingOptions,
         help_text="A pipeline's are STEP.OPTION. A task also gets those of the module's own options that it knows.",
     )
 
@@ -237,14 +250,16 @@ class MappingForm(AdminForm):
         fields = ["module", "target"]
         help_texts = {"module": "Its path, as state pipelines name it."}
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def __init__(self, data: QueryDict | None = None, *args: Any, **kwargs: Any) -> None:
+        super().__init__(options.read_controls(data), *args, **kwargs)
         role = next((each.role for each in modules.foreign_modules() if each.path == self.initial.get("module")), "")
         self.fields["target"] = widgets.task_or_pipeline("Run instead", role=role)
-        self.initial["options"] = widgets.write_options(self.instance.options)
+        self.fields["target"].widget.attrs["data-options-in"] = "options"
+        self.fields["options"].widget.target = self["target"].value
+        self.initial["options"] = options.as_text(self.instance.options)
 
     def clean_options(self) -> dict[str, list[str]]:
-        return widgets.read_options(storable_text(self.cleaned_data["options"]))
+        return options.parse(self.cleaned_data["options"])
 
 
 class ReprocessForm(forms.Form):

@@ -18,4 +18,5 @@ urlpatterns = [
     path("domains/pipelines/<int:pk>/<int:number>/", pipelines.edit_transition, name="transition"),
     path("domains/pipelines/<int:pk>/<int:number>/move/", pipelines.arrange_transition, name="transition-move"),
     path("domains/modules/", pipelines.module_list, name="modules"),
+    path("domains/modules/options/", pipelines.module_options, name="module-options"),
 ]

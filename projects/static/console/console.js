@@ -84,6 +84,19 @@ document.addEventListener("click", ({ target }) => {
   if (move === "up") row.previousElementSibling?.before(row);
 });
 
+// `data-options-in` on a control that names a module is the name of its `data-options` editor, which follows it.
+document.addEventListener("input", async ({ target }) => {
+  if (!target.dataset.optionsIn) return;
+  const editor = () => target.closest("[data-row], form").querySelector(`[data-options="${target.dataset.optionsIn}"]`);
+  const { options: name, label, url } = editor().dataset;
+  const body = new URLSearchParams({ name, label, module: target.value, csrfmiddlewaretoken: target.form.elements.csrfmiddlewaretoken.value });
+  for (const each of editor().querySelectorAll("[name]")) if (each.type !== "checkbox" || each.checked) body.append(each.name, each.value);
+  const response = await fetch(url, { method: "POST", body });
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("[data-options]");
+  if (fresh && body.get("module") === target.value && fresh.dataset.task !== editor().dataset.task) editor().replaceWith(fresh);
+});
+document.addEventListener("click", ({ target }) => target.closest("[data-do=drop]")?.closest("[data-option]")?.remove());
+
 // An element with an id and `data-live="SECONDS"` follows the server's page, until it arrives without that attribute.
 // A page that is slow to make is asked for less often, which leaves the server's time to the jobs.
 async function refresh(lastCost = 0) {

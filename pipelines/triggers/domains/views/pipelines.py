@@ -12,7 +12,7 @@ from pipelines.formats.marklogic import Call, StatePipeline, Transition
 from pipelines.grants import Actor
 from pipelines.models import Pipeline
 from pipelines.models.triggers import Domain, short_state
-from pipelines.triggers.domains import domains, forms, marklogic_modules, modules
+from pipelines.triggers.domains import domains, forms, marklogic_modules, modules, options
 from pipelines.triggers.domains.diagram import diagram
 from pipelines.triggers.domains.machine import ERROR, INITIAL, Machine, definition_of, parsed
 from projects.base.pages import errors_on, number_in, page, render
@@ -129,6 +129,14 @@ def arrange_transition(request: HttpRequest, pk: int, number: int) -> HttpRespon
     if "remove" not in request.POST:
         transitions.insert(max(number - 2, 0), taken)
     return _save(request, pipeline, replace(definition, transitions=transitions), pipeline.current.number)
+
+
+@page(None, Role.DESIGNER)
+def module_options(request: HttpRequest) -> HttpResponse:
+    """Draw a posted editor of options anew, for another module. It saves nothing."""
+    data = options.read_controls(request.POST)
+    name, label, module = (data.get(each, "") for each in ("name", "label", "module"))
+    return HttpResponse(options.draw(name, label, module, data.get(name, "")))
 
 
 @page()

@@ -1,0 +1,103 @@
+"""The options of a condition, an action or a mapping: the shared editor's controls for a task, and otherwise text.
+
+Forms deal only in the text. `draw` turns it into controls, and `read_controls` turns those back when they are posted.
+"""
+
+import json
+from contextlib import suppress
+from typing import Any
+from uuid import uuid4
+
+from django import forms
+from django.http import QueryDict
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from pipelines.catalogue import Catalogue
+from pipelines.formats.marklogic import Call
+from pipelines.formats.marklogic_source import name_of
+from pipelines.formats.pipeline_file import parse_source
+from pipelines.forms.options import Control, controls_of, default_of
+from pipelines.sdk.definition import Step
+from pipelines.sdk.fields import as_invalid
+from pipelines.sdk.options import as_texts
+from pipelines.triggers.widgets import read_options, write_options
+from projects.db.storable import storable_text
+from projects.errors import CpfError
+
+FEW = 4  # Of more options than these, those that are neither required nor set are folded away.
+
+
+def parse(text: str) -> dict[str, list[str]]:
+    """Return the options in `NAME = VALUE` lines, an `<options>` element or a JSON object."""
+    text = storable_text(text).strip()
+    if text.startswith("<"):
+        with as_invalid():
+            if name_of(parse_source(text)) != "options":
+                raise CpfError("Options as XML are one <options> element.")
+            return Call("", text).values
+    if text.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return {name: as_texts(value) for name, value in json.loads(text).items()}
+    return read_options(text)
+
+
+def as_text(options: dict[str, list[str]]) -> str:
+    """Return the options as `NAME = VALUE` lines, or as JSON if lines would lose something."""
+    with suppress(forms.ValidationError):
+        if parse(text := write_options(options)) == options:
+            return text
+    return json.dumps(options, ensure_ascii=False)
+
+
+def _controls(task: str, text: str) -> list[Control] | None:
+    """Return the controls that show the text, or None if there is no such task or the text cannot be read."""
+    with suppress(forms.ValidationError):
+        if task in (tasks := Catalogue.current()):
+            options = {name.replace("-", "_"): texts for name, texts in parse(text).items()}
+            return controls_of(tasks[task], Step(task, options=options))
+    return None
+
+
+def draw(name: str, label: str, module: str, text: str) -> SafeString:
+    """Return the editor for a form's field. Its controls get names of their own, since rules share their fields'."""
+    task, key = module.strip().removeprefix("task:"), uuid4().hex
+    controls = _controls(task, text)
+    context: dict[str, Any] = {"name": name, "label": label, "text": text}
+    if controls is not None:
+        for control in controls:
+            control.key = f"{key}.{control.name}"
+        first = [control for control in controls if control.required or control.is_set or len(controls) <= FEW]
+        context |= {"task": task, "key": key, "first": first, "rest": [each for each in controls if each not in first]}
+    return render_to_string("pipelines/triggers/domains/options.html", context)
+
+
+def read_controls(data: Any) -> Any:
+    """Return what was posted, with the text of each editor's options in its field."""
+    if not isinstance(data, QueryDict):
+        return data
+    texts = {key: _entered(data, key) for key in data.getlist("editor")}
+    read = data.copy()
+    for name, values in data.lists():
+        read.setlist(name, [texts.get(value, value) for value in values])
+    read.pop("editor", None)
+    return read
+
+
+def _entered(data: QueryDict, key: str) -> str:
+    """Return the text for one editor's controls. If none was touched, it is the text that they were drawn from."""
+    task, text = data.get(f"{key}-task", ""), data.get(f"{key}-text", "")
+    controls = _controls(task, text) or []
+    shown = {control.name: control.texts for control in controls if control.is_set}
+    options = dict(shown)
+    for control in controls:
+        entered = data.getlist(f"{key}.{control.name}")
+        if control.kind == "unknown":
+            if not entered:
+                del options[control.name]
+        elif (texts := control.read(entered)) != control.read(control.posted):
+            # An option that is cleared is left out, unless that would bring back its default.
+            options[control.name] = texts or [""]
+            if not (texts or default_of(Catalogue.current()[task].Options({}), control.name)):
+                del options[control.name]
+    return text if options == shown else as_text(options)

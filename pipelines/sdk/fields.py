@@ -102,7 +102,7 @@ class AddressField(forms.CharField):
 class PathField(forms.CharField):
     """A file or folder, which the task gets as an absolute `Path` (or None).
 
-    It lies under `imports/` or `exports/`, unless the command line named it.
+    It lies under `imports/` or `exports/SLUG/`, unless the command line named it.
     """
 
     def __init__(self, folder: Literal["imports", "exports"], **kwargs: Any) -> None:

@@ -38,7 +38,7 @@ class ExportDatabase(Export):
     may_refuse = True
 
     class Options(DatabaseOptions, ExportOptions):
-        file = PathField("exports", required=False, help_text="Or else an SQLite file, under exports/.")
+        file = PathField("exports", required=False, help_text="Or else an SQLite file, under exports/SLUG/.")
         table = forms.CharField(
             initial="documents",
             validators=[RegexValidator(r"^(\w+\.)?\w+\Z", "Write TABLE or SCHEMA.TABLE, in letters, digits and _.")],

@@ -38,7 +38,7 @@ class ExportFile(Export):
     name = "export-file"
 
     class Options(ExportOptions):
-        path = PathField("exports", help_text="The file, under exports/. Its extension is .xml, .jsonl or .csv.")
+        path = PathField("exports", help_text="The file, under exports/SLUG/. Its extension is .xml, .jsonl or .csv.")
         content = forms.BooleanField(initial=True, help_text="Include the content. Without it, the file is a listing.")
         field = ListField(help_text="Include only these metadata fields, in this order. By default, all.")
         field_order = ["path", "content", "field"]

@@ -121,7 +121,7 @@ class ExportFolder(Export):
 
     class Options(ExportOptions):
         path = PathField(
-            "exports", required=False, help_text="The folder, under exports/. By default, PROJECT-documents."
+            "exports", required=False, help_text="The folder, under exports/SLUG/. By default, exports/SLUG-documents."
         )
         field_order = ["path"]
 

@@ -94,7 +94,7 @@ def _withheld(regions: Regions, copy: WorkingCopy, title: str) -> str:
 
 
 def _cut_out(regions: Regions) -> Element:
-    """Move the kept regions, less the title and the furniture, into an element of their own."""
+    """Move the kept regions, less the title and the template, into an element of their own."""
     wrappers = dict.fromkeys(each for root in regions.kept for each in list(lineage(root))[1:])
     names = [name for wrapper in wrappers if (name := wrapper.attr("id"))]
     gone = {each.element for each in regions.removed}

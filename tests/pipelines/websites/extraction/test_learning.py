@@ -118,7 +118,7 @@ def test_footnotes_and_a_table_of_contents_are_content():
     assert text.endswith(f"Footnotes {NAME} is old.")
 
 
-def test_copies_of_a_page_do_not_make_its_text_furniture():
+def test_copies_of_a_page_do_not_make_its_text_part_of_the_template():
     pages = {f"https://town.example/?copy={number}": wrapped(NAME) for number in range(9)} | site(wrapped, NAMES[:2])
     content, _ = extracted(wrapped(NAME), learnt(pages)[0].rules)
     assert prose(NAME) in said(content)

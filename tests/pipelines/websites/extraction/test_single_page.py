@@ -22,7 +22,7 @@ CARDS = "".join(f'<div><h3><a href="/{name}">{name}</a></h3><p>{prose(name, 1)}<
     ],
     ids=["landmarks", "no names", "sidebar", "comments", "cookies", "teasers", "afterword", "printed twice"],
 )
-def test_an_article_is_found_among_its_furniture(markup):
+def test_an_article_is_found_inside_its_template(markup):
     content, metadata = extracted(f"<title>Tides | Town</title>{markup}")
     assert (metadata["title"], said(content)) == ("Tides", TEXT)
 
@@ -48,7 +48,7 @@ def test_the_lead_between_the_title_and_the_text_is_kept():
     assert said(content) == f"{lead} {TEXT}"
 
 
-def test_panels_whose_name_suggests_furniture_stay_when_they_are_the_page():
+def test_panels_whose_name_suggests_a_template_stay_when_they_are_the_page():
     panels = "".join(f'<div class="side"><p>{prose(number, 4)}</p></div>' for number in range(5))
     assert said(extracted(f"<h1>Tides</h1>{panels}")[0]) == TEXT
 

@@ -25,7 +25,7 @@ ALWAYS = "because scripts is set to always"
 SAMPLES = 2  # Of each kind of page.
 MAX_VAIN_SAMPLES = 40  # After this many that added nothing, a new kind gets no sample unless its page is empty.
 THIN = 30  # A page with fewer words has no content to speak of.
-MAX_PAGES_A_BROWSER = 200
+MAX_PAGES_A_BROWSER = 100  # Chromium grows with each page, so it is then started anew.
 HTML = "text/html; charset=utf-8"
 
 

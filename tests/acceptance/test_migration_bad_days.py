@@ -235,5 +235,5 @@ def test_pages_from_an_earlier_crawl_are_counted_and_can_be_listed(migrate, town
     town.routes["/bins.html"] = Reply("Busy", status=503)
     migrate()
     assert "this one did not get them: 1 of 9" in (out / "report.html").read_text()
-    shown = console.get(reverse("migration", args=["test-project"]), show="stale")
+    shown = console.get(reverse("migration-urls", args=["test-project"]), show="stale")
     assert shown.all("td.uri.whole") == [f"{town.origin}/bins.html"]

@@ -21,8 +21,9 @@ def test_a_site_is_migrated_compared_decided_on_and_downloaded_without_leaving_t
     page.get_by_role("button", name="Migrate", exact=True).click()
     expect(page.get_by_role("heading", name="Migrating")).to_be_visible()
     work()
-    expect(page.get_by_role("row").filter(has_text="/lost.html")).to_contain_text("404")
     overview = page.url
+    page.get_by_role("link", name="Decide", exact=True).click()
+    expect(page.get_by_role("row").filter(has_text="/lost.html")).to_contain_text("404")
 
     page.get_by_label("Show").select_option("review")
     page.get_by_role("button", name="Filter").click()

@@ -23,6 +23,7 @@ def account(request: HttpRequest, slug: str) -> HttpResponse:
     blocks = [each | {"reason": REASONS[each["why"]]} for each in migration.account.get("blocks", ())]
     context = {
         "title": "What was on the pages",
+        "step": "preview",
         "project": migration.site.project,
         "kept_blocks": migration.site.kept_blocks,
         "totals": tables.pop("account", None),

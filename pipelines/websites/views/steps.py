@@ -1,0 +1,10 @@
+"""What the pages of a migration's steps share."""
+
+from django.shortcuts import get_object_or_404
+
+from pipelines.websites.models import SiteMigration
+
+
+def latest_migration(slug: str) -> SiteMigration:
+    """Return the project's latest plan, of whichever target."""
+    return get_object_or_404(SiteMigration.objects.select_related("site__project").filter(site__project__slug=slug)[:1])

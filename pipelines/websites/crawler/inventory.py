@@ -27,7 +27,7 @@ _LEFT_OUT = {
     SMALLER_SIZE: Reason.SMALLER_SIZE,
     **dict.fromkeys((VIEW, COMBINATION, INNER_LIST, API), Reason.MACHINERY),
 }
-_COLUMNS = ("status", "reason", "note", "http_status", "location", "referrer")
+_COLUMNS = ("status", "reason", "note", "http_status", "location", "via", "referrer")
 
 
 def take_inventory(rows: Iterable[ReportRow], stored: Mapping[str, bool]) -> dict[str, SiteUrl]:
@@ -52,6 +52,7 @@ def take_inventory(rows: Iterable[ReportRow], stored: Mapping[str, bool]) -> dic
             redirect = found
         if end != row.uri:
             found, found.http_status = copy(redirect), found.http_status
+            found.via = "\n".join(row.origin.get("redirects", ())[1:])
         passed |= dict.fromkeys(row.origin.get("redirects", ()), redirect)
         if absolute(row.uri) and (row.uri not in met or met[row.uri].reason or met[row.uri].location):
             met[row.uri] = found

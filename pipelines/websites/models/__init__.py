@@ -2,12 +2,12 @@
 
 from pipelines.websites.models.cms import CmsRecord, PublishedItem
 from pipelines.websites.models.entry import Comment, Entry, EntryType, Media, MenuItem, Term
-from pipelines.websites.models.inventory import Link, Reason, SiteUrl
+from pipelines.websites.models.inventory import Evidence, Link, Reason, SiteUrl
 from pipelines.websites.models.migration import MappedUrl, SiteMigration
 from pipelines.websites.models.page_template import PageTemplate
 from pipelines.websites.models.site import Site, SiteDecision
 
 __all__ = [
-    "CmsRecord", "Comment", "Entry", "EntryType", "Link", "MappedUrl", "Media", "MenuItem", "PageTemplate",
+    "CmsRecord", "Comment", "Entry", "EntryType", "Evidence", "Link", "MappedUrl", "Media", "MenuItem", "PageTemplate",
     "PublishedItem", "Reason", "Site", "SiteDecision", "SiteMigration", "SiteUrl", "Term",
 ]  # fmt: skip

@@ -46,6 +46,21 @@ class SiteUrl(models.Model):
         DROPPED = "dropped"
         FAILED = "failed"
 
+    class Type(models.TextChoices):
+        PAGE = "page", "Pages"
+        POST = "post", "Posts"
+        LISTING = "listing", "Listings"
+        ATTACHMENT = "attachment", "Attachment pages"
+        PICTURE = "picture", "Pictures"
+        FILE = "file", "Files"
+        DESIGN = "design", "Files of the design"
+        REDIRECT = "redirect", "Redirects"
+        FAILED = "failed", "Failed"
+        LEFT_OUT = "left-out", "Left out"
+
+    PAGE_TYPES = (Type.PAGE, Type.POST, Type.LISTING, Type.ATTACHMENT)
+    FILE_TYPES = (Type.PICTURE, Type.FILE)
+
     site = models.ForeignKey(Site, models.CASCADE, related_name="urls", db_index=False)
     job_id = models.BigIntegerField(default=0)  # The crawl that last met it.
     url = models.TextField()
@@ -56,7 +71,19 @@ class SiteUrl(models.Model):
     note = models.TextField(blank=True)
     http_status = models.PositiveIntegerField(default=0)
     location = models.TextField(blank=True)  # Where it redirects to.
+    via = models.TextField(blank=True, db_default="", default="")  # The URLs that it passes on the way, one a line.
     referrer = models.TextField(blank=True)  # The page on which the crawl met it.
+
+    # What the latest audit found. It gives no type to CPF's own probes, nor to what lies unfetched on other hosts.
+    type = models.CharField(max_length=10, choices=Type, blank=True, db_default="", default="")
+    path = models.TextField(blank=True, db_default="", default="")  # With the host before it, if that is another.
+    title = models.TextField(blank=True, db_default="", default="")
+    template = models.TextField(blank=True, db_default="", default="")
+    date = models.DateField(null=True)  # Of its last change, or else of its publication.
+    words = models.PositiveIntegerField(null=True)
+    size = models.BigIntegerField(null=True)
+    views = models.BigIntegerField(null=True)  # Null until a table of page views is joined.
+    findings = models.TextField(blank=True, db_default="", default="")  # Their codes, with spaces between them.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["site", "key"], name="site_url_key")]
@@ -76,3 +103,15 @@ class Link(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["site", "target"], name="link_target")]
+
+
+class Evidence(models.Model):
+    """What one of a URL's findings is about, such as the dead URL that it links to, or the title that it shares."""
+
+    site = models.ForeignKey(Site, models.CASCADE, related_name="evidence", db_index=False, db_constraint=False)
+    url = models.ForeignKey(SiteUrl, models.DO_NOTHING, related_name="evidence", db_constraint=False)
+    finding = models.CharField(max_length=30)
+    detail = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["site", "finding"], name="evidence_finding")]

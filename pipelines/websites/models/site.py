@@ -24,6 +24,8 @@ class Site(models.Model):
     menus = models.JSONField(default=dict)  # Lists of `MenuItem` by name. Every target shows "main".
     counts = models.JSONField(default=dict)  # What the system says that it has, such as {"posts": 56}.
     reading = models.JSONField(default=dict)  # What its reader learnt of the site as a whole, when it was last read.
+    audited_at = models.DateTimeField(null=True)
+    views_note = models.TextField(blank=True)  # How the table of page views was read, and how much of it matched.
     kept_blocks = models.JSONField(default=list)  # Selectors of blocks that stay on every page, whatever its template.
 
     objects = ScopedManager["Site"]()

@@ -1,8 +1,5 @@
 """The models whose changes go into a project's history, with the fields that count."""
 
-from collections.abc import Iterable
-from typing import Any
-
 from django.apps import apps
 
 from pipelines.sharing import projects_by_pipeline
@@ -29,9 +26,8 @@ def watch_models() -> None:
         watch(apps.get_model(label), fields)
     watch(apps.get_model("pipelines.Pipeline"), "name", lambda pipeline: projects_by_pipeline()[pipeline.name])
     if apps.is_installed("projects.accounts"):
+        from projects.accounts.users import projects_open_to
+
         watch(apps.get_model("api.Member"), "role")
-        watch(apps.get_model("auth.User"), "username email password is_active:activity is_superuser:role", _projects_of)
-
-
-def _projects_of(user: Any) -> Iterable[int]:
-    return list(user.memberships.model._base_manager.filter(user=user).values_list("project", flat=True))
+        watch(apps.get_model("api.Token"), "name", lambda token: {token.project_id} - {None})
+        watch(apps.get_model("auth.User"), "username email password is_active:activity", projects_open_to)

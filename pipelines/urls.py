@@ -9,6 +9,7 @@ urlpatterns = [
     path("projects/", list_page(Project), name="projects"),
     path("projects/<slug:slug>/", projects.overview, name="project"),
     path("projects/<slug:slug>/purge/", projects.purge, name="project-purge"),
+    path("projects/<slug:slug>/lift-limits/", projects.lift_limits, name="project-lift-limits"),
     path("projects/<slug:slug>/pipelines/<int:pk>/play/", play.play, name="play"),
     path("projects/<slug:slug>/document/", documents.document, name="document"),
     path("projects/<slug:slug>/document/content/", documents.content, name="document-content"),

@@ -13,7 +13,7 @@ from pipelines.sdk.item import Item, Source
 from projects import blobs, confinement, repository, resources
 from projects.db import bulk
 from projects.db.storable import storable_uri, uri_key
-from projects.errors import ForbiddenError, NotFoundError
+from projects.errors import NotFoundError
 from projects.models import Project
 from projects.repository import Write
 
@@ -145,14 +145,11 @@ class StoredProject:
 
     def other(self, name: str) -> "StoredProject":
         record = Project.objects.filter(Q(name=name) | Q(slug=name)).exists() and Project.named(name)
-        if not confinement.may_read(self.id, record.pk if record else 0):
-            raise ForbiddenError(
-                f"Members or limited tokens can start this project's jobs, and not all of them may read {name!r}."
-            )
+        confinement.check_may_read(self.id, record.pk if record else 0, name)
         return self._sibling(record or Project.named(name))
 
     def create(self, name: str) -> "StoredProject":
-        confinement.refuse_if_confined(self.id)
+        confinement.check_may_set_up(self.id)
         try:
             record = Project.named(name, create=not self.dry_run)
         except NotFoundError:

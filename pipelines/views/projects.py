@@ -1,4 +1,4 @@
-"""A project's page, with its panel and running jobs, and purging it."""
+"""A project's page, with its panel and running jobs, purging it, and lifting the limits on its jobs."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -7,8 +7,10 @@ from django.template.defaultfilters import pluralize
 
 from pipelines import retention
 from pipelines.views.panels import activity, panels
+from projects import confinement
 from projects.accounts.models import Member
 from projects.base.admin import links_for, record
+from projects.base.guard import require_everywhere
 from projects.base.pages import errors_on, page, render
 from projects.forms import PurgeForm
 from projects.models import Project
@@ -20,9 +22,8 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(panels(), slug=slug)
     context = {"title": project.name, "project": project, "properties": sorted(project.properties.items())}
     context["members"] = Member.objects.filter(project=project).select_related("user")
-    context["links"] = links_for(request, project) | {
-        "history": ""
-    }  # It has a tab. | {"history": ""}  # That is one of its tabs.
+    context["former"] = confinement.names_of_steerers(project.pk, former=True)
+    context["links"] = links_for(request, project) | {"history": ""}  # That is one of its tabs.
     return render(request, "pipelines/project.html", context | activity(project.jobs.listed().active()))
 
 
@@ -43,3 +44,11 @@ def purge(request: HttpRequest, slug: str) -> HttpResponse:
     )
     context = {"title": f"Purge {project}?", "message": message, "form": form, "submit": "Purge", "tone": "danger"}
     return render(request, "projects/base/dialog.html", context)
+
+
+@page(None, Role.DESIGNER)
+def lift_limits(request: HttpRequest, slug: str) -> HttpResponse:
+    require_everywhere(request.user, Role.DESIGNER)
+    confinement.lift(get_object_or_404(Project, slug=slug))
+    messages.success(request, "Former members and tokens no longer limit this project's jobs.")
+    return redirect("project", slug)

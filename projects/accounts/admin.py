@@ -107,7 +107,7 @@ class GroupAdmin(ConsoleAdmin):
     def save_model(self, request: HttpRequest, obj: Group, form: Any, change: bool) -> None:
         before, after = set(form.initial["members"]), set(form.cleaned_data["members"])
         for user in before ^ after:
-            save_user(user, obj.name if user in after else "")
+            save_user(user, obj.name if user in after else "Member")
             record(request, user, f"{'Gave' if user in after else 'Took away'} the role {obj.name}.")
 
 

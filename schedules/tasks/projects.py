@@ -16,7 +16,7 @@ from pipelines.models import Pipeline
 from pipelines.sdk import JobError, ProjectTask
 from pipelines.sdk import Project as TaskProject
 from pipelines.sdk.options import suggestion
-from projects.confinement import refuse_if_confined
+from projects.confinement import check_may_set_up
 from projects.errors import CpfError
 from projects.models import Project
 from projects.resources import set_properties
@@ -50,7 +50,7 @@ class SetUpProjects(ProjectTask):
         pass
 
     def run(self, project: TaskProject) -> None:
-        refuse_if_confined(project.id)
+        check_may_set_up(project.id)
         table, source = given_table(self, ["project"])
         if len(rows := list(table)) > MAX_ROWS:
             raise JobError(f"{source} has {len(rows):,} rows, and the limit is {MAX_ROWS:,}.")

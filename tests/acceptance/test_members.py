@@ -10,6 +10,7 @@ from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE, Actor
 from pipelines.models import Pipeline
 from pipelines.revisions import attach
+from pipelines.triggers.analyses import queue
 from projects.accounts.members import save_member
 from projects.accounts.models import Token
 from projects.errors import CpfError
@@ -191,7 +192,7 @@ def test_a_job_that_a_limited_token_could_steer_reads_no_other_project(
     assert (job.status, project.documents.exists()) == (status, status == "finished")
 
 
-def test_a_member_cannot_free_the_jobs_by_stepping_down(project, member):
+def test_a_member_cannot_shut_themselves_out(project, member):
     user, route = member("designer"), f"projects/{project.slug}/members/"
     member("designer", "colleague")
     client, own = Api(user), user.memberships.get()
@@ -233,3 +234,20 @@ def test_a_member_makes_and_deletes_a_limited_token(project, other, member):
 def test_the_admin_opens_to_members_only_what_is_scoped():
     opened = {model for model, each in admin.site._registry.items() if each.shows}
     assert Pipeline in opened and {model for model in opened if not is_scoped(model)} == {Token}
+
+
+def test_a_members_metrics_count_only_their_projects(project, other, member, saved):
+    pipeline = saved("Count", step("counting"))
+    job = jobs.start(other, pipeline, COMMAND_LINE)
+    job.leases.create(machine="m", cluster=1, pid=1, share=1, expires_at=2**40)
+    queue.add(other, ["/plans"], "stamp")
+    other.schedules.create(name="Rival's night", pipeline=pipeline)
+    client = Api(member("designer"))
+
+    def figures():
+        lines = client.call("get", "/metrics").text.splitlines()
+        return {line.split("{")[0].split()[0] for line in lines if line[0] != "#" and not line.endswith(" 0")}
+
+    assert figures() == set()
+    save_member(other, "client", "viewer")
+    assert figures() == {"cpf_workers_busy", "cpf_jobs", "cpf_items", "cpf_queue_size"}

@@ -1,10 +1,12 @@
 """Who did what, in one history for each project."""
 
 import pytest
+from django.contrib.auth.models import Group
 
+from projects.accounts.models import Token
 from projects.models import Event, Project
 from tests.support import step, work
-from tests.support.console import admin_url
+from tests.support.console import Console, admin_url
 
 pytestmark = pytest.mark.databases
 
@@ -67,3 +69,27 @@ def test_who_deleted_a_project_stays_known(api, project):
     api.delete(f"projects/{project.slug}/")
     assert not Project.objects.exists()
     assert Event.objects.values_list("user", "name", "action").first() == ("designer", "Test project", "deleted")
+
+
+def test_a_change_to_a_user_is_in_the_history_of_each_project_that_it_concerns(api, project, user_in):
+    other, user, root = Project.objects.create(name="Other"), user_in("nobody"), Console(user_in("superuser"))
+    api.post(f"projects/{project.slug}/members/", user="nobody", role="viewer")
+    root.submit(admin_url("change", user), {"new_password": "a long new password"})
+    root.submit(admin_url("add", Token), {"name": "Script", "project": project.pk})
+    assert history(api, other) == []
+    root.submit(admin_url("change", user), {"role": "Operator"})
+    root.submit(admin_url("change", user), {"is_active": None})
+    root.submit(admin_url("change", Group.objects.get(name="Operator")), {"members": None})
+    root.post(admin_url("delete", user))
+    everywhere = [
+        "superuser: user nobody: got the role Operator in the installation",
+        "superuser: user nobody: changed activity",
+        "superuser: user nobody: lost the role Operator in the installation",
+    ]
+    assert history(api, other) == everywhere
+    assert history(api, project, kind="user") == [
+        "superuser: user nobody: changed password",
+        *everywhere,
+        "superuser: user nobody: deleted",
+    ]
+    assert history(api, project, kind="token")[0].startswith("superuser: token Script")

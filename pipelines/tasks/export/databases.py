@@ -11,6 +11,7 @@ from django.core.validators import RegexValidator
 
 from pipelines.exports.folder import digest_of
 from pipelines.exports.ownership import is_spared, note_export, spare
+from pipelines.exports.places import own_folder
 from pipelines.formats.tables import column_name
 from pipelines.formats.values import as_text, value_at
 from pipelines.inputs.databases import DatabaseOptions, connected
@@ -77,7 +78,8 @@ class ExportDatabase(Export):
             for rows in self._batches():
                 connection.execute(table.insert(), rows)
         # A file elsewhere may hold other projects' rows too, so it is not offered as this job's.
-        if (file := self.options["file"]) and file.is_relative_to(self.job.home / "exports" / self.project.slug):
+        own = own_folder(self.project.id, self.project.slug, self.job.home / "exports")
+        if (file := self.options["file"]) and file.is_relative_to(own):
             note_export(self.job, file)
 
     @property

@@ -13,6 +13,7 @@ import orjson
 
 from pipelines.exports.folder import SET_ASIDE, FolderRecord, OwnedFolder, Staging, file_digest, is_inside
 from pipelines.exports.ownership import is_spared, must_spare, own_export, publish_folder, spare
+from pipelines.exports.places import default_folder
 from pipelines.formats.media_types import MEDIA_TYPES, media_type_of
 from pipelines.sdk import PathField, Project
 from pipelines.tasks.export.base import Export, ExportOptions, version_of
@@ -127,7 +128,7 @@ class ExportFolder(Export):
 
     def open(self) -> None:
         super().open()
-        self.options["path"] = self.options["path"] or self.job.home / "exports" / f"{self.project.slug}-documents"
+        self.options["path"] = self.options["path"] or default_folder(self.job, "documents")
 
     def run(self, project: Project) -> None:
         with self.writing() as target:

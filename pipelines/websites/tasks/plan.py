@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 from django import forms
 from django.db import transaction
 
-from pipelines.exports.ownership import export_at, is_spared, must_spare, own_export, spare
+from pipelines.exports.ownership import is_spared, must_spare, own_export, spare
+from pipelines.exports.places import default_folder
 from pipelines.http.urls import absolute, origin_of
 from pipelines.models import Job
 from pipelines.sdk import JobError, PathField, Project, ProjectTask, ResourceField
@@ -36,7 +37,6 @@ from pipelines.websites.planning.url_plan import UrlPlan
 from pipelines.websites.tasks.file_pages import FilePages
 from pipelines.websites.tasks.record import SITE_EXPORT, steps_of
 from projects.errors import CpfError
-from projects.models.project import free_name
 
 
 class FolderUrlField(forms.CharField):
@@ -101,7 +101,7 @@ class PlanAddresses(ProjectTask):
             raise CpfError(f"The project {project.name!r} has no recorded crawl. Migrate it once online first.")
         layout = read_layout(name, self.project.resource(name)) if (name := options["layout"]) else ""
         start_url, job = site.start_url, Job.objects.get(pk=self.job.id)
-        folder = ExportFolder(options["folder"] or self._usual_folder())
+        folder = ExportFolder(options["folder"] or default_folder(self.job, options["target"]))
         earlier = folder.check(start_url, target)
         export = own_export(project.id, folder.root, earlier.project) if earlier else None
         if earlier and earlier.files and must_spare(self.job, export):
@@ -184,16 +184,6 @@ class PlanAddresses(ProjectTask):
                 job_id=job.pk, name=site.name, menus=site.menus, options=site.options
             )
         self.log.info("Planned %d URLs, of which %d are migrated.", len(plan.inventory), len(written))
-
-    def _usual_folder(self) -> Path:
-        """Return exports/PROJECT-TARGET, with a number if that holds the export of a project that has been deleted."""
-        exports = (self.job.home / "exports").resolve()
-
-        def is_taken(name: str) -> bool:
-            path = exports / name
-            return bool(path.exists() and (export := export_at(path)) and export.project_id != self.project.id)
-
-        return exports / free_name(f"{self.project.slug}-{self.options['target']}", is_taken, "-")
 
     def _decisions(self) -> dict[str, Decision]:
         name, path = self.options["decisions"], self.options["decisions_file"]

@@ -5,10 +5,11 @@ Such a frame sends no cookie, so the project's stylesheets and pictures are embe
 
 import re
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from html import escape
+from typing import Protocol
 from urllib.parse import urldefrag, urljoin
 
 import nh3
@@ -16,7 +17,7 @@ from turbohtml import Document, Element, Text, parse
 
 from pipelines.html.page import body_of
 from pipelines.http.urls import resolve
-from pipelines.sdk import Item, Project
+from pipelines.sdk import Item
 
 MAX_BYTES, MAX_FILES = 20_000_000, 5000
 PLAIN_STYLE = """
@@ -35,11 +36,17 @@ _IMPORT = re.compile(r"""@import\s+(?:url\(\s*)?["']?([^"')\s;]+)[^;]*;?""", re.
 _NOT_EMBEDDED = re.compile(r"@font-face\s*\{[^}]*\}|(?:-webkit-)?image-set\((?:[^()]|\([^()]*\))*\)", re.IGNORECASE)
 
 
+class Files(Protocol):
+    """Where a page's stylesheets and pictures are, such as a project."""
+
+    def load(self, uris: Iterable[str]) -> Iterator[Item]: ...
+
+
 class Preview:
     """Makes one page, and embeds stored files in it until `room` bytes or `MAX_FILES` references are used up."""
 
-    def __init__(self, project: Project, uri: str, room: int = MAX_BYTES) -> None:
-        self._stored = cache(lambda *uris: next(project.load(uris), None))
+    def __init__(self, files: Files, uri: str, room: int = MAX_BYTES) -> None:
+        self._stored = cache(lambda *uris: next(files.load(uris), None))
         self.uri, self.room, self.references_left = uri, room, MAX_FILES
 
     def plain(self, markup: str) -> str:
@@ -68,14 +75,20 @@ class Preview:
         head += "".join(["<title>Preview</title>", *styles, _style(css)])
         return f"{doctype}{_start_tag(page.select_one('html') or Element('html'))}<head>{head}</head>{body}"
 
+    def lead(self, link: Element, reference: str, url: str) -> None:
+        """Give a link somewhere to go, in place of the URL that it had. Here, none leads anywhere."""
+
     def _body(self, page: Document, base: str) -> str:
         page.remove(_REMOVED)
         for element in page.select("*"):
             for name in list(filter(_REMOVED_ATTRIBUTES.fullmatch, element.attrs)):
                 del element.attrs[name]
-        for link in page.select("a[href], area[href]"):
+        links = [(link, link.attr("href") or "") for link in page.select("a[href], area[href]")]
+        for link, _ in links:
             link.attrs["href"] = "#"
         page.rewrite_links(lambda reference: self._picture(base, reference))
+        for link, reference in links:
+            self.lead(link, reference, _absolute(base, reference))
         body = body_of(page)
         elements = list(body.iter_elements())
         # Read back as a browser would, since markup can turn into other elements when it is parsed again.

@@ -66,7 +66,8 @@ class Html(Target):
             neighbours=_steps(neighbours),
         )
 
-    def _listing(self, topic: Topic) -> Iterator[File]:
+    def listing(self, topic: Topic) -> Iterator[File]:
+        """Yield each page of a topic's listing."""
         listing, pages = self.listings[topic], self.pages_of(topic)
         about = f"<p>{escape(listing.entry.description)}</p>\n" if listing.entry.description else ""
         for place, (here, members) in enumerate(pages):
@@ -133,7 +134,7 @@ class Html(Target):
             if page.kind == Kind.SECTION or not page.is_written:
                 yield page.target_path, [self.page(page, "")]
         for topic in self.listings:
-            yield from self._listing(topic)
+            yield from self.listing(topic)
         if self.feed:
             yield self.feed.target_path, indexes.feed(self)
         yield "site/style.css", [(THEME / "style.css").read_text("utf-8")]

@@ -42,12 +42,14 @@ class _Mentions(_Lookup):
 
 
 class _Among(_Lookup):
-    """Like `in`, for any number of ids."""
+    """Like `in`, for any number of ids or texts."""
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         column, values = self.process_lhs(compiler, connection)
         ids = orjson.dumps(self.rhs).decode()
         if connection.vendor == "postgresql":
+            if self.rhs and isinstance(self.rhs[0], str):
+                return f"{column} IN (SELECT unnest(%s::text[]))", [*values, self.rhs]
             return f"{column} = ANY(%s::bigint[])", [*values, f"{{{ids[1:-1]}}}"]
         return f"{column} IN (SELECT value FROM json_each(%s))", [*values, ids]
 
@@ -66,6 +68,11 @@ def _checked(search: str) -> str:
     if len(search) > MAX_SEARCH:
         raise CpfError(f"A search has at most {MAX_SEARCH:,} characters.")
     return storable_text(search)
+
+
+def among(rows: Rows, field: str, members: list[int] | list[str]) -> Rows:
+    """Return the rows whose field has one of the values, however many those are."""
+    return rows.filter(_Among(F(field), members))
 
 
 def filter_contains(rows: Rows, text: str, *fields: Any) -> Rows:
@@ -88,7 +95,7 @@ def matching(rows: Rows, pattern: str, field: str) -> Rows:
     key = "__".join([*field.split("__")[:-1], "pk"])
     # On bytes, RE2 need not turn its offsets back into characters.
     found = [pk for pk, text in rows.order_by().values_list(key, field).iterator(5000) if search(text.encode())]
-    return rows.filter(_Among(F(key), found))
+    return among(rows, key, found)
 
 
 def find_documents(

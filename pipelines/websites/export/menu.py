@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from pipelines.http.urls import Cleaner, absolute, folder_of
 from pipelines.websites.export.links import landing
 from pipelines.websites.models import MappedUrl, MenuItem
+from pipelines.websites.models.entry import read_values
 
 if TYPE_CHECKING:
     from pipelines.websites.export.targets import Target
@@ -25,7 +26,8 @@ def menu_of(site: "Target", name: str = "main") -> list[MenuLink]:
     """Return a menu with its nesting. An item whose page the new site lacks is left out, unless it has children."""
     top: list[MenuLink] = []
     above: list[tuple[int, MenuLink]] = []
-    for item in site.migration.site.menu(name):
+    own = site.migration.menu if name == "main" else None
+    for item in site.migration.site.menu(name) if own is None else read_values(MenuItem, own):
         while above and above[-1][0] >= item.depth:
             above.pop()
         (above[-1][1].children if above else top).append(link := _link(site, item))

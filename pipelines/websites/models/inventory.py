@@ -28,6 +28,7 @@ class Reason(models.TextChoices):
     OTHER_SIZE = "other-size", "Another size of "
     REDIRECTS = "redirects", "Redirects to "
     MERGED = "merged-by-decision", "Merged by decision into "
+    SENT = "redirected-by-decision", "Redirected by decision to "
     DROPPED = "dropped-by-decision", "Dropped by decision."
     FOLLOWS_DROPPED = "follows-dropped", "It only leads to a page that is not migrated: "
     PRIVATE = "private", "Private: a stranger cannot fetch it."

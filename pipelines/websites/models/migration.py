@@ -20,6 +20,7 @@ class SiteMigration(models.Model):
     media_url = models.TextField()
     urls = models.JSONField(default=dict)  # By old URL, every new URL that was ever given out.
     layout = models.TextField(blank=True)  # The project's own, if it replaces the layout of HTML pages.
+    menu = models.JSONField(null=True)  # The site's `own_menu`, as it was when this was planned.
     notices = models.JSONField(default=list)  # For the top of the report.
     account = models.JSONField(default=dict)  # What became of the things on its pages, once they are written.
     published_at = models.DateTimeField(null=True)
@@ -72,6 +73,8 @@ class MappedUrl(models.Model):
     referrers = models.TextField(blank=True)  # Like `anchors`, one to a line.
     anchors = models.TextField(blank=True)
     digest = models.CharField(max_length=64, blank=True)
+    version = models.CharField(max_length=32, blank=True)  # Of all that an approval of the page is about.
+    links = models.PositiveIntegerField(default=0)  # How many of the new site's pages linked to it.
     change = models.CharField(max_length=10, choices=Change, blank=True)
     review = models.TextField(blank=True)  # What a person should look at.
     position = models.PositiveIntegerField(default=0)  # Among its parent's children.

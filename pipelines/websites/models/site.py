@@ -22,6 +22,7 @@ class Site(models.Model):
     system = models.CharField(max_length=40, blank=True)  # The reader that recognised it, if any did.
     name = models.TextField(blank=True)
     menus = models.JSONField(default=dict)  # Lists of `MenuItem` by name. Every target shows "main".
+    own_menu = models.JSONField(null=True)  # The main menu as a person has edited it.
     counts = models.JSONField(default=dict)  # What the system says that it has, such as {"posts": 56}.
     reading = models.JSONField(default=dict)  # What its reader learnt of the site as a whole, when it was last read.
     audited_at = models.DateTimeField(null=True)
@@ -38,26 +39,3 @@ class Site(models.Model):
 
     def menu(self, name: str = "main") -> list[MenuItem]:
         return read_values(MenuItem, self.menus.get(name, []))
-
-
-class SiteDecision(models.Model):
-    """What a person decided about a URL. It holds for every target, until another decision replaces it."""
-
-    class Action(models.TextChoices):
-        KEEP = "keep"
-        CONVERT = "convert"  # It keeps a document, as a page.
-        DROP = "drop"
-        MERGE = "merge"
-        PLACE = "place"  # It only gives the new URL. With none, it takes back an earlier decision.
-
-    site = models.ForeignKey(Site, models.CASCADE, related_name="decisions")
-    source = models.TextField()  # The old URL.
-    action = models.CharField(max_length=10, choices=Action)
-    url = models.TextField(blank=True)  # The new URL, or for a merge the surviving page's old one.
-    user = models.CharField(max_length=200, blank=True)
-    decided_at = models.DateTimeField(default=timezone.now)
-
-    objects = ScopedManager["SiteDecision"]()
-
-    def __str__(self) -> str:
-        return f"{self.action} {self.source}"

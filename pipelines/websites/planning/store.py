@@ -1,38 +1,21 @@
 """Saving a site's URL map and decisions, and reading them back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from django.db import transaction
-from django.utils import timezone
 
 from pipelines.exports.folder import digest_of
 from pipelines.models import Job
 from pipelines.websites.export.folder import ExportRecord
 from pipelines.websites.export.targets import TARGETS, Target
-from pipelines.websites.models import MappedUrl, Site, SiteDecision, SiteMigration
-from pipelines.websites.planning.decisions import Action, Decision
-from pipelines.websites.planning.url_plan import History
-from projects import events
+from pipelines.websites.models import MappedUrl, Site, SiteMigration
 from projects.db import bulk
 from projects.db.storable import storable_json
 
 _COLUMNS = [
     field.attname for field in MappedUrl._meta.fields if field.name not in ("id", "migration", "entry", "measures")
 ]
-
-
-def history_of(site: Site, record: ExportRecord) -> History:
-    """Return what earlier exports settled. The site's decisions overrule the copy in the export folder.
-
-    A folder's URLs may be in use already, so they overrule those that the target gave out for another folder.
-    """
-    decided = record.decisions | {each.source: [each.action, each.url] for each in site.decisions.all()}
-    given: dict[str, str] = site.migrations.filter(target=record.target).values_list("urls", flat=True).first() or {}
-    decisions = {
-        url: Decision(Action(action), to) for url, (action, to) in decided.items() if to or action != Action.PLACE
-    }
-    return History(record.targets or given, record.digests, decisions)
 
 
 def mark_changed_entries(record: ExportRecord, written: Iterable[MappedUrl]) -> None:
@@ -60,26 +43,6 @@ def chosen_name(options: Mapping[str, list[str]]) -> str:
 
 def _is_name(key: str) -> bool:
     return key.endswith(".site_name")
-
-
-@transaction.atomic
-def save_decisions(site: Site, lasting: Mapping[str, Sequence[str]], user: str) -> None:
-    """Make these the site's decisions. One that is taken back keeps its row, so that no folder's copy revives it."""
-    saved = {each.source: each for each in site.decisions.all()}
-    wanted = dict.fromkeys(saved, (Action.PLACE, "")) | {source: tuple(each) for source, each in lasting.items()}
-    changed = {
-        source: each
-        for source, each in wanted.items()
-        if source not in saved or each != (saved[source].action, saved[source].url)
-    }
-    for sources in bulk.chunks(changed.keys() & saved.keys()):
-        site.decisions.filter(pk__in=[saved[source].pk for source in sources]).delete()
-    now = bulk.timestamp(timezone.now())
-    rows = ((site.pk, source, str(action), url, user, now) for source, (action, url) in changed.items())
-    bulk.insert(SiteDecision, "site_id source action url user decided_at", rows)
-    with events.acting(user):
-        deeds = ((source, f"{action} {url}".strip()) for source, (action, url) in changed.items())
-        events.note_each(site.project_id, "decision", deeds)
 
 
 @transaction.atomic

@@ -29,6 +29,11 @@ class History:
     targets: dict[str, str] = field(default_factory=dict)
     digests: dict[str, str] = field(default_factory=dict)  # Of what the last one wrote.
     decisions: dict[str, Decision] = field(default_factory=dict)
+    exported: dict[str, Decision] = field(default_factory=dict)  # Those that the last export followed.
+    site_url: str = ""  # Where the new site will be.
+    # The id, action and URL of each decision that stood in the database, and the last id that there was.
+    rows: dict[str, tuple[int, tuple[str, str]]] = field(default_factory=dict)
+    last_row: int = 0
 
 
 class UrlPlan:

@@ -14,6 +14,7 @@ from pipelines.models import Job
 from pipelines.sdk import JobError, PathField, Project, ProjectTask, ResourceField
 from pipelines.sdk.fields import refuse_password
 from pipelines.websites.crawler.inventory import save_links
+from pipelines.websites.deciding.storage import history_of, save_decisions
 from pipelines.websites.entries.whole_site import complete_entries
 from pipelines.websites.export.drawn_pages import browser_notices
 from pipelines.websites.export.folder import ExportFolder, ExportRecord
@@ -27,10 +28,8 @@ from pipelines.websites.planning.removals import export_removals
 from pipelines.websites.planning.renames import follow_renames
 from pipelines.websites.planning.store import (
     chosen_name,
-    history_of,
     lasting_options,
     mark_changed_entries,
-    save_decisions,
     save_plan,
 )
 from pipelines.websites.planning.url_plan import UrlPlan
@@ -174,11 +173,12 @@ class PlanAddresses(ProjectTask):
             media_url=record.media_url,
             urls=record.targets,
             layout=layout,
+            menu=site.own_menu,
             notices=notices,
         )
         with transaction.atomic():
             save_plan(migration, plan.addresses)
-            save_decisions(site, record.decisions, job.started_by)
+            save_decisions(site, history, record.decisions, job.started_by)
             save_links(site, {each.url: each.links for each in inventory})
             Site.objects.filter(pk=site.pk).update(
                 job_id=job.pk, name=site.name, menus=site.menus, options=site.options

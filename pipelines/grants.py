@@ -26,6 +26,7 @@ class Actor:
     grants_paths: bool = False
     designs: bool = True  # False for an operator, who may play a pipeline but not make it do something else.
     only_shown: Collection[str] = ()  # Hosts that a form came with. The actor did not write them, and so grants none.
+    only_hosts: Collection[str] | None = None  # If it is known which hosts they chose, they grant no others.
 
     @classmethod
     def of(cls, user: Any) -> Self:
@@ -65,6 +66,7 @@ class Grants:
         """Return the requested grants that the actor may give, or that the pipeline already had."""
         earlier = earlier or Grants()
         given = set(self.hosts).difference(actor.only_shown) if actor.grants_hosts else set()
+        given = given if actor.only_hosts is None else given.intersection(actor.only_hosts)
         hosts = sorted(given | set(self.hosts).intersection(earlier.hosts))
         if actor.grants_paths:
             return Grants(hosts, self.paths, self.machine)

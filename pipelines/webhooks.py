@@ -23,25 +23,29 @@ TIMEOUT = 10
 RETRY_SECONDS = (10, 60, 600, 3600, 6 * 3600, 24 * 3600)
 
 
-def save_webhook(project: Project, url: str, key: str, actor: Actor) -> Webhook:
-    """Set the project's webhook. As with a step, only a superuser's URL may lead to a private address."""
+def save_webhook(project: Project, url: str, key: str | None, actor: Actor) -> Webhook:
+    """Set the project's webhook. As with a step, only a superuser's URL may lead to a private address.
+
+    With no key, it sends nothing until it is given one.
+    """
     try:
         url = AddressField(max_length=2000).clean(url)
     except forms.ValidationError as error:
         raise CpfError(" ".join(error.messages)) from None
-    if len(key) < MIN_KEY:
+    if key is not None and len(key) < MIN_KEY:
         raise CpfError(f"The key needs at least {MIN_KEY} characters.")
     webhook = Webhook.objects.filter(project=project).first() or Webhook(project=project)
     earlier = Grants(**webhook.grants) if url == webhook.url else None
     webhook.grants = Grants([endpoint(url)]).by(actor, earlier).as_json()
-    webhook.url, webhook.sealed, webhook.error = storable_text(url), encrypt(key), ""
+    webhook.url = storable_text(url)
+    webhook.sealed, webhook.error = (encrypt(key), "") if key else ("", "It sends nothing until you give it its key.")
     webhook.save()
     return webhook
 
 
 def queue_message(job: Job, **_: Any) -> None:
     """Receive `job_ended`."""
-    if Webhook.objects.filter(project=job.project_id).exists():
+    if Webhook.objects.filter(project=job.project_id).exclude(sealed="").exists():
         body = orjson.dumps({"event": "job.ended", "job": job.as_json()}, option=orjson.OPT_UTC_Z)
         Delivery.objects.create(job=job, body=body.decode(), due_at=now())
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Model
 
-from pipelines.models.triggers import Domain, Listener
+from pipelines.models.triggers import Domain, Flow, Listener
 from pipelines.websites.models import PageTemplate, Site, SiteDecision
 from schedules.models import Schedule
 
@@ -35,6 +35,7 @@ class Kind:
 SCHEDULES = Kind(Schedule, "name", "starts_at ends_at interval_seconds timezone enabled notify")
 DOMAINS = Kind(Domain, "name", "description scope uri depth")
 LISTENERS = Kind(Listener, "task uri", "on_created on_updated on_deleted")
+FLOWS = Kind(Flow, "entity name", "")
 TEMPLATES = Kind(PageTemplate, "name", "signature samples learnt_rules own_rules uri_pattern marker")
 SITE = Kind(Site, "", "start_url created_at options kept_blocks")
 DECISIONS = Kind(SiteDecision, "source", "action url user decided_at")

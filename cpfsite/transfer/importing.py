@@ -22,15 +22,17 @@ from pipelines.engine import jobs
 from pipelines.formats.archives import open_archive
 from pipelines.grants import Actor
 from pipelines.importing import import_file
-from pipelines.models import Pipeline, Revision
+from pipelines.models import Pipeline, Revision, Webhook
 from pipelines.models.triggers import ModuleMapping
 from pipelines.revisions import attach
 from pipelines.sharing import projects_by_pipeline
 from pipelines.triggers.analyses.listeners import save_listener
 from pipelines.triggers.domains import domains, modules
+from pipelines.triggers.flows.running import save_flow
 from pipelines.warnings import unreachable_hosts
+from pipelines.webhooks import save_webhook
 from pipelines.websites.models import Site
-from projects import blobs, repository, resources
+from projects import blobs, confinement, repository, resources
 from projects.errors import CpfError
 from projects.models import Project
 from projects.repository import Effect, Write
@@ -127,8 +129,9 @@ class _Import:
     """Saves what differs from the file, through the same functions as the console. It needs a transaction."""
 
     def __init__(self, archive: ZipFile, described: Mapping[str, Any], actor: Actor) -> None:
+        self.archive, self.described = archive, described
         # A path means something else on this machine, so the file grants none.
-        self.archive, self.described, self.actor = archive, described, replace(actor, grants_paths=False)
+        self.actor = replace(actor, grants_paths=False, only_hosts=described.get("granted_hosts"))
         self.project = _project_for(described)
         self.warnings: list[str] = []
         self.taken: Counter[tuple[Any, ...]] = Counter()
@@ -138,6 +141,8 @@ class _Import:
             self._own_settings()
             self._pipelines()
             self._triggers()
+            self._flows()
+            self._team()
             self._site()
         return self.warnings
 
@@ -204,6 +209,33 @@ class _Import:
             listener, has_changed = self._row(contents.LISTENERS, values, project=self.project)
             if has_changed:
                 save_listener(listener)
+
+    def _flows(self) -> None:
+        for values in self.described.get("flows", ()):
+            ends = {end: Project.objects.filter(name=values[end]).first() for end in ("source", "target")}
+            flow, has_changed = self._row(contents.FLOWS, values)
+            if missing := [values[end] for end, project in ends.items() if not project]:
+                self.warnings.append(f"The flow {flow} will come with the project {missing[0]!r}. Import that too.")
+                continue
+            if flow.pk and self.project.pk not in (flow.source_id, flow.target_id):
+                raise CpfError(f"The flow {flow} belongs to other projects here. Rename one of the two.")
+            parts = ends | {"pipeline": Pipeline.named(values["pipeline"])}
+            if has_changed or any(getattr(flow, name) != part for name, part in parts.items()):
+                flow.source, flow.target, flow.pipeline = parts.values()
+                save_flow(flow)
+
+    def _team(self) -> None:
+        """Name the members to add, since a namesake here may be somebody else, and keep the limits that they set."""
+        project, described = self.project, self.described
+        present = set(project.members.values_list("user__username", flat=True))
+        for name, role in described.get("members", {}).items():
+            if name not in present:
+                self.warnings.append(f"Add the member {name}, as {role}. The file has no accounts.")
+        confinement.inherit(project.pk, described.get("steered_by", ()))
+        if former := ", ".join(confinement.names_of_steerers(project.pk, former=True)):
+            self.warnings.append(f"Its jobs are limited, since {former} could steer them. Its page can lift that.")
+        if (url := described.get("webhook")) and not Webhook.objects.filter(project=project).exists():
+            self.warnings.append(f"The webhook to {url}: {save_webhook(project, url, None, self.actor).error}")
 
     def _site(self) -> None:
         for values in self.described["templates"]:

@@ -9,7 +9,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
-from cpfsite.transfer.exporting import export_project
+from cpfsite.transfer.exporting import export_project, left_out
 from cpfsite.transfer.importing import import_project
 from pipelines.grants import Actor
 from projects.base.pages import errors_on, page, render
@@ -30,9 +30,13 @@ def download(request: HttpRequest, slug: str) -> HttpResponseBase:
     """Ask what to export, or with `?download` give the file."""
     project = get_object_or_404(Project, slug=slug)
     if "download" not in request.GET:
-        return render(request, "cpfsite/export_project.html", {"title": f"Export {project}"})
+        return render(
+            request,
+            "cpfsite/export_project.html",
+            {"title": f"Export {project}", "left_out": left_out(project, documents=True)},
+        )
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-    export_project(project, file, documents="documents" in request.GET)
+    export_project(project, file, documents="documents" in request.GET, webhook=Actor.of(request.user).designs)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{slug}.zip")
 

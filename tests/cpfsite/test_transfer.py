@@ -12,17 +12,22 @@ from django.core.management import call_command
 from cpfsite.transfer.exporting import export_project
 from cpfsite.transfer.importing import import_project
 from pipelines import retention
-from pipelines.grants import COMMAND_LINE
+from pipelines.grants import COMMAND_LINE, Actor
 from pipelines.models import Pipeline, Revision
-from pipelines.models.triggers import ModuleMapping
-from pipelines.revisions import attach
+from pipelines.models.triggers import Flow, ModuleMapping
+from pipelines.revisions import attach, save_pipeline
+from pipelines.triggers.flows.running import save_flow
+from pipelines.webhooks import save_webhook
 from pipelines.websites.models import Site
+from projects.accounts.members import save_member
+from projects.confinement import is_confined
 from projects.errors import CpfError
 from projects.events import acting
 from projects.models import Event, Project, Version
 from projects.resources import save_secret
 from schedules.models import Schedule
-from tests.support import step
+from tests.support import pipeline_xml, step
+from tests.support.console import Console
 from tests.support.samples.everything import add_everything
 
 pytestmark = pytest.mark.databases
@@ -70,7 +75,13 @@ def test_everything_arrives_but_secrets_and_importing_twice_changes_nothing(samp
     before, after = members(content), members(exported(imported.project))
     described = orjson.loads(before.pop("project.json"))
     assert orjson.loads(after.pop("project.json")) == described | {"secrets": {}} and before == after
-    assert [part for part, value in described.items() if not value] == ["description"]
+    assert [part for part, value in described.items() if not value] == [
+        "description",
+        "granted_hosts",
+        "members",
+        "steered_by",
+        "webhook",
+    ]
     assert "Unused" not in described["pipelines"] and described["site"]["kept_blocks"] == ["aside"]
 
     counts = [model.objects.count() for model in (Version, Revision, Schedule, Event)]
@@ -152,3 +163,31 @@ def test_a_project_is_exported_and_imported_in_the_console(console, project, put
     empty_the_installation()
     assert "documents: 1" in console.post("/import-project/", file=SimpleUploadedFile("a.zip", content)).text
     assert Project.objects.get(slug=project.slug).documents.count() == 1
+
+
+def test_a_flow_between_two_projects_arrives_with_the_second(project, saved):
+    other, pipeline = Project.objects.create(name="Final"), saved("Copy", step("counting"), step("store"))
+    save_flow(Flow(entity="Order", name="Load", pipeline=pipeline, source=project, target=other))
+    first, second = exported(project), exported(other)
+    Flow.objects.all().delete()
+    empty_the_installation()
+    assert "will come with the project 'Final'" in import_project(BytesIO(first), "a.zip", COMMAND_LINE).warnings[0]
+    import_project(BytesIO(second), "b.zip", COMMAND_LINE)
+    assert Flow.objects.values_list("source__name", "target__name").get() == ("Test project", "Final")
+
+
+def test_the_webhook_waits_for_its_key_and_members_limits_and_closed_hosts_stay(project, user_in, run):
+    save_webhook(project, "https://example.org/told", "a key of sixteen letters", COMMAND_LINE)
+    save_member(project, user_in("nobody").username, "designer")
+    for port, actor in (81, COMMAND_LINE), (82, Actor("nobody")):
+        source = pipeline_xml(f"Crawl {port}", step("web-selector", start_url=f"http://localhost:{port}/"))
+        attach(project, save_pipeline(source, actor).pipeline, actor)
+    viewers = Console(user_in("Viewer")).client.get(f"/projects/{project.slug}/export/?download=1").getvalue()
+    assert b"told" not in members(viewers)["project.json"]
+    content = exported(project)
+    empty_the_installation()
+    project, _, warnings = import_project(BytesIO(content), "a.zip", COMMAND_LINE)
+    for warning, words in zip(warnings, ["not reach localhost:82", "member nobody", "limited", "its key"], strict=True):
+        assert words in warning
+    assert is_confined(project.pk) and project.webhook.url == "https://example.org/told"
+    assert not run(step("clear-project"), into=project).deliveries.exists()

@@ -7,7 +7,7 @@ from zipfile import BadZipFile, ZipFile
 
 from cpfsite.management import base
 from cpfsite.transfer.contents import SETTINGS
-from cpfsite.transfer.exporting import export_project
+from cpfsite.transfer.exporting import export_project, left_out
 from projects.errors import CpfError
 from projects.models import Project
 
@@ -34,6 +34,8 @@ class Command(base.Command):
             with suppress(OSError):
                 draft.unlink()
         self.stdout.write(f"Wrote {project} to {file}{f', with {count:,} documents' if documents else ''}.")
+        if missing := left_out(project, documents=documents):
+            self.stdout.write(missing)
 
 
 def _is_a_project(file: Path) -> bool:

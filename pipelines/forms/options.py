@@ -5,7 +5,7 @@ Controls hold text as a file does, placeholders and all. templates/pipelines/opt
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from django import forms
@@ -101,6 +101,22 @@ def controls_of(task: type[Task], step: Step, errors: Mapping[str, str] = {}) ->
                 is_address=isinstance(member_field(option), AddressField),
             )
         )
+    return controls
+
+
+def overriding_controls(
+    steps: Sequence[Step], tasks: Mapping[str, type[Task]], overrides: Mapping[str, list[str]]
+) -> dict[str, Control]:
+    """Return by `STEP.OPTION` a control for each option of the steps. One that is overridden has what is `written`."""
+    controls = {}
+    for step in (step for step in steps if step.task in tasks):
+        keys = {name: f"{step.id}.{name}" for name in tasks[step.task].Options({}).fields}
+        given = {name: overrides[key] for name, key in keys.items() if key in overrides}
+        written = {control.name: control for control in controls_of(tasks[step.task], step)}
+        for control in controls_of(tasks[step.task], replace(step, options=step.options | given)):
+            if control.name in keys:
+                control.written = written[control.name] if control.texts != written[control.name].texts else None
+                controls[keys[control.name]] = control
     return controls
 
 

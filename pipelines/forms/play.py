@@ -1,19 +1,20 @@
 """The form behind a play button."""
 
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
 from django import forms
 
 from pipelines.catalogue import Catalogue
-from pipelines.forms.options import Control, controls_of
+from pipelines.forms.options import Control, overriding_controls
 from pipelines.grants import Actor, Grants
 from pipelines.models import Attachment, Pipeline
 from pipelines.models.job import LOG_LEVELS
 from pipelines.revisions import expanded
 from pipelines.rights import designers_options
 from pipelines.sdk.definition import InvalidPipelineError
-from pipelines.sdk.options import PLACEHOLDER
+from pipelines.sdk.options import PLACEHOLDER, with_overrides
 from projects.base.forms import MergingForm
 from projects.models import Project
 
@@ -32,20 +33,12 @@ class PlayForm(MergingForm, forms.Form):
         super().__init__(data, initial={"log_level": panel.log_level})
         tasks = Catalogue.current()
         steps = [step for step in expanded(pipeline.current.definition)[0] if step.task in tasks]
-        self.written: dict[str, Control] = {}  # As the pipeline has them,
-        self.shown: dict[str, Control] = {}  # and with what the panel remembers.
-        current = []
-        for step in steps:
-            task = tasks[step.task]
-            keys = {name: f"{step.id}.{name}" for name in task.Options({}).fields}
-            kept = {name: panel.options[key] for name, key in keys.items() if key in panel.options}
-            current.append(replace(step, options=step.options | kept))
-            for controls, options in ((self.written, step.options), (self.shown, step.options | kept)):
-                each = controls_of(task, replace(step, options=options))
-                controls |= {keys[control.name]: control for control in each if control.name in keys}
+        self.shown = overriding_controls(steps, tasks, panel.options)  # With what the panel remembers,
+        self.written = {key: each.written or each for key, each in self.shown.items()}  # and as the pipeline has them.
+        current = deepcopy(steps)
+        with_overrides(current, panel.options)
         for key, control in self.shown.items():
             control.key, control.notes = key, _notes(control, panel.project)
-            control.written = self.written[key] if control.texts != self.written[key].texts else None
             self.fields[key] = forms.Field(required=False, initial=control.posted, widget=forms.MultipleHiddenInput)
         for step, name, why in () if actor.designs else designers_options(current, tasks):
             if locked := self.shown.get(f"{step.id}.{name}"):

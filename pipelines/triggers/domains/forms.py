@@ -114,6 +114,7 @@ def _options_text(call: Call) -> str:
     element = parse_source(call.options)
     own = str(element.tag).removesuffix("options")
     plain = all(each.tag == own + name_of(each) and not (len(each) or each.keys()) for each in element)
+    plain = plain and not element.keys()
     text = widgets.write_options(call.values)
     return text if plain and text.count("\n") == len(element) - 1 else call.options
 
@@ -128,7 +129,7 @@ def module_hints() -> dict[str, list[tuple[str, str]]]:
     def of_tasks(group: str) -> list[tuple[str, str]]:
         return [(f"task:{name}", summary(tasks[name])) for name in names[group]]
 
-    pipelines = [(f"pipeline:{name}", "A task pipeline. Options: STEP.OPTION.") for name in names["pipelines"]]
+    pipelines = [(f"pipeline:{name}", "A task pipeline.") for name in names["pipelines"]]
     return {
         "conditions": [
             *of_tasks("conditions"),
@@ -242,7 +243,7 @@ class MappingForm(AdminForm):
     options = forms.CharField(
         required=False,
         widget=_MappingOptions,
-        help_text="A pipeline's are STEP.OPTION. A task also gets those of the module's own options that it knows.",
+        help_text="A task also gets those of the module's own options that it knows.",
     )
 
     class Meta:

@@ -9,6 +9,7 @@ from lxml import html
 from pipelines.catalogue import Catalogue
 from pipelines.triggers import callables
 from pipelines.triggers.domains import options
+from tests.support import step
 
 pytestmark = pytest.mark.django_db
 
@@ -55,3 +56,18 @@ def test_a_change_keeps_the_other_options_even_if_the_task_does_not_know_them():
 @given(st.dictionaries(st.text("a.=<{ ", min_size=1), st.lists(st.text('a=<{" \r\n'))))
 def test_text_holds_any_options(values):
     assert options.parse(options.as_text(values)) == values
+
+
+def test_changing_one_option_of_an_element_keeps_the_attributes_of_all():
+    text = '<options xmlns="urn:a" v="2"><name xml:lang="en">a</name><value kind="x">b</value><odd n="1"/></options>'
+    assert entered("set-metadata", text, value="c") == text.replace(">b<", ">c<")
+    added = entered("set-metadata", text.replace('<value kind="x">b</value>', ""), value="c")
+    assert added.endswith('<name xml:lang="en">a</name><odd n="1"/><value>c</value></options>')
+
+
+def test_a_pipelines_options_have_the_same_controls(saved):
+    saved("Label", step("set-metadata", name="kind", value="book"))
+    drawn = options.draw("field", "Options", "pipeline:Label", "set-metadata.value = film\ngone.x = 1")
+    assert "set-metadata: Value" in drawn and "The pipeline says <code>book" in drawn and "gone.x = 1" in drawn
+    assert entered("pipeline:Label", "", **{"set-metadata.value": "film"}) == "set-metadata.value = film"
+    assert entered("pipeline:Label", "set-metadata.value = film", **{"set-metadata.value": "book"}) == ""

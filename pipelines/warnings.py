@@ -20,13 +20,19 @@ def warnings_of(revision: Revision) -> list[str]:
 
 def unreachable_hosts(revision: Revision) -> list[str]:
     """Return a warning for each private host that a task pipeline's steps name, and that it has not been granted."""
-    reach = Reach({*Grants(**revision.grants).hosts, *demo_hosts()}, settings.CPF_ALLOWED_NETWORKS)
-    named = dict.fromkeys(Grants.named_in(revision.definition.steps, Catalogue.current()).hosts)
+    reach = Reach(demo_hosts(), settings.CPF_ALLOWED_NETWORKS)
     return [
-        f"Its jobs will not reach {endpoint}, which is private. A superuser opens it by saving this pipeline."
-        for endpoint in named
+        f"Its jobs will not reach {endpoint}, which is private. A superuser can open it in the builder."
+        for endpoint in ungranted_hosts(revision)
         if endpoint not in reach.hosts and _is_closed(endpoint, reach)
     ]
+
+
+def ungranted_hosts(*revisions: Revision) -> list[str]:
+    """Return the hosts that these task pipelines name and have not been granted, since no superuser wrote them."""
+    tasks = Catalogue.current()
+    named = ((each, Grants.named_in(each.definition.steps, tasks).hosts) for each in revisions)
+    return sorted({host for each, hosts in named for host in hosts if host not in Grants(**each.grants).hosts})
 
 
 def _is_closed(endpoint: str, reach: Reach) -> bool:

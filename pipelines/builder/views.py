@@ -11,15 +11,16 @@ from pipelines.builder import edits
 from pipelines.builder.edits import NO_STEP, Edit
 from pipelines.builder.preview import STARTS, Pin, previews_by, start_preview, stop_previews
 from pipelines.builder.screen import Screen
-from pipelines.builder.usage import users_of
+from pipelines.builder.usage import current_revisions, users_of
 from pipelines.formats import pipeline_file
 from pipelines.grants import Actor
 from pipelines.models import Attachment, Job, Pipeline, WorkItem
 from pipelines.reference import KINDS, by_subject
 from pipelines.revisions import forget_option, save_pipeline
 from pipelines.sdk.definition import Definition, InvalidPipelineError
+from pipelines.sdk.fields import endpoint
 from pipelines.stock import stock_pipelines
-from pipelines.warnings import unreachable_hosts
+from pipelines.warnings import ungranted_hosts, unreachable_hosts
 from projects.base.admin import record
 from projects.base.pages import number_in, page, render
 from projects.db.storable import storable_text, storable_uri
@@ -111,6 +112,17 @@ def _posted(request: HttpRequest) -> Screen:
     )
 
 
+def _editor(request: HttpRequest) -> Actor:
+    """Return the user as one who edits a pipeline, or a copy of one, which others may have written.
+
+    A host that waits for a grant in any saved pipeline is granted only if the request names it as `grant`.
+    """
+    if not (actor := Actor.of(request.user)).grants_hosts:
+        return actor
+    waiting = ungranted_hosts(*current_revisions().filter(pipeline__kind=Pipeline.Kind.TASK))
+    return replace(actor, only_shown=set(waiting).difference(request.POST.getlist("grant")))
+
+
 def _redrawn(request: HttpRequest, screen: Screen, **more: Any) -> JsonResponse:
     html = render(request, "pipelines/builder/parts.html", {"screen": screen, **more}).text
     return JsonResponse({**screen.as_json(), "html": html})
@@ -135,7 +147,7 @@ def save(request: HttpRequest) -> HttpResponse:
 
     After a conflict, `over` is the revision to merge with, and `copy` saves under another name.
     """
-    screen, orphans, unreachable = _posted(request), [], []
+    screen, orphans, unreachable, ungranted = _posted(request), [], [], []
     if screen.newer and screen.newer.number == number_in(request.POST.get("over", "")):
         screen = replace(screen, source=screen.merged.source, base=screen.newer.number, epoch=screen.epoch + 1)
     pipeline, base = screen.pipeline, screen.base
@@ -143,7 +155,7 @@ def save(request: HttpRequest) -> HttpResponse:
         source = screen.source
         if "copy" in request.POST:
             source, pipeline, base = _renamed(screen, pipeline_file.parse(source).name), None, 0
-        revision = save_pipeline(source, Actor.of(request.user), pipeline=pipeline, base=base)
+        revision = save_pipeline(source, _editor(request), pipeline=pipeline, base=base)
     except InvalidPipelineError:
         screen.refusals["save"] = "The pipeline was not saved, since it has errors."
     except CpfError as error:
@@ -151,9 +163,9 @@ def save(request: HttpRequest) -> HttpResponse:
     else:
         if pipeline and pipeline.name != revision.pipeline.name:
             orphans = users_of(pipeline.name)
-        unreachable = unreachable_hosts(revision)
+        unreachable, ungranted = unreachable_hosts(revision), ungranted_hosts(revision)
         screen = replace(screen, source=revision.source, pipeline=revision.pipeline, base=revision.number)
-    return _redrawn(request, screen, orphans=orphans, unreachable=unreachable)
+    return _redrawn(request, screen, orphans=orphans, unreachable=unreachable, ungranted=ungranted)
 
 
 @page(None, Role.DESIGNER, shows=Pipeline)
@@ -167,7 +179,8 @@ def preview(request: HttpRequest) -> HttpResponse:
             pin, stage = Pin("row", row.uri, row), row.job.plan["stages"][row.stage]["head"]
         elif pin.start not in STARTS:
             raise CpfError("Choose an item to preview.")
-        definition, actor = pipeline_file.parse(screen.source), Actor.of(request.user)
+        definition, actor = pipeline_file.parse(screen.source), _editor(request)
+        actor = replace(actor, only_shown=set(actor.only_shown) - {endpoint(pin.uri) if pin.start == "url" else ""})
         screen.preview = start_preview(screen.project, definition, pin, actor, stage, screen.pipeline)
     except CpfError as error:
         screen.preview, screen.refusals["preview"] = None, str(error)

@@ -1,11 +1,13 @@
 """A pipeline's file: where a new one starts from, its export, and its history."""
 
+from dataclasses import replace
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from pipelines.formats import pipeline_file
-from pipelines.grants import Actor
+from pipelines.grants import Actor, Grants
 from pipelines.models import Pipeline, Revision
 from pipelines.revisions import save_pipeline
 from pipelines.stock import stock_pipelines
@@ -39,7 +41,8 @@ def history(request: HttpRequest, pk: int) -> HttpResponse:
     pipeline = get_object_or_404(Pipeline, pk=pk)
     shown = _revision(pipeline, request.GET.get("revision"))
     if request.method == "POST":
-        actor, seen = Actor.of(request.user), _revision(pipeline, request.POST.get("base"))
+        actor = replace(Actor.of(request.user), only_hosts=Grants(**shown.grants).hosts)
+        seen = _revision(pipeline, request.POST.get("base"))
         save = save_pipeline if pipeline.kind == Pipeline.Kind.TASK else save_state_pipeline
         save(shown.source, actor, pipeline=pipeline, base=seen.number)
         messages.success(request, f"Restored revision {shown.number}.")

@@ -97,8 +97,10 @@ class PipelineViewSet(ListViewSet):
     def revise(self, pipeline: Pipeline, *, partial: bool) -> Response:
         source, base = self.draft(pipeline.current, partial=partial)
         if pipeline.kind == Pipeline.Kind.TASK:
-            revision = save_pipeline(source, Actor.of(self.request.user), pipeline=pipeline, base=base)
-            return Response(_described(revision))
+            actor = Actor.of(self.request.user)
+            if partial and self.body.keys().isdisjoint({"source", "steps"}):
+                actor = replace(actor, only_hosts=())  # The request has not written any.
+            return Response(_described(save_pipeline(source, actor, pipeline=pipeline, base=base)))
         if base not in (None, pipeline.current.number):
             raise ConflictError(f"The latest revision is {pipeline.current.number}, not {base}.")
         return Response(self.imported(source, pipeline))

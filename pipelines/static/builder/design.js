@@ -64,7 +64,7 @@ const gestures = {
     reveal($(`option-${option}`) ?? undefined);
   },
   async save(button) {
-    const saved = await send({ over: button?.dataset.over, copy: button?.dataset.copy }, { to: "save" });
+    const saved = await send({ over: button?.dataset.over, copy: button?.dataset.copy, grant: button?.dataset.grant }, { to: "save" });
     if ($("notices").children.length) scrollTo(0, 0);
     return saved;
   },

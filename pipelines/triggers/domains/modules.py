@@ -116,6 +116,11 @@ def _wishes(steps: list[Step]) -> Grants:
     return Grants(Grants.named_in(steps, Catalogue.current()).hosts)
 
 
+def hosts_in(calls: Iterable[tuple[str, Call]]) -> list[str]:
+    """Return the hosts that the options of these calls name. Each call comes with its role."""
+    return _wishes([step for role, call in calls for step in check(call, role)]).hosts
+
+
 @transaction.atomic
 def map_module(path: str, target: str, options: Mapping[str, object], actor: Actor) -> ModuleMapping:
     """Map a module to a task or a task pipeline, which then runs wherever a state pipeline names the module."""

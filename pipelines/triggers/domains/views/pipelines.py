@@ -24,8 +24,12 @@ def _state_pipeline(pk: int) -> Pipeline:
     return get_object_or_404(Pipeline, pk=pk, kind=Pipeline.Kind.STATE)
 
 
-def _save(request: HttpRequest, pipeline: Pipeline | None, definition: StatePipeline, base: int) -> HttpResponse:
-    revision = modules.save_state_pipeline(definition, Actor.of(request.user), pipeline=pipeline, base=base)
+def _save(
+    request: HttpRequest, pipeline: Pipeline | None, definition: StatePipeline, base: int, form: StatePipeline
+) -> HttpResponse:
+    """Save the definition. Only the hosts of the part that was on the `form` can be granted by that."""
+    actor = replace(Actor.of(request.user), only_hosts=modules.hosts_in(form.calls()))
+    revision = modules.save_state_pipeline(definition, actor, pipeline=pipeline, base=base)
     return redirect("state-pipeline", revision.pipeline_id)
 
 
@@ -80,7 +84,8 @@ def edit(request: HttpRequest, pk: int | None = None) -> HttpResponse:
             changes = form.changes(opened)
             if pipeline and any(getattr(opened, name) != getattr(definition, name) for name in changes):
                 form.refuse_once(pipeline.current)
-            return _save(request, pipeline, replace(definition, **changes), initial["base"])
+            edited = replace(definition, **changes)
+            return _save(request, pipeline, edited, initial["base"], replace(edited, transitions=[]))
     title = f"Settings of {pipeline.name}" if pipeline else "New state pipeline"
     context = {"title": title, "form": form, "pipeline": pipeline, "hints": forms.module_hints()}
     return render(request, "pipelines/triggers/domains/pipeline_form.html", context)
@@ -102,8 +107,9 @@ def edit_transition(request: HttpRequest, pk: int, number: int | None = None) ->
             if number and original not in transitions:
                 form.refuse_once(pipeline.current)
             index = _index_now(original, number, transitions) if number else len(transitions)
-            edited = [*transitions[:index], form.transition(), *transitions[index + 1 :]]
-            return _save(request, pipeline, replace(definition, transitions=edited), pipeline.current.number)
+            shown = StatePipeline("", transitions=[form.transition()])
+            edited = [*transitions[:index], *shown.transitions, *transitions[index + 1 :]]
+            return _save(request, pipeline, replace(definition, transitions=edited), pipeline.current.number, shown)
     named = [
         name for each in [*transitions, original] for name in (each.trigger, each.on_success, each.on_failure) if name
     ]
@@ -128,7 +134,8 @@ def arrange_transition(request: HttpRequest, pk: int, number: int) -> HttpRespon
     taken = transitions.pop(number - 1)
     if "remove" not in request.POST:
         transitions.insert(max(number - 2, 0), taken)
-    return _save(request, pipeline, replace(definition, transitions=transitions), pipeline.current.number)
+    arranged = replace(definition, transitions=transitions)
+    return _save(request, pipeline, arranged, pipeline.current.number, StatePipeline(""))
 
 
 @page(None, Role.DESIGNER)

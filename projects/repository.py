@@ -13,6 +13,7 @@ from projects import blobs, events
 from projects.db import bulk
 from projects.db.storable import checked_uri, storable_json, storable_text, uri_key
 from projects.errors import ConflictError, CpfError
+from projects.large_files import Content
 from projects.models import Document, Version, VisibilityChange
 from projects.models.project import lock_project_row
 
@@ -53,19 +54,19 @@ class Write:
     def __init__(
         self,
         uri: str,
-        content: bytes | None,
+        content: Content | None,
         media_type: str = "",
         charset: str = "",
         *,
         metadata: Mapping[str, Any] = {},
         collections: Iterable[str] = (),
-        source: tuple[bytes, str] | None = None,
+        source: tuple[Content, str] | None = None,
         origin: Mapping[str, Any] = {},
     ) -> None:
         self.uri = checked_uri(uri)
         self.key = uri_key(self.uri)
         self.deletes = content is None
-        self.contents: dict[str, bytes] = {}
+        self.contents: dict[str, Content] = {}
         self.collections = sorted({storable_text(name) for name in collections})
         self.media_type, self.charset = storable_text(media_type), storable_text(charset)
         if content is None:
@@ -247,7 +248,7 @@ def foresee(project_id: int, groups: Sequence[Sequence[Write]]) -> None:
     _apply(groups, _heads(project_id, groups), None)
 
 
-def _contents(writes: Iterable[Write]) -> dict[str, bytes]:
+def _contents(writes: Iterable[Write]) -> dict[str, Content]:
     return {digest: content for write in writes for digest, content in write.contents.items()}
 
 

@@ -41,6 +41,7 @@ CPF_SCRIPTED_TASKS = switched_on("CPF_SCRIPTED_TASKS")
 CPF_REGION = os.environ.get("CPF_REGION", "uk").lower()  # A top-level domain, which hints at old files' encodings.
 CPF_WORKERS = max(2, os.cpu_count() or 2)
 CPF_MAX_DOCUMENT_BYTES = parsed("CPF_MAX_DOCUMENT_MB", int, "64") * 2**20
+CPF_MAX_FILE_BYTES = parsed("CPF_MAX_FILE_MB", int, "2048") * 2**20
 CPF_MAX_WORKER_BYTES = parsed("CPF_MAX_WORKER_MB", int, "2048") * 2**20
 CPF_MAX_ITEMS = parsed("CPF_MAX_ITEMS", int, "10000000")
 CPF_CHROMIUM = parsed("CPF_CHROMIUM", str, "")

@@ -1,13 +1,15 @@
 """Writing a project's file."""
 
+import time
 from collections.abc import Iterable
 from typing import IO, Any
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import orjson
 from django.db.models import Q
 
 from cpfsite.transfer import contents
+from pipelines.formats.archives import open_member
 from pipelines.models import Pipeline, Webhook
 from pipelines.models.triggers import DocumentState, Flow
 from pipelines.sharing import projects_by_pipeline
@@ -15,6 +17,7 @@ from pipelines.triggers.domains.modules import foreign_modules
 from pipelines.websites.models import Site, SiteUrl
 from projects import blobs, confinement
 from projects.db import bulk
+from projects.large_files import pieces
 from projects.models import Project, Version
 
 
@@ -34,7 +37,10 @@ def export_project(project: Project, file: IO[bytes], *, documents: bool = False
         with archive.open(contents.DOCUMENTS, "w", force_zip64=True) as lines:
             lines.writelines(orjson.dumps(row) + b"\n" for row in rows)
         for digest in dict.fromkeys(digests):
-            archive.writestr(contents.CONTENT + digest, blobs.read_one(project.pk, digest))
+            member = ZipInfo(contents.CONTENT + digest, time.localtime()[:6])
+            member.file_size = len(content := blobs.read_one(project.pk, digest))
+            with open_member(archive, member) as written:
+                written.writelines(pieces(content))
     return len(rows)
 
 

@@ -10,7 +10,6 @@ from typing import IO, Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 import orjson
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_slug
 from django.db import DataError, IntegrityError, transaction
@@ -34,6 +33,7 @@ from pipelines.webhooks import save_webhook
 from pipelines.websites.models import Site
 from projects import blobs, confinement, repository, resources
 from projects.errors import CpfError
+from projects.large_files import Content, read_content, whole
 from projects.models import Project
 from projects.repository import Effect, Write
 
@@ -94,11 +94,9 @@ def _settings_in(archive: ZipFile, name: str) -> dict[str, Any]:
     return described
 
 
-def _content(archive: ZipFile, digest: str) -> bytes:
-    with archive.open(contents.CONTENT + digest) as file:
-        content = file.read(settings.CPF_MAX_DOCUMENT_BYTES + 1)
-    if len(content) > (limit := settings.CPF_MAX_DOCUMENT_BYTES):
-        raise CpfError(f"The file has a document of over {limit:,} bytes. Raise CPF_MAX_DOCUMENT_MB to import it.")
+def _content(archive: ZipFile, digest: str) -> Content:
+    with archive.open(member := archive.getinfo(contents.CONTENT + digest)) as file:
+        content = read_content(file, member.file_size, "A document in the file")
     if blobs.digest_of(content) != digest:
         raise BadZipFile(f"{contents.CONTENT}{digest} has been changed")
     return content
@@ -154,7 +152,7 @@ class _Import:
         present = dict(project.resources.values_list("name", "digest"))
         for name, digest in described["resources"].items():
             if present.get(name) != digest:
-                resources.save_resource(project, name, _content(self.archive, digest))
+                resources.save_resource(project, name, whole(_content(self.archive, digest)))
         for name, host in described["secrets"].items():
             if not project.secrets.filter(name=name).exists():
                 self.warnings.append(f"Add the secret {name}, for {host}. The file has no secret's value.")

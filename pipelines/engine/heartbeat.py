@@ -14,6 +14,7 @@ from django.db import connection
 from pipelines.engine import leases, log
 from pipelines.models import Job, Lease
 from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS
+from projects.large_files import LargeFile
 
 BEAT_SECONDS = 0.25
 
@@ -36,7 +37,7 @@ class Heartbeat(Thread):
         self.allow(settings.CPF_ITEM_SECONDS)
 
     def allow(self, seconds: float) -> None:
-        """Give what is about to start this long."""
+        """Give what is about to start this long. The time begins anew with each piece of a large file."""
         self.limit = seconds, time.monotonic() + seconds
 
     def __enter__(self) -> Self:
@@ -50,7 +51,7 @@ class Heartbeat(Thread):
         flushed = renewed = time.monotonic()
         while not self.over.wait(BEAT_SECONDS):
             (seconds, deadline), now = self.limit, time.monotonic()
-            if now > deadline:
+            if now > max(deadline, LargeFile.moved_at + seconds):
                 self._end_worker(f"ran past the time limit of {seconds:g} s")
             if peak_memory() > settings.CPF_MAX_WORKER_BYTES:
                 self._end_worker(f"used more than the limit of {settings.CPF_MAX_WORKER_BYTES >> 20} MB")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from django.conf import settings
 
-_LIMITS = ("CPF_MAX_DOCUMENT_BYTES", "CPF_MAX_WORKER_BYTES", "CPF_MAX_ITEMS", "CPF_ITEM_SECONDS")
+_LIMITS = ("CPF_MAX_DOCUMENT_BYTES", "CPF_MAX_FILE_BYTES", "CPF_MAX_WORKER_BYTES", "CPF_MAX_ITEMS", "CPF_ITEM_SECONDS")
 
 
 def own_limits() -> dict[str, float]:

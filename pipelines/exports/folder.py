@@ -15,11 +15,11 @@ from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
 from typing import Generic, Self, TypeVar
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZipFile, ZipInfo
 
 import orjson
 
-from pipelines.formats.archives import LITTER
+from pipelines.formats.archives import LITTER, open_member
 from projects.errors import CpfError
 
 OWN = ".cpf"
@@ -218,11 +218,13 @@ class OwnedFolder(Generic[Record]):
     def zipped(self) -> Iterator[bytes]:
         """Yield the files that the export wrote, with its record, as a zip archive in pieces."""
         record, spool = self.record(), _Spool()
-        with ZipFile(spool, "w", ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as archive:
+        with ZipFile(spool, "w") as archive:
             for name in [*(record.files if record else ()), f"{OWN}/{RECORD}"]:
                 if (path := self.root / name).is_file() and not path.is_symlink():
-                    archive.write(path, name)
-                    yield spool.drain()
+                    member = ZipInfo.from_file(path, name, strict_timestamps=False)
+                    with path.open("rb") as file, open_member(archive, member) as packed:
+                        while packed.write(file.read(2**20)):
+                            yield spool.drain()
         yield spool.drain()
 
     def _remove(self, path: Path) -> None:

@@ -1,11 +1,14 @@
 """Files and zip archives, read within bounds. Members are read into memory, and never unpacked to disk."""
 
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from projects.errors import CpfError
+from projects.large_files import PIECE_BYTES, Content, read_content
 
 MAX_FILE_BYTES = 100_000_000
 # Text shrinks about tenfold, and a bomb a thousandfold. Small archives may do as they like.
@@ -51,13 +54,33 @@ def read_member(archive: ZipFile, member: ZipInfo) -> bytes:
 
 def read_file(path: Path) -> bytes:
     """Return the bytes of a regular file that is within the size limit."""
+    with _opened(path) as (file, size):
+        check_size(path.name, size)
+        return file.read()
+
+
+def read_any_file(path: Path) -> Content:
+    """Return what a regular file holds, which may be a large file."""
+    with _opened(path) as (file, size):
+        return read_content(file, size, path.name)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[IO[bytes], int]]:
     try:
         if not path.is_file():
             raise CpfError(f"{path} is not a file." if path.exists() else f"There is no file {path}.")
-        check_size(path.name, path.stat().st_size)
-        return path.read_bytes()
+        with path.open("rb") as file:
+            yield file, path.stat().st_size
     except OSError as error:
         raise CpfError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def open_member(archive: ZipFile, member: ZipInfo) -> IO[bytes]:
+    """Open a member of known size for writing. A large one is mostly a film, which packing would only slow down."""
+    member.compress_type = ZIP_DEFLATED  # Not every program reads a stored member that was written to a stream.
+    member._compresslevel = 0 if member.file_size > 8 * PIECE_BYTES else 3  # type: ignore[attr-defined]
+    return archive.open(member, "w")
 
 
 def check_size(name: str, size: int) -> None:

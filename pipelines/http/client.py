@@ -13,6 +13,7 @@ from typing import Self
 from pipelines.http.messages import FetchError, Request, Response
 from pipelines.http.transport import Allows, Settings, Transport
 from pipelines.http.urls import absolute, origin_of, resolve
+from projects.large_files import Content
 
 __all__ = ["Client", "FetchError", "Response", "Settings"]
 
@@ -48,7 +49,7 @@ class Client:
         *,
         method: str = "GET",
         headers: Mapping[str, str] | None = None,
-        body: bytes | None = None,
+        body: Content | None = None,
         follow: bool = True,
         retries: int = 0,
     ) -> Response:

@@ -8,7 +8,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from http.client import responses
-from typing import IO
+
+from django.conf import settings
+
+from projects.large_files import Content, LargeFile
 
 MEGABYTE = 2**20
 LARGE_BODY = MEGABYTE  # A larger one waits on disk.
@@ -25,22 +28,31 @@ class FetchError(Exception):
         self.response = response
 
 
+class TooLargeError(FetchError):
+    def __init__(self, limit: int) -> None:
+        names = {settings.CPF_MAX_FILE_BYTES: "CPF_MAX_FILE_MB", settings.CPF_MAX_DOCUMENT_BYTES: "CPF_MAX_DOCUMENT_MB"}
+        setting = f" ({names[limit]})" if limit in names else ""
+        super().__init__(f"The body is larger than the size limit of {limit / MEGABYTE:g} MB{setting}")
+
+
 @dataclass(slots=True)
 class Request:
     """`cookies` are lines of a Netscape cookies file, a character for each byte; those that suit the URL are sent.
 
-    With `decode` off, Content-Encoding is ignored.
+    With `decode` off, Content-Encoding is ignored. `max_file_bytes` replaces the size limit for an answer that is
+    no page, which may then take the longer the more of it arrives.
     """
 
     url: str
     headers: Mapping[str, str] = field(default_factory=dict)
     method: str = "GET"
-    body: bytes | None = None
+    body: Content | None = None
     cookies: Sequence[str] = ()
     decode: bool = True
+    max_file_bytes: int = 0
 
 
-@dataclass(slots=True, weakref_slot=True)
+@dataclass(slots=True)
 class Response:
     """A whole response. Header names are in lower case, and the body is decompressed.
 
@@ -50,16 +62,19 @@ class Response:
     url: str
     status: int
     headers: dict[str, str]
-    received: bytes | IO[bytes]
+    received: Content
     cookies: Sequence[str] = ()
 
     @property
+    def raw(self) -> Content:
+        """The body, as bytes unless it is a large file. One that waits on disk is read from there each time."""
+        return self.received.as_content() if isinstance(self.received, LargeFile) else self.received
+
+    @property
     def body(self) -> bytes:
-        """A large one is read from its temporary file each time."""
-        if isinstance(self.received, bytes):
-            return self.received
-        self.received.seek(0)
-        return self.received.read()
+        if isinstance(raw := self.raw, LargeFile):
+            raise TooLargeError(settings.CPF_MAX_DOCUMENT_BYTES)
+        return raw
 
     @property
     def ok(self) -> bool:

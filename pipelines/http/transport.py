@@ -8,19 +8,18 @@ from __future__ import annotations
 import os
 import socket
 import time
-import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from io import BytesIO
-from tempfile import TemporaryFile
 from typing import IO, Any, Generic, TypeVar
 
 import pycurl
 from django.conf import settings as configured
 
-from pipelines.http.messages import LARGE_BODY, MEGABYTE, FetchError, Request, Response, parse_headers
+from pipelines.http.messages import LARGE_BODY, FetchError, Request, Response, TooLargeError, parse_headers
 from pipelines.http.urls import endpoint, origin_of
+from projects.large_files import LargeFile, LocalFile, temporary_file
 
 Tag = TypeVar("Tag")
 Allows = Callable[[str, int, str], bool]
@@ -28,6 +27,8 @@ Allows = Callable[[str, int, str], bool]
 
 USER_AGENT = "CPF/1.0 (Content Processing Framework)"
 SLOWEST_BYTES_A_SECOND = 500
+# A file that moves this fast is never timed out. With no stated length it may be a broadcast, and must beat any.
+STEADY_BYTES_A_SECOND, BROADCAST_BYTES_A_SECOND = 20_000, 500_000
 KNOWN_ENCODINGS = ("gzip", "deflate", "br", "zstd")
 TRANSIENT = {
     pycurl.E_COULDNT_RESOLVE_HOST: "The host name was not found",
@@ -112,6 +113,7 @@ class Transport(Generic[Tag]):
         self._advance()
         if wait and self._busy and not self._done:
             due = self._multi.timeout()
+            wait = max(0, min(wait, *(line.deadline - time.monotonic() for line, _ in self._busy.values())))
             self._multi.select(wait if due < 0 else min(wait, due / 1000))
             self._advance()
         done, self._done = self._done, []
@@ -135,6 +137,8 @@ class Transport(Generic[Tag]):
             self._end(curl, 0, "")
         for curl, code, detail in failed:
             self._end(curl, code, detail)
+        for curl in [curl for curl, (line, _) in self._busy.items() if line.deadline < self._advanced_at]:
+            self._end(curl, pycurl.E_OPERATION_TIMEDOUT, f"not done in {self._settings.timeout:g} s")
 
     def _end(self, curl: pycurl.Curl, code: int, detail: str) -> None:
         self._multi.remove_handle(curl)
@@ -173,6 +177,9 @@ class _Line:
     """One reusable curl handle, and the transfer that is on it."""
 
     request: Request
+    deadline: float
+    _limit: int
+    _seconds_a_byte: float  # By which the deadline moves on.
 
     def __init__(self, allows: Allows, settings: Settings) -> None:
         self._allows = allows
@@ -181,7 +188,7 @@ class _Line:
         self._body: IO[bytes] = BytesIO()
         self._room = min(LARGE_BODY, settings.max_bytes)
         self._refusal: FetchError | None = None
-        self._manner: tuple[str, str, bool] | None = None
+        self._manner: tuple[str, str, bool, int] | None = None
         self._proxy = ""
         self._cookies: Sequence[str] = ()
         self.curl = pycurl.Curl()
@@ -191,11 +198,9 @@ class _Line:
             pycurl.NOPROXY: "",
             pycurl.COOKIEFILE: "",
             pycurl.USERAGENT: settings.user_agent.encode(),
-            pycurl.TIMEOUT_MS: int(settings.timeout * 1000),
             pycurl.CONNECTTIMEOUT_MS: int(settings.patience * 1000),
             pycurl.LOW_SPEED_TIME: max(1, round(settings.patience)),
             pycurl.LOW_SPEED_LIMIT: SLOWEST_BYTES_A_SECOND,
-            pycurl.MAXFILESIZE_LARGE: settings.max_bytes,
             pycurl.BUFFERSIZE: 128 * 1024,
             pycurl.HEADERFUNCTION: self._head.append,
             pycurl.WRITEFUNCTION: self._write,
@@ -211,6 +216,8 @@ class _Line:
         if any(b"\n" in header or b"\r" in header or b"\0" in header for header in headers):
             raise FetchError("A request header holds a line break")
         self.request, self._proxy, self._refusal = request, proxy, None
+        self.deadline = time.monotonic() + self._settings.timeout
+        self._limit = request.max_file_bytes or self._settings.max_bytes
         setopt = self.curl.setopt
         setopt(pycurl.URL, request.url.encode())
         setopt(pycurl.HTTPHEADER, headers or [b"Accept: */*"])
@@ -218,16 +225,31 @@ class _Line:
             self._cookies = request.cookies
             for cookie in ("ALL", *request.cookies):  # "ALL" empties the handle's jar.
                 setopt(pycurl.COOKIELIST, cookie.encode("latin-1"))
-        manner = request.method, proxy, request.decode
+        manner = request.method, proxy, request.decode, self._limit
         if manner != self._manner or request.method != "GET" or request.body is not None:
             self._manner = manner if request.body is None else None
             setopt(pycurl.PROXY, proxy)
             setopt(pycurl.ACCEPT_ENCODING, "" if request.decode else None)
+            setopt(pycurl.MAXFILESIZE_LARGE, self._limit)
             setopt(pycurl.HTTPGET, True)
             setopt(pycurl.NOBODY, request.method == "HEAD")
-            if request.body is not None or request.method == "POST":
+            if isinstance(request.body, LargeFile):
+                self._upload(request.body)
+            elif request.body is not None or request.method == "POST":
                 setopt(pycurl.POSTFIELDS, request.body or b"")
             setopt(pycurl.CUSTOMREQUEST, request.method)
+
+    def _upload(self, file: LargeFile) -> None:
+        pieces, piece = file.pieces(), BytesIO()
+
+        def read(size: int) -> bytes:
+            nonlocal piece
+            return piece.read(size) or (piece := BytesIO(next(pieces, b""))).read(size)
+
+        self.deadline += file.size / STEADY_BYTES_A_SECOND
+        self.curl.setopt(pycurl.UPLOAD, True)
+        self.curl.setopt(pycurl.INFILESIZE_LARGE, file.size)
+        self.curl.setopt(pycurl.READFUNCTION, read)
 
     def response(self) -> Response:
         """Hand over what has arrived, which leaves the line empty."""
@@ -235,20 +257,16 @@ class _Line:
         headers = parse_headers(self._head)
         if "set-cookie" in headers:
             self._cookies = [line.decode("latin-1") for line in self.curl.getinfo_raw(pycurl.INFO_COOKIELIST)]
-        if isinstance(body := self._body, BytesIO):
-            response = Response(self.request.url, status, headers, body.getvalue(), self._cookies)
-        else:
-            response = Response(self.request.url, status, headers, body, self._cookies)
-            weakref.finalize(response, body.close)
+        body = self._body.getvalue() if isinstance(self._body, BytesIO) else LocalFile(self._body)
         self._head.clear()
         self._body = BytesIO()
-        return response
+        return Response(self.request.url, status, headers, body, self._cookies)
 
     def fault(self, code: int, detail: str) -> FetchError:
         if code in (pycurl.E_COULDNT_CONNECT, pycurl.E_WRITE_ERROR) and self._refusal:
             return self._refusal
         if code in (pycurl.E_FILESIZE_EXCEEDED, pycurl.E_WRITE_ERROR):
-            return FetchError(f"The body is larger than the size limit of {self._settings.max_bytes / MEGABYTE:g} MB")
+            return TooLargeError(self._limit)
         if code == pycurl.E_PEER_FAILED_VERIFICATION:
             causes = (cause for sign, cause in CERTIFICATE_FAULTS.items() if sign in detail)
             return FetchError(f"{next(causes, 'The certificate is not trusted')} ({detail})")
@@ -260,11 +278,13 @@ class _Line:
         if (size := self._body.tell() + len(data)) <= self._room:
             return self._body.write(data)
         self._refusal = None  # That was of an address which was passed over.
-        if size > self._settings.max_bytes:
+        declared = self._size_up() if isinstance(self._body, BytesIO) else 0
+        if max(size, declared) > self._limit:
             return 0
+        self.deadline += len(data) * self._seconds_a_byte
         try:
             if isinstance(begun := self._body, BytesIO):
-                self._body = TemporaryFile(buffering=0)  # noqa: SIM115
+                self._body = temporary_file()
                 self._body.write(begun.getvalue())
             if self._body.write(data) and self._body.tell() == size:
                 return len(data)
@@ -272,6 +292,17 @@ class _Line:
         except OSError as error:
             self._refusal = FetchError(f"The body could not be kept in a temporary file: {error}")
             return 0
+
+    def _size_up(self) -> int:
+        """Set the limits of a body that outgrows memory, and return its stated length, or 0."""
+        headers = parse_headers(self._head)
+        declared = int(length) if (length := headers.get("content-length", "")).isdecimal() else 0
+        kind = headers.get("content-type", "").lower()
+        if self.request.max_file_bytes and "html" not in kind and not kind.startswith("multipart/"):
+            self._seconds_a_byte = 1 / (STEADY_BYTES_A_SECOND if declared else BROADCAST_BYTES_A_SECOND)
+        else:
+            self._limit, self._seconds_a_byte = self._settings.max_bytes, 0
+        return declared
 
     def _open_socket(self, purpose: int, address: Any) -> socket.socket | int:
         # The environment's proxy is the administrator's own choice; one named in an option must be within reach.

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 
 from pipelines.engine.project import StoredProject
 from pipelines.html.preview import MAX_BYTES, Preview
@@ -19,6 +20,7 @@ from pipelines.triggers.analyses import queue
 from projects import blobs
 from projects.base.pages import number_in, page, paged, render, sandboxed
 from projects.diffs import text_diff
+from projects.large_files import Content, LargeFile
 from projects.models import Version
 from projects.views.documents import link_to, version_in
 
@@ -26,7 +28,7 @@ MAX_SHOWN = 500_000  # Characters of a document that a page shows. A download ha
 VIEWS = ("preview", "metadata", "content", "source", "versions", "analyses")
 
 
-def _content(version: Version, *, source: bool = False) -> tuple[bytes, str]:
+def _content(version: Version, *, source: bool = False) -> tuple[Content, str]:
     """The bytes, and their content type."""
     stored_type = f"{version.media_type}; charset={version.charset}" if version.charset else version.media_type
     digest, content_type = (version.source, version.source_type) if source else (version.content, stored_type)
@@ -35,7 +37,8 @@ def _content(version: Version, *, source: bool = False) -> tuple[bytes, str]:
 
 def _text(version: Version, *, source: bool = False) -> str | None:
     content, content_type = _content(version, source=source)
-    return Item("", content, content_type).text if is_text(split_content_type(content_type)[0]) else None
+    start = content[: MAX_SHOWN * 4] if isinstance(content, LargeFile) else content
+    return Item("", start, content_type).text if is_text(split_content_type(content_type)[0]) else None
 
 
 def _pretty(value: object) -> str:
@@ -106,16 +109,18 @@ def _history(request: HttpRequest, version: Version) -> dict[str, Any]:
 
 
 @page()
-def content(request: HttpRequest, slug: str) -> HttpResponse:
+def content(request: HttpRequest, slug: str) -> HttpResponseBase:
     """The stored bytes or their source as a download, or with `?preview` the document for a frame."""
     version = version_in(request, slug)
     data, content_type = _content(version, source="source" in request.GET)
     if "preview" not in request.GET:
         name = version.document.uri.partition("?")[0].rstrip("/").rpartition("/")[2][-100:]
         return sandboxed(data, content_type, download_as=name or "document")
-    if version.media_type.startswith("image/"):
-        picture = f'<img src="data:{escape(version.media_type)};base64,{b64encode(data).decode()}">'
-        html = picture if version.size <= MAX_BYTES else "It is too large to show."
+    is_picture = version.media_type.startswith("image/")
+    if isinstance(data, LargeFile) or (is_picture and len(data) > MAX_BYTES):
+        html = "It is too large to show."
+    elif is_picture:
+        html = f'<img src="data:{escape(version.media_type)};base64,{b64encode(data).decode()}">'
     else:
         try:
             html = Item("", data, content_type).html.serialize()

@@ -26,6 +26,7 @@ from django.utils.http import content_disposition_header, url_has_allowed_host_a
 from projects.base.guard import admit
 from projects.errors import ConflictError, CpfError, NotFoundError
 from projects.events import acting
+from projects.large_files import Content, LargeFile
 from projects.roles import Role
 from projects.scope import scoped
 
@@ -145,10 +146,15 @@ def number_in(text: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) < 19 else None
 
 
-def sandboxed(content: bytes | str, content_type: str, download_as: str = "") -> HttpResponse:
+def sandboxed(content: Content | str, content_type: str, download_as: str = "") -> HttpResponseBase:
     """Return a response with stored content, which a frame of ours may show, and which cannot run or fetch anything."""
     plain = content_type.isascii() and content_type.isprintable() and content_type
-    response = HttpResponse(content, content_type=plain or "application/octet-stream")
+    response: HttpResponseBase
+    if isinstance(content, LargeFile):
+        response = StreamingHttpResponse(content.pieces(), headers={"Content-Length": content.size})
+    else:
+        response = HttpResponse(content)
+    response["Content-Type"] = plain or "application/octet-stream"
     response["Content-Security-Policy"] = SANDBOX
     response["X-Content-Type-Options"] = "nosniff"
     response["X-Frame-Options"] = "SAMEORIGIN"

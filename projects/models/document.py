@@ -18,6 +18,18 @@ class Blob(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "digest"], name="blob_digest")]
 
 
+class BlobPart(models.Model):
+    """A compressed piece of a large file. Its `Blob` is saved last, and holds only its size and checksum."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64)
+    number = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "digest", "number"], name="blob_part_number")]
+
+
 class Document(models.Model):
     """A URI in a project. Only `projects.repository` writes documents and versions."""
 

@@ -135,8 +135,8 @@ def test_damaged_content_and_other_files_are_refused(project, put):
 
 def test_a_document_over_this_installations_limit_is_not_called_damaged(project, put, settings):
     put("/a", "text")
-    content, settings.CPF_MAX_DOCUMENT_BYTES = exported(project), 3
-    with pytest.raises(CpfError, match="Raise CPF_MAX_DOCUMENT_MB"):
+    content, settings.CPF_MAX_DOCUMENT_BYTES, settings.CPF_MAX_FILE_BYTES = exported(project), 3, 3
+    with pytest.raises(CpfError, match="CPF_MAX_FILE_MB"):
         import_project(BytesIO(content), "a.zip", COMMAND_LINE)
 
 

@@ -1,12 +1,14 @@
 from argparse import ArgumentParser
-from base64 import b64encode
 from typing import Any
+
+import orjson
 
 from cpfsite.management import base
 from pipelines.documents import describe_versions
 from pipelines.sdk.content_types import is_text
 from pipelines.sdk.decoding import decode
 from projects import blobs
+from projects.large_files import json_line_with
 from projects.models import Project, Version
 
 
@@ -24,9 +26,10 @@ class Command(base.Command):
             for version, line in zip(versions, describe_versions(versions), strict=True):
                 if options["content"]:
                     content = blobs.read_one(project.pk, version.content)
-                    if is_text(version.media_type):
-                        line["content"] = decode(content, version.media_type, version.charset)
-                    else:
-                        line["content_base64"] = b64encode(content).decode()
+                    if not (is_text(version.media_type) and isinstance(content, bytes)):
+                        for piece in json_line_with(orjson.dumps(line, option=orjson.OPT_UTC_Z), content):
+                            self.stdout.write(piece.decode(), ending="")
+                        continue
+                    line["content"] = decode(content, version.media_type, version.charset)
                 self.print_json(line)
             last = versions[-1].document_id

@@ -3,6 +3,9 @@
 import csv
 from collections.abc import Iterator
 from pathlib import Path
+from string import ascii_letters, digits
+from types import SimpleNamespace
+from typing import Any
 
 import orjson
 from lxml import etree
@@ -10,6 +13,8 @@ from lxml import etree
 from pipelines.exports.folder import digest_of
 
 OWN_COLUMNS = ("uri", "media_type", "version", "collections")
+PIECE_BYTES = 2**20
+_BASE64 = f"{ascii_letters}{digits}+/".encode()
 
 
 def read_listing(path: Path) -> dict[str, str] | None:
@@ -23,12 +28,25 @@ def read_listing(path: Path) -> dict[str, str] | None:
         return None
 
 
-def _json_lines(path: Path) -> Iterator[tuple[str, bytes]]:
+def _abridged_lines(path: Path) -> Iterator[bytes]:
+    """Yield the file's lines without the middle of any long run of Base64, which could be gigabytes."""
+    kept, was_base64 = [], False
     with path.open("rb") as file:
-        for line in map(orjson.loads, file):
-            if not {*OWN_COLUMNS, "metadata"} <= set(line) <= {*OWN_COLUMNS, "metadata", "content", "content_base64"}:
-                raise ValueError
-            yield line["uri"], orjson.dumps(line.get("content") or line.get("content_base64"))
+        while piece := file.readline(PIECE_BYTES):
+            is_base64 = len(piece) == PIECE_BYTES and not piece.translate(None, _BASE64)
+            if not (is_base64 and was_base64):
+                kept.append(piece)
+            was_base64 = is_base64
+            if piece.endswith(b"\n") or not file.peek(1):
+                yield b"".join(kept)
+                kept.clear()
+
+
+def _json_lines(path: Path) -> Iterator[tuple[str, bytes]]:
+    for line in map(orjson.loads, _abridged_lines(path)):
+        if not {*OWN_COLUMNS, "metadata"} <= set(line) <= {*OWN_COLUMNS, "metadata", "content", "content_base64"}:
+            raise ValueError
+        yield line["uri"], orjson.dumps(line.get("content") or line.get("content_base64"))
 
 
 def _csv(path: Path) -> Iterator[tuple[str, bytes]]:
@@ -42,7 +60,9 @@ def _csv(path: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _xml(path: Path) -> Iterator[tuple[str, bytes]]:
-    for _, element in etree.iterparse(path, resolve_entities=False, huge_tree=True):
+    lines = _abridged_lines(path)
+    file: Any = SimpleNamespace(read=lambda _: next(lines, b""))
+    for _, element in etree.iterparse(file, resolve_entities=False, huge_tree=True):
         if (parent := element.getparent()) is None:
             if element.tag != "documents" or element.keys() != ["project"]:
                 raise ValueError

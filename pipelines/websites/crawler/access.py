@@ -131,7 +131,7 @@ def is_private(crawl: Crawl, item: Item) -> Exchange[bool]:
     headers = crawl.credentials.strangers_headers(item.uri) | crawl.referer(item.uri, item.origin.get("referrer"))
     response = yield Request(split_route(item.uri)[0], headers, "GET" if item.is_page else "HEAD")
     if response.status in (405, 501):
-        response = yield Request(item.uri, headers)
+        response = yield Request(item.uri, headers, max_file_bytes=crawl.max_file_bytes)
     if response.status in PASSING_STATUSES and response.status != 500:  # Old scripts crash without a user.
         response.raise_for_status()
     private = _differs(crawl, item, response)

@@ -30,6 +30,7 @@ from pipelines.websites.crawler.routes import split_route
 from pipelines.websites.crawler.scope import Scope
 from pipelines.websites.crawler.session import Session
 from pipelines.websites.crawler.traps import malformed
+from projects.large_files import max_file_bytes
 
 if TYPE_CHECKING:
     from pipelines.websites.crawler.browser.scripts import Scripts
@@ -66,7 +67,8 @@ class Crawl:
         self.shared = SharedUnder(job.shared, f"web-{crc32(start.encode()):x}")  # A job may have several crawls.
         self._resources = ExitStack()
         self.slots = int(options["concurrency"])  # This worker's share of them, once it loads.
-        self.max_bytes = int(min((options["max_megabytes"] or inf) * MEGABYTE, settings.CPF_MAX_DOCUMENT_BYTES))
+        self.max_file_bytes = int(min((options["max_megabytes"] or inf) * MEGABYTE, max_file_bytes()))
+        self.max_bytes: int = min(self.max_file_bytes, settings.CPF_MAX_DOCUMENT_BYTES)
         self._settings = Settings(
             timeout=options["timeout"] * TRANSFER_IN_TIMEOUTS,
             patience=options["timeout"],

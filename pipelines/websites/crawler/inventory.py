@@ -70,7 +70,8 @@ def take_inventory(rows: Iterable[ReportRow], stored: Mapping[str, bool]) -> dic
 def _outcome(row: ReportRow) -> SiteUrl:
     found = SiteUrl(http_status=row.origin.get("status", 0), referrer=row.origin.get("referrer") or "")
     if row.error:
-        found.status, found.reason, found.note = Status.FAILED, Reason.ERROR, row.error
+        reason = Reason.TOO_LARGE if "too_large" in row.origin else Reason.ERROR
+        found.status, found.reason, found.note = Status.FAILED, reason, row.error
     elif row.note in (REPEAT, SHORT_LINK):
         found.status, found.location = Status.REDIRECTED, row.origin.get("view_of", found.referrer)
     elif row.status == "omitted" or row.note in _LEFT_OUT:

@@ -114,7 +114,7 @@ class CrawlOptions(forms.Form):
         initial=30, min_value=1, max_value=3600, help_text="Seconds to bear with a server that is silent or trickles."
     )
     max_megabytes = forms.FloatField(
-        required=False, min_value=0.001, help_text="The largest body to accept, if less than CPF_MAX_DOCUMENT_MB."
+        required=False, min_value=0.001, help_text="The largest body to accept, if less than the installation's limits."
     )
     ca_file = ResourceField(required=False, help_text="A resource with a private authority's certificate, as PEM.")
     proxy = AddressField(

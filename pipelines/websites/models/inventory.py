@@ -10,6 +10,7 @@ class Reason(models.TextChoices):
 
     # What the crawl finds. These have no fixed wording: the row's note gives the cause.
     ERROR = "error", ""
+    TOO_LARGE = "too-large", ""  # It failed, but is still on the old site, so links to it stay.
     LEFT_OUT = "left-out", ""
     OTHER_HOST = "other-host", ""
     MACHINERY = "machinery", ""  # A view, an action or an API's reply: a link to it is no link to content.

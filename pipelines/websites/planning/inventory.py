@@ -82,7 +82,8 @@ def gather(site: Site, failed_rows: Mapping[str, ReportRow]) -> Iterator[SourceU
 def _without_content(met: SiteUrl) -> SourceUrl:
     address = MappedUrl(source_url=met.url, referrers=met.referrer)
     address.settle(met.status, met.reason, met.note)
-    if address.status == Status.DROPPED and met.reason not in (Reason.GONE, Reason.UNREACHED):
+    left_out = address.status == Status.DROPPED and met.reason not in (Reason.GONE, Reason.UNREACHED)
+    if left_out or met.reason == Reason.TOO_LARGE:
         address.elsewhere = met.url  # It was only left out, so links to it still work.
     return SourceUrl(address, location=met.location)
 

@@ -15,6 +15,7 @@ from pipelines.sdk import ItemError, JobContext, JobError
 from pipelines.websites.readers.api import ApiError, json_of
 from pipelines.websites.readers.base import plain_text
 from pipelines.websites.readers.wordpress.paging import PER_PAGE, route_url
+from projects.large_files import Content
 
 Json = dict[str, Any]
 SECONDS = 240  # WordPress makes every size of a picture before it answers.
@@ -92,7 +93,7 @@ class WordPressClient:
         )
         return answer
 
-    def upload(self, name: str, content: bytes, values: Json) -> Json:
+    def upload(self, name: str, content: Content, values: Json) -> Json:
         about = {"Content-Type": "application/octet-stream", "Content-Disposition": f'attachment; filename="{name}"'}
         answer: Json = self._json(self._send("POST", "wp/v2/media", values, content, about))
         return answer
@@ -101,7 +102,7 @@ class WordPressClient:
         self._send("POST", route, {"force": "true", "_method": "DELETE"}, b"")  # Some firewalls refuse DELETE.
 
     def _send(
-        self, method: str, route: str, query: Json, body: bytes | None = None, about: Mapping[str, str] = {}
+        self, method: str, route: str, query: Json, body: Content | None = None, about: Mapping[str, str] = {}
     ) -> Response:
         """A write is never repeated, since it may have been done although its answer was lost."""
         headers = {**self._login, **about}

@@ -16,6 +16,7 @@ from pipelines.websites.export.publishing.menus import publish_menu
 from pipelines.websites.export.publishing.published import Effect, digest
 from pipelines.websites.planning import slugs
 from pipelines.websites.readers.base import plain_text
+from projects.large_files import LocalFile
 
 SECOND = timedelta(seconds=1)
 
@@ -70,7 +71,7 @@ def publish_file(to: Destination, piece: Json) -> Effect:
 
     def create() -> Json:
         try:
-            content = (to.folder / path).read_bytes()
+            content = LocalFile((to.folder / path).open("rb")).as_content()
             return to.client.upload(f"{stem}.{slugs.slug(path.suffix)}", content, wanted | {"slug": slug})
         except OSError as error:
             raise ItemError(f"{path} cannot be read: {error.strerror}.") from None

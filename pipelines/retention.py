@@ -13,7 +13,7 @@ from django.db.models.functions import RowNumber
 from django.utils import timezone
 
 from pipelines.engine.drafts import discard_drafts
-from pipelines.models import Cluster, Job, Lease, Pipeline, WorkItem
+from pipelines.models import Cluster, Job, Lease, Pipeline, Receipt, WorkItem
 from pipelines.models.job import ACTIVE
 from pipelines.models.worker import clock
 from pipelines.renaming import listeners_of
@@ -100,6 +100,8 @@ def purge(project: Project, keep_versions: int | None = None) -> Purged:
     if keep_versions:
         old = Version.objects.filter(document__project=project, number__lte=F("document__version") - keep_versions)
         versions = _erase(old, guard)
+    current = project.documents.filter(key=models.OuterRef("key"), fingerprint=models.OuterRef("fingerprint"))
+    _erase(Receipt.objects.filter(~models.Exists(current), project=project), guard)
     return Purged(documents, versions, _erase_unused_blobs(project))
 
 
@@ -138,7 +140,7 @@ def what_goes_with(owner: Project | Pipeline) -> dict[str, int]:
     """Return how many of each kind of thing deleting it would erase."""
     kinds = _dependents(owner, models.CASCADE)
     if isinstance(owner, Project):
-        kinds = [rows for rows in kinds if rows.model is not Blob]
+        kinds = [rows for rows in kinds if rows.model not in (Blob, Receipt)]
         kinds += [Version.objects.filter(document__project=owner), WorkItem.objects.filter(job__project=owner)]
     by_model: dict[type[models.Model], models.QuerySet[Any]] = {}
     for rows in kinds:  # A flow can have one project at both ends.

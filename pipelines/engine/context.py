@@ -12,6 +12,7 @@ from django.db import transaction
 from pipelines.engine.log import JobLog
 from pipelines.engine.plan import Plan
 from pipelines.engine.project import StoredProject, write_of
+from pipelines.engine.receipts import StageReceipts
 from pipelines.engine.rows import key_of
 from pipelines.exports.places import check_import, export_place
 from pipelines.grants import Grants, demo_hosts
@@ -46,6 +47,7 @@ class _StoredShared(Shared):
 
 class StoredContext(JobContext):
     project: StoredProject
+    receipts: StageReceipts | None = None
 
     def __init__(
         self,
@@ -87,6 +89,9 @@ class StoredContext(JobContext):
         sql = "SELECT i.key FROM pipelines_workitem i WHERE job_id = %s AND i.key IN ({})"
         met = {key for (key,) in bulk.query_in(sql, [self.id], list(by_key))}
         return {uri for key, uri in by_key.items() if key not in met}
+
+    def done(self, work: str) -> Iterator[tuple[str, dict[str, Any]]]:
+        return self.receipts.holding() if self.receipts and self.receipts.work == work else iter(())
 
     def draft(self, path: Path) -> Path:
         with self.project.fenced():

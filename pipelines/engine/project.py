@@ -1,6 +1,6 @@
 """The SDK's `Project`, on the database."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Any
@@ -45,6 +45,7 @@ def write_of(item: Item, project_id: int, *, delete: bool = False) -> Write:
 
 class StoredProject:
     hops = 0  # Given to its writes, so that work which causes itself comes to an end.
+    reads = 0  # How often documents have been read from it.
 
     def __init__(
         self,
@@ -78,7 +79,8 @@ class StoredProject:
     def resource_names(self) -> Collection[str]:
         return self._resources.keys()
 
-    def documents(self, *, changed_since: datetime | None = None) -> Iterator[Item]:
+    def documents(self, *, changed_since: datetime | None = None, but: Container[str] = ()) -> Iterator[Item]:
+        self.reads += 1
         since = "AND v.created_at > %s" if changed_since else ""
         values = [bulk.timestamp(changed_since)] if changed_since else []
         shown = f"{_CURRENT} AND d.hidden = FALSE AND {self.not_removed}"
@@ -86,7 +88,7 @@ class StoredProject:
         # Documents that are stored meanwhile are left out, or a stage could feed itself for ever.
         last, end = 0, bulk.query("SELECT MAX(id) FROM projects_document")[0][0] or 0
         while rows := bulk.query(sql, [self.id, last, end, *values]):
-            yield from map(self._item, rows)
+            yield from (self._item(row) for row in rows if row[1] not in but)
             last = rows[-1][0]
 
     def load(self, uris: Iterable[str], *, hidden: bool = False) -> Iterator[Item]:
@@ -94,6 +96,7 @@ class StoredProject:
         shown = "" if hidden else f"AND NOT d.hidden AND {self.not_removed}"
         sql = f"{_CURRENT} {shown} AND d.key IN ({{}}) "
         for keys in bulk.chunks(uri_key(storable_uri(uri)) for uri in uris):
+            self.reads += 1
             yield from self._filled(sorted(bulk.query_in(sql, [self.id], keys)))
 
     def load_version(self, uri: str, number: int) -> Item | None:

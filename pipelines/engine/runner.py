@@ -11,8 +11,10 @@ from django.utils.module_loading import import_string
 from pipelines.engine.closing import spare_failed
 from pipelines.engine.commit import ItemResult
 from pipelines.engine.context import StoredContext
+from pipelines.engine.receipts import StageReceipts
 from pipelines.engine.rows import ClaimedItem, NewItem, new_item
 from pipelines.models import Job
+from pipelines.sdk.context import Kept
 from pipelines.sdk.graph import Node
 from pipelines.sdk.item import Item
 from pipelines.sdk.tasks import Loaded, Loader, Selector, Task
@@ -55,6 +57,8 @@ class Runner:
         self.head = self.walker.head
         if isinstance(self.head, Selector):
             self.loader = self.head.loader(self.share)
+        if not self.context.dry_run and (works := [task.receipt_for for task in self.walker.tasks if task.receipt_for]):
+            self.context.receipts = StageReceipts(self.context, works[-1], self.walker.tasks)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -88,7 +92,10 @@ class Runner:
         item, error = loaded
         row = self.rows.pop(id(item))
         self.log.turn_to(row.id, row.uri)
+        reads, self.context.kept = self.context.project.reads, Kept()
         result = self.walk(row, error, perf_counter() - started)
+        if self.context.receipts:
+            self.context.receipts.write_out(result, read_others=self.context.project.reads != reads)
         for write in result.walk.writes:
             write.hops = row.hops + 1
             if result.walk.error:
@@ -115,6 +122,8 @@ class Runner:
         """Runs in the commit, when each write knows its effect and before the rows are recorded."""
         if self.context.project.removing_jobs and not self.context.dry_run:
             spare_failed(self.job, results)
+        if self.context.receipts:
+            self.context.receipts.commit()
 
 
 class ClosingRunner(Runner):

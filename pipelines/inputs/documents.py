@@ -15,6 +15,8 @@ from pipelines.sdk.fields import MediaTypesField
 from pipelines.sdk.options import as_texts
 from pipelines.sdk.tasks import Loaded
 
+REWORK = "rework"  # The work of a stage that makes each document anew from its source.
+
 
 class DocumentSelector(Selector):
     """Selects the stored documents that its options describe."""
@@ -34,9 +36,15 @@ class DocumentSelector(Selector):
     def open(self) -> None:
         self.source = self.project.other(name) if (name := self.options["project"]) else self.project
 
+    def inputs(self) -> object:
+        return self.source.id, self.options["from_source"]
+
     def select(self) -> Iterator[Item]:
+        starts_anew = self.options["from_source"] and self.source is self.project
+        if done := {uri for uri, _ in self.job.done(REWORK)} if starts_anew else set():
+            self.log.info("Passed over %d documents, which would come out as they are.", len(done))
         in_state = set(uris_in_state(self.source.id, state)) if (state := self.options["state"]) else None
-        for document in self.source.documents(changed_since=self.options["changed_since"]):
+        for document in self.source.documents(changed_since=self.options["changed_since"], but=done):
             if self.wants(document) and (in_state is None or document.uri in in_state):
                 yield Item(document.uri)
 

@@ -2,11 +2,12 @@ from pipelines.models import triggers
 from pipelines.models.export import Export
 from pipelines.models.job import BinValue, Job, Omission, SharedValue, WorkItem
 from pipelines.models.pipeline import Attachment, LibraryVersion, Pipeline, Revision, TaskLibrary
+from pipelines.models.receipt import Receipt
 from pipelines.models.webhook import Delivery, Webhook
 from pipelines.models.worker import Cluster, Lease
 
 __all__ = [
     "Attachment", "BinValue", "Cluster", "Delivery", "Export", "Job", "Lease", "LibraryVersion", "Omission", "Pipeline",
-    "Revision", "SharedValue", "TaskLibrary", "Webhook", "WorkItem",
+    "Receipt", "Revision", "SharedValue", "TaskLibrary", "Webhook", "WorkItem",
     "triggers",
 ]  # fmt: skip

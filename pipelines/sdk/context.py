@@ -1,6 +1,6 @@
 """What a task can see and do beyond its item: `self.project` and `self.job`."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
@@ -27,7 +27,7 @@ class Project(Protocol):
 
     def resource_names(self) -> Collection[str]: ...
 
-    def documents(self, *, changed_since: datetime | None = None) -> Iterator[Item]:
+    def documents(self, *, changed_since: datetime | None = None, but: Container[str] = ()) -> Iterator[Item]:
         """Yield every document, oldest first, with its media type, metadata, collections and origin, but no content."""
 
     def load(self, uris: Iterable[str], *, hidden: bool = False) -> Iterator[Item]:
@@ -110,6 +110,14 @@ class ReportRow(NamedTuple):
     step: str  # The selector that gave it.
 
 
+@dataclass(slots=True)
+class Kept:
+    """What steps keep on an item's receipt."""
+
+    note: dict[str, Any] = field(default_factory=dict)
+    content: bytes | None = None
+
+
 @dataclass
 class JobContext:
     project: Project
@@ -128,6 +136,7 @@ class JobContext:
     # What steps have asked for, until the engine takes it.
     writes: list[Any] = field(default_factory=list)
     omissions: list[tuple[str, str, str]] = field(default_factory=list)
+    kept: Kept = field(default_factory=Kept)
 
     def store(self, item: Item) -> None:
         """Save the item as it is now, in the commit that ends its walk."""
@@ -148,6 +157,10 @@ class JobContext:
     def unmet(self, uris: Iterable[str]) -> set[str]:
         """Return those of the URIs that are not yet items of this stage, as far as the workers have committed."""
         return set(uris)
+
+    def done(self, work: str) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Yield the URI and the note of each document whose receipt still holds, if this is the stage's work."""
+        return iter(())
 
     def guard(self, removal: Removal) -> None:
         """Fail and undo the job if this is too much to remove, unless that was allowed. For per-project steps."""

@@ -32,6 +32,11 @@ class Task:
     sets_up_projects: ClassVar[bool] = False
     # Another system can turn its `publish` down, so that runs before those of other steps.
     may_refuse: ClassVar[bool] = False
+    # What it makes of an item follows from the item, its options and its `inputs` alone, and from no earlier item.
+    # A subclass has to say so again.
+    pure: ClassVar[bool] = False
+    # If it names its kind of work, its stage gives each item a receipt, by which a later job may pass over that item.
+    receipt_for = ""
 
     class Options(forms.Form):
         pass
@@ -49,6 +54,14 @@ class Task:
 
     def close(self) -> None:
         """Release what `open` acquired. It runs when the worker leaves the stage."""
+
+    def inputs(self) -> object:
+        """Return, as JSON, whatever else a pure task's results follow from. It runs after `open`."""
+        return None
+
+    def inputs_of(self, uri: str, note: Mapping[str, Any]) -> object:
+        """Return the same for one item's result. `note` is what the steps kept on its receipt."""
+        return None
 
 
 class Loader:

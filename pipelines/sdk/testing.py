@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
@@ -41,9 +41,9 @@ class MemoryProject:
     def resource_names(self) -> Collection[str]:
         return self.resources.keys()
 
-    def documents(self, *, changed_since: datetime | None = None) -> Iterator[Item]:
+    def documents(self, *, changed_since: datetime | None = None, but: Container[str] = ()) -> Iterator[Item]:
         """Yield every document, each as if it had just changed."""
-        for item in self.load(list(self.items)):
+        for item in self.load([uri for uri in self.items if uri not in but]):
             reference = Item(item.uri, None, item.content_type, item.metadata, item.origin)
             reference.collections = item.collections
             yield reference

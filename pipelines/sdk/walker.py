@@ -85,7 +85,7 @@ class Walker:
             }
             station.guarded = "failed" in station.exits
         self._first = self._stations[stage[0].step.id]
-        self.head = self._first.task
+        self.head, self.tasks = self._first.task, [station.task for station in self._stations.values()]
 
     def skips(self, task: Task) -> bool:
         return self.job.dry_run and task.outside_effects

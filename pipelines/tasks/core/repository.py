@@ -22,7 +22,10 @@ class Store(ObjectTask):
     """Save the item as it is now. If that differs from its document, it becomes a new version."""
 
     name = "store"
-    changes, saves = False, True
+    changes, saves, pure = False, True, True
+
+    def inputs(self) -> object:
+        return self.job.parameters.get("entity")
 
     def process(self, item: Item) -> None:
         if entity := self.job.parameters.get("entity"):  # A harmonize flow writes into its entity's collection.
@@ -45,3 +48,4 @@ class RepositorySelector(DocumentSelector):
     """Select stored documents, of this project or another."""
 
     name = "repository-selector"
+    pure = True

@@ -12,7 +12,7 @@ from pipelines.websites.extraction.extract import Extract, extract
 from pipelines.websites.extraction.highlighting import highlighted
 from pipelines.websites.extraction.learning import PAGES_SAMPLED, sample_pages
 from pipelines.websites.extraction.rules import Rules, select_all
-from pipelines.websites.extraction.templates import SAMPLES_KEPT, Classifier, as_fetched, claims, fits_uri, page_uris
+from pipelines.websites.extraction.templates import SAMPLES_KEPT, Classifier, as_fetched, claims, fits_uri, page_sources
 from pipelines.websites.extraction.working_copy import WorkingCopy
 from pipelines.websites.models import PageTemplate
 from projects.db.bulk import chunks
@@ -70,7 +70,7 @@ def trials(project: Project, template: PageTemplate, rules: Rules, chosen: str =
 def _samples(project: Project, template: PageTemplate) -> list[Item]:
     if template.is_learnt and not template.uri_pattern and not template.marker:
         return _load(project, template.samples)
-    uris = sample_pages((uri for uri in page_uris(project) if fits_uri(template, uri)), PAGES_SAMPLED)
+    uris = sample_pages((uri for uri in page_sources(project.id) if fits_uri(template, uri)), PAGES_SAMPLED)
     pages = (page for chunk in chunks(uris, SAMPLES_KEPT) for page in _load(project, chunk))
     return list(islice((page for page in pages if claims(template, page.uri, page.html)), SAMPLES_KEPT))
 

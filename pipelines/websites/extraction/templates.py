@@ -1,6 +1,6 @@
 """A project's saved templates: matching pages against them, and learning them anew."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from posixpath import commonprefix
 from typing import TYPE_CHECKING, Self
@@ -10,12 +10,15 @@ from django.db import transaction
 from turbohtml import Document
 
 from pipelines.http.urls import resolve
+from pipelines.models import Job
 from pipelines.sdk import Item, Project
+from pipelines.sdk.content_types import HTML, XHTML
 from pipelines.websites.extraction.features import best_fit, features_of
 from pipelines.websites.extraction.rules import Rules, select
 from pipelines.websites.extraction.working_copy import main_frame
 from pipelines.websites.models.page_template import UNCLASSIFIED, PageTemplate
 from pipelines.websites.models.site import Site
+from projects.models.document import Version, VersionQuerySet
 from projects.models.project import free_name, lock_project_row
 
 if TYPE_CHECKING:
@@ -44,6 +47,12 @@ class Classifier:
     def of(cls, project_id: int) -> Self:
         kept_blocks = Site.objects.filter(project_id=project_id).values_list("kept_blocks", flat=True).first()
         return cls(PageTemplate.objects.filter(project_id=project_id), kept_blocks)
+
+    def inputs(self) -> object:
+        """Return all that its answers follow from, as JSON."""
+        names = ("name", "signature", "learnt_rules", "own_rules", "uri_pattern", "marker")
+        templates = [[getattr(each, name) for name in names] for each in self.templates.values()]
+        return templates, self._keep, self._shared is None
 
     def classify(self, uri: str, page: Document, features: Sequence[str] | None = None) -> str:
         if claimant := next((each for each in self._explicit if claims(each, uri, page)), None):
@@ -103,8 +112,16 @@ def as_shown(project: Project, page: Item) -> Item:
     return page
 
 
-def page_uris(project: Project) -> Iterator[str]:
-    return (item.uri for item in project.documents() if item.is_page)
+def shown_versions(project_id: int) -> VersionQuerySet:
+    """Return the current versions that the project's running job sees: none that it has cleared or deleted."""
+    running = Job.objects.filter(project=project_id).active().values("pk")
+    return Version.objects.current(project_id).exclude(document__removing_job__in=running)
+
+
+def page_sources(project_id: int) -> dict[str, tuple[str, str]]:
+    """Return the digest and the type of each page's source, by URI."""
+    pages = shown_versions(project_id).filter(media_type__in=(HTML, XHTML))
+    return {row[0]: row[1:] for row in pages.values_list("document__uri", "source", "source_type")}
 
 
 def save_learnt(project_id: int, layouts: Sequence["Learnt"]) -> list[PageTemplate]:

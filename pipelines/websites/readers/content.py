@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import cached_property
 
 from pipelines.html.page import body_of, line_of, words
 from pipelines.sdk import Item
@@ -10,7 +11,7 @@ from pipelines.websites.extraction.rules import Rules, select_all
 from pipelines.websites.models import Site
 from pipelines.websites.models.entry import CMS
 from pipelines.websites.readers.reading import READERS
-from pipelines.websites.readers.records import find_record
+from pipelines.websites.readers.records import Bodies, find_record
 
 MIN_SHOWN = 0.9
 
@@ -21,6 +22,14 @@ class KnownContent:
     def __init__(self, project_id: int) -> None:
         self._site = Site.objects.filter(project=project_id).first()
         self._reader = READERS.get(self._site.system) if self._site else None
+
+    @cached_property
+    def _bodies(self) -> Bodies:
+        return Bodies(self._site.pk if self._site else 0)
+
+    def inputs_of(self, uri: str) -> object:
+        """Return all that its answers about a page follow from, besides the page."""
+        return self._site and self._site.system, self._bodies.digest_of(uri)
 
     def rules(self, item: Item, learnt: Rules) -> Rules:
         """Return the learnt rules, with the CMS's own place for content if the page has it."""

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
+from hashlib import sha256
 from urllib.parse import unquote
 
 import orjson
@@ -46,6 +47,17 @@ def find_record(site_id: int, url: str) -> Record | None:
     for known, entry, body, *rest in bulk.query(sql, [site_id, _key(url)]):
         return Record(known, orjson.loads(entry), zlib.decompress(body).decode() if body else "", *rest)
     return None
+
+
+class Bodies:
+    """Tells a record's body from any other, for all of a site's records at once."""
+
+    def __init__(self, site_id: int) -> None:
+        rows = bulk.pages(CmsRecord.objects.filter(site=site_id), "key", "body")
+        self._digests = {key: sha256(body).hexdigest() for key, body in rows if body}
+
+    def digest_of(self, url: str) -> str | None:
+        return self._digests.get(_key(url)) if self._digests else None
 
 
 def listed_urls(site_id: int) -> Iterator[str]:

@@ -1,11 +1,14 @@
 """The tasks that learn a project's templates and apply them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict
 from html import escape
+from typing import Any
 
 from django import forms
 from turbohtml import Document
 
+from pipelines.engine.receipts import Receipts
 from pipelines.html.metadata import read_metadata
 from pipelines.inputs.rewinding import is_extracted, start_record
 from pipelines.sdk import Item, ObjectTask, Project, ProjectTask
@@ -14,8 +17,9 @@ from pipelines.websites.entries.merging import merged_metadata
 from pipelines.websites.entries.reading import read_page
 from pipelines.websites.extraction.extract import extract
 from pipelines.websites.extraction.features import features_of
-from pipelines.websites.extraction.learning import PAGES_SAMPLED, learn, sample_pages
-from pipelines.websites.extraction.templates import Classifier, as_fetched, as_shown, page_uris, save_learnt
+from pipelines.websites.extraction.learning import PAGES_SAMPLED, Learnt, learn, sample_pages
+from pipelines.websites.extraction.rules import Rules
+from pipelines.websites.extraction.templates import Classifier, as_fetched, as_shown, page_sources, save_learnt
 from pipelines.websites.readers.content import KnownContent
 
 
@@ -38,8 +42,11 @@ class LearnTemplates(ProjectTask):
             # An item that is parsed keeps its tree, so each is parsed as a copy, which is let go before the next.
             return ((item.uri, as_fetched(item.copy()).html) for item in project.load(uris))
 
-        uris = sample_pages(page_uris(project), self.options["sample"])
-        layouts = learn(uris, load)
+        sources = page_sources(project.id)
+        uris = sample_pages(sources, self.options["sample"])
+        inputs = [(uri, sources[uri]) for uri in uris]
+        found = Receipts(project.id, self.name).once(inputs, lambda: list(map(asdict, learn(uris, load))))
+        layouts = [Learnt(frozenset(each["signature"]), each["uris"], Rules(**each["rules"])) for each in found]
         self.log.info("Found %d templates in %d pages.", len(layouts), len(uris))
         if not self.job.dry_run:
             for template, layout in zip(save_learnt(project.id, layouts), layouts, strict=True):
@@ -51,6 +58,7 @@ class FeatureExtract(ObjectTask):
     """Record the names in a page's outer markup as `features`, by which `classify` knows its template."""
 
     name = "feature-extract"
+    pure = True
 
     def process(self, item: Item) -> None:
         if item.is_page and not is_extracted(item):
@@ -61,9 +69,13 @@ class Classify(ObjectTask):
     """Record which of the project's templates a page fits as `template`, or `unclassified`."""
 
     name = "classify"
+    pure = True
 
     def open(self) -> None:
         self.classifier = Classifier.of(self.project.id)
+
+    def inputs(self) -> object:
+        return self.classifier.inputs()
 
     def process(self, item: Item) -> None:
         if item.is_page and not is_extracted(item):
@@ -74,9 +86,16 @@ class ExtractContent(ObjectTask):
     """Cut a page down to its content, by its template's rules or on its own, and record its title and fields."""
 
     name = "extract-content"
+    pure = True
 
     def open(self) -> None:
         self.classifier, self.known = Classifier.of(self.project.id), KnownContent(self.project.id)
+
+    def inputs(self) -> object:
+        return self.classifier.inputs()
+
+    def inputs_of(self, uri: str, note: Mapping[str, Any]) -> object:
+        return self.known.inputs_of(uri)
 
     def process(self, item: Item) -> None:
         if not item.is_page or is_extracted(item):

@@ -1,4 +1,4 @@
-"""A job's log, failures, omissions and bins as JSON."""
+"""A job's log, failures, omissions, bins and files as JSON."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from logs import comparison
 from logs.models import LogEntry
+from pipelines.exports.files import ExportedFile
 from pipelines.models.job import LOG_LEVELS
 from projects.base.api.serializers import QuerySerializer
 
@@ -63,3 +64,12 @@ class OccurrenceSerializer(serializers.Serializer[Any]):
     level = serializers.CharField()
     value = serializers.CharField()
     count = serializers.IntegerField()
+
+
+class FileSerializer(serializers.Serializer[ExportedFile]):
+    name = serializers.CharField()
+    size = serializers.IntegerField(help_text="In bytes. Of a folder, before it is packed.")
+    url = serializers.SerializerMethodField(help_text="It takes the same token.")
+
+    def get_url(self, file: ExportedFile) -> str:
+        return str(self.context["request"].build_absolute_uri(f"{file.id}/"))

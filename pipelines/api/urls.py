@@ -1,7 +1,7 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from pipelines.api.views import documents, jobs, pipelines, projects, webhooks
+from pipelines.api.views import documents, jobs, pipelines, projects
 
 router = SimpleRouter(use_regex_path=False)
 router.register("projects", projects.ProjectViewSet, "project")
@@ -14,18 +14,12 @@ router.register("pipelines", pipelines.PipelineViewSet, "pipeline")
 router.register("revisions", pipelines.RevisionViewSet, "revision")
 router.register("tasks", pipelines.TaskViewSet, "task")
 
+ONE = {"get": "retrieve", "put": "update", "delete": "destroy"}
+ALL = {"get": "list", "patch": "partial_update"}
 urlpatterns = [
     *router.urls,
-    path(
-        "projects/<slug:slug>/webhook/",
-        webhooks.WebhookViewSet.as_view({"get": "retrieve", "put": "update", "delete": "destroy"}),
-    ),
+    path("projects/<slug:slug>/webhook/", projects.WebhookViewSet.as_view(ONE)),
     # A document is named in the query, since its URI may hold anything.
-    path(
-        "projects/<slug:slug>/content/",
-        documents.ContentViewSet.as_view({"get": "retrieve", "put": "update", "delete": "destroy"}),
-    ),
-    path(
-        "projects/<slug:slug>/documents/", documents.DocumentViewSet.as_view({"get": "list", "patch": "partial_update"})
-    ),
+    path("projects/<slug:slug>/content/", documents.ContentViewSet.as_view(ONE)),
+    path("projects/<slug:slug>/documents/", documents.DocumentViewSet.as_view(ALL)),
 ]

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from projects.base.api.serializers import QuerySerializer, StrictSerializer
+from projects.base.api.serializers import NumberField, QuerySerializer, StrictSerializer
 from projects.db.storable import MAX_URI
 from projects.models import Version
 
@@ -14,7 +14,7 @@ class UriQuery(QuerySerializer):
 
 
 class VersionQuery(UriQuery):
-    version = serializers.IntegerField(min_value=1, max_value=2**31 - 1, required=False)
+    version = NumberField(required=False)
 
 
 class PutQuery(UriQuery):
@@ -57,7 +57,7 @@ class RelabelSerializer(StrictSerializer):
 
 
 class RestoreSerializer(StrictSerializer, UriQuery):
-    version = serializers.IntegerField(min_value=1, max_value=2**31 - 1)
+    version = NumberField()
 
 
 class VersionSerializer(serializers.ModelSerializer[Version]):

@@ -11,7 +11,7 @@ from pipelines.models import Job, WorkItem
 from pipelines.models.job import LOG_LEVELS
 from pipelines.revisions import find_pipeline
 from pipelines.triggers.waiting import MAX_WAIT
-from projects.base.api.serializers import QuerySerializer, StrictSerializer
+from projects.base.api.serializers import NumberField, QuerySerializer, StrictSerializer
 from projects.errors import NotFoundError
 
 _SCALAR = [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]
@@ -54,14 +54,17 @@ class PipelineField(serializers.CharField):
             raise serializers.ValidationError(str(error)) from None
 
 
-@extend_schema_serializer(examples=[OpenApiExample("Play", {"pipeline": "Crawl a site"}, request_only=True)])
-class PlaySerializer(StrictSerializer):
-    pipeline = PipelineField()
-    options = OptionsField(required=False, help_text="By `STEP.OPTION`, over those on the project's panel.")
+class RunSerializer(StrictSerializer):
     log_level = serializers.ChoiceField(list(LOG_LEVELS), required=False, help_text="By default the panel's, or info.")
     dry_run = serializers.BooleanField(required=False)
-    limit = serializers.IntegerField(min_value=1, max_value=2**31 - 1, required=False, help_text="Try this many items.")
     allow_removal = AllowRemovalField()
+
+
+@extend_schema_serializer(examples=[OpenApiExample("Play", {"pipeline": "Crawl a site"}, request_only=True)])
+class PlaySerializer(RunSerializer):
+    pipeline = PipelineField()
+    options = OptionsField(required=False, help_text="By `STEP.OPTION`, over those on the project's panel.")
+    limit = NumberField(required=False, help_text="Try this many items.")
 
 
 @extend_schema_serializer(examples=[OpenApiExample("All", {"allow_removal": False}, request_only=True)])

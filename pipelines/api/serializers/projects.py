@@ -1,4 +1,4 @@
-"""Projects, and the pipelines attached to them, as JSON."""
+"""Projects, their webhooks and the pipelines attached to them, as JSON."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from pipelines.api.serializers.jobs import AllowRemovalField, OptionsField, PipelineField
 from pipelines.models.job import LOG_LEVELS
+from pipelines.webhooks import MIN_KEY
 from projects.base.api.serializers import StrictSerializer
 from projects.models import Project
 from projects.models.project import lock_project_row
@@ -43,3 +44,12 @@ class AttachmentSerializer(StrictSerializer):
     options = OptionsField(required=False)
     log_level = serializers.ChoiceField(list(LOG_LEVELS), required=False)
     allow_removal = AllowRemovalField()
+
+
+class WebhookSerializer(StrictSerializer):
+    url = serializers.CharField(max_length=2000)
+    key = serializers.CharField(
+        write_only=True, trim_whitespace=False, min_length=MIN_KEY, help_text="It signs each message."
+    )
+    sent_at = serializers.DateTimeField(read_only=True, allow_null=True, help_text="When it was last tried.")
+    error = serializers.CharField(read_only=True, help_text="Why that failed.")

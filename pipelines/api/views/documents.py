@@ -12,17 +12,7 @@ from rest_framework import exceptions, mixins
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from pipelines.api.serializers.documents import (
-    DocumentQuery,
-    DocumentSerializer,
-    PutQuery,
-    RelabelSerializer,
-    RestoreSerializer,
-    UriQuery,
-    VersionQuery,
-    VersionSerializer,
-    WrittenSerializer,
-)
+from pipelines.api.serializers import documents as serializers
 from pipelines.documents import describe_versions
 from pipelines.sdk.content_types import split_content_type
 from pipelines.text_search import Phrase, lines_with
@@ -36,7 +26,7 @@ from projects.roles import Role
 from projects.search import find_documents
 
 IF_MATCH = OpenApiParameter("If-Match", str, "header", description="The ETag of the version that this is to replace.")
-WRITTEN = {200: WrittenSerializer, 201: WrittenSerializer}
+WRITTEN = {200: serializers.WrittenSerializer, 201: serializers.WrittenSerializer}
 
 
 class StaleError(exceptions.APIException):
@@ -76,13 +66,17 @@ class WritingViewSet(BaseViewSet):
     def written(self, write: Write) -> Response:
         document = describe_versions([self.find_version(write.uri, write.version)])[0] | {"effect": write.effect}
         status = 201 if write.effect == Effect.CREATED else 200
-        return Response(WrittenSerializer(document).data, status, headers={"ETag": f'"{write.version}"'})
+        return Response(serializers.WrittenSerializer(document).data, status, headers={"ETag": f'"{write.version}"'})
 
 
 class ContentViewSet(WritingViewSet):
     """The bytes of the document that `uri` names."""
 
-    query_classes = {"retrieve": VersionQuery, "update": PutQuery, "destroy": UriQuery}
+    query_classes = {
+        "retrieve": serializers.VersionQuery,
+        "update": serializers.PutQuery,
+        "destroy": serializers.UriQuery,
+    }
 
     @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY})
     def retrieve(self, request: Request, slug: str) -> HttpResponse:
@@ -122,8 +116,8 @@ class ContentViewSet(WritingViewSet):
 class DocumentViewSet(mixins.ListModelMixin, WritingViewSet):
     """Documents, oldest first."""
 
-    serializer_class, body_class = DocumentSerializer, RelabelSerializer
-    query_classes = {"list": DocumentQuery, "partial_update": UriQuery}
+    serializer_class, body_class = serializers.DocumentSerializer, serializers.RelabelSerializer
+    query_classes = {"list": serializers.DocumentQuery, "partial_update": serializers.UriQuery}
 
     def get_queryset(self) -> Any:
         filters = {name: value for name, value in self.query.items() if name not in ("uri", "text")}
@@ -144,7 +138,7 @@ class DocumentViewSet(mixins.ListModelMixin, WritingViewSet):
             for version, document in zip(versions, describe_versions(versions), strict=True)
         ]
 
-    @extend_schema(parameters=[IF_MATCH], responses=WrittenSerializer)
+    @extend_schema(parameters=[IF_MATCH], responses=serializers.WrittenSerializer)
     def partial_update(self, request: Request, slug: str) -> Response:
         """Change a document's metadata or collections, as a new version with the same content."""
         uri, given = self.query["uri"], self.body
@@ -163,7 +157,7 @@ class DocumentViewSet(mixins.ListModelMixin, WritingViewSet):
 class VersionViewSet(ListViewSet):
     """A document's versions, newest first. A deleted document has them too."""
 
-    serializer_class, query_classes = VersionSerializer, {"list": UriQuery}
+    serializer_class, query_classes = serializers.VersionSerializer, {"list": serializers.UriQuery}
 
     def get_queryset(self) -> QuerySet[Version]:
         versions = Version.objects.filter(document__project=self.project).at(self.query["uri"]).order_by("-number")
@@ -175,7 +169,7 @@ class VersionViewSet(ListViewSet):
 class RestoreViewSet(WritingViewSet):
     """Make an earlier version the current one again, as a new version."""
 
-    body_class = RestoreSerializer
+    body_class = serializers.RestoreSerializer
 
     @extend_schema(responses=WRITTEN)
     def create(self, request: Request, slug: str) -> Response:

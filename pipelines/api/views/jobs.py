@@ -7,14 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from pipelines.api.filters import JobFilterSet
-from pipelines.api.serializers.jobs import (
-    DocumentCountSerializer,
-    JobDetailSerializer,
-    JobSerializer,
-    PlaySerializer,
-    RetrySerializer,
-    WaitQuery,
-)
+from pipelines.api.serializers import jobs as serializers
 from pipelines.engine import jobs
 from pipelines.grants import Actor
 from pipelines.models import Job
@@ -31,20 +24,20 @@ class JobViewSet(ListViewSet):
 
     shows = Job
     writes = Role.OPERATOR
-    queryset, serializer_class, filterset_class = JOBS, JobSerializer, JobFilterSet
-    query_classes = {"retrieve": WaitQuery}
+    queryset, serializer_class, filterset_class = JOBS, serializers.JobSerializer, JobFilterSet
+    query_classes = {"retrieve": serializers.WaitQuery}
 
     def get_queryset(self) -> QuerySet[Job]:
         return JOBS.defer("tallies") if self.action == "list" else JOBS.all()
 
-    @extend_schema(responses=JobDetailSerializer)
+    @extend_schema(responses=serializers.JobDetailSerializer)
     def retrieve(self, request: Request, pk: int) -> Response:
         """A job, with its counts by step and by bin. `wait` holds the answer back until the job has ended."""
         job = self.get_object()
         if job.is_active and self.query["wait"]:
             waiting.wait_while(Job.objects.active().filter(pk=pk).exists, self.query["wait"])
             job = self.get_object()
-        return Response(JobDetailSerializer(job).data)
+        return Response(serializers.JobDetailSerializer(job).data)
 
     @action(detail=True, methods=["post"])
     def stop(self, request: Request, pk: int) -> Response:
@@ -56,14 +49,14 @@ class JobViewSet(ListViewSet):
         """Continue a stopped job, on the plan that it froze."""
         return self.reply(jobs.resume(self.get_object(), Actor.of(request.user)))
 
-    @extend_schema(responses={200: JobSerializer, 201: JobSerializer})
-    @action(detail=True, methods=["post"], body_class=RetrySerializer)
+    @extend_schema(responses={200: serializers.JobSerializer, 201: serializers.JobSerializer})
+    @action(detail=True, methods=["post"], body_class=serializers.RetrySerializer)
     def retry(self, request: Request, pk: int) -> Response:
         """Start a new job on the failed items (201). A standing job retries them in place (200)."""
         again = jobs.retry(self.get_object(), Actor.of(request.user), **self.body)
         return self.reply(again, 200 if again.pk == pk else 201)
 
-    @action(detail=True, methods=["post"], writes=Role.DESIGNER, serializer_class=DocumentCountSerializer)
+    @action(detail=True, methods=["post"], writes=Role.DESIGNER, serializer_class=serializers.DocumentCountSerializer)
     def undo(self, request: Request, pk: int) -> Response:
         """Put back the documents that are as the job left them."""
         return self.reply({"documents": jobs.undo(self.get_object(), Actor.of(request.user))})
@@ -73,7 +66,12 @@ class ProjectJobViewSet(ListViewSet):
     """The project's jobs, newest first."""
 
     writes = Role.OPERATOR
-    queryset, serializer_class, filterset_class, body_class = JOBS, JobSerializer, JobFilterSet, PlaySerializer
+    queryset, serializer_class, filterset_class, body_class = (
+        JOBS,
+        serializers.JobSerializer,
+        JobFilterSet,
+        serializers.PlaySerializer,
+    )
 
     def get_queryset(self) -> QuerySet[Job]:
         return JOBS.filter(project=self.project).defer("tallies")

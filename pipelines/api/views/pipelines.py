@@ -12,15 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from pipelines import retention
-from pipelines.api.serializers.pipelines import (
-    DraftSerializer,
-    PipelineDetailSerializer,
-    PipelineQuery,
-    PipelineSerializer,
-    RevisionQuery,
-    RevisionSerializer,
-    TaskSerializer,
-)
+from pipelines.api.serializers import pipelines as serializers
 from pipelines.catalogue import Catalogue
 from pipelines.formats import pipeline_file
 from pipelines.grants import Actor
@@ -35,7 +27,7 @@ from projects.base.api.views import ListViewSet
 from projects.errors import ConflictError, CpfError, NotFoundError
 from projects.roles import Role
 
-DRAFT = {"application/json": DraftSerializer, "application/xml": OpenApiTypes.BINARY}
+DRAFT = {"application/json": serializers.DraftSerializer, "application/xml": OpenApiTypes.BINARY}
 
 
 def _described(revision: Revision, warnings: list[str] | None = None) -> Any:
@@ -43,7 +35,7 @@ def _described(revision: Revision, warnings: list[str] | None = None) -> Any:
     definition = revision.definition if pipeline.kind == Pipeline.Kind.TASK else None
     parts = vars(pipeline) | (vars(definition) if definition else {"steps": None})
     parts["warnings"] = warnings_of(revision) if definition else warnings or []
-    return PipelineDetailSerializer(parts | {"revision": revision.number, "source": revision.source}).data
+    return serializers.PipelineDetailSerializer(parts | {"revision": revision.number, "source": revision.source}).data
 
 
 class PipelineViewSet(ListViewSet):
@@ -52,10 +44,16 @@ class PipelineViewSet(ListViewSet):
     shows = Pipeline
     writes = Role.DESIGNER
     queryset = Pipeline.objects.annotate(revision=Max("revisions__number")).order_by("name")
-    serializer_class, body_class, query_classes = PipelineSerializer, DraftSerializer, {"retrieve": RevisionQuery}
+    serializer_class, body_class, query_classes = (
+        serializers.PipelineSerializer,
+        serializers.DraftSerializer,
+        {"retrieve": serializers.RevisionQuery},
+    )
     lookup_field, lookup_value_converter = "name", "path"
 
-    @extend_schema(request=DRAFT, responses={200: PipelineDetailSerializer, 201: PipelineDetailSerializer})
+    @extend_schema(
+        request=DRAFT, responses={200: serializers.PipelineDetailSerializer, 201: serializers.PipelineDetailSerializer}
+    )
     def create(self, request: Request) -> Response:
         """Save a pipeline of any supported form. A name that exists gets a new revision (200).
 
@@ -66,25 +64,25 @@ class PipelineViewSet(ListViewSet):
         if base and "kind" in request.data:
             base = None
         with transaction.atomic():
-            latest = dict(Pipeline.objects.values_list("name").annotate(Max("revisions__number")))
+            latest = dict(self.get_queryset().values_list("name", "revision"))
             saved = self.imported(source)
             if base not in (None, before := latest.get(saved["name"], 0)):
                 raise ConflictError(f"The latest revision of {saved['name']!r} is {before}, not {base}.")
         return Response(saved, 200 if before else 201)
 
-    @extend_schema(responses=PipelineDetailSerializer)
+    @extend_schema(responses=serializers.PipelineDetailSerializer)
     def retrieve(self, request: Request, name: str) -> Response:
         """A pipeline's latest revision, or the one asked for."""
         if not (revision := self.get_object().revisions.filter(**self.query).first()):
             raise NotFoundError(f"The pipeline {name!r} has no such revision.")
         return Response(_described(revision))
 
-    @extend_schema(request=DRAFT, responses=PipelineDetailSerializer)
+    @extend_schema(request=DRAFT, responses=serializers.PipelineDetailSerializer)
     def update(self, request: Request, name: str) -> Response:
         """Save a new revision. A task pipeline takes the name that it gives."""
         return self.revise(self.get_object(), partial=False)
 
-    @extend_schema(responses=PipelineDetailSerializer)
+    @extend_schema(responses=serializers.PipelineDetailSerializer)
     def partial_update(self, request: Request, name: str) -> Response:
         """Save a new revision, with another name, description or steps."""
         return self.revise(self.get_object(), partial=True)
@@ -136,7 +134,7 @@ class RevisionViewSet(ListViewSet):
     """A pipeline's revisions, newest first."""
 
     shows = Pipeline
-    serializer_class, query_classes = RevisionSerializer, {"list": PipelineQuery}
+    serializer_class, query_classes = serializers.RevisionSerializer, {"list": serializers.PipelineQuery}
 
     def get_queryset(self) -> QuerySet[Revision]:
         return Pipeline.named(self.query["pipeline"]).revisions.defer("source")
@@ -146,7 +144,7 @@ class TaskViewSet(mixins.RetrieveModelMixin, ListViewSet):
     """The tasks, built in or not, with their options."""
 
     shows = Pipeline
-    serializer_class, lookup_field, lookup_value_converter = TaskSerializer, "name", "path"
+    serializer_class, lookup_field, lookup_value_converter = serializers.TaskSerializer, "name", "path"
 
     def get_queryset(self) -> Any:
         return [sheet for sheets in by_subject(Catalogue.current()).values() for sheet in sheets]

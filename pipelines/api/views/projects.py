@@ -1,20 +1,23 @@
-"""Routes for projects, and for the pipelines on their panels."""
+"""Routes for projects, their webhooks, and the pipelines on their panels."""
 
 from typing import Any
 
 from django.db.models import QuerySet
+from rest_framework import mixins
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from pipelines import retention
-from pipelines.api.serializers.projects import AttachmentSerializer, ProjectSerializer
+from pipelines.api.serializers.projects import AttachmentSerializer, ProjectSerializer, WebhookSerializer
 from pipelines.grants import Actor
-from pipelines.models import Attachment
+from pipelines.models import Attachment, Webhook
 from pipelines.revisions import attach, saved_pipeline
 from pipelines.views.panels import counted_projects
+from pipelines.webhooks import save_webhook
 from projects.api.views import NamedViewSet
-from projects.base.api.views import ModelViewSet
+from projects.base.api.views import BaseViewSet, ModelViewSet
 from projects.base.guard import require_everywhere
+from projects.errors import NotFoundError
 from projects.models import Project
 from projects.roles import Role
 
@@ -62,3 +65,18 @@ class AttachmentViewSet(NamedViewSet):
         """Change what an attached pipeline remembers, as the play dialog does."""
         self.get_object()
         return self.update(request, slug, name)
+
+
+class WebhookViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, BaseViewSet):
+    """The URL that is told when one of the project's played jobs ends."""
+
+    reads = writes = Role.DESIGNER
+    serializer_class = WebhookSerializer
+
+    def get_object(self) -> Webhook:
+        if not (found := Webhook.objects.filter(project=self.project).first()):
+            raise NotFoundError("The project has no webhook.")
+        return found
+
+    def update(self, request: Request, slug: str) -> Response:
+        return self.reply(save_webhook(self.project, actor=Actor.of(request.user), **self.body))

@@ -4,9 +4,12 @@ from typing import Any
 
 from drf_spectacular import openapi
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from drf_spectacular.utils import OpenApiResponse
+from drf_spectacular.utils import OpenApiResponse, extend_schema_field
 
 from projects.base.api.errors import ErrorSerializer
+from projects.base.filters import IdFilter
+
+extend_schema_field(int)(IdFilter)  # Commands use the filters too, so those do not import the schema's library.
 
 
 class RouteSchema(openapi.AutoSchema):
@@ -23,6 +26,9 @@ class RouteSchema(openapi.AutoSchema):
 
     def get_filter_backends(self) -> list[Any]:
         return super().get_filter_backends() if self.view.filterset_class else []
+
+    def _is_list_view(self, serializer: Any = None) -> bool:
+        return bool(self.view.lists or super()._is_list_view(serializer))
 
     def get_request_serializer(self) -> Any:
         return self.view.body_class_for(self.method)

@@ -70,3 +70,10 @@ class NameField(serializers.SlugRelatedField[Any]):
 class ProjectField(NameField):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__("slug", **{"queryset": Project.objects.all()} | kwargs)
+
+
+class NumberField(serializers.IntegerField):
+    """A version's number, or a count, that both databases can hold."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(min_value=1, max_value=2**31 - 1, **kwargs)

@@ -1,13 +1,15 @@
 """The bases of every route of the REST API."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import Any, ClassVar, TypeVar
 from urllib.parse import unquote
 
 from django.conf import settings
 from django.db.models import Model, QuerySet
 from rest_framework import exceptions, generics, mixins, permissions, viewsets
+from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -62,6 +64,7 @@ class BaseViewSet(viewsets.ViewSetMixin, BaseAPIView):
     body_class: Any = None  # The serializer of a request's body, where it is not that of the reply.
     filterset_class: Any = None
     query_classes: ClassVar[dict[str, Any]] = {}  # By action, the serializer of parameters other than filters.
+    lists = False  # Whether the action is a `list_action`.
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
@@ -86,7 +89,7 @@ class BaseViewSet(viewsets.ViewSetMixin, BaseAPIView):
     def parameters(self) -> list[str]:
         """Return the names of the query parameters that the action takes."""
         names = list(self.query_classes[self.action]().fields) if self.action in self.query_classes else []
-        if self.action == "list":
+        if self.action == "list" or self.lists:
             names += [*(self.filterset_class.base_filters if self.filterset_class else ()), "page_size", "cursor"]
         return names
 
@@ -141,3 +144,22 @@ class ListViewSet(mixins.ListModelMixin, BaseViewSet):
 
 class ModelViewSet(BaseViewSet, viewsets.ModelViewSet[Any]):
     """A list to which rows can be added, and a route that reads, changes or deletes each of them."""
+
+
+def list_action(serializer_class: Any, query_class: Any = None, **attributes: Any) -> Callable[[Any], Any]:
+    """Make a paged list below a viewset's object, from a method that is given the object and returns the rows."""
+
+    def decorate(rows_of: Any) -> Any:
+        queries = {rows_of.__name__: query_class} if query_class else {}
+        given = {"filterset_class": None, "serializer_class": serializer_class, "query_classes": queries} | attributes
+
+        @action(detail=True, lists=True, **given)
+        @wraps(rows_of)
+        def view(self: BaseViewSet, request: Request, **_: Any) -> Response:
+            rows = rows_of(self, self.get_object(), **(self.query if query_class else {}))
+            page = self.paginate_queryset(self.filter_queryset(rows))
+            return self.get_paginated_response(self.get_serializer(page, many=True).data)
+
+        return view
+
+    return decorate

@@ -8,19 +8,13 @@ from pipelines.api.serializers.jobs import ItemSerializer
 from pipelines.models import WorkItem
 from pipelines.models.triggers import Listener
 from pipelines.triggers.analyses import listeners
-from projects.base.api.serializers import ProjectField, QuerySerializer, SavingSerializer, StrictSerializer
+from projects.base.api.serializers import NumberField, ProjectField, QuerySerializer, SavingSerializer, StrictSerializer
 
 
 class NewAnalysisSerializer(StrictSerializer):
     uri = serializers.CharField(trim_whitespace=False)
     task = serializers.CharField(help_text="A per-object task or a task pipeline.")
-    version = serializers.IntegerField(
-        min_value=1,
-        max_value=2**31 - 1,
-        required=False,
-        allow_null=True,
-        help_text="By default the latest when it runs.",
-    )
+    version = NumberField(required=False, allow_null=True, help_text="By default the latest when it runs.")
 
 
 class AnalysisSerializer(ItemSerializer):

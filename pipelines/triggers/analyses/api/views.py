@@ -11,14 +11,7 @@ from pipelines.models import WorkItem
 from pipelines.models.triggers import Listener
 from pipelines.triggers import waiting
 from pipelines.triggers.analyses import queue
-from pipelines.triggers.analyses.api.serializers import (
-    AnalysisQuery,
-    AnalysisSerializer,
-    ListenerSerializer,
-    NewAnalysisSerializer,
-    ProjectQuery,
-    QueueSizesSerializer,
-)
+from pipelines.triggers.analyses.api import serializers
 from projects.base.api.views import BaseViewSet, ListViewSet, ModelViewSet
 from projects.base.filters import ProjectFilterSet
 from projects.roles import Role
@@ -27,9 +20,13 @@ from projects.roles import Role
 class ProjectAnalysisViewSet(BaseViewSet):
     """Add an entry to the queue. If the same one is waiting, that is the answer."""
 
-    writes, serializer_class, body_class = Role.OPERATOR, AnalysisSerializer, NewAnalysisSerializer
+    writes, serializer_class, body_class = (
+        Role.OPERATOR,
+        serializers.AnalysisSerializer,
+        serializers.NewAnalysisSerializer,
+    )
 
-    @extend_schema(responses={202: AnalysisSerializer})
+    @extend_schema(responses={202: serializers.AnalysisSerializer})
     def create(self, request: Request, slug: str) -> Response:
         (entry_id,) = queue.add(self.project, [self.body["uri"]], self.body["task"], self.body.get("version"))
         return self.reply(queue.entry_with(entry_id), 202)
@@ -39,8 +36,8 @@ class AnalysisViewSet(ListViewSet):
     """The queue's entries, oldest first."""
 
     shows = WorkItem
-    writes, serializer_class = Role.OPERATOR, AnalysisSerializer
-    query_classes = {"list": AnalysisQuery, "retrieve": WaitQuery}
+    writes, serializer_class = Role.OPERATOR, serializers.AnalysisSerializer
+    query_classes = {"list": serializers.AnalysisQuery, "retrieve": WaitQuery}
 
     def get_queryset(self) -> QuerySet[WorkItem]:
         return queue.entries(**self.query)
@@ -55,7 +52,7 @@ class AnalysisViewSet(ListViewSet):
             waiting.wait_while(unfinished.exists, seconds)
         return self.reply(self.get_object())
 
-    @extend_schema(responses={202: AnalysisSerializer})
+    @extend_schema(responses={202: serializers.AnalysisSerializer})
     @action(detail=True, methods=["post"])
     def retry(self, request: Request, pk: int) -> Response:
         """Let a failed entry wait again."""
@@ -67,7 +64,7 @@ class QueueViewSet(BaseViewSet):
     """How many entries have yet to end."""
 
     shows = WorkItem
-    serializer_class, query_classes = QueueSizesSerializer, {"retrieve": ProjectQuery}
+    serializer_class, query_classes = serializers.QueueSizesSerializer, {"retrieve": serializers.ProjectQuery}
 
     def retrieve(self, request: Request) -> Response:
         return self.reply(queue.queue_sizes(**self.query))
@@ -79,4 +76,4 @@ class ListenerViewSet(ModelViewSet):
     shows = Listener
     writes = Role.DESIGNER
     queryset = Listener.objects.select_related("project").order_by("id")
-    serializer_class, filterset_class = ListenerSerializer, ProjectFilterSet
+    serializer_class, filterset_class = serializers.ListenerSerializer, ProjectFilterSet

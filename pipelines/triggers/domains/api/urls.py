@@ -4,9 +4,6 @@ from pipelines.triggers.domains.api import views
 
 router = SimpleRouter(use_regex_path=False)
 router.register("domains", views.DomainViewSet, "domain")
-router.register("domains/<int:pk>/states", views.StateViewSet, "state")
-router.register("domains/<int:pk>/documents", views.MemberViewSet, "member")
-router.register("domains/<int:pk>/history", views.HistoryViewSet, "history")
 router.register("modules", views.ModuleViewSet, "module")
 
 urlpatterns = router.urls

@@ -12,7 +12,7 @@ from pipelines.grants import Actor
 from pipelines.models.triggers import Domain
 from pipelines.triggers.domains import domains, modules
 from pipelines.triggers.domains.api import serializers
-from projects.base.api.views import ListViewSet, ModelViewSet
+from projects.base.api.views import ListViewSet, ModelViewSet, list_action
 from projects.base.filters import ProjectFilterSet
 from projects.errors import NotFoundError
 from projects.roles import Role
@@ -35,36 +35,20 @@ class DomainViewSet(ModelViewSet):
         """Process again the document `uri`, those in `state`, or with neither all."""
         return Response({"documents": domains.reprocess(self.get_object(), **self.body)}, 202)
 
+    @list_action(serializers.StateCountsSerializer)
+    def states(self, domain: Domain) -> Any:
+        """How many documents are in each state."""
+        return [{"state": state} | counts._asdict() for state, counts in domains.count_by_state(domain).items()]
 
-class StateViewSet(ListViewSet):
-    """How many documents are in each state."""
+    @list_action(serializers.MemberSerializer, serializers.MemberQuery)
+    def documents(self, domain: Domain, **query: str) -> Any:
+        """The domain's documents, each with its state and its error."""
+        return domains.members(domain, **query).select_related("document").order_by("id")
 
-    shows = Domain
-    serializer_class = serializers.StateCountsSerializer
-
-    def get_queryset(self) -> Any:
-        by_state = domains.count_by_state(self.find(Domain.objects.all()))
-        return [{"state": state} | counts._asdict() for state, counts in by_state.items()]
-
-
-class MemberViewSet(ListViewSet):
-    """The domain's documents, each with its state and its error."""
-
-    shows = Domain
-    serializer_class, query_classes = serializers.MemberSerializer, {"list": serializers.MemberQuery}
-
-    def get_queryset(self) -> Any:
-        return domains.members(self.find(Domain.objects.all()), **self.query).select_related("document").order_by("id")
-
-
-class HistoryViewSet(ListViewSet):
-    """One document's transitions, newest first."""
-
-    shows = Domain
-    serializer_class, query_classes = serializers.TransitionSerializer, {"list": serializers.HistoryQuery}
-
-    def get_queryset(self) -> Any:
-        return domains.history(self.find(Domain.objects.all()), **self.query)
+    @list_action(serializers.TransitionSerializer, serializers.HistoryQuery)
+    def history(self, domain: Domain, uri: str) -> Any:
+        """One document's transitions, newest first."""
+        return domains.history(domain, uri)
 
 
 class ModuleViewSet(ListViewSet):

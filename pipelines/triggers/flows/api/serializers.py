@@ -4,12 +4,11 @@ from typing import Any
 
 from rest_framework import serializers
 
-from pipelines.api.serializers.jobs import AllowRemovalField
+from pipelines.api.serializers.jobs import RunSerializer
 from pipelines.models import Pipeline
-from pipelines.models.job import LOG_LEVELS
 from pipelines.models.triggers import Flow
 from pipelines.triggers.flows import running
-from projects.base.api.serializers import NameField, ProjectField, SavingSerializer, StrictSerializer
+from projects.base.api.serializers import NameField, ProjectField, SavingSerializer
 
 
 class FlowSerializer(SavingSerializer[Flow]):
@@ -26,10 +25,7 @@ class FlowSerializer(SavingSerializer[Flow]):
         return running.save_flow(flow)
 
 
-class FlowRunSerializer(StrictSerializer):
+class FlowRunSerializer(RunSerializer):
     options = serializers.DictField(required=False, help_text="For tasks to read, like `rs:options`.")
     source = ProjectField(required=False, help_text="Instead of the flow's.")  # type: ignore[assignment]
     target = ProjectField(required=False, help_text="Instead of the flow's.")
-    log_level = serializers.ChoiceField(list(LOG_LEVELS), required=False)
-    dry_run = serializers.BooleanField(required=False)
-    allow_removal = AllowRemovalField()

@@ -8,8 +8,8 @@ from django.db.models import F, QuerySet
 from pipelines.websites.export.folder import ExportRecord
 from pipelines.websites.models import Site, SiteChange, SiteDecision
 from pipelines.websites.planning.decisions import Action, Decision
+from pipelines.websites.planning.overruling import History
 from pipelines.websites.planning.review import counted
-from pipelines.websites.planning.url_plan import History
 from projects import events
 from projects.db import bulk
 from projects.models.project import lock_project_row
@@ -59,14 +59,18 @@ def history_of(site: Site, record: ExportRecord) -> History:
     for pk, source, *choice, stands, was in rows.values_list("pk", "source", "action", "url", "stands", "exported"):
         decided.pop(source, None)
         history.last_row = pk
+        history.ever_decided.add(source)
         if stands:
             history.rows[source] = pk, (choice[0], choice[1])
         if was:
             exported[source] = choice
     decided |= {source: list(choice) for source, (_, choice) in history.rows.items()}
-    given: dict[str, str] = site.migrations.filter(target=record.target).values_list("urls", flat=True).first() or {}
-    history.targets = record.targets or given
-    history.decisions, history.exported = _decisions(decided), _decisions(record.decisions or exported)
+    given = dict(site.migrations.values_list("target", "urls"))
+    history.targets, history.shown = record.targets or given.get(record.target, {}), set().union(*given.values())
+    history.decisions, history.exported = (
+        _decisions(decided),
+        _decisions(record.decisions if record.targets else exported),
+    )
     return history
 
 

@@ -5,7 +5,7 @@ from io import StringIO
 
 from pipelines.formats.tables import write_csv
 from pipelines.websites.crawler.routes import as_shown
-from pipelines.websites.models import MappedUrl
+from pipelines.websites.models import MappedUrl, Reason
 
 MANIFEST = "manifest.csv"
 COLUMNS = (
@@ -32,10 +32,11 @@ def manifest_rows(addresses: Iterable[MappedUrl]) -> Iterator[Sequence[object]]:
     for each in addresses:
         if each.source_url:
             referrer = each.referrers.partition("\n")[0]
+            target_url = each.elsewhere if each.reason_code == Reason.SENT else each.target_url
             yield (
-                as_shown(each.source_url), each.status, each.target_path, each.target_url, as_shown(each.reason),
+                as_shown(each.source_url), each.status, each.target_path, target_url, as_shown(each.reason),
                 each.title, as_shown(referrer),
-                each.change, each.measures.get("words", ""), each.review, f"{each.status} {each.target_url}".strip(),
+                each.change, each.measures.get("words", ""), each.review, f"{each.status} {target_url}".strip(),
                 *(each.measures.get("account", {}).get(fate, "") for fate in FATES),
             )  # fmt: skip
 

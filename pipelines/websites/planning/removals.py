@@ -4,16 +4,23 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from pipelines.sdk.removal import Removal, flattened
 from pipelines.websites.crawler.scope import names_a_file
-from pipelines.websites.models import MappedUrl, Reason, Site, SiteDecision, SiteUrl
+from pipelines.websites.models import MappedUrl, Reason, Site, SiteUrl
+from pipelines.websites.planning.decisions import LEAVING, Action
+from pipelines.websites.planning.patterns import Patterns
 
-_DECIDED = (Reason.DROPPED, Reason.MERGED, Reason.FOLLOWS_DROPPED, Reason.DESIGN, Reason.REGENERATED)
+_DECIDED = (Reason.DROPPED, Reason.MERGED, Reason.SENT, Reason.FOLLOWS_DROPPED, Reason.DESIGN, Reason.REGENERATED)
 
 
 def crawl_removal(site: Site, inventory: Mapping[str, SiteUrl]) -> Removal:
     """Return the pages that the site's inventory has, and a new one lacks."""
-    unwanted = site.decisions.filter(action__in=(SiteDecision.Action.DROP, SiteDecision.Action.MERGE))
-    stored = site.urls.filter(status=SiteUrl.Status.STORED).values_list("url", flat=True)
-    pages = sorted(url for url in set(stored) - set(unwanted.values_list("source", flat=True)) if not names_a_file(url))
+    unwanted = set(site.decisions.filter(action__in=LEAVING).values_list("source", flat=True))
+    decided = set(site.decisions.exclude(action=Action.PLACE, url="").values_list("source", flat=True))
+    stored, patterns = site.urls.filter(status=SiteUrl.Status.STORED).values_list("url", flat=True), Patterns(decided)
+    pages = sorted(
+        url
+        for url in stored
+        if (url if url in decided else patterns.find(url)) not in unwanted and not names_a_file(url)
+    )
     lost = {url: inventory.get(url) for url in pages}
     reasons = {url: _why(met) for url, met in lost.items() if not met or met.status != SiteUrl.Status.STORED}
     return Removal(f"pages of {site.start_url}", len(pages), list(reasons), reasons=reasons)

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from pipelines.websites.models import MappedUrl, Site
-from pipelines.websites.planning.decisions import KEEPING, Action
+from pipelines.websites.planning.decisions import STAYING, Action
 from pipelines.websites.planning.inventory import SourceUrl
-from pipelines.websites.planning.url_plan import History
+from pipelines.websites.planning.overruling import History
 from projects.db import bulk
 from projects.models import Version
 
@@ -40,7 +40,7 @@ def follow_renames(site: Site, inventory: Iterable[SourceUrl], history: History)
                 facts[to] = facts.pop(old)
         if decision := history.decisions.get(old):
             history.decisions[to] = decision
-            if decision.action in (*KEEPING, Action.PLACE):
+            if decision.action in STAYING:
                 del history.decisions[old]
     for url, decision in history.decisions.items():
         if decision.action == Action.MERGE and decision.url in renames:

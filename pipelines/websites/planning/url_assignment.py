@@ -1,15 +1,16 @@
 """A new URL for every page and file that is migrated, and a place in the site's outline for every page."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping
 from urllib.parse import unquote, urlsplit
 
 from pipelines.http.urls import folder_of, origin_of
 from pipelines.websites.export.targets import Target
 from pipelines.websites.models import EntryType, MappedUrl
 from pipelines.websites.planning import slugs
-from pipelines.websites.planning.decisions import KEEPING, Action, Decision
+from pipelines.websites.planning.decisions import KEEPING, SAVED, Action, Decision
 from pipelines.websites.planning.inventory import SourceUrl
+from pipelines.websites.planning.overruling import Rulings
 from pipelines.websites.planning.page_tree import is_in_tree
 from pipelines.websites.planning.url_scheme import PostUrl, UrlScheme
 from projects.errors import CpfError
@@ -31,10 +32,11 @@ class UrlAssignment:
         first_url: str,
         start_url: str,
         pages: list[SourceUrl],
-        earlier: Mapping[str, str],
-        decisions: Mapping[str, Decision],
+        rulings: Rulings,
     ) -> None:
-        self.target, self.earlier, self.decisions, self.start_url = target, earlier, decisions, start_url
+        self.target, self.start_url, self.rulings, self.decisions = target, start_url, rulings, rulings.by_url
+        released = rulings.released()
+        self.earlier = {url: given for url, given in rulings.history.targets.items() if url not in released}
         self.pages = {each.url: each for each in pages}
         self.taken: dict[str, SourceUrl] = {}
         # A start URL may redirect into the folder that really holds the site.
@@ -69,7 +71,21 @@ class UrlAssignment:
     def given(self, found: SourceUrl) -> str:
         """Return the URL that a decision or an earlier export gives it, if any does."""
         decision = self.decisions.get(found.url)
-        return self._spelled(found, decision) if decision and decision.url else self._earlier(found)
+        if decision and decision.url:
+            return self._spelled(found, decision)
+        return self._earlier(found) or self._moved(found)
+
+    def _moved(self, found: SourceUrl) -> str:
+        """Return the URL that it wishes for, if it moves with others. A star in their path stands for its own name."""
+        if not (path := self.rulings.moves.get(found.url)):
+            return ""
+        if "*" in path:
+            path = path.replace("*", (self.earlier.get(found.url) or self.suggested(found)).strip("/").split("/")[-1])
+        address, url = found.address, f"http://new/{path.lstrip('/')}"
+        if not address.is_page:
+            return self.target.file_url(slugs.file_names(url, "/", found.media_type, found.file_name))
+        names = slugs.page_names(url, "/", unquote(address.entry.slug) or address.title, keep=address.is_post)
+        return slugs.join(names, folder=True) if address.is_post else self.target.page_url(names)
 
     def place_of(self, url: str) -> str:
         """Return the path and query that an old URL would have on the new site, if nothing about it changed."""
@@ -81,7 +97,7 @@ class UrlAssignment:
         for found in inventory:
             self._give(found, self._earlier(found))
         waiting = [
-            (each, self.wishes.get(each.url) or self.suggested(each))
+            (each, self._moved(each) or self.wishes.get(each.url) or self.suggested(each))
             for each in inventory
             if not each.address.target_url
         ]
@@ -117,8 +133,11 @@ class UrlAssignment:
             found.address.target_url, self.taken[url] = url, found
 
     def _earlier(self, found: SourceUrl) -> str:
-        """Unless a page has since become a file, or a file a page."""
+        """Return the URL that an earlier export gave it, unless it moves, or a page is now a file or the reverse."""
         url = self.earlier.get(found.url, "")
+        if url and (wish := self._moved(found)) and wish not in (url, re.sub(r"-\d+(?=[./][^/]*$)", "", url)):
+            # A page that is named by its title keeps its URL when that changes.
+            return url if "?" in found.url and slugs.parent_of(url) == slugs.parent_of(wish) else ""
         return url if url.endswith(("/", ".html")) == found.address.is_page else ""
 
     def _give_decided(self, inventory: list[SourceUrl]) -> None:
@@ -135,22 +154,16 @@ class UrlAssignment:
                 self._give(found, url)
             # A duplicate that is to be kept still shows its survivor's URL, and simply gets one of its own.
             elif decision.action not in KEEPING or rival.address.digest != found.address.digest:
-                raise CpfError(
-                    f"{decision.where}: {found.url} cannot move to {url}, which belongs to {rival.url}."
-                    " Choose another URL, or merge the two."
-                )
+                fault = f"{found.url} cannot move to {url}, which belongs to {rival.url}."
+                if decision.where != SAVED:
+                    raise CpfError(f"{decision.where}: {fault} Choose another URL, or merge the two.")
+                self.rulings.notices.append(f"{fault} It stays where it was.")
 
     def _spelled(self, found: SourceUrl, decision: Decision) -> str:
         """The URL that a person typed, as the export spells URLs."""
         if decision.url == self.earlier.get(found.url):
             return decision.url
-        parts = urlsplit(decision.url.replace("\\", "/"))
-        names = [name for name in unquote(parts.path).split("/") if name]
-        if parts.query or parts.fragment or ".." in names or len(names) > slugs.MAX_DEPTH + 2:
-            raise CpfError(
-                f"{decision.where}: {decision.url!r} cannot be a new URL. Give a plain path, such as /news/fair/."
-            )
-        url = f"http://new{slugs.join(names, folder=False)}"
+        url = f"http://new{plain_path(decision)}"
         if not found.address.is_page:
             return self.target.file_url(slugs.file_names(url, "/", found.media_type))
         names, is_post = slugs.page_names(url, "/", ""), found.address.is_post
@@ -207,6 +220,17 @@ class UrlAssignment:
                     url = slugs.parent_of(url)
         self.target.set_paths([*(each.address for each in inventory), *sections], parents)
         return sections
+
+
+def plain_path(decision: Decision) -> str:
+    """Return the path to which a decision moves a page, and refuse one that cannot be a new URL."""
+    parts = urlsplit(decision.url.replace("\\", "/"))
+    names = [name for name in unquote(parts.path).split("/") if name]
+    if parts.query or parts.fragment or ".." in names or len(names) > slugs.MAX_DEPTH + 2:
+        raise CpfError(
+            f"{decision.where}: {decision.url!r} cannot be a new URL. Give a plain path, such as /news/fair/."
+        )
+    return slugs.join(names, folder=False)
 
 
 def _folders_above(url: str) -> list[str]:

@@ -2,38 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from pipelines.http.urls import resolve
 from pipelines.websites.crawler.routes import as_crawled
 from pipelines.websites.export.targets import Target
 from pipelines.websites.models import EntryType, MappedUrl, Reason
-from pipelines.websites.planning.decisions import KEEPING, Action, Decision
+from pipelines.websites.planning.decisions import KEEPING, LEAVING, SAVED, STAYING, Action, Decision
 from pipelines.websites.planning.inventory import SourceUrl
+from pipelines.websites.planning.overruling import History, Rulings
 from pipelines.websites.planning.privacy import mark_private_files
 from pipelines.websites.planning.regeneration import Regeneration, set_apart
 from pipelines.websites.planning.url_assignment import UrlAssignment
+from pipelines.websites.planning.versions import mark_versions
 from projects.errors import CpfError
 
 Status, Kind, Change = MappedUrl.Status, MappedUrl.Kind, MappedUrl.Change
 MAX_REFERRERS = 50
 _DESIGN_TYPES = ("image/", "font/", "text/css", "text/javascript", "application/javascript", "application/x-javascript")
 _DESIGN_ENDINGS = (".css", ".eot", ".ico", ".js", ".map", ".otf", ".ttf", ".webmanifest", ".woff", ".woff2")
-
-
-@dataclass
-class History:
-    """What earlier exports to the same folder settled, by source URL."""
-
-    targets: dict[str, str] = field(default_factory=dict)
-    digests: dict[str, str] = field(default_factory=dict)  # Of what the last one wrote.
-    decisions: dict[str, Decision] = field(default_factory=dict)
-    exported: dict[str, Decision] = field(default_factory=dict)  # Those that the last export followed.
-    site_url: str = ""  # Where the new site will be.
-    # The id, action and URL of each decision that stood in the database, and the last id that there was.
-    rows: dict[str, tuple[int, tuple[str, str]]] = field(default_factory=dict)
-    last_row: int = 0
 
 
 class UrlPlan:
@@ -52,34 +40,44 @@ class UrlPlan:
     ) -> None:
         self.inventory = {each.url: each for each in sorted(inventory, key=lambda each: each.url)}
         self.start_url, self.history = start_url, history
-        self.unmatched: list[str] = []  # A message for each decision about a URL that the site does not have.
-        self.decisions = self._match(decisions)
+        self.rulings = Rulings(self.inventory, start_url, history, decisions)
+        self.decisions = self.rulings.by_url
+        self.unmatched = self.rulings.notices  # A message for each decision that was passed over.
+        self.kept = {url for url, each in self.decisions.items() if each.action in KEEPING and not each.broad}
         self.leads_to: dict[str, str] = {}
 
         for url, found in self.inventory.items():
             if self._action(url) == Action.CONVERT and found.address.kind == Kind.FILE:
                 self.inventory[url] = convert(found)
-        set_apart(self.inventory, {url for url, each in self.decisions.items() if each.action in KEEPING})
+        set_apart(self.inventory, self.kept)
         self._leave_out(include_private)
         self._merge_duplicates()
         self._apply_decisions()
         pages = [each for each in self.inventory.values() if self._stands(each) and each.address.is_page]
-        assignment = UrlAssignment(target, start_url, self._end(start_url), pages, history.targets, self.decisions)
+        self._drop_terms(pages)
+        assignment = UrlAssignment(target, start_url, self._end(start_url), pages, self.rulings)
         regeneration = Regeneration(self.inventory, self.leads_to, assignment)
         self._drop_design()
         sections = assignment.place(list(filter(self._stands, self.inventory.values())), self._end(start_url))
         self._follow()
         made = regeneration.finish()
         self._name_referrers()
+        mark_versions(self.inventory)
         self.addresses = [*(each.address for each in self.inventory.values()), *self._compare(), *sections, *made]
 
     def lasting_decisions(self) -> dict[str, list[str]]:
         """Return the action and URL of each decision that is to hold in later runs, for any target."""
-        lasting = {}
-        for url, decision in self.decisions.items():
-            to = decision.url if decision.action == Action.MERGE else self._moved_to(url, decision)
+        lasting, find = {}, self.rulings.patterns.find
+        merges = ((url, each) for url, each in self.decisions.items() if each.broad and each.action == Action.MERGE)
+        survivors = {find(url): each.url for url, each in merges}
+        for source, decision in self.rulings.chosen.items():
+            to = decision.url
+            if decision.where != SAVED and "*" not in to and decision.action == Action.MERGE:
+                to = self.decisions[source].url if source in self.decisions else survivors.get(source, to)
+            elif decision.where != SAVED and "*" not in to and decision.action in STAYING and source in self.inventory:
+                to = self._moved_to(source, decision)
             if to or decision.action != Action.PLACE:
-                lasting[url] = [str(decision.action), to]
+                lasting[source] = [str(decision.action), to]
         return lasting
 
     def _moved_to(self, url: str, decision: Decision) -> str:
@@ -88,47 +86,24 @@ class UrlPlan:
         given = found.address.target_url if decision.url and found and self._stands(found) else decision.url
         return given if given != self.history.targets.get(url) or (earlier and earlier.url) else ""
 
-    def _match(self, given: Mapping[str, Decision]) -> dict[str, Decision]:
-        """The earlier decisions, overruled by the given ones."""
-        decisions, passed_over = dict(self.history.decisions), []
-        for written, decision in given.items():
-            url = resolve(self.start_url, written) or written
-            if url not in self.inventory:
-                if decision.action != Action.PLACE:
-                    self.unmatched.append(f"{decision.where}: the site has no {written}, so the row was passed over.")
-            elif decision.yields and url in decisions:
-                if decision.action == Action.PLACE and decision.url != self.history.targets.get(url):
-                    passed_over.append(f"{decision.where}: an earlier decision stands. To overrule it, write keep.")
-            elif decision.action in KEEPING and not decision.url and self._chosen_url(url):
-                decisions[url] = Decision(decision.action, self._chosen_url(url), decision.where)
-            elif decision.action == Action.PLACE and url in decisions:
-                # The row shows the page as migrated, and so takes back a drop or a merge.
-                kept = decisions[url].action in KEEPING
-                decisions[url] = Decision(decisions[url].action if kept else Action.PLACE, decision.url, decision.where)
-            elif decision.action != Action.DROP or self.inventory[url].address.kind != Kind.NOTHING:
-                decisions[url] = decision
-        if given and len(self.unmatched) == len(given):
-            raise CpfError(f"None of the decisions is about a URL of {self.start_url}. Is the file for this site?")
-        self.unmatched += passed_over
-        return decisions
-
-    def _chosen_url(self, url: str) -> str:
-        earlier = self.history.decisions.get(url)
-        return earlier.url if earlier and earlier.action in (*KEEPING, Action.PLACE) else ""
-
     def _action(self, url: str) -> Action | None:
         return self.decisions[url].action if url in self.decisions else None
+
+    def _is_wanted(self, url: str) -> bool:
+        """Return whether a decision keeps the URL, by name or with many others."""
+        return self._action(url) in (*KEEPING, Action.INCLUDE)
 
     def _stands(self, found: SourceUrl) -> bool:
         return found.address.is_written and found.url not in self.leads_to
 
     def _leave_out(self, include_private: bool) -> None:
-        mark_private_files(self.inventory, {url for url in self.decisions if self._action(url) in KEEPING})
+        mark_private_files(self.inventory, self.kept)
         for url, found in self.inventory.items():
-            kept = self._action(url) in KEEPING and found.address.kind != Kind.NOTHING
-            if kept and found.address.reason_code == Reason.UNREACHED:
+            is_stored = found.address.kind != Kind.NOTHING
+            kept = url in self.kept and is_stored
+            if found.address.reason_code == Reason.UNREACHED and is_stored and self._is_wanted(url):
                 found.address.settle(Status.MIGRATED)
-            elif found.location and not kept:
+            if found.location and not kept:
                 self._lead(found, Status.MERGED if found.merge_reason else Status.REDIRECTED, found.location)
             elif kept or not found.address.is_written:
                 continue
@@ -152,17 +127,31 @@ class UrlPlan:
         """Equal content is merged. A canonical link merges only equal words: many sites point it at the home page."""
         alike = defaultdict(list)
         for found in filter(self._stands, self.inventory.values()):
-            if found.has_content and self._action(found.url) not in KEEPING:
+            if found.has_content and found.url not in self.kept:
                 address = found.address
                 alike[address.kind, address.digest, address.is_post and address.entry.date].append(found)
         canonical = {each.canonical for each in self.inventory.values()}
         for twins in alike.values():
-            survivor, *others = sorted(twins, key=lambda each: self._claim(each.url, canonical))
-            for other in others:
-                self._lead(other, Status.MERGED, survivor.url)
+            first, *others = sorted(twins, key=lambda each: self._claim(each.url, canonical))
+            survivor = next((each for each in others if self._gives_way(first.url, each.url)), first)
+            for other in twins:
+                if other is not survivor:
+                    self._lead(other, Status.MERGED, survivor.url)
             named = self.inventory.get(self._end(survivor.canonical))
-            if named and named is not survivor and self._stands(named) and named.wording == survivor.wording:
+            is_equal = named and named is not survivor and self._stands(named) and named.wording == survivor.wording
+            if named and is_equal and not self._gives_way(named.url, survivor.url):
                 self._lead(survivor, Status.MERGED, named.url)
+
+    def _gives_way(self, url: str, twin: str) -> bool:
+        """Return whether a page that is dropped or merged leaves its place to a duplicate, which then stays.
+
+        It takes the duplicate with it only if it was chosen by name, and an export has shown the two as one page or
+        they differ only in the query. Else dropping one of two copies would lose both.
+        """
+        if not (decision := self.decisions.get(url)) or decision.action not in LEAVING or self._action(twin) in LEAVING:
+            return False
+        is_one_page = url in self.history.targets or url in self.history.shown or twin.startswith(f"{url}?")
+        return decision.broad or not is_one_page or resolve(self.start_url, decision.url) == twin
 
     def _claim(self, url: str, canonical: set[str]) -> tuple[object, ...]:
         """The best claim to stand for a set of duplicates sorts first."""
@@ -178,8 +167,28 @@ class UrlPlan:
                 if decision.action == Action.DROP:
                     self.leads_to.pop(url, None)
                     found.drop(Reason.DROPPED)
+                    found.address.elsewhere = ""
                 elif decision.action == Action.MERGE:
                     self._lead(found, Status.MERGED, url)
+                elif decision.action == Action.REDIRECT:
+                    self._lead(found, Status.REDIRECTED, decision.url)
+
+    def _drop_terms(self, pages: list[SourceUrl]) -> None:
+        """Take a category or tag off its posts if a decision removes its listing, which would else be made anew.
+
+        Where the listing is merged into another term's, the posts get that term.
+        """
+        gone = {url: each for url, each in self.decisions.items() if each.action in LEAVING}
+        terms = {term.url: term for each in pages for term in each.address.entry.terms} if gone else {}
+        heirs = {url: terms.get(resolve(url, gone[url].url) or "") for url in terms.keys() & gone.keys()}
+        names = {terms[url].name for url in heirs}
+        for entry in (each.address.entry for each in pages if heirs and each.address.kind == Kind.PAGE):
+            kept = (heirs.get(term.url, term) for term in entry.terms)
+            entry.terms = [
+                replace(term, parent="") if term.parent in names else term
+                for term in kept
+                if term and term.url not in heirs
+            ]
 
     def _end(self, url: str) -> str:
         """Where a chain of redirects and merges ends; in a loop, somewhere in the loop."""
@@ -200,7 +209,7 @@ class UrlPlan:
         used |= {each.url for each in pages if each.address.entry.slug or each.address.title.endswith(_DESIGN_ENDINGS)}
         for found in standing:
             design = found.media_type.startswith(_DESIGN_TYPES) or urlsplit(found.url).path.endswith(_DESIGN_ENDINGS)
-            if design and found.url not in used and self._action(found.url) not in KEEPING:
+            if design and found.url not in used and not self._is_wanted(found.url):
                 found.drop(Reason.DESIGN)
 
     def _follow(self) -> None:
@@ -213,7 +222,9 @@ class UrlPlan:
             if end in self.leads_to:
                 address.settle(Status.FAILED, Reason.ERROR, "It redirects in a loop.")
             elif reached is None or reached.elsewhere:
-                address.settle(Status.REDIRECTED, Reason.REDIRECTS, end)
+                address.settle(
+                    Status.REDIRECTED, Reason.SENT if self._action(url) in LEAVING else Reason.REDIRECTS, end
+                )
                 address.elsewhere = end
             elif reached.is_written:
                 reason = Reason.REDIRECTS if address.status == Status.REDIRECTED else Reason.SAME
@@ -238,8 +249,8 @@ class UrlPlan:
         for url in sorted(merges.keys() & self.inventory.keys()):
             end = self.inventory.get(self._end(url))
             if end and self._stands(end):
-                self.decisions[url] = Decision(Action.MERGE, self.leads_to[url])
-            elif merges[url] != self.history.decisions.get(url):
+                self.decisions[url] = replace(merges[url], url=self.leads_to[url])
+            elif merges[url].where != SAVED:
                 raise CpfError(
                     f"{merges[url].where}: {url} cannot be merged into {merges[url].url}, which is not another page"
                     " that is migrated. Put the surviving page's URL, old or new, in target_url."
@@ -254,11 +265,13 @@ class UrlPlan:
         for found in filter(self._stands, self.inventory.values()):
             for link in found.links:
                 if link in self.inventory and link != found.url:
-                    most = 1 if self.inventory[link].address.target_url else MAX_REFERRERS
-                    if len(referrers[link]) < most:
-                        referrers[link].append(found.url)
+                    referrers[link].append(found.url)
         for url, pages in referrers.items():
-            self.inventory[url].address.referrers = "\n".join(pages)
+            address = self.inventory[url].address
+            address.referrers, address.links = (
+                "\n".join(pages[: 1 if address.target_url else MAX_REFERRERS]),
+                len(pages),
+            )
 
     def _compare(self) -> list[MappedUrl]:
         """Mark what differs from the last export. Gives a row for each URL that has vanished since."""

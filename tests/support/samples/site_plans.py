@@ -7,7 +7,8 @@ from pipelines.websites.export.redirects import Redirects
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.models import Entry, MappedUrl, Site, SiteMigration
 from pipelines.websites.planning.inventory import SourceUrl
-from pipelines.websites.planning.url_plan import History, UrlPlan
+from pipelines.websites.planning.overruling import History
+from pipelines.websites.planning.url_plan import UrlPlan
 
 OLD = "http://old.example"
 

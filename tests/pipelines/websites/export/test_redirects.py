@@ -3,7 +3,7 @@ from http.client import HTTPConnection
 import pytest
 
 from pipelines.websites.export.redirects import Redirects, read_plain_rules
-from pipelines.websites.planning.url_plan import History
+from pipelines.websites.planning.overruling import History
 from tests.support.samples.site_plans import OLD, file, page, redirect, site
 from tests.support.web_servers import deployed
 

@@ -8,7 +8,7 @@ from lxml import etree
 
 from pipelines.websites.export.targets.wordpress import wxr
 from pipelines.websites.export.targets.wordpress.blocks import to_blocks
-from pipelines.websites.planning.url_plan import History
+from pipelines.websites.planning.overruling import History
 from tests.support.samples.gazette import gazette
 from tests.support.samples.site_plans import OLD, export, file, listing, page, plan, post, site, targets
 

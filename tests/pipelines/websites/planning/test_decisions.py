@@ -2,7 +2,7 @@ import pytest
 
 from pipelines.websites.export import manifest
 from pipelines.websites.planning.decisions import Action, Decision, read_decisions
-from pipelines.websites.planning.url_plan import History
+from pipelines.websites.planning.overruling import History
 from projects.errors import CpfError
 from tests.support.samples.site_plans import OLD, by_path, dead, file, page, plan, redirect
 
@@ -15,10 +15,14 @@ def inventory(*, private=("/staff",)):
 
 def history_of(planned):
     written = [each for each in planned.addresses if each.is_written and each.source_url]
+    lasting = {url: Decision(Action(action), to) for url, (action, to) in planned.lasting_decisions().items()}
     return History(
-        {each.source_url: each.target_url for each in written},
+        planned.history.targets | {each.source_url: each.target_url for each in written},
         {each.source_url: each.digest for each in written},
-        {url: Decision(Action(action), to) for url, (action, to) in planned.lasting_decisions().items()},
+        lasting,
+        dict(lasting),
+        "https://new.example/",
+        ever_decided=set(lasting),
     )
 
 

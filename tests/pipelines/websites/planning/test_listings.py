@@ -5,7 +5,7 @@ import pytest
 from pipelines.websites.export.links import relink
 from pipelines.websites.export.manifest import manifest
 from pipelines.websites.planning.decisions import Action, Decision, load_decisions
-from pipelines.websites.planning.url_plan import History
+from pipelines.websites.planning.overruling import History
 from tests.support.samples.site_plans import (
     OLD,
     by_path,

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from pipelines.websites.export.links import relink
 from pipelines.websites.planning.decisions import Action, Decision
+from pipelines.websites.planning.overruling import History
 from pipelines.websites.planning.slugs import relative
-from pipelines.websites.planning.url_plan import History
 from tests.support.samples.site_plans import OLD, by_path, dead, file, page, plan, redirect, site, targets
 
 

@@ -78,12 +78,17 @@ def _admitted(job: Job, entries: Sequence[NewItem], plan: Plan, budget: int | No
     admitted: list[NewItem] = []
     omitted = []
     for entry in reversed(fresh.values()):
-        if len(admitted) >= room or (entry.spends and budget is not None and job.spent >= budget):
-            reason = "budget" if len(admitted) < room else "trial" if plan.limit else "limit of items a job"
-            omitted.append((entry.uri, reason, orjson.loads(entry.origin).get("referrer") or ""))
+        if plan.limit and job.taken + len(admitted) >= plan.limit:
+            reason = "trial"
+        elif entry.spends and budget is not None and job.spent >= budget:
+            reason = "budget"
+        elif len(admitted) >= room:
+            reason, job.tallies["overflowed"] = "limit of items a job", settings.CPF_MAX_ITEMS
         else:
             admitted.append(entry)
             job.spent += entry.spends
+            continue
+        omitted.append((entry.uri, reason, orjson.loads(entry.origin).get("referrer") or ""))
     omit(job, omitted)
     return admitted
 

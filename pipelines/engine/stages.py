@@ -54,6 +54,9 @@ def _advance(job: Job) -> None:
     following = job.plan["stages"][job.stage + 1 : job.stage + 2]
     if job.phase != Job.Phase.STEPS:
         _go_on(job)
+    elif limit := job.tallies.get("overflowed"):
+        fail(job, f"Items were left out, since a job has at most {limit:,} (CPF_MAX_ITEMS).")
+        _end(job, Job.Status.FAILED)
     elif selected and "failed" in loads and "next" not in loads:
         first = job.items.filter(stage=job.stage).exclude(error="").order_by("id").first()
         cause = f" {first.uri}: {first.error}" if first else ""

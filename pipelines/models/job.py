@@ -103,7 +103,7 @@ class Job(models.Model):
     # "progress": [time, items ended], thinned as it grows.
     # "prepared": the stages whose exports wait to be published. "drafts": by path, the stage that made each.
     # "paused": the seconds that it was stopped. "flow": the flow that ran it, if that has been renamed since.
-    # "refusal": why it may not remove what it would.
+    # "refusal": why it may not remove what it would. "overflowed": the limit of items, if that left some out.
     tallies = models.JSONField(default=dict)
 
     objects = JobManager()

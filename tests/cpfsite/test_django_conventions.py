@@ -54,7 +54,7 @@ def test_the_users_own_settings_reach_the_command_and_its_workers(cpf, by_option
     if not by_option:
         cpf.environment |= {"DJANGO_SETTINGS_MODULE": "mine", "PYTHONPATH": str(cpf.folder)}
     options = ["--settings", "mine", "--pythonpath", cpf.folder] if by_option else []
-    (job,) = cpf.lines("run", "p.xml", "--project", "P", "--json", *options)
+    (job,) = cpf.lines("run", "p.xml", "--project", "P", "--json", *options, status=1)
     assert job["counts"]["total"] == 1
 
 

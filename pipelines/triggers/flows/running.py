@@ -149,7 +149,8 @@ def collect(flow: Flow, options: Mapping[str, Any], source: Project | None = Non
     context.shared = Shared()
     with Walker([replace(collector, exits={})], context, lambda _: logging.getLogger(__name__)) as walker:
         assert isinstance(walker.head, Selector)
-        found = islice(walker.head.select(), settings.CPF_MAX_ITEMS)
+        if len(found := list(islice(walker.head.select(), settings.CPF_MAX_ITEMS + 1))) > settings.CPF_MAX_ITEMS:
+            raise CpfError(f"The collector gives more than {settings.CPF_MAX_ITEMS:,} identifiers (CPF_MAX_ITEMS).")
         return list(dict.fromkeys(item if isinstance(item, str) else item.uri for item in found))
 
 

@@ -105,11 +105,13 @@ def test_a_trial_takes_only_so_many_items(run):
     assert run(step("counting", to=10**9), step("store"), limit=20).total == 20
 
 
-def test_a_job_past_the_limit_of_items_fails(run, settings):
-    settings.CPF_MAX_ITEMS = 1500
-    job = run(step("counting", to=10**9))
-    assert (job.status, job.total) == ("failed", 1500)
-    assert "CPF_MAX_ITEMS" in job.error
+@pytest.mark.parametrize(("count", "status"), [(1000, "finished"), (1001, "failed"), (10**9, "failed")])
+def test_a_job_fails_if_the_limit_of_items_left_any_out_and_then_removes_nothing(run, settings, put, count, status):
+    settings.CPF_MAX_ITEMS = 1000
+    put("/earlier", "text")
+    job = run(step("clear-project"), step("counting", to=count), allow_removal=True)
+    assert (job.status, job.done, job.hidden) == (status, 1000, status == "finished")
+    assert ("CPF_MAX_ITEMS" in job.error) == (status == "failed")
 
 
 def test_storing_the_same_again_writes_no_version_even_after_clearing(run, project):

@@ -14,6 +14,7 @@ from pipelines.models import Cluster, Job
 from pipelines.models.worker import MACHINE, has_died
 from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS
 from pipelines.webhooks import deliver_due
+from projects.db import bulk
 from projects.errors import CpfError
 from projects.models import Project
 
@@ -69,8 +70,8 @@ def follow(job: Job, workers: int | None = None, watch: Callable[[Job], None] = 
                     if not any(job.machine in ("", cluster.machine) for cluster in Cluster.alive()):
                         supervisor.tend()
                 watch(job)
-                time.sleep(min(0.1, 0.02 + (time.monotonic() - started) / 100))
-                job.refresh_from_db(fields=["status", "stage", "total", "done", "failed"])
+                time.sleep(min(0.1, 0.015 + (time.monotonic() - started) / 300))
+                bulk.refresh(job, "status stage total done failed")
             except TRANSIENT_DB_ERRORS:
                 connection.close()
                 time.sleep(0.5)

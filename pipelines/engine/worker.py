@@ -24,6 +24,7 @@ from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS, Interrupted, JobError,
 from pipelines.sdk.item import Item
 from pipelines.sdk.removal import RemovalRefused
 from pipelines.sdk.tasks import ProjectTask, Selector
+from projects.db import bulk
 from projects.errors import CpfError
 from projects.events import acting
 from projects.models.project import lock_project_row
@@ -35,20 +36,11 @@ MAX_BATCH_BYTES = 2**24
 TURN_SECONDS = 0.5  # How long a worker stays with a job while another goes short.
 CONTROL_PATIENCE = 12  # A per-project step may go this many times an item's time limit between checkpoints.
 
-_COUNTERS = (
-    "status",
-    "phase",
-    "total",
-    "done",
-    "failed",
-    "stored",
-    "unchanged",
-    "hidden",
-    "taken",
-    "spent",
-    "startup_failures",
-    "tallies",
-)
+_COUNTERS = "status phase total done failed stored unchanged hidden taken spent false_starts tallies"
+# Whether a job has a row that is due, and whether any of its workers has rows.
+_PROSPECTS = """SELECT
+    (SELECT MIN(not_before) FROM pipelines_workitem WHERE job_id = %s AND status = 'waiting') <= %s,
+    EXISTS (SELECT 1 FROM pipelines_workitem WHERE lease IN (SELECT id FROM pipelines_lease WHERE job_id = %s))"""
 logger = logging.getLogger(__name__)
 
 
@@ -209,15 +201,14 @@ class JobWorker:
 
     def _wait_for_items(self) -> bool:
         """With no rows left, wait while other workers may yet find items. That saves opening the stage anew."""
-        busy = WorkItem.objects.filter(lease__in=Lease.objects.filter(job=self.job).values("pk"))
-        waiting = self.job.items.filter(status="waiting")
-        pause = 0.004
+        began = time.monotonic()
         while not (self.leaving or self.closing() or time.monotonic() > self.until):
-            if waiting.filter(not_before__lte=clock()).exists():
+            [(is_due, is_busy)] = bulk.query(_PROSPECTS, [self.job.pk, clock(), self.job.pk])
+            if is_due:
                 return True
-            if not busy.exists() or leases.claimable_jobs():
+            if not is_busy or leases.claimable_jobs():
                 break
-            time.sleep(pause := min(pause * 1.3, 0.05))
+            time.sleep(min(0.003 + (time.monotonic() - began) / 50, 0.05))
         return False
 
     @contextmanager
@@ -230,9 +221,9 @@ class JobWorker:
 
     @contextmanager
     def _counting(self) -> Iterator[None]:
-        self.job.refresh_from_db(fields=_COUNTERS)
+        bulk.refresh(self.job, _COUNTERS)
         yield
-        self.job.save(update_fields=_COUNTERS)
+        bulk.save(self.job, _COUNTERS)
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -323,10 +314,8 @@ class JobWorker:
             if full or time.monotonic() - saved > BATCH_SECONDS:
                 save()
                 self._checkpoint()
-                if self.plan.limit and self.job.taken >= self.plan.limit:
+                if "overflowed" in self.job.tallies or (self.plan.limit and self.job.taken >= self.plan.limit):
                     return
-                if self.job.total >= settings.CPF_MAX_ITEMS:
-                    raise JobError(f"A job has at most {settings.CPF_MAX_ITEMS:,} items (CPF_MAX_ITEMS).")
                 size, saved = 0, time.monotonic()
         save()
         if repeated and first_run and not self.plan.limit and selector.budget is None:

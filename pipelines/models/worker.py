@@ -4,6 +4,7 @@ import os
 import socket
 import time
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from django.conf import settings
@@ -17,9 +18,14 @@ MACHINE = socket.gethostname()
 
 
 def clock() -> float:
-    if connection.vendor == "sqlite":
-        return time.time()
-    return float(query("SELECT date_part('epoch', clock_timestamp())")[0][0])
+    """Return the database's time. How far that is from this machine's is measured once a second."""
+    lead = 0 if connection.vendor == "sqlite" else _clock_lead(int(time.time()))
+    return time.time() + lead
+
+
+@lru_cache(maxsize=1)
+def _clock_lead(second: int) -> float:
+    return float(query("SELECT date_part('epoch', clock_timestamp())")[0][0]) - time.time()
 
 
 def has_died(machine: str, pid: int, *, reaped: bool = False) -> bool:

@@ -3,13 +3,16 @@
 Values must be ready for the database: JSON as text, and times through `timestamp`.
 """
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from django.db import connection, models
+import orjson
+from django.db import connection, models, transaction
 
 T = TypeVar("T")
 Row = Sequence[Any]
@@ -71,7 +74,15 @@ def insert(model: type[models.Model], columns: str, rows: Iterable[Row], then: s
     `columns` are separated by spaces, and `then` may hold ON CONFLICT and RETURNING clauses.
     """
     names = ", ".join(f'"{name}"' for name in columns.split())
-    return _with_values(f"INSERT INTO {model._meta.db_table} ({names}) VALUES {{}} {then}", rows)
+    into = f"INSERT INTO {model._meta.db_table} ({names})"
+    if connection.vendor == "sqlite" and "RETURNING" not in then:
+        _repeat(f"{into} VALUES ({', '.join('?' * len(columns.split()))}) {then}", rows)
+        return []
+    returned = []
+    for chunk in chunks(rows):
+        given, values = _as_table(model, columns, chunk)
+        returned += query(f"{into} {given} {then}", values)
+    return returned
 
 
 def insert_alike(model: type[models.Model], same: Mapping[str, Any], columns: str, rows: Iterable[Row]) -> None:
@@ -87,17 +98,61 @@ def insert_alike(model: type[models.Model], same: Mapping[str, Any], columns: st
 
 def update(model: type[models.Model], columns: str, rows: Iterable[Row]) -> None:
     """Update rows. Each row is a primary key, and then the values for `columns`."""
-    table, types = model._meta.db_table, {field.column: field.cast_db_type(connection) for field in model._meta.fields}
-    settings = ", ".join(
-        f'"{name}" = given.column{place}' + (f"::{types[name]}" if connection.vendor == "postgresql" else "")
-        for place, name in enumerate(columns.split(), 2)
-    )
-    _with_values(f"UPDATE {table} SET {settings} FROM (VALUES {{}}) AS given WHERE {table}.id = given.column1", rows)
-
-
-def _with_values(sql: str, rows: Iterable[Row]) -> list[Any]:
-    returned = []
+    table, numbered = model._meta.db_table, list(enumerate(columns.split(), 2))
+    if connection.vendor == "sqlite":
+        settings = ", ".join(f'"{name}" = ?{place}' for place, name in numbered)
+        _repeat(f"UPDATE {table} SET {settings} WHERE id = ?1", rows)
+        return
+    settings = ", ".join(f'"{name}" = given.column{place}{_casts(model)[name]}' for place, name in numbered)
     for chunk in chunks(rows):
-        marks = f"({', '.join(['%s'] * len(chunk[0]))})"
-        returned += query(sql.replace("{}", ", ".join([marks] * len(chunk)), 1), list(chain.from_iterable(chunk)))
-    return returned
+        given, values = _as_table(model, f"id {columns}", chunk)
+        query(f"UPDATE {table} SET {settings} FROM ({given}) AS given WHERE {table}.id = given.column1", values)
+
+
+def refresh(row: models.Model, columns: str) -> None:
+    """Read some of a model instance's numbers, texts and JSON anew, as `refresh_from_db` would."""
+    names = ", ".join(f'"{name}"' for name in columns.split())
+    if not (found := query(f"SELECT {names} FROM {row._meta.db_table} WHERE id = %s", [row.pk])):
+        raise row.DoesNotExist
+    for name, value in zip(columns.split(), found[0], strict=True):
+        field = _fields(type(row))[name]
+        setattr(row, field.name, orjson.loads(value) if isinstance(field, models.JSONField) else value)
+
+
+def save(row: models.Model, columns: str) -> None:
+    """Write what `refresh` reads."""
+    values = (getattr(row, _fields(type(row))[name].name) for name in columns.split())
+    update(type(row), columns, [(row.pk, *(json.dumps(each) if isinstance(each, dict) else each for each in values))])
+
+
+@cache
+def _fields(model: type[models.Model]) -> dict[Any, Any]:
+    return {field.column: field for field in model._meta.fields}
+
+
+@cache
+def _casts(model: type[models.Model]) -> dict[Any, str]:
+    """Return what turns a text into each column's type in PostgreSQL. A cast to `varchar` would cut a long one."""
+    types = {name: field.cast_db_type(connection) for name, field in _fields(model).items()}
+    return {name: "" if kind.startswith("varchar") else f"::{kind}" for name, kind in types.items()}
+
+
+def _repeat(sql: str, rows: Iterable[Row]) -> None:
+    """Run a statement for each row. SQLite does that sooner than it reads one statement with all the rows."""
+    for chunk in chunks(rows):
+        with transaction.atomic(savepoint=False), connection.wrap_database_errors:
+            connection.connection.executemany(sql, chunk)
+
+
+def _as_table(model: type[models.Model], columns: str, rows: Sequence[Row]) -> tuple[str, Row]:
+    """Return a query that gives the rows, in columns named `column1` and so on, and the values for that query.
+
+    PostgreSQL gets them as one JSON value, since it parses and plans each value of a statement on its own.
+    """
+    if connection.vendor == "postgresql" and len(rows) > 1:
+        with suppress(TypeError):  # JSON cannot hold bytes.
+            given, casts = orjson.dumps(rows), enumerate(_casts(model)[name] for name in columns.split())
+            cells = ", ".join(f"(cells ->> {place}){cast} AS column{place + 1}" for place, cast in casts)
+            return f"SELECT {cells} FROM jsonb_array_elements(convert_from(%s, 'UTF8')::jsonb) cells", [given]
+    marks = f"({', '.join(['%s'] * len(rows[0]))})"
+    return f"VALUES {', '.join([marks] * len(rows))}", list(chain.from_iterable(rows))

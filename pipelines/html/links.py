@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from lxml.etree import _Element
+from turbohtml import Element, parse
 
-_XLINK = "{http://www.w3.org/1999/xlink}href"
+from pipelines.html.page import body_of
+
+_XLINK = "xlink:href"
 _ATTRIBUTES = {
     "a": ("href", _XLINK), "area": ("href",), "audio": ("src",), "blockquote": ("cite",), "del": ("cite",),
     "embed": ("src",), "iframe": ("src",), "image": ("href", _XLINK), "img": ("src", "srcset", "longdesc"),
     "ins": ("cite",), "object": ("data",), "q": ("cite",), "source": ("src", "srcset"), "track": ("src",),
     "use": ("href", _XLINK), "video": ("src", "poster"),
 }  # fmt: skip
-_TAGS = [f"{{*}}{tag}" for tag in _ATTRIBUTES]
+_TAGS = tuple(_ATTRIBUTES)
 _IGNORED = str.maketrans("", "", "\t\n\r")  # By browsers, anywhere in an address.
 _CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|([^,]*))")  # Its URL ends at white space, and may hold commas.
 
@@ -26,29 +26,28 @@ def parse_srcset(srcset: str) -> list[tuple[str, str]]:
     return [(url, size.strip()) for url, size in _CANDIDATE.findall(srcset)]
 
 
-def rewrite(root: "_Element", change: Change) -> None:
+def rewrite(root: Element, change: Change) -> None:
     """Replace each address by `change(address)`. With None it goes: a link leaves its text, an image its `alt`."""
-    for element in root.iter(*_TAGS):
-        for name in _ATTRIBUTES[str(element.tag).rpartition("}")[2]]:
-            if (written := element.get(name)) is None:
+    for element in root.iter_elements(_TAGS):
+        for name in _ATTRIBUTES[element.tag]:
+            if (written := element.attr(name)) is None:
                 continue
-            changed = _rewrite_set(written, change) if name == "srcset" else change(written.strip().translate(_IGNORED))
+            if name == "srcset":
+                changed = _rewrite_set(written, change)
+            else:
+                changed = change((written if written.isprintable() else written.translate(_IGNORED)).strip())
             if changed is None:
-                del element.attrib[name]
+                del element.attrs[name]
             elif changed != written:
-                element.set(name, changed)
+                element.attrs[name] = changed
 
 
 def rewrite_fragment(markup: str, change: Change) -> str:
     """Return a piece of HTML, such as a comment, with its addresses replaced as `rewrite` does."""
     if "=" not in markup:
         return markup
-    from pipelines.sdk import Item
-
-    page = Item("", f"<body>{markup}", "text/html")
-    rewrite(page.tree, change)
-    body = page.html.select_one("body")
-    return body.inner_html if body else ""
+    rewrite(body := body_of(parse(f"<body>{markup}")), change)
+    return body.inner_html
 
 
 def _rewrite_set(srcset: str, change: Change) -> str | None:

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-import nh3
-from turbohtml import Element
+from turbohtml import Element, Namespace
+from turbohtml.clean import DEFAULT_CSS_PROPERTIES, OnDisallowed, Policy, Sanitizer
 
 from pipelines.html.page import anchor
 
@@ -25,48 +25,72 @@ _HTML = dict.fromkeys(_PLAIN_TAGS.split(), "") | {
 _SVG_TAGS = """svg g defs symbol use path rect circle ellipse line polyline polygon text tspan textPath title desc
     marker linearGradient radialGradient stop clipPath mask pattern image"""
 _SVG_ATTRIBUTES = f"""{_SIZE} viewBox preserveAspectRatio x y dx dy x1 y1 x2 y2 cx cy r rx ry d points transform href
-    style fill fill-opacity fill-rule clip-path clip-rule mask opacity stroke stroke-width stroke-linecap
+    xlink:href style fill fill-opacity fill-rule clip-path clip-rule mask opacity stroke stroke-width stroke-linecap
     stroke-linejoin stroke-dasharray stroke-opacity text-anchor dominant-baseline font-family font-size font-style
     font-weight offset stop-color stop-opacity gradientUnits gradientTransform patternUnits marker-start marker-mid
     marker-end markerWidth markerHeight refX refY orient"""
 _MATH_TAGS = """math semantics annotation mrow mi mn mo ms mtext mspace mfrac msqrt mroot mstyle mpadded mphantom
     menclose mfenced msub msup msubsup munder mover munderover mmultiscripts mprescripts none mtable mtr mtd"""
 _MATH_ATTRIBUTES = "display mathvariant encoding stretchy fence accent linethickness columnalign open close notation"
-_ALLOWED = {
-    tag: set(attributes.split())
-    for tag, attributes in (
-        dict.fromkeys(_SVG_TAGS.split(), _SVG_ATTRIBUTES) | dict.fromkeys(_MATH_TAGS.split(), _MATH_ATTRIBUTES) | _HTML
-    ).items()
-}
-_UNLISTED_WITH_ID = f"[id]:not(svg *, {', '.join(_ALLOWED)})"
-_UNLISTED = f":not({', '.join(_HTML)}, script, style, template, svg, math, svg *, math *)"
-_SCHEME = re.compile(r' (?:href|src|data)="([a-zA-Z][\w+.-]{0,30}):')
+_FOREIGN = dict.fromkeys(_SVG_TAGS.split(), _SVG_ATTRIBUTES) | dict.fromkeys(_MATH_TAGS.split(), _MATH_ATTRIBUTES)
+# The library refuses embeds and a drawing's titles, so these pass through it under other names.
+_ALIASES = {tag: f"cpf-{tag}" for tag in ("embed", "iframe", "object", "title")}
+_REAL_NAMES = {alias: tag for tag, alias in _ALIASES.items()}
+_ALLOWED = {_ALIASES.get(tag, tag): frozenset(attributes.split()) for tag, attributes in (_FOREIGN | _HTML).items()}
+_ADDRESSES = frozenset(["href", "xlink:href", "src", "data", "srcset", "poster", "cite"])
+_WITH_ADDRESSES = {tag: names for tag, attributes in _ALLOWED.items() if (names := attributes & _ADDRESSES)}
+_SCHEME = re.compile(r"[a-z][\w+.-]{0,30}")
 _IGNORED_IN_URLS = re.compile(r"[\x00-\x20]")
 _SCRIPTS = frozenset(["javascript", "vbscript", "livescript", "jscript", "mocha", "blob", "filesystem", "view-source"])
 
 
 @lru_cache(maxsize=64)
-def _cleaner(schemes: frozenset[str]) -> nh3.Cleaner:
-    return nh3.Cleaner(
-        tags=set(_ALLOWED),
-        attributes=_ALLOWED | {"*": {"id", "title", "lang", "dir"}},
-        url_schemes=nh3.ALLOWED_URL_SCHEMES | schemes,
-        link_rel=None,
+def _sanitiser(schemes: frozenset[str]) -> Sanitizer:
+    policy = Policy(
+        tags=frozenset(_ALLOWED),
+        attributes=_ALLOWED | {"*": frozenset(["id", "title", "lang", "dir"])},
+        url_schemes=schemes,
+        on_disallowed_tag=OnDisallowed.STRIP,
+        remove_with_content=frozenset(["script", "style", "template"]),
+        css_properties=DEFAULT_CSS_PROPERTIES.union(_SVG_ATTRIBUTES.split()),
+        xml=True,  # Otherwise it would show a misplaced tag, such as a `col` outside a table, as text.
     )
+    return Sanitizer(policy)
 
 
 def sanitise(content: Element) -> str:
-    """What the element holds, as HTML that runs nothing. Unknown tags give way to their text and their anchors."""
-    for unknown in content.select(_UNLISTED_WITH_ID):
-        unknown.insert_before(anchor(unknown.attr("id") or ""))
-    # The cleaner would drop, with all that it holds, an element that only shares a name with SVG or MathML: `list`.
-    content.strip_tags(_UNLISTED)
-    # A data: address is a picture on an image, but can be a whole page, with scripts, on anything else.
-    for element in content.select(":not(img, source, image):is([href*=','], [src*=','], [data*=','])"):
-        for name in ("href", "src", "data"):
-            if _IGNORED_IN_URLS.sub("", element.attr(name) or "").lower().startswith("data:"):
-                del element.attrs[name]
-    markup = content.inner_html
-    # Links may open any program, as `man:` and `irc:` do, unless they run in the page.
-    schemes = {scheme.lower() for scheme in _SCHEME.findall(markup)} - _SCRIPTS - nh3.ALLOWED_URL_SCHEMES
-    return _cleaner(frozenset(schemes)).clean(markup).strip()
+    """Return what the element holds, as HTML that runs nothing. Unknown tags give way to their text and anchors.
+
+    No raw text or comment is left, and all else is escaped, so parsing the result can make no other tag of it.
+    """
+    for element in content.select("[id]"):
+        if element.tag not in _HTML and element.namespace is Namespace.HTML:
+            element.insert_before(anchor(element.attr("id") or ""))
+    for element in list(content.iter_elements((*_FOREIGN, *_ALIASES, *_REAL_NAMES))):
+        if element.tag not in (_HTML if element.namespace is Namespace.HTML else _FOREIGN):
+            element.unwrap()
+        elif element.tag in _ALIASES:
+            if element.tag == "iframe":
+                element.clear()
+            element.tag = _ALIASES[element.tag]
+    safe = _sanitiser(_schemes_in(content)).sanitize_node(content)
+    for element in list(safe.iter_elements(tuple(_REAL_NAMES))):
+        element.tag = _REAL_NAMES[element.tag]
+    return safe.inner_html.strip()
+
+
+def _schemes_in(content: Element) -> frozenset[str]:
+    """Return the schemes to allow. Links may open any program, as `man:` and `irc:` do, unless they run in the page.
+
+    A `data:` address is a picture on an image, but can be a whole page, with scripts, on anything else. There it goes.
+    """
+    schemes = {"http", "https"}
+    for element in content.iter_elements(tuple(_WITH_ADDRESSES)):
+        for name in _WITH_ADDRESSES[element.tag]:
+            if ":" in (value := element.attr(name) or "") and not value.startswith(("http:", "https:")):
+                scheme = _IGNORED_IN_URLS.sub("", value).partition(":")[0].lower()
+                if scheme == "data" and element.tag not in ("img", "source", "image") and name != "poster":
+                    del element.attrs[name]
+                elif _SCHEME.fullmatch(scheme):
+                    schemes.add(scheme)
+    return frozenset(schemes - _SCRIPTS)

@@ -22,7 +22,7 @@ class Source(NamedTuple):
 class Item:
     """A piece of content on its way through a pipeline. One with no content is a reference, for a selector to load.
 
-    `content`, `text` and `tree` are three views of the same thing: assign to any, or change `tree` in place.
+    `content`, `text`, `html` and `tree` are views of the same thing: assign to any, or change `tree` in place.
     """
 
     parent: "Item | None" = None
@@ -75,7 +75,7 @@ class Item:
 
     @property
     def is_reference(self) -> bool:
-        return self._content is None and self._text is None and self._tree is None
+        return self._content is None and self._text is None and self._tree is None and self._html is None
 
     @property
     def is_page(self) -> bool:
@@ -94,6 +94,10 @@ class Item:
         self._catch_up()
         if self._content is None and self._text is not None:
             self._content = self._text.encode(errors="replace")
+        elif self._content is None and self._html is not None:
+            from pipelines.sdk import markup
+
+            self._content = markup.to_xhtml(self._html) if self.media_type == XHTML else markup.to_html(self._html)
         return self._content or b""
 
     @content.setter
@@ -125,17 +129,21 @@ class Item:
 
     @property
     def html(self) -> "Document":
-        """A page as a browser parses it. It costs far less than `tree`, and is only for reading."""
+        """A page as a browser parses it. It costs far less than `tree`. To change it, change it and assign it back."""
         self._catch_up()
         if self._html is None:
             from pipelines.sdk import markup
 
             if self.media_type == XHTML:
-                # An HTML parser would let `<title/>` swallow the page.
-                self._html = markup.parse_html(markup.serialise(self.tree, HTML), "utf-8")
+                as_html = self.charset == "utf-8" and markup.respelled(self.content)
+                self._html = markup.parse_html(as_html or markup.serialise(self.tree, HTML), "utf-8")
             else:
                 self._html = markup.parse_html(self.content, self.charset)
         return self._html
+
+    @html.setter
+    def html(self, page: "Document") -> None:
+        self._content, self._text, self._html, self._tree, self.charset = None, None, page, None, "utf-8"
 
     @property
     def tree(self) -> "_Element":
@@ -164,17 +172,16 @@ class Item:
 
     def tidy(self) -> None:
         """Make a page well-formed XHTML in UTF-8."""
-        from pipelines.sdk import markup
-
         if self.media_type == HTML and self._tree is None:
-            self._content, self._text = markup.to_xhtml(self.html), None
+            self.html = self.html
         else:
             self.tree = self.tree
         self.media_type, self.charset = XHTML, "utf-8"
 
     def copy(self) -> Self:
         """Return an item that later changes to this one do not reach."""
-        self._catch_up()
+        if not self.is_reference and (self._tree is not None or self._html is not None):
+            self._content = self.content
         twin = copy(self)
         twin._tree = twin._html = None
         for name, value in vars(self).items():

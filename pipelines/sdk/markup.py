@@ -13,11 +13,13 @@ if TYPE_CHECKING:
 
 XHTML_NAMESPACE = "http://www.w3.org/1999/xhtml"
 _DECLARATION = f' xmlns="{XHTML_NAMESPACE}"'.encode()
-_AS_XML = turbohtml.Html(xml=True)
+AS_XML = turbohtml.Html(xml=True)
 _CONTROLS = bytes([*range(1, 9), 11, 12, *range(14, 32)])
 _AS_SPACES = dict.fromkeys(_CONTROLS, " ")
 # Finds every prefixed name in serialised markup, and some text that looks like one, for a tenth of the cost of a walk.
 _MAY_BE_PREFIXED = re.compile(rb':(?!(?<= xml:)lang=")[^\s"<>=:/]+(?:="|/?>| [^\s"<>=]+=")')
+_EMPTY_ELEMENT = re.compile(rb'<(?!(?:br|col|hr|img)[ /])([\w-]++)((?:[^<>"/]++|"[^"]*+")*+)/>')
+_NOT_LIKE_HTML = re.compile(rb"<(?:[!?]|script|style|[\w-]++:)")
 
 
 def parse_html(content: bytes, charset: str = "") -> turbohtml.Document:
@@ -48,18 +50,35 @@ def to_xhtml(document: turbohtml.Document) -> bytes:
     assert root is not None
     for element in document.select("[xmlns]"):
         del element.attrs["xmlns"]
-    for meta in document.select("meta[charset], meta[http-equiv='content-type' i]"):
-        if "charset" in meta.attrs:
-            meta.attrs["charset"] = "utf-8"
-        else:
-            meta.attrs["content"] = "text/html; charset=utf-8"
-    markup = root.encode(options=_AS_XML)
+    _declare_utf8(document)
+    markup = root.encode(options=AS_XML)
     if _MAY_BE_PREFIXED.search(markup):
         _drop_prefixes(root)
-        markup = root.encode(options=_AS_XML)
+        markup = root.encode(options=AS_XML)
     if document.select_one("svg, math") and b' xmlns=""' in markup:
         markup = re.sub(rb'(<[^\s<>]+) xmlns=""', rb"\1" + _DECLARATION, markup)
     return b"".join((b"<html", _DECLARATION, memoryview(markup)[len(b"<html") :]))
+
+
+def to_html(document: turbohtml.Document) -> bytes:
+    """Return HTML in UTF-8. The document is changed to match."""
+    _declare_utf8(document)
+    return document.encode()
+
+
+def respelled(xhtml: bytes) -> bytes | None:
+    """Return what `to_xhtml` wrote as HTML, in which `<title/>` would swallow the page. None if that takes a parser."""
+    if xhtml.startswith(b"<html" + _DECLARATION) and b"='" not in xhtml and not _NOT_LIKE_HTML.search(xhtml):
+        return _EMPTY_ELEMENT.sub(lambda found: b"<%b%b></%b>" % found.group(1, 2, 1), xhtml)
+    return None
+
+
+def _declare_utf8(document: turbohtml.Document) -> None:
+    for meta in document.iter_elements("meta"):
+        if "charset" in meta.attrs:
+            meta.attrs["charset"] = "utf-8"
+        elif (meta.attr("http-equiv") or "").lower() == "content-type":
+            meta.attrs["content"] = "text/html; charset=utf-8"
 
 
 def _drop_prefixes(root: turbohtml.Element) -> None:

@@ -59,7 +59,7 @@ class Accountant:
         }
         if int(key_of(item.uri.split("/", 3)[-1]), 16) % self._step == 0:
             ends = tally.passages[:_AT_EACH_END] + tally.passages[-_AT_EACH_END:]
-            account["ends"] = list({tally.quote(text) for text in map(squeeze, ends) if text.count(" ") > 1})
+            account["ends"] = sorted({tally.quote(text) for text in map(squeeze, ends) if text.count(" ") > 1})
         account["texts"] = {key: text for key, text in tally.texts.items() if key not in self._told}
         self._told.update(tally.texts)
         return account

@@ -1,21 +1,15 @@
 """Pointing the links of a surveyed page at the new site."""
 
 from functools import lru_cache
+from string import punctuation
 from typing import TYPE_CHECKING
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from pipelines.http.urls import is_index
 from pipelines.websites.models import Comment, MappedUrl, Reason
 
 if TYPE_CHECKING:
-    from lxml.etree import _Element
-
     from pipelines.websites.export.targets import Target
-
-
-def anchors_in(root: "_Element") -> list[str]:
-    names = root.xpath(".//@id | .//a/@name", smart_strings=False)
-    return list(dict.fromkeys(name for name in names if name and "\n" not in name))
 
 
 def comment_anchor(comment: Comment, number: int) -> str:
@@ -35,7 +29,7 @@ def landing(page: MappedUrl, fragment: str) -> str:
     if fragment.startswith("comment") and (comments := page.entry.comments):
         anchors |= {"comments", *(comment_anchor(each, number) for number, each in enumerate(comments, 1))}
     known = fragment and (not page.is_page or fragment in anchors or unquote(fragment) in anchors)
-    return f"#{fragment}" if known else ""
+    return f"#{quote(fragment, safe=punctuation)}" if known else ""
 
 
 def relink(site: "Target", page: MappedUrl, reference: str) -> str | None:

@@ -5,23 +5,22 @@ from dataclasses import asdict
 from functools import cache, lru_cache
 from typing import Any
 
-from lxml import etree
+from turbohtml import Element
 
 from pipelines.exports.folder import digest_of
 from pipelines.html.links import Change, rewrite, rewrite_fragment
-from pipelines.html.trees import readable_text
+from pipelines.html.page import body_of, line_of
 from pipelines.http.urls import Cleaner, folder_of, origin_of, resolve
 from pipelines.sdk import Item, ObjectTask
 from pipelines.sdk.content_types import split_content_type
-from pipelines.sdk.markup import parse_html
+from pipelines.sdk.markup import AS_XML, parse_html
 from pipelines.websites.crawler.scope import aliases_of, origins_named
 from pipelines.websites.entries.pictures import pictures_in
-from pipelines.websites.export.links import anchors_in
 from pipelines.websites.models import Entry, EntryType, Site
 
 MAX_SUMMARY = 240
 _UNSPACED_WORD = re.compile("[\u0e01-\u0eff]{1,4}|[\u3040-\u30ff\u3400-\u9fff]")  # Thai and Lao; kana and Han.
-_EMBEDS = ("audio", "embed", "iframe", "img", "object", "{*}svg", "video")
+_EMBEDS = ("audio", "embed", "iframe", "img", "object", "svg", "video")
 
 
 class SurveyPage(ObjectTask):
@@ -43,10 +42,11 @@ class SurveyPage(ObjectTask):
         return reference if url and reference.startswith(("http://", "https://")) else url
 
     def process(self, item: Item) -> None:
-        if not item.is_page or (body := item.tree.find("body")) is None or not resolve(item.uri, item.uri):
+        if not item.is_page or not resolve(item.uri, item.uri):
             return
-        base_element = item.tree.find("head/base")
-        base = resolve(item.uri, "" if base_element is None else base_element.get("href", "")) or item.uri
+        page = item.html
+        body, base_element = body_of(page), page.select_one("html > head > base")
+        base = resolve(item.uri, (base_element and base_element.attr("href")) or "") or item.uri
         folder, origin, links = folder_of(base), origin_of(item.uri), dict[str, None]()
 
         @cache
@@ -66,18 +66,19 @@ class SurveyPage(ObjectTask):
             return url + sign + fragment
 
         rewrite(body, absolute)
+        item.html = page
         _rewrite_entry(item.metadata, absolute)
         # What extraction took that was not the template's also tells two pages apart.
         title = f"{item.metadata.get('title', '')}{item.metadata.get('withheld', '')}".encode()
-        words = etree.tostring(body, method="text", encoding="unicode").split()
-        text = " ".join(words)
+        words = body.text.split()
+        spelled = (text := " ".join(words)).encode()
         item.metadata["survey"] = {
-            "digest": digest_of([title, etree.tostring(body)]),
-            "wording": digest_of([title, text.encode()]),
-            "words": len(words) if text.isascii() else max(len(words), len(_UNSPACED_WORD.findall(text))),
-            "embeds": sum(1 for _ in body.iter(*_EMBEDS)),
+            "digest": digest_of([title, body.serialize(AS_XML).encode("ascii", "xmlcharrefreplace")]),
+            "wording": digest_of([title, spelled]),
+            "words": max(len(words), len(_UNSPACED_WORD.findall(text)) if _may_be_unspaced(spelled) else 0),
+            "embeds": sum(1 for _ in body.iter_elements(_EMBEDS)),
             "links": list(links),
-            "anchors": anchors_in(body),
+            "anchors": _anchors_in(body),
             "pictures": pictures_in(body),
         }
         if item.metadata.get("type", EntryType.POST) == EntryType.POST:  # Planning may yet find it to be one.
@@ -97,11 +98,21 @@ def _rewrite_entry(metadata: dict[str, Any], change: Change) -> None:
         ]
 
 
-def _summary(body: etree._Element) -> str:
+def _may_be_unspaced(utf8: bytes) -> bool:
+    """Return whether a text has the first byte of any such letter. That costs a hundredth of looking for them."""
+    return any(lead in utf8 for lead in b"\xe0\xe3\xe4\xe5\xe6\xe7\xe8\xe9")
+
+
+def _anchors_in(body: Element) -> list[str]:
+    names: Any = body.xpath(".//@id | .//a/@name", smart_strings=False)
+    return list(dict.fromkeys(name for name in names if name and "\n" not in name))
+
+
+def _summary(body: Element) -> str:
     """Return the start of the first paragraphs, for listings and feeds."""
     text = ""
-    for paragraph in body.iter("p"):
-        if len(text := f"{text} {readable_text(paragraph)}".strip()) > MAX_SUMMARY // 3:
+    for paragraph in body.iter_elements("p"):
+        if len(text := f"{text} {line_of(paragraph)}".strip()) > MAX_SUMMARY // 3:
             break
     if len(text) <= MAX_SUMMARY:
         return text

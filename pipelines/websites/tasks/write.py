@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from pipelines.exports.ownership import is_spared, publish_folder
 from pipelines.html.links import rewrite
+from pipelines.html.page import body_of
 from pipelines.inputs.documents import RepositoryLoader
 from pipelines.sdk import Item, ItemError, JobError, Loader, ObjectTask, Project, ProjectTask, Selector, Task
 from pipelines.websites.account.page import Accountant
@@ -92,8 +93,10 @@ class RewriteLinks(_OnPlannedSite):
         if item.is_page:
             address = self.address_of(item)
             append_parts(item, address, self.site.by_source, self.project)
-            show_one_size(item.tree, self.site.by_source)
-            rewrite(item.tree, partial(relink, self.site, address))
+            body = body_of(page := item.html)
+            show_one_size(body, self.site.by_source)
+            rewrite(body, partial(relink, self.site, address))
+            item.html = page
 
 
 class WritePage(_OnPlannedSite):

@@ -1,0 +1,76 @@
+"""The sanitiser, judged by what a second parser and a second sanitiser make of its output."""
+
+import re
+
+import nh3
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from turbohtml import parse
+
+from pipelines.html.page import body_of
+from pipelines.html.sanitising import sanitise
+
+TAGS = [
+    "p", "a", "div", "table", "td", "select", "textarea", "title", "style", "script", "noscript", "xmp", "template",
+    "form", "svg", "math", "mi", "mtext", "mglyph", "foreignObject", "desc", "image", "use", "animate",
+    "annotation-xml", "iframe", "object", "embed", "cpf-iframe", "img", "video", "base", "meta",
+]  # fmt: skip
+ADDRESSES = ["javascript:x()", " JAVA\tscript:x()", "vbscript:x()", "data:text/html,x()", "data:image/png,", "man:ls"]
+NAMES = ["href", "xlink:href", "src", "data", "srcdoc", "onerror", "id", "title", "poster"]
+VALUES = [*ADDRESSES, "</title><img src=a onerror=x()>", "</iframe><img src=a onerror=x()>", "--><script>x()</script>"]
+attributes = st.builds(' {}="{}"'.format, st.sampled_from(NAMES), st.sampled_from(VALUES))
+opening = st.builds("<{}{}>".format, st.sampled_from(TAGS), st.lists(attributes, max_size=2).map("".join))
+closing = st.sampled_from(TAGS).map("</{}>".format)
+others = st.sampled_from(["text", "<!--", "-->", "<![CDATA[", "&lt;script&gt;x()&lt;/script&gt;"])
+
+
+def sanitised(markup):
+    return sanitise(body_of(parse(f"<body>{markup}")))
+
+
+@settings(max_examples=150)
+@given(st.lists(st.one_of(opening, opening, closing, others), max_size=10).map("".join))
+def test_nothing_that_runs_is_left_when_a_browser_parses_the_result(markup):
+    result, seen = sanitised(markup), []
+    nh3.clean(
+        result,
+        tags={*TAGS} - {"script", "style"},
+        attributes={"*": {*NAMES}},
+        url_schemes={"javascript", "vbscript", "data"},
+        attribute_filter=lambda *found: seen.append(found),
+    )
+    for element in body_of(page := parse(f"<body>{result}")).select("*"):
+        seen += ((element.tag, name, element.attr(name)) for name in element.attrs)
+    assert not page.select("script, style, base, meta, form, animate, cpf-iframe")
+    for tag, name, value in seen:
+        assert name not in ("onerror", "srcdoc")
+        if name not in ("id", "title"):
+            scheme = re.sub(r"\s", "", value).lower().partition(":")[0]
+            assert not scheme.endswith("script")
+            assert scheme != "data" or tag in ("img", "image") or name == "poster"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<iframe src="https://video.example/1"></iframe><embed src="a.swf">',
+        '<object data="a.pdf"><param name="a" value="b">The leaflet</object>',
+        '<a href="man:ls">ls</a><img src="data:image/png;base64,AA">',
+        '<svg><title>A map</title><use xlink:href="#a"></use><path style="fill:red" d="M0"></path></svg>',
+        "<math><mi>x</mi></math>",
+    ],
+)
+def test_embeds_drawings_and_links_to_programs_stay(markup):
+    assert sanitised(markup) == markup
+
+
+def test_a_misplaced_tag_is_not_shown_as_text():
+    body = body_of(parse("<table><col><tr><td><p>One</table>"))
+    for element in body.select("table, colgroup, tbody"):
+        element.tag = "div"
+    assert parse(sanitise(body)).text == "One"
+
+
+def test_an_unknown_tag_leaves_its_text_and_its_anchor():
+    assert sanitised('<text id="a">One</text> <o:p>two</o:p>') == '<span id="a"></span>One two'

@@ -7,8 +7,10 @@ from pipelines.websites.models.inventory import Evidence, Link, Reason, SiteUrl
 from pipelines.websites.models.migration import MappedUrl, SiteMigration
 from pipelines.websites.models.page_template import PageTemplate
 from pipelines.websites.models.site import Site
+from pipelines.websites.models.verification import Verification
 
 __all__ = [
     "Approval", "CmsRecord", "Comment", "Entry", "EntryType", "Evidence", "Link", "MappedUrl", "Media", "MenuItem",
     "PageTemplate", "PublishedItem", "Reason", "Site", "SiteChange", "SiteDecision", "SiteMigration", "SiteUrl", "Term",
+    "Verification",
 ]  # fmt: skip

@@ -17,6 +17,7 @@ class PageTemplate(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="page_templates", db_index=False)
     name = models.CharField(max_length=100)
+    former_names = models.JSONField(default=list, editable=False)  # Pages have these until they are classified again.
     signature = models.JSONField(default=list, editable=False)
     samples = models.JSONField(default=list, editable=False)
     learnt_rules = models.JSONField(default=dict, editable=False)

@@ -28,6 +28,7 @@ class Site(models.Model):
     audited_at = models.DateTimeField(null=True)
     views_note = models.TextField(blank=True)  # How the table of page views was read, and how much of it matched.
     kept_blocks = models.JSONField(default=list)  # Selectors of blocks that stay on every page, whatever its template.
+    rules_edited_at = models.DateTimeField(null=True)  # When a template, or the list of kept blocks, last was.
 
     objects = ScopedManager["Site"]()
 

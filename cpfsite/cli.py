@@ -12,6 +12,7 @@ COMMANDS = {
     "run": ("Run a pipeline to its end", False),
     "migratesite": ("Move a site to static HTML, Hugo or WordPress", False),
     "verifysite": ("Check a deployed site against its manifest", False),
+    "reportsite": ("Print a migration's final report, for the client", False),
     "runflow": ("Run a harmonize flow", False),
     "project": ("Make a project, and set its properties, resources and secrets", False),
     "documents": ("List a project's documents, as JSON lines", False),

@@ -4,13 +4,28 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from django.db.models import Count
+
 from pipelines.engine import jobs
 from pipelines.models import Job
 from pipelines.websites import migrating
 from pipelines.websites.crawler.growth import growth_warning
-from pipelines.websites.models import Site, SiteMigration
+from pipelines.websites.deciding.approvals import APPROVABLE, approval_filters
+from pipelines.websites.deciding.storage import standing, unexported
+from pipelines.websites.export.targets import TARGETS
+from pipelines.websites.models import Site, SiteMigration, Verification
 from pipelines.websites.partial import can_end_crawl
+from pipelines.websites.planning.review import counted
 from projects.models import Project
+
+# By a task of theirs, what the jobs that work on a site are doing. The first that a job has names it.
+ACTIVITIES = {
+    "plan-addresses": "Migrating",
+    "record-crawl": "Auditing",
+    "publish-item": "Publishing",
+    "verify-site": "Verifying",
+}
+RECENT_JOBS = 10
 
 
 class Step(NamedTuple):
@@ -25,12 +40,17 @@ class Advice(NamedTuple):
     text: str
     label: str
     page: str
-    is_dialog: bool = False
+    query: str = ""
+
+    @property
+    def is_dialog(self) -> bool:
+        return self.page == "export-again"
 
 
 @dataclass
 class Progress:
     project: Project
+    here: str = ""  # The step that the user is looking at.
 
     @cached_property
     def site(self) -> Site | None:
@@ -40,11 +60,18 @@ class Progress:
     def migration(self) -> SiteMigration | None:
         return SiteMigration.objects.filter(site__project=self.project).defer("urls", "account").first()
 
+    @property
+    def is_crawled(self) -> bool:
+        return bool(self.site and self.site.crawled_at)
+
+    @property
+    def is_exported(self) -> bool:
+        return bool(self.migration and self.migration.published_at)
+
     @cached_property
     def job(self) -> Job | None:
-        """The audit or migration that is running, or else the latest one."""
-        running = (job for job in self.project.jobs.played().active() if _has_step(job, "record-crawl"))
-        return next(running, None) or migrating.last_migration(self.project)
+        """The latest job that worked on the site, which may still be running."""
+        return next(filter(_activity, self.project.jobs.real()[:RECENT_JOBS]), None)
 
     @property
     def running(self) -> dict[str, object]:
@@ -52,35 +79,92 @@ class Progress:
         if not (job := self.job) or job.status == Job.Status.FINISHED:
             return {}
         return {
-            "heading": "Migrating" if migrating.is_migration(job) else "Auditing",
+            "heading": _activity(job),
             "stage": job.plan["stages"][job.stage]["head"],
             "waiting": jobs.why_waiting(job),
             "growth": growth_warning(job),
-            "can_end_crawl": can_end_crawl(job),
+            "can_end_crawl": can_end_crawl(job) and migrating.is_migration(job),
         }
+
+    @cached_property
+    def decisions(self) -> int:
+        return standing(self.site).count() if self.site else 0
+
+    @cached_property
+    def pages(self) -> dict[str, int]:
+        """How many pages the export has in `all`, and how many of them are `approved`."""
+        if not self.migration:
+            return {"all": 0, "approved": 0}
+        approved = Count("pk", filter=approval_filters(self.migration.site_id)["approved"])
+        return self.migration.addresses.filter(APPROVABLE).aggregate(all=Count("pk"), approved=approved)
+
+    @cached_property
+    def unapplied(self) -> str:
+        """What has changed since the latest export was begun, in words."""
+        if not ((site := self.site) and (migration := self.migration)):
+            return ""
+        planned = self.project.jobs.filter(pk=migration.job_id).values_list("created_at", "finished_at").first()
+        began, ended = planned or (migration.published_at, migration.published_at)
+        decided = unexported(site).values("source").distinct().count()
+        changes = {
+            counted(decided, "decision"): decided,
+            "the menu": migration.menu != site.own_menu,
+            "the templates": began and site.rules_edited_at and site.rules_edited_at > began,
+            "a newer crawl": ended and site.crawled_at and site.crawled_at > ended,
+        }
+        return ", ".join(name for name, has_changed in changes.items() if has_changed)
+
+    @cached_property
+    def verification(self) -> Verification | None:
+        """The last verification, if it was of the latest export."""
+        if not self.migration:
+            return None
+        return Verification.objects.filter(site=self.migration.site_id, export_job_id=self.migration.job_id).first()
 
     @property
     def steps(self) -> list[Step]:
-        crawled = bool(self.site and self.site.crawled_at)
-        exported = bool(self.migration and self.migration.published_at)
+        site, migration, found = self.site, self.migration, self.verification
+        is_audited, is_approved = bool(site and site.audited_at), 0 < self.pages["all"] == self.pages["approved"]
+        decided = counted(self.decisions, "decision") if self.decisions else ""
+        approved = "{approved:,} of {all:,} approved".format(**self.pages) if migration else ""
+        exported = TARGETS[migration.target].label if migration and self.is_exported else ""
+        verified = (f"{len(found.faults):,} wrong" if found.faults else "All right") if found else ""
         return [
-            Step("check", "Check", "site-check", crawled, "The site answers" if crawled else ""),
-            Step("audit", "Audit", "site-audit", crawled, "Crawled" if crawled else ""),
-            Step("decide", "Decide", "migration-urls", False, ""),
-            Step("preview", "Preview", "migration-account", False, ""),
-            Step("export", "Export or publish", "migration", exported, "Exported" if exported else ""),
-            Step("verify", "Verify", "verify-site", False, ""),
-        ]
+            Step("check", "Check", "site-check", self.is_crawled, "The site answers" if self.is_crawled else ""),
+            Step("audit", "Audit", "site-audit", is_audited, "Audited" if is_audited else ""),
+            Step("decide", "Decide", "migration-urls", bool(decided) or is_approved, decided),
+            Step("preview", "Preview", "preview-site", is_approved, approved),
+            Step(
+                "export", "Export or publish", "migration", self.is_exported and not self.unapplied,
+                "Out of date" if self.unapplied else exported,
+            ),
+            Step("verify", "Verify", "verify-site", bool(found and not found.faults), verified),
+        ]  # fmt: skip
 
     @property
-    def advice(self) -> Advice | None:
-        """What to do next."""
-        if not (self.site and self.site.crawled_at):
-            return Advice("The site has not been crawled.", "Check an address", "site-check")
-        if not self.migration:
-            return Advice("Make a first draft of the new site from the stored pages.", "Export", "export-again", True)
-        return None
+    def advice(self) -> Advice:
+        """What to do next. No step is required, so one that the user has gone past is not urged again."""
+        found, waiting = self.verification, self.pages["all"] - self.pages["approved"]
+        if not self.is_crawled:
+            return Advice("Check the site's address, and crawl it.", "Check", "site-check")
+        if not self.migration and not self.decisions and self.here in ("", "check", "audit"):
+            return Advice("Read the audit, and decide what stays behind.", "Decide", "migration-urls")
+        if not self.is_exported:
+            return Advice("Make the new site from the stored pages, to preview it.", "Export", "export-again")
+        if self.unapplied:
+            return Advice(f"Apply what has changed since the export: {self.unapplied}.", "Apply", "export-again")
+        if found and found.faults:
+            return Advice("Mend what is wrong on the deployed site, and verify it again.", "Verify", "verify-site")
+        if waiting and not (found or self.here == "verify" or (self.here == "export" and self.pages["approved"])):
+            text = f"Look through the new site, and approve its pages: {waiting:,} to go."
+            return Advice(text, "Compare and approve", "compare-page", "?show=unapproved")
+        if found:
+            return Advice("The site is verified. Give the client the final report.", "Final report", "final-report")
+        if self.here in ("export", "verify"):
+            return Advice("Put the new site and its redirects on their server, and verify it.", "Verify", "verify-site")
+        return Advice("Download the new site, or publish it.", "Export or publish", "migration")
 
 
-def _has_step(job: Job, task: str) -> bool:
-    return any(step["task"] == task for step in job.plan["definition"]["steps"])
+def _activity(job: Job) -> str:
+    tasks = {step["task"] for step in job.plan["definition"]["steps"]}
+    return next((words for task, words in ACTIVITIES.items() if task in tasks), "")

@@ -1,6 +1,16 @@
 from django.urls import path
 
-from pipelines.websites.views import account, compare, migrations, new_migration, page_templates, publishing, url_list
+from pipelines.websites.views import (
+    account,
+    compare,
+    go_live,
+    migrations,
+    new_migration,
+    page_templates,
+    preview,
+    publishing,
+    url_list,
+)
 
 urlpatterns = [
     path("migrations/", migrations.migration_list, name="migrations"),
@@ -14,6 +24,10 @@ urlpatterns = [
     path("migrations/of/<slug:slug>/publish/", publishing.publish, name="publish-site"),
     path("migrations/of/<slug:slug>/compare/", compare.compare, name="compare-page"),
     path("migrations/of/<slug:slug>/frame/", compare.frame, name="compared-frame"),
+    path("migrations/of/<slug:slug>/preview/", preview.browse, name="preview-site"),
+    path("migrations/of/<slug:slug>/preview/frame/", preview.browsed_frame, name="preview-frame"),
+    path("migrations/of/<slug:slug>/verify/", go_live.verify, name="verify-site"),
+    path("migrations/of/<slug:slug>/report/", go_live.report, name="final-report"),
     path("migrations/of/<slug:slug>/export.zip", migrations.download_zip, name="export-zip"),
     path("migrations/of/<slug:slug>/manifest.csv", migrations.download_manifest, name="export-manifest"),
     path("projects/<slug:slug>/templates/", page_templates.template_list, name="page-templates"),

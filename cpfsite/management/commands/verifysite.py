@@ -5,7 +5,8 @@ from typing import Any
 
 from cpfsite.management import base
 from cpfsite.management.progress import printable
-from pipelines.websites.export.verification import verify
+from pipelines.grants import COMMAND_LINE
+from pipelines.websites.export.verification import plan_in, verify
 
 
 class Command(base.Command):
@@ -18,15 +19,13 @@ class Command(base.Command):
 
     def handle(self, **options: Any) -> None:
         verdict = verify(options["folder"], options["against"])
+        if migration := plan_in(options["folder"]):
+            verdict.save_for(migration, COMMAND_LINE.name)
         if options["json"]:
-            faults = [{"url": url, "fault": fault} for url, fault in verdict.faults]
-            self.print_json({"checked": verdict.checked, "faults": faults})
+            self.print_json({"checked": verdict.checked, "faults": verdict.listed_faults})
         else:
             for url, fault in verdict.faults:
                 self.stdout.write(printable(f"{url}: {fault}"))
-            checked = ", ".join(f"{count:,} {kind}" for kind, count in verdict.checked.items())
-            self.stdout.write(
-                f"Checked {checked}: {f'{len(verdict.faults):,} wrong' if verdict.faults else 'all right'}."
-            )
+            self.stdout.write(verdict.summary)
         if verdict.faults:
             sys.exit(3)

@@ -1,4 +1,4 @@
-"""A migrated page as it was and as it will be, each in one piece that a sandboxed frame can show."""
+"""A migrated page as it was, in one piece that a sandboxed frame can show."""
 
 from typing import Any
 
@@ -10,8 +10,6 @@ from pipelines.sdk import Item, Project
 from pipelines.websites.account.page import removed_blocks
 from pipelines.websites.account.reporting import REASONS
 from pipelines.websites.account.written import file_name, letters
-from pipelines.websites.export.targets.base import THEME, Target
-from pipelines.websites.export.targets.html import Html
 from pipelines.websites.extraction.files import file_as_page
 from pipelines.websites.extraction.meaning.pictures import source_of
 from pipelines.websites.extraction.pieces import EMBEDS, Kind
@@ -72,10 +70,3 @@ def _find(body: Element, kind: str, text: str) -> Element | None:
     name = file_name(text.rpartition(" (")[2].removesuffix(")"))
     elements = body.select("a[href]" if kind == Kind.LINK else f"img, {EMBEDS}")
     return next((each for each in elements if file_name(each.attr("href") or source_of(each)) == name), None)
-
-
-def new_look(project: Project, page: Item, site: Target) -> str:
-    """Return the extracted content in the export's own layout, which is not WordPress's."""
-    layout = site if isinstance(site, Html) else Html(site.migration, site.addresses)
-    markup = layout.page(layout.by_source[page.uri], body_of(_as_page(page).html).inner_html)
-    return Preview(project, page.uri).styled(markup, (THEME / "style.css").read_text("utf-8"))

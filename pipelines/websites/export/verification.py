@@ -2,24 +2,30 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from pipelines.engine import jobs
 from pipelines.exports.folder import digest_of
 from pipelines.formats.tables import read_table
+from pipelines.grants import Actor
 from pipelines.http.messages import FetchError, Request, Response
-from pipelines.http.transport import Settings, Transport
+from pipelines.http.transport import Allows, Settings, Transport
 from pipelines.http.urls import absolute, endpoint, origin_of, resolve
+from pipelines.models import Job
+from pipelines.sdk.building import pipeline, step
 from pipelines.sdk.markup import parse_html
 from pipelines.websites.export.folder import ExportFolder, ExportRecord
 from pipelines.websites.export.manifest import COLUMNS, MANIFEST
 from pipelines.websites.export.redirects import PLAIN_RULES, read_plain_rules
 from pipelines.websites.export.targets import TARGETS
-from projects.errors import CpfError
+from pipelines.websites.models import SiteMigration, Verification
+from projects.errors import CpfError, NotFoundError
+from projects.models import Project
 
+PIPELINE = "Verify a site"
 IN_FLIGHT = 4
 
 
@@ -29,22 +35,47 @@ class Probe(NamedTuple):
     judge: Callable[[Response], str]  # Says what is wrong, if anything.
 
 
-@dataclass
-class Verdict:
-    checked: dict[str, int] = field(default_factory=lambda: {"pages": 0, "files": 0, "redirects": 0})
-    faults: list[tuple[str, str]] = field(default_factory=list)  # A URL, and what is wrong with it.
+def start_verifying(project: Project, actor: Actor, against: str) -> Job:
+    """Queue a job that verifies the project's latest export. It reaches a private host only if the actor may."""
+    exported(project.pk)
+    return jobs.start(project, pipeline(PIPELINE, step("verify-site", against=against)), actor)
 
 
-def verify(folder: Path, against: str) -> Verdict:
-    """A page must answer with its title, a file with its bytes, and an old URL with one permanent redirect."""
+def exported(project_id: int) -> SiteMigration:
+    """Return the project's latest plan, if its export has been written."""
+    migration = SiteMigration.objects.filter(site__project=project_id).select_related("site").defer("urls").first()
+    if not (migration and migration.published_at):
+        raise NotFoundError("The project has no finished export. Export the site, or wait for its job.")
+    return migration
+
+
+def plan_in(folder: Path) -> SiteMigration | None:
+    """Return the plan whose export is in the folder, if this database has it."""
+    plans = SiteMigration.objects.filter(published_at__isnull=False).select_related("site").defer("urls")
+    return next((each for each in plans if Path(each.folder).resolve() == folder.resolve()), None)
+
+
+def verify(
+    folder: Path,
+    against: str,
+    allows: Allows = lambda *_: True,
+    progress: Callable[[Verification, int], None] = lambda *_: None,
+) -> Verification:
+    """Check that each page answers with its title, each file with its bytes, and each old URL with one redirect.
+
+    Only the host of `against` is asked, and only if `allows` agrees. `progress` is told how many addresses are left.
+    """
     record, site = ExportFolder(folder).record(), absolute(against)
     if not (record and record.files and (folder / MANIFEST).is_file() and (folder / PLAIN_RULES).is_file()):
         raise CpfError(f"{folder} is not a finished export. Name the folder that migratesite wrote.")
     if not site:
         raise CpfError(f"{against!r} is not an address. Write it whole, such as https://example.org/.")
     site = site.partition("?")[0].rstrip("/")
-    verdict, probes = Verdict(), list(_probes(folder, record, site))[::-1]
-    transport: Transport[Probe] = Transport(lambda *place: place[:2] == endpoint(site), Settings(max_bytes=2**30))
+    verdict = Verification(against=f"{site}/", checked={"pages": 0, "files": 0, "redirects": 0}, faults=[])
+    probes = list(_probes(folder, record, site))[::-1]
+    transport: Transport[Probe] = Transport(
+        lambda *place: place[:2] == endpoint(site) and allows(*place), Settings(max_bytes=2**30)
+    )
     try:
         while probes or len(transport):
             while probes and len(transport) < IN_FLIGHT:
@@ -56,6 +87,7 @@ def verify(folder: Path, against: str) -> Verdict:
                 verdict.checked[probe.kind] += 1
                 if fault := str(answer) if isinstance(answer, FetchError) else probe.judge(answer):
                     verdict.faults.append((probe.url, fault))
+                progress(verdict, len(probes) + len(transport))
     finally:
         transport.close()
     verdict.faults.sort()

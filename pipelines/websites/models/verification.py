@@ -33,6 +33,10 @@ class Verification(models.Model):
         checked = ", ".join(f"{self.checked[kind]:,} {kind}" for kind in ("pages", "files", "redirects"))
         return f"Checked {checked}: {f'{len(self.faults):,} wrong' if self.faults else 'all right'}."
 
+    @property
+    def listed_faults(self) -> list[dict[str, str]]:
+        return [{"url": url, "fault": fault} for url, fault in self.faults]
+
     def save_for(self, migration: SiteMigration, user: str) -> None:
         self.site_id, self.export_job_id, self.user = migration.site_id, migration.job_id, user
         self.faults = [list(map(storable_text, fault)) for fault in self.faults]

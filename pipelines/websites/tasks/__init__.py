@@ -15,4 +15,5 @@ TASKS = {
     "export-selector": "publish.ExportSelector",
     "publish-item": "publish.PublishItem",
     "record-addresses": "publish.RecordAddresses",
+    "verify-site": "verify.VerifySite",
 }

@@ -11,5 +11,5 @@ register.filter(growth_warning)
 
 
 @register.simple_tag
-def progress_of(project: Project) -> Progress:
-    return Progress(project)
+def progress_of(project: Project, here: str) -> Progress:
+    return Progress(project, here)

@@ -3,12 +3,13 @@
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 
 from pipelines.websites.account.reporting import REASONS, account_parts
 from pipelines.websites.export.report_parts import Table
 from pipelines.websites.extraction.rules import check_selector
 from pipelines.websites.models import Site, SiteMigration
+from pipelines.websites.views.steps import latest_migration
 from projects.base.pages import back, page, paged, render
 from projects.db.storable import storable_text
 from projects.models.project import lock_project_row
@@ -17,13 +18,15 @@ from projects.roles import Role
 
 @page()
 def account(request: HttpRequest, slug: str) -> HttpResponse:
-    migrations = SiteMigration.objects.select_related("site__project").filter(site__project__slug=slug).defer("urls")
-    migration = get_object_or_404(migrations[:1])
+    if not SiteMigration.objects.filter(site__project__slug=slug).exists():
+        return redirect("preview-site", slug)
+    migration = latest_migration(slug)
     tables = {each.key: each for each in account_parts(migration.account) if isinstance(each, Table) and each.rows}
     blocks = [each | {"reason": REASONS[each["why"]]} for each in migration.account.get("blocks", ())]
     context = {
         "title": "What was on the pages",
         "step": "preview",
+        "tab": "Account",
         "project": migration.site.project,
         "kept_blocks": migration.site.kept_blocks,
         "totals": tables.pop("account", None),

@@ -1,6 +1,5 @@
 """The console's list of migrations, and the page from which one is exported."""
 
-from collections import Counter
 from pathlib import Path
 
 from django.db import transaction
@@ -11,40 +10,38 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from pipelines.grants import Actor
-from pipelines.models import Job
 from pipelines.websites import migrating
 from pipelines.websites.account.reporting import totals_line
 from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.manifest import MANIFEST
+from pipelines.websites.export.report_parts import Line
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.forms.migrations import ExportAgain
 from pipelines.websites.models import MappedUrl, Site, SiteMigration
 from pipelines.websites.partial import end_crawl
+from pipelines.websites.planning.store import remembered_site
 from pipelines.websites.readers.reconciliation import remembered_lines
+from pipelines.websites.steps import Progress
 from pipelines.websites.views.steps import latest_migration
 from pipelines.websites.views.url_list import FILTERS
-from projects.base.pages import download, errors_on, page, render
+from projects.base.pages import download, errors_on, leave_dialog, page, paged, render
 from projects.errors import NotFoundError
 from projects.models import Project
 from projects.resources import save_resource
 from projects.roles import Role
 
+SITES_LISTED = 20
+COUNTED = (*MappedUrl.Status.values, "review", "changed", "stale")
 
-@page(shows=SiteMigration)
+
+@page(shows=Site)
 def migration_list(request: HttpRequest) -> HttpResponse:
-    migrations = list(SiteMigration.objects.select_related("site__project").defer("urls", "account"))
-    rows = MappedUrl.objects.exclude(source_url="").values_list("migration", "status").annotate(Count("pk"))
-    counts = Counter({(migration, status): count for migration, status, count in rows})
-    listed = [
-        (each, TARGETS[each.target].label, counts[each.pk, "migrated"], counts[each.pk, "failed"])
-        for each in migrations
-    ]
-    running = [job for job in Job.objects.played().active().select_related("project") if migrating.is_migration(job)]
-    return render(
-        request,
-        "pipelines/websites/migrations/list.html",
-        {"title": "Migrations", "migrations": listed, "running": running},
-    )
+    sites = Site.objects.select_related("project").defer("reading", "menus").order_by("-job_id")
+    listed = paged(request, sites, SITES_LISTED)
+    progresses = [Progress(site.project) for site in listed]
+    is_live = any(each.job and each.job.is_active for each in progresses)
+    context = {"title": "Migrations", "page": listed, "progresses": progresses, "is_live": is_live}
+    return render(request, "pipelines/websites/migrations/list.html", context)
 
 
 @page()
@@ -55,10 +52,11 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     migration = SiteMigration.objects.filter(site__project=project).defer("urls").first()
     context: dict[str, object] = {"title": "Export", "step": "export", "project": project, "migration": migration}
     if migration:
-        totals = {name: Count("pk", filter=condition) for name, condition in FILTERS.items()}
+        totals = {name: Count("pk", filter=FILTERS[name]) for name in COUNTED}
         context |= {
             "label": TARGETS[migration.target].label,
             "totals": migration.account and totals_line(migration.account),
+            "setup": _setup(migration),
             "has_files": _has_files(migration),
             "reconciliation": remembered_lines(migration) if migration.published_at else (),
             "counts": migration.addresses.exclude(source_url="").aggregate(**totals),
@@ -69,20 +67,19 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
 @page(Role.DESIGNER, Role.DESIGNER)
 def export_again(request: HttpRequest, slug: str) -> HttpResponse:
     site = get_object_or_404(Site, project__slug=slug)
-    target = site.migrations.values_list("target", flat=True).first() or "html"
-    form = ExportAgain(request.POST or None, request.FILES or None, initial={"target": target})
+    form, is_first = ExportAgain(site, request.POST or None, request.FILES or None), not site.migrations.exists()
     if form.is_valid():
         with errors_on(form), transaction.atomic():
-            given, project = form.cleaned_data, site.project
-            once = (
-                {"decisions": save_resource(project, "decisions", given["decisions"]).name}
-                if given["decisions"]
-                else {}
-            )
-            actor, planning = Actor.of(request.user), {"target": given["target"]}
+            given, project, actor = form.cleaned_data, site.project, Actor.of(request.user)
+            planning = {name: given[name] for name in ("target", "layout", "site_url")}
+            if given["new_layout"]:
+                planning["layout"] = save_resource(project, *given["new_layout"]).name
+            decisions = given["decisions"] and save_resource(project, "decisions", given["decisions"][1])
+            once = {"decisions": decisions.name} if decisions else {}
             migrating.play_migration(project, actor, site.start_url, planning, once, offline=not given["crawl"])
-            return redirect("migration", slug)
-    return render(request, "projects/base/dialog.html", {"title": "Export again", "form": form, "submit": "Export"})
+            return redirect("preview-site", slug) if is_first else leave_dialog(request, "migration", slug)
+    context = {"title": "Export" if is_first else "Export again", "form": form, "submit": "Export"}
+    return render(request, "projects/base/dialog.html", context)
 
 
 @page(None, Role.DESIGNER)
@@ -103,6 +100,13 @@ def download_zip(request: HttpRequest, slug: str) -> HttpResponseBase:
 def download_manifest(request: HttpRequest, slug: str) -> HttpResponseBase:
     manifest = _published(latest_migration(slug)).root / MANIFEST
     return FileResponse(manifest.open("rb"), as_attachment=True, filename=f"{slug}-{MANIFEST}")
+
+
+def _setup(migration: SiteMigration) -> list[str]:
+    """Return what a system must be set to. A static site needs nothing, and is spared the loading of its plan."""
+    if TARGETS[migration.target].static or not migration.published_at:
+        return []
+    return [part.text for part in remembered_site(migration).report_parts() if isinstance(part, Line)]
 
 
 def _published(migration: SiteMigration) -> ExportFolder:

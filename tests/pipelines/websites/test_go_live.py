@@ -1,0 +1,133 @@
+"""The later steps of a migration, in the console and the API: preview, layout, verification and the final report."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+import turbohtml
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from pipelines.grants import COMMAND_LINE
+from pipelines.websites import migrating
+from pipelines.websites.models import SiteMigration, Verification
+from tests.support import work
+from tests.support.api import Api
+from tests.support.console import Console
+from tests.support.samples.old_town import old_town
+from tests.support.web_servers import deployed
+
+pytestmark = pytest.mark.databases
+
+
+@pytest.fixture
+def town():
+    site = old_town()
+    yield site
+    site.stop()
+
+
+@pytest.fixture
+def migrate(project, town, settings, tmp_path):
+    settings.CPF_HOME = tmp_path
+
+    def migrate(target="html"):
+        migrating.play_migration(project, COMMAND_LINE, town.url, {"target": target})
+        work()
+        return SiteMigration.objects.first()
+
+    return migrate
+
+
+@pytest.fixture
+def admin(user_in):
+    return user_in("superuser")
+
+
+@pytest.fixture
+def console(admin):
+    return Console(admin)
+
+
+def at(name):
+    return reverse(name, args=["test-project"])
+
+
+def framed(console, path):
+    return turbohtml.parse(console.client.get(at("preview-frame"), {"at": path}).text)
+
+
+@pytest.mark.parametrize("target", ["html", "hugo", "wordpress", "json"])
+def test_the_preview_and_compare_show_what_the_export_folder_has(migrate, console, town, target):
+    migration = migrate(target)
+    home = framed(console, "/")
+    assert home.select_one("main img").attr("src").startswith("data:image/png")
+    assert home.select_one("main a[href]").attr("href") == at("preview-site") + "?at=/byelaws/%23Dogs"
+    byelaws = framed(console, "/byelaws/")
+    assert byelaws.select_one("main #Dogs") and "Write {{< lead >}} & [gallery]." in byelaws.select_one("main").text
+
+    file = Path(migration.folder, migration.addresses.get(target_url="/contact/").target_path)
+    file.write_text(file.read_text().replace("Write to us", "Ring us"))
+    compared = console.client.get(at("compared-frame"), {"url": town.url + "Contact.asp", "side": "new"})
+    assert "Ring us." in compared.text
+    shutil.rmtree(migration.folder)
+    assert "has no page at /contact/" in framed(console, "/contact/").text
+
+
+def test_the_preview_takes_old_urls_gives_files_and_shows_nothing_else_of_the_folder(migrate, console, town):
+    migrate()
+    for old in ("/news/story.php?id=1", town.url + "news/story.php?id=1"):
+        assert console.client.get(at("preview-site"), {"at": old}).url.endswith("?at=%2Fnews%2Fstory%2Fflood%2F")
+    assert "404" in console.get(at("preview-site"), at="/lost.html").text
+    link = console.get(at("preview-site"), at="/a-1.pdf").link("Download it")
+    assert console.client.get(link).getvalue().startswith(b"%PDF")
+    for path in ("/../report.html", "/%2e%2e/report.html", "/robots.txt", "/a\0.html", "/" + "a" * 300 + "/", "x"):
+        assert "has no page" in framed(console, path).text
+    policy = console.client.get(at("preview-frame"))["Content-Security-Policy"]
+    assert policy.startswith("sandbox allow-top-navigation-by-user-activation; default-src 'none'")
+
+
+def test_a_layout_is_uploaded_kept_for_the_next_export_and_given_up(migrate, console):
+    migrate()
+
+    def export(**changes):
+        shown = console.submit(at("export-again"), changes)
+        work()
+        return shown
+
+    assert "no {{ content }}" in export(new_layout=SimpleUploadedFile("ours.html", b"<p>Ours")).text
+    export(new_layout=SimpleUploadedFile("ours.html", b"<p id=ours>{{ title }}</p>{{ content }}"))
+    export()
+    assert framed(console, "/contact/").select_one("#ours").text == "Contact"
+    export(layout="")
+    assert not framed(console, "/contact/").select("#ours")
+
+
+def test_a_deployed_site_is_verified_by_whoever_may_reach_it(migrate, console, admin, user_in, program):
+    folder, api = Path(migrate().folder), Api(admin)
+    (folder / "site/contact/index.html").unlink()
+    with deployed(program("nginx"), folder / "site", folder / "redirects") as origin:
+        designer = Console(user_in("Designer"))
+        designer.post(at("verify-site"), against=origin)
+        work()
+        assert "is out of reach" in designer.get(at("verify-site")).text and not Verification.objects.exists()
+        assert not console.get(at("verify-site")).form().get("against")
+        assert api.post("projects/test-project/verifications/", 201, against=origin)["status"] == "queued"
+        work()
+    (found,) = api.every("projects/test-project/verifications/")
+    assert found["faults"] == [{"url": f"{origin}/contact/", "fault": "It answers 403."}]
+    assert console.get(at("verify-site")).all("td.uri") == [f"{origin}/contact/", "It answers 403."]
+    progress = api.get("projects/test-project/migration/steps/")
+    assert progress["steps"][-1] == {"name": "verify", "is_done": False, "state": "1 wrong"}
+    migrate()
+    assert "against an earlier export" in console.get(at("verify-site")).text
+    assert "has not been verified" in console.client.get(at("final-report")).text
+
+
+def test_nothing_is_verified_published_or_reported_before_an_export(project, console, admin):
+    api, route = Api(admin), "projects/test-project/"
+    api.post(route + "verifications/", 404, against="https://new.example/")
+    api.post(route + "migration/publish/", 404, into="https://new.example/", username="admin")
+    api.get(route + "migration/report/", 404)
+    for name in ("migration", "preview-site", "verify-site"):
+        assert "There is no new site yet" in console.get(at(name)).text

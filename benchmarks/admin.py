@@ -8,7 +8,7 @@ import time
 from benchmarks import bench
 
 ROWS = 10_000 if bench.QUICK else 1_000_000
-LIST, SEARCH = 1000, 2000  # Targets, in milliseconds.
+LIST, SEARCH = 300, 1000  # Targets, in milliseconds.
 URI = "'https://www.example.org/section-' || (n % 97) || '/page-' || n || '.html'"
 
 
@@ -59,6 +59,7 @@ def pages(job):
     }
     for name, (path, filters) in lists.items():
         yield f"{name}, first page", path, LIST
+        yield f"{name}, middle page", f"{path}?page={ROWS // (1000 if name == 'Jobs' else 100)}", LIST
         yield f"{name}, last page", f"{path}?page=last", LIST
         yield f"{name}, filtered", f"{path}?{filters}&page=last", LIST
         yield f"{name}, search", f"{path}?q=page-1234", SEARCH

@@ -84,7 +84,7 @@ class OfJobAdmin(ConsoleAdmin):
 
     def hidden_jobs(self) -> list[int]:
         """Return the builder's previews, which are their users' own."""
-        return list(Job.objects.filter(kind=Job.Kind.PREVIEW).values_list("pk", flat=True))
+        return list(Job.objects.filter(kind=Job.Kind.PREVIEW).order_by().values_list("pk", flat=True))
 
     @admin.display(description="job")
     def job_number(self, row: WorkItem | LogEntry) -> str:

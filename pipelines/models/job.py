@@ -116,7 +116,7 @@ class Job(models.Model):
             ),
             models.UniqueConstraint(fields=["project", "kind", "key"], condition=~Q(key=""), name="standing_job"),
         ]
-        indexes = [models.Index(fields=["status"], name="job_status")]
+        indexes = [models.Index(fields=["status"], name="job_status"), models.Index(fields=["kind"], name="job_kind")]
 
     def __str__(self) -> str:
         return f"Job {self.pk}: {self.name}"

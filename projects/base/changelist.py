@@ -88,7 +88,7 @@ class ChangeList(main.ChangeList):
 
     def get_results(self, request: HttpRequest) -> None:
         self.is_filtered = bool(self.query.strip() or any(each.value() for each in self.filter_specs))  # type: ignore[attr-defined]
-        rows = Listing(self.queryset, self.root_queryset, scanned=self.is_filtered)
+        rows = Listing(self.queryset, self.root_queryset, scanned=bool(self.query.strip()))
         self.page = paged(request, rows, self.list_per_page)
         self.result_list, self.result_count = self.page.object_list, self.page.paginator.count
 

@@ -30,7 +30,11 @@ class Listing:
         return self._length
 
     def __getitem__(self, part: slice) -> list[Any]:
-        ids = list(self.ids[part])
+        start, stop, _ = part.indices(len(self))
+        if isinstance(self.ids, list) or start <= len(self) - stop:
+            ids = list(self.ids[part])
+        else:  # Skipping from the end is less work.
+            ids = list(self.ids.reverse()[len(self) - stop : len(self) - start])[::-1]
         found = {getattr(row, self.key): row for row in self.source.filter(**{f"{self.key}__in": ids})}
         return [found[pk] for pk in ids if pk in found]
 

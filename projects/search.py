@@ -71,8 +71,12 @@ def _checked(search: str) -> str:
 
 
 def among(rows: Rows, field: str, members: list[int] | list[str]) -> Rows:
-    """Return the rows whose field has one of the values, however many those are."""
-    return rows.filter(_Among(F(field), members))
+    return rows.filter(one_of(field, members))
+
+
+def one_of(field: str, members: list[int] | list[str]) -> Q:
+    """Return the condition that the field has one of the values, however many those are."""
+    return Q(_Among(F(field), members)) if members else Q(pk__in=[])
 
 
 def filter_contains(rows: Rows, text: str, *fields: Any) -> Rows:

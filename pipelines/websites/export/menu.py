@@ -37,6 +37,8 @@ def menu_of(site: "Target", name: str = "main") -> list[MenuLink]:
 
 def _link(site: "Target", item: MenuItem) -> MenuLink:
     written, _, fragment = item.url.partition("#")
+    if written and (new := site.by_target.get(written)):  # A page that only the new site has.
+        return MenuLink(item.title, new)
     if not (url := absolute(written)):
         return MenuLink(item.title, url=item.url if item.url.startswith(("mailto:", "tel:")) else "")
     old = site.by_source.get(url) or site.by_source.get(Cleaner()(url))

@@ -1,0 +1,130 @@
+"""The URLs that a person has chosen, by name, by section, by pattern or by a filter."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from django.db.models import QuerySet
+
+from pipelines.http.urls import folder_of, is_index, origin_of, resolve
+from pipelines.websites.crawler.routes import as_crawled
+from pipelines.websites.models import MappedUrl, Reason, Site
+from pipelines.websites.planning.patterns import Patterns, as_pattern
+from projects.db.storable import storable_text, uri_key
+from projects.errors import CpfError
+from projects.search import among
+
+
+def latest_rows(site: Site) -> QuerySet[MappedUrl]:
+    """Return the rows of the site's latest plan. Before the first export there are none."""
+    return MappedUrl.objects.filter(migration=site.migrations.values_list("pk", flat=True).first() or 0)
+
+
+def path_of(site: Site, url: str) -> str:
+    """Return the URL less the site's own host."""
+    home = origin_of(site.start_url)
+    return url[len(home) :] if url.startswith(f"{home}/") else url
+
+
+def old_url(site: Site, written: str) -> str:
+    """Return the URL of the site that a typed address or path names, or nothing.
+
+    A path is tried on the host to which the start redirects too, and with a slash at its end. One that is stored wins.
+    """
+    text = as_crawled(storable_text(written.strip()))
+    moved = site.urls.filter(key=uri_key(site.start_url)).values_list("location", flat=True).first()
+    spelled = [url for base in filter(None, (site.start_url, moved)) if text and (url := resolve(base, text))]
+    spelled += [f"{url}/" for url in spelled]
+    known = dict(site.urls.filter(key__in=map(uri_key, spelled)).values_list("url", "location"))
+    return text if text in known else min(filter(known.__contains__, spelled), key=lambda u: bool(known[u]), default="")
+
+
+@dataclass
+class Section:
+    """A page with all that lies below it. `pattern` covers its folder on the old site, if that has anything."""
+
+    url: str  # Empty for a folder that has no page of its own.
+    pattern: str
+    # What lies below it only on the new site, as pages that a query chooses do, with their folders from its own.
+    others: dict[str, str] = field(default_factory=dict)
+
+
+class Selection:
+    """`named` has typed or ticked URLs and patterns, and `found` a filter's result.
+
+    With `children`, each named URL stands for its section.
+    """
+
+    def __init__(self, site: Site, named: Sequence[str] = (), found: Sequence[str] = (), *, children: bool = False):
+        self.site, self.found = site, list(found)
+        self.urls, self.patterns, self.sections = list[str](), list[str](), list[Section]()
+        named = [text for each in dict.fromkeys(named) if (text := storable_text(each.strip()))]
+        known = set(among(site.urls.all(), "key", [*map(uri_key, named)]).values_list("url", flat=True))
+        if rest := [each for each in named if each not in known]:
+            known.update(among(latest_rows(site), "source_url", rest).values_list("source_url", flat=True))
+            known.update(among(site.decisions.all(), "source", rest).values_list("source", flat=True))
+        for written in named:
+            self._add(written, written if written in known and "://" in written else old_url(site, written), children)
+        if not (named or self.found):
+            raise CpfError("No URL is chosen.")
+
+    def _add(self, written: str, url: str, children: bool) -> None:
+        if "*" in written and not url:
+            self.patterns.append(as_pattern(self.site.start_url, written))
+        elif children and (section := self._section(url or resolve(self.site.start_url, written) or "", url)):
+            self.sections.append(section)
+        elif url:
+            self.urls.append(url)
+        else:
+            raise CpfError(f"The site has no {written[:200]}. Give an old URL, its path, or a pattern such as /tag/*.")
+
+    def _section(self, place: str, url: str) -> Section | None:
+        pattern = ""
+        if place and "?" not in place and "*" not in place:
+            folder = folder_of(place) if is_index(place) else re.sub(r"\.\w+$", "", place) + "/"
+            pattern = as_pattern(self.site.start_url, f"{folder}*")
+            pattern = pattern if any(self.matching([pattern])) else ""
+        pages = latest_rows(self.site).filter(status=MappedUrl.Status.MIGRATED).exclude(source_url="")
+        new = pages.filter(source_url=url).values_list("target_url", flat=True).first() or ""
+        below = pages.filter(target_url__startswith=new).exclude(source_url=url) if new.endswith("/") else pages.none()
+        covers = Patterns([pattern]).find
+        others = {
+            source: re.sub("[^/]*/?$", "", target.removeprefix(new), count=1)
+            for source, target in below.values_list("source_url", "target_url")
+            if not covers(source)
+        }
+        return Section("" if covers(url) else url, pattern, others) if pattern or others else None
+
+    @cached_property
+    def _followed(self) -> list[str]:
+        """The site's URLs that a pattern decides. Those that redirect follow the page that they lead to."""
+        urls = self.site.urls.filter(location="").exclude(reason__in=(Reason.PROBE, Reason.OTHER_HOST))
+        return list(urls.values_list("url", flat=True))
+
+    def matching(self, patterns: Sequence[str]) -> Iterator[str]:
+        return filter(Patterns(patterns).find, self._followed if patterns else ())
+
+    @property
+    def all_patterns(self) -> list[str]:
+        return [*self.patterns, *(each.pattern for each in self.sections if each.pattern)]
+
+    @property
+    def single_urls(self) -> list[str]:
+        """The URLs that no pattern of the selection stands for."""
+        return [*self.urls, *self.found, *(url for each in self.sections for url in (each.url, *each.others) if url)]
+
+    @cached_property
+    def matched(self) -> list[str]:
+        return list(self.matching(self.all_patterns))
+
+    @property
+    def every_url(self) -> list[str]:
+        return list(dict.fromkeys([*self.single_urls, *self.matched]))
+
+    def __str__(self) -> str:
+        chosen, count = [*self.all_patterns, *self.single_urls], len(self.every_url)
+        if len(chosen) == 1 and not self.all_patterns:
+            return path_of(self.site, chosen[0])
+        urls = f"{count:,} URL{'' if count == 1 else 's'}"
+        return f"{chosen[0]} ({urls})" if len(self.all_patterns) == 1 and len(chosen) <= 2 else urls

@@ -1,0 +1,80 @@
+"""What has been decided about the rows of a list, and the filter on that."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from pipelines.websites.deciding.storage import standing, unexported
+from pipelines.websites.models import Site, SiteDecision
+from pipelines.websites.planning.decisions import STAYING, Action
+from pipelines.websites.planning.overruling import would_break
+from pipelines.websites.planning.patterns import Patterns
+from projects.search import among, one_of
+
+CHOICES = {
+    "keep": Q(action__in=(Action.KEEP, Action.INCLUDE, Action.CONVERT)),
+    "drop": Q(action=Action.DROP),
+    "merge": Q(action__in=(Action.MERGE, Action.REDIRECT)),
+    "move": Q(action__in=STAYING) & ~Q(url=""),
+    "any": ~Q(action=""),
+}
+DECISION_FILTERS = {
+    "none": "Not decided", "any": "Decided", "unexported": "Not yet exported",
+    "keep": "Kept", "drop": "Dropped", "merge": "Merged or redirected", "move": "Moved",
+}  # fmt: skip
+
+
+class Verdict(NamedTuple):
+    decision: SiteDecision | None  # The URL's own, or a pattern's.
+    is_unexported: bool  # Also if its decision has been undone since the export.
+
+
+def only_patterns(decisions: QuerySet[SiteDecision]) -> QuerySet[SiteDecision]:
+    return decisions.exclude(source__startswith="http").filter(source__contains="*")
+
+
+def verdicts_of(site: Site, urls: Iterable[str]) -> dict[str, Verdict]:
+    """Return the verdict on each of a few URLs, or patterns, about which there is something to say."""
+    urls = list(urls)
+    own = {each.source: each for each in among(standing(site), "source", urls)}
+    shared = _by_pattern(site, among(site.urls.all(), "url", urls))
+    changed = set(among(unexported(site), "source", urls).values_list("source", flat=True))
+    changed_patterns = Patterns(only_patterns(unexported(site)).values_list("source", flat=True))
+    verdicts = {
+        url: Verdict(
+            own.get(url) or shared.get(url), url in changed or (url not in own and bool(changed_patterns.find(url)))
+        )
+        for url in urls
+    }
+    return {url: each for url, each in verdicts.items() if any(each)}
+
+
+def _by_pattern(site: Site, urls: QuerySet[Any]) -> dict[str, SiteDecision]:
+    """Return the pattern that holds for each of the inventory's rows, but for any decisions of their own."""
+    if not (decisions := {each.source: each for each in only_patterns(standing(site))}):
+        return {}
+    find = Patterns(decisions).find
+    found = ((url, decisions.get(find(url))) for url in urls.filter(location="").values_list("url", flat=True))
+    return {
+        url: each
+        for url, each in found
+        if each and not (each.action == Action.MERGE and (url == each.url or would_break(url, each.url)))
+    }
+
+
+def filter_decided(rows: QuerySet[Any], field: str, site: Site, choice: str) -> QuerySet[Any]:
+    """Return the rows that pass one of `DECISION_FILTERS`. `field` holds their old URL."""
+    has_own = Q(**{f"{field}__in": standing(site).values("source")})
+    if choice == "unexported":
+        wanted = unexported(site)
+        patterns = Patterns(only_patterns(wanted).values_list("source", flat=True))
+        shared = list(filter(patterns.find, rows.values_list(field, flat=True))) if patterns.ranked else []
+    else:
+        wanted = standing(site).filter(CHOICES.get(choice, Q()))
+        ids = set(only_patterns(wanted).values_list("pk", flat=True))
+        shared = [url for url, each in _by_pattern(site, site.urls.all()).items() if each.pk in ids] if ids else []
+    passes = Q(**{f"{field}__in": wanted.values("source")})
+    if shared:
+        passes |= ~has_own & one_of(field, shared)
+    return rows.exclude(passes) if choice == "none" else rows.filter(passes)

@@ -31,7 +31,7 @@ def test_a_designer_learns_templates_points_at_a_block_to_remove_it_and_saves(to
     expect(result).to_contain_text("More on")
     source.get_by_text("More on").click()
     page.get_by_role("button", name="Wider").click()
-    expect(page.locator("#picker code")).to_have_text("div#copy")
+    expect(page.get_by_label("Selector")).to_contain_text("On 12 of 12 samples: div#copy")
     source.get_by_text("More on").click()
     page.get_by_role("button", name="Remove").click()
     expect(result).not_to_contain_text("More on")
@@ -40,9 +40,13 @@ def test_a_designer_learns_templates_points_at_a_block_to_remove_it_and_saves(to
     expect(result).to_contain_text(prose(NAMES[3]))
     expect(result).not_to_contain_text("More on")
     assert project.page_templates.get().own_rules is None
+    with page.expect_event("dialog") as asked:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        page.get_by_role("link", name="Documents").click(no_wait_after=True)
+    assert asked.value.type == "beforeunload"
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("Corrected")).to_be_visible()
-    assert project.page_templates.get().own_rules["remove"][-1] == "h2"
+    assert project.page_templates.get().own_rules["remove"][-1] == "div#copy > h2:nth-of-type(2)"
 
 
 def test_typing_shows_the_result_or_the_mistake_at_once(town, page, run):

@@ -6,7 +6,7 @@ from pipelines.html.page import BLOCKS, body_of
 from pipelines.html.preview import Preview
 from pipelines.websites.extraction.regions import Regions, Why, locate
 from pipelines.websites.extraction.rules import Rules
-from pipelines.websites.extraction.selectors import by_opening, names_of
+from pipelines.websites.extraction.selectors import names_of
 from pipelines.websites.extraction.working_copy import WorkingCopy
 
 _MARKS = """
@@ -17,24 +17,26 @@ _MARKS = """
 [data-region=kept] { --mark: #15803d }
 [data-region=field] { --mark: #2459cf }
 [data-region=removed] { --mark: #c0262d; outline-style: dashed !important; opacity: .55 !important }
-[data-picked][data-selector] { --mark: #e08a00; opacity: 1 !important }
+[data-picked][data-block] { --mark: #e08a00; opacity: 1 !important }
 * { cursor: crosshair !important }
 :where(a) { color: #2459cf }
 """
 
 
 def highlighted(source: Document, rules: Rules, preview: Preview) -> str:
-    """Return the marked page. Each block carries a selector for itself, `data-selector`, so that it can be picked."""
+    """Return the marked page. Each block has its place among `blocks_of` as `data-block`, so that it can be picked."""
     copy = WorkingCopy(source, preview.uri)
-    regions = locate(copy, rules)
-    for element in copy.body.iter_elements(include_self=True):
-        if names := names_of(element):
-            element.attrs["data-selector"] = names[0]
-        elif element.tag in BLOCKS:
-            element.attrs["data-selector"] = next(iter(by_opening(element)), None) or element.css_path()
+    blocks, regions = blocks_of(copy), locate(copy, rules)
+    for place, block in enumerate(blocks):
+        block.attrs["data-block"] = str(place)
     _mark(regions)
     sheets = "".join(sheet.html for sheet in body_of(source).select("style, link"))  # The working copy has lost these.
     return preview.styled(copy.page.html + sheets, _MARKS)
+
+
+def blocks_of(copy: WorkingCopy) -> list[Element]:
+    """Return the elements that a rule could be about."""
+    return [each for each in copy.body.iter_elements(include_self=True) if each.tag in BLOCKS or names_of(each)]
 
 
 def _mark(regions: Regions) -> None:

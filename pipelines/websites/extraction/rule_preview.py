@@ -9,13 +9,15 @@ from pipelines.html.metadata import read_metadata
 from pipelines.html.preview import Preview
 from pipelines.sdk import Item, Project
 from pipelines.websites.extraction.extract import Extract, extract
-from pipelines.websites.extraction.highlighting import highlighted
+from pipelines.websites.extraction.highlighting import blocks_of, highlighted
 from pipelines.websites.extraction.learning import PAGES_SAMPLED, sample_pages
+from pipelines.websites.extraction.picking import Choice, choices_for
 from pipelines.websites.extraction.rules import Rules, select_all
 from pipelines.websites.extraction.templates import SAMPLES_KEPT, Classifier, as_fetched, claims, fits_uri, page_sources
 from pipelines.websites.extraction.working_copy import WorkingCopy
 from pipelines.websites.models import PageTemplate
 from projects.db.bulk import chunks
+from projects.errors import CpfError
 
 MAX_EMBEDDED = 3 * 2**20  # The page is sent again whenever a rule is typed.
 
@@ -65,6 +67,15 @@ def trials(project: Project, template: PageTemplate, rules: Rules, chosen: str =
         pages = _load(project, [chosen]) + pages
     rules = Classifier.of(project.id).completed(template, rules)
     return [Trial(project, page, template, rules) for page in pages]
+
+
+def choices(tried: Sequence[Trial], shown: Trial, place: int) -> list[Choice]:
+    """Return the selectors for the block that has this place on the shown page, as the samples bear them out."""
+    copies = {each.page.uri: WorkingCopy(each.page.html, each.page.uri) for each in tried}
+    blocks = blocks_of(copy := copies[shown.page.uri])
+    if place >= len(blocks):
+        raise CpfError("The page has changed since it was shown. Open it again.")
+    return choices_for(blocks[place], copy.page, [each.page for each in copies.values()])
 
 
 def _samples(project: Project, template: PageTemplate) -> list[Item]:

@@ -10,6 +10,7 @@ from pipelines.sdk.fields import as_invalid
 from pipelines.websites.extraction.rules import Rules, check_selector
 from pipelines.websites.extraction.templates import learnt_rules, saved_rules
 from pipelines.websites.models.page_template import UNCLASSIFIED, PageTemplate
+from pipelines.websites.models.site import Site
 from projects.patterns import compile_pattern
 
 NAMED_FIELDS = ("title", "date", "author", "breadcrumb")
@@ -26,6 +27,9 @@ class LinesField(forms.CharField):
     def __init__(self, rows: int = 1, **kwargs: Any) -> None:
         widget = forms.Textarea({"rows": rows, "class": "mono", "spellcheck": "false"})
         super().__init__(required=False, max_length=10_000, widget=widget, **kwargs)
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return bool(LinesField.clean(self, data) != (initial or []))
 
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(value) if isinstance(value, list) else value
@@ -114,5 +118,9 @@ class TemplateForm(forms.ModelForm):  # type: ignore[type-arg]
         template: PageTemplate = super().save(commit=False)
         rules, learnt = replace(self.rules() or self.saved, shared=None), learnt_rules(template)
         template.own_rules = None if rules == replace(learnt, shared=None) and template.is_learnt else asdict(rules)
-        template.save(update_fields=[*self.Meta.fields, "own_rules"] if template.pk else None)
+        if template.pk and "name" in self.changed_data:
+            template.former_names = list(dict.fromkeys([*template.former_names, self.initial["name"]]))
+        template.save(update_fields=[*self.Meta.fields, "own_rules", "former_names"] if template.pk else None)
+        if set(self.changed_data) - {"name"}:
+            Site.note_edited_rules(template.project_id)
         return template

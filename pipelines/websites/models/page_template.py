@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db import models
 
+from pipelines.websites.models.site import Site
 from projects.models.project import Project
 from projects.scope import ScopedManager
 
@@ -57,6 +58,7 @@ class PageTemplate(models.Model):
 
     def discard_edits(self) -> None:
         """Discard what the user wrote: a learnt template's corrections, or the whole of one defined by hand."""
+        Site.note_edited_rules(self.project_id)
         if not self.is_learnt:
             self.delete()
             return

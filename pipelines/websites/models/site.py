@@ -38,5 +38,9 @@ class Site(models.Model):
     def __str__(self) -> str:
         return self.start_url
 
+    @classmethod
+    def note_edited_rules(cls, project_id: int) -> None:
+        cls.objects.filter(project=project_id).update(rules_edited_at=timezone.now())
+
     def menu(self, name: str = "main") -> list[MenuItem]:
         return read_values(MenuItem, self.menus.get(name, []))

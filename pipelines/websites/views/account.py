@@ -46,6 +46,7 @@ def keep_block(request: HttpRequest, slug: str) -> HttpResponse:
         site = Site.objects.get(project__slug=slug)
         site.kept_blocks = [each for each in site.kept_blocks if each not in (kept, released)] + [kept] * bool(kept)
         site.save(update_fields=["kept_blocks"])
+        Site.note_edited_rules(site.project_id)
     outcome = f"{kept} stays on every page" if kept else f"The rules decide about {released} again"
-    messages.success(request, f"{outcome}, from the next export on. Choose Export again when you are ready.")
+    messages.success(request, f"{outcome}, from the next export on.")
     return back(request)

@@ -8,6 +8,7 @@ from pipelines.engine.project import StoredProject
 from pipelines.websites.deciding.approvals import APPROVABLE
 from pipelines.websites.export import comparison
 from pipelines.websites.export.browsing import ExportedSite
+from pipelines.websites.extraction.template_pages import current_names
 from pipelines.websites.models import SiteMigration
 from pipelines.websites.planning.url_plan import MAX_REFERRERS
 from pipelines.websites.views.preview import framed, new_page
@@ -30,6 +31,8 @@ def compare(request: HttpRequest, slug: str) -> HttpResponse:
     linking = migration.site.links.filter(target__in=migration.site.urls.filter(key=uri_key(address.source_url)))
     urls = pages.values_list("source_url", flat=True)
     stored = StoredProject(migration.site.project).load([address.source_url])
+    templates = list(migration.site.project.page_templates.all())
+    name = current_names(templates).get(address.measures.get("template", ""))
     context = {
         "title": address.title,
         "step": "preview",
@@ -38,7 +41,7 @@ def compare(request: HttpRequest, slug: str) -> HttpResponse:
         "kept_blocks": migration.site.kept_blocks,
         "project": migration.site.project,
         "address": address,
-        "template": migration.site.project.page_templates.filter(name=address.measures.get("template", "")).first(),
+        "template": next((each for each in templates if each.name == name), None),
         "referrers": linking.order_by("source__url").values_list("source__url", flat=True)[:MAX_REFERRERS],
         "previous": urls.filter(pk__lt=address.pk).last(),
         "following": urls.filter(pk__gt=address.pk).first(),

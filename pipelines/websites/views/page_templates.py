@@ -3,9 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, TextField
-from django.db.models.fields.json import KT
-from django.db.models.functions import Cast
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
@@ -14,16 +12,19 @@ from pipelines.engine.project import StoredProject
 from pipelines.formats import pipeline_file
 from pipelines.grants import Actor
 from pipelines.stock import stock_pipelines
-from pipelines.websites.extraction.rule_preview import trials
+from pipelines.websites import migrating
+from pipelines.websites.extraction.rule_preview import choices, trials
+from pipelines.websites.extraction.template_pages import TemplatePages
 from pipelines.websites.forms.page_templates import TemplateForm
+from pipelines.websites.models import Site
 from pipelines.websites.models.page_template import UNCLASSIFIED, PageTemplate
-from projects.base.pages import page, paged, render
+from projects.base.pages import number_in, page, paged, render
 from projects.db.storable import storable_text
+from projects.errors import CpfError
 from projects.models import Project, Version
 from projects.roles import Role
 
-# Cast, since a key's own lookups would read a template named "1" or "null" as JSON.
-_TEMPLATE = Cast(KT("metadata__template"), TextField())
+_FRAMED: dict[str, Any] = {"step": "preview", "tab": "Templates"}
 
 
 def _template(slug: str, pk: int | None) -> PageTemplate:
@@ -34,14 +35,13 @@ def _template(slug: str, pk: int | None) -> PageTemplate:
 @page()
 def template_list(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
-    versions = Version.objects.current(project).order_by().annotate(template=_TEMPLATE)
-    counts = dict(versions.values_list("template").annotate(Count("pk")))
-    context = {
-        "title": project.name,
+    pages = TemplatePages(project)
+    context = _FRAMED | {
+        "title": "Templates",
         "project": project,
-        "templates": [(template, counts.get(template.name, 0)) for template in project.page_templates.all()],
-        "unclassified": counts.get(UNCLASSIFIED, 0),
-        "has_documents": bool(counts),
+        "templates": [(each, len(pages.uris[each.name]), each.name in pages.incomplete) for each in pages.templates],
+        "unclassified": len(pages.uris[UNCLASSIFIED]),
+        "has_documents": pages.has_pages,
         "running": jobs.lock_holder(project),
     }
     return render(request, "pipelines/websites/page_templates/list.html", context)
@@ -49,32 +49,53 @@ def template_list(request: HttpRequest, slug: str) -> HttpResponse:
 
 @page()
 def template_pages(request: HttpRequest, slug: str) -> HttpResponse:
-    """The pages that the last classification gave to one template, or to none."""
+    """List the pages of one template, or those that have none."""
     project, name = get_object_or_404(Project, slug=slug), storable_text(request.GET.get("name", UNCLASSIFIED))
-    context = {
+    listed = paged(request, TemplatePages(project).uris[name])
+    context = _FRAMED | {
         "title": "Unclassified pages" if name == UNCLASSIFIED else f"Pages of {name}",
         "project": project,
         "template": project.page_templates.filter(name=name).first(),
-        "page": paged(request, Version.objects.current(project).annotate(template=_TEMPLATE).filter(template=name)),
+        "page": listed,
+        "versions": Version.objects.current(project).at(*listed),
     }
     return render(request, "pipelines/websites/page_templates/pages.html", context)
 
 
 @page(write=Role.DESIGNER)
 def edit_template(request: HttpRequest, slug: str, pk: int | None = None) -> HttpResponse:
-    """A POST from the editor's script tries the rules; one from its button saves them."""
+    """A POST from the editor's script tries the rules, or names the `block` that was clicked. Its buttons save them."""
     template = _template(slug, pk)
-    title = template.name or "Define a template"
+    title, site = template.name or "Define a template", Site.objects.filter(project=template.project).first()
     form = TemplateForm(request.POST if request.method == "POST" else None, instance=template)
     is_trial = "HX-Request" in request.headers
     if form.is_valid() and not is_trial:
         form.save()
-        messages.success(request, f"Saved {template.name}. Pages get its rules when they are next extracted.")
+        messages.success(request, f"Saved {template.name}. {_apply(request, site)}")
         return redirect("page-template", slug, template.pk)
-    context = {"title": title, "project": template.project, "template": template, "form": form}
-    chosen = (request.POST if form.is_bound else request.GET).get("uri", "")
-    name = f"pipelines/websites/page_templates/{'trial' if is_trial else 'edit'}.html"
-    return render(request, name, context | _trial(form, chosen))
+    context = _FRAMED | {"title": title, "project": template.project, "template": template, "form": form}
+    context |= {"stays": True, "can_apply": site and site.crawled_at}
+    context |= _trial(form, (request.POST if form.is_bound else request.GET).get("uri", ""))
+    if (place := number_in(request.POST.get("block", ""))) is not None and context["shown"]:
+        offered = {"choices": choices(context["trials"], context["shown"], place), "samples": len(context["trials"])}
+        return render(request, "pipelines/websites/page_templates/choices.html", offered)
+    return render(request, f"pipelines/websites/page_templates/{'trial' if is_trial else 'edit'}.html", context)
+
+
+def _apply(request: HttpRequest, site: Site | None) -> str:
+    """Export the stored pages again if that was asked for, and return a sentence on when they get the rules."""
+    if not site:
+        return "Pages get its rules when they are next extracted."
+    if "apply" not in request.POST:
+        return "The new site gets its rules with the next export."
+    planning = dict(site.migrations.values("target").first() or {})
+    try:
+        with transaction.atomic():
+            migrating.play_migration(site.project, Actor.of(request.user), site.start_url, planning, offline=True)
+    except CpfError as error:
+        messages.warning(request, f"The rules have not been applied. {error}")
+        return ""
+    return "The stored pages are exported again with its rules."
 
 
 def _trial(form: TemplateForm, chosen: str) -> dict[str, Any]:

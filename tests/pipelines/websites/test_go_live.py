@@ -131,3 +131,21 @@ def test_nothing_is_verified_published_or_reported_before_an_export(project, con
     api.get(route + "migration/report/", 404)
     for name in ("migration", "preview-site", "verify-site"):
         assert "There is no new site yet" in console.get(at(name)).text
+
+
+def test_saved_rules_are_offered_to_be_applied_and_can_be_applied_at_once(migrate, console, project):
+    migrate("hugo")
+    url = reverse("page-template", args=[project.slug, project.page_templates.get().pk])
+
+    def save(**changes):
+        return console.post(
+            url, **dict(turbohtml.parse(console.client.get(url).text).select_one("#rules").form_data()) | changes
+        )
+
+    assert "Apply what has changed" not in save(name="Town").text
+    assert "Apply what has changed since the export: the templates." in save(remove="dl").text
+    assert "Lead" in framed(console, "/byelaws/").text
+    save(apply="")
+    work()
+    assert "Lead" not in framed(console, "/byelaws/").text and SiteMigration.objects.get().target == "hugo"
+    assert "Apply what has changed" not in console.get(url).text

@@ -9,13 +9,14 @@ function pick(element) {
   picked?.removeAttribute("data-picked");
   picked = element;
   picked.setAttribute("data-picked", "");
-  trial.querySelector("#picker code").textContent = picked.dataset.selector;
-  trial.querySelector("#picker div").hidden = false;
+  const picker = document.getElementById("picker");
+  picker.querySelectorAll("button, select").forEach((control) => (control.disabled = true));
+  htmx.ajax("POST", rules.action, { source: rules, target: picker, values: { block: picked.dataset.block } });
 }
 
 function write(name, { add }) {
   const box = rules.elements[name];
-  box.value = [add && box.value.trim(), picked.dataset.selector].filter(Boolean).join("\n");
+  box.value = [add && box.value.trim(), document.getElementById("selector").value].filter(Boolean).join("\n");
   htmx.trigger(rules, "try");
 }
 
@@ -28,7 +29,7 @@ function watch(frame) {
   page.addEventListener("scroll", () => (scrolled = { uri: rules.elements.uri.value, top: view.scrollY }));
   page.addEventListener("click", (event) => {
     event.preventDefault();
-    if (trial.querySelector("#picker")) pick(event.target.closest("[data-selector]"));
+    if (trial.querySelector("#picker")) pick(event.target.closest("[data-block]"));
   });
 }
 
@@ -38,7 +39,7 @@ if (first?.contentDocument.URL === "about:srcdoc" && first.contentDocument.ready
 
 trial.addEventListener("click", (event) => {
   const { uri, wider, set, append } = event.target.dataset;
-  if (wider !== undefined) pick(picked.parentElement.closest("[data-selector]"));
+  if (wider !== undefined) pick(picked.parentElement.closest("[data-block]"));
   if (set || append) write(set ?? append, { add: append });
   if (uri && rules.hasAttribute("hx-post")) {
     event.preventDefault();
@@ -47,4 +48,10 @@ trial.addEventListener("click", (event) => {
     scrollTo(0, 0);
   }
 });
-trial.addEventListener("change", ({ target }) => target.value && write(target.value, { add: false }));
+trial.addEventListener("change", ({ target }) => target.id === "field" && target.value && write(target.value, { add: false }));
+
+// Leaving asks first, unless the rules are as they were saved.
+const hasEdits = () => [...rules.querySelectorAll("input[type=text], textarea")].some((box) => box.value !== box.defaultValue);
+let leaving = false;
+document.addEventListener("submit", ({ target }) => (leaving = target === rules || "confirm" in target.dataset));
+addEventListener("beforeunload", (event) => !leaving && (hasEdits() || "unsaved" in rules.dataset) && event.preventDefault());

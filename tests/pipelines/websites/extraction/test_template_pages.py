@@ -75,6 +75,34 @@ def test_renaming_is_no_correction(template, designer):
     designer.post(url, as_shown(designer, url) | {"name": "Services"})
     template.refresh_from_db()
     assert (template.name, template.own_rules) == ("Services", None)
+    assert URI in designer.get(reverse("page-template-pages", args=[template.project.slug]), {"name": "Services"}).text
+
+
+@pytest.mark.parametrize("which", [{"uri_pattern": "/shop$"}, {"marker": ".hero"}])
+def test_a_template_has_its_pages_as_soon_as_it_is_defined(template, designer, project, which):
+    designer.post(reverse("new-page-template", args=[project.slug]), {"name": "Shop"} | which)
+    assert "/shop" in designer.get(reverse("page-template-pages", args=[project.slug]), {"name": "Shop"}).text
+    text = turbohtml.parse(designer.get(reverse("page-templates", args=[project.slug])).content).text
+    assert "12 pages" in text and "1 page" in text and "unclassified page" not in text
+
+
+@pytest.mark.parametrize(
+    ("block", "offered"),
+    [
+        ('<div id="box{n}" class="n{n} offer">{word}</div>', "12 of 12 samples: div.offer"),
+        ('<div id="box{n}">{word}</div>', '12 of 12 samples: div[id^="box"]'),
+        ('<div id="x{n}">{word}</div>', "12 of 12 samples: div#copy > div:nth-of-type(1)"),
+        ('<div id="offer{third}" class="box">{word}</div>', "4 of 12 samples: div#offer0"),
+    ],
+)
+def test_a_clicked_block_gets_the_selector_that_holds_across_the_samples(template, designer, put, block, offered):
+    for n, name in enumerate(NAMES):
+        put(uri_of(name), wrapped(name, content=block.format(n=n, third=n % 3, word=f"{chr(97 + n)}word")))
+    url = address("page-template", template)
+    blocks = frame(designer.get(url, {"uri": URI}), "source").select("[data-block]")
+    clicked = {"uri": URI, "block": next(each.attr("data-block") for each in blocks if each.text == "aword")}
+    response = designer.post(url, as_shown(designer, url) | clicked, headers={"HX-Request": "true"})
+    assert turbohtml.parse(response.content).select_one("option").text == f"On {offered}"
 
 
 def test_a_correction_is_saved_shown_again_and_can_be_discarded(template, designer):

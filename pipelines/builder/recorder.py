@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
-from zlib import crc32
 
 from pipelines.engine.log import JobLog
 from pipelines.sdk.content_types import is_text
 from pipelines.sdk.item import Item
 from projects.diffs import Line, text_diff
+from projects.large_files import checksum
 
 MAX_VISITS = 300
 MAX_CHILDREN = 5  # Of each item that is split.
@@ -69,7 +69,7 @@ class Recorder(logging.Handler):
                 "ms": seconds * 1000,
                 "depth": depth,
                 "uri": item.uri,
-                "size": len(item.content),
+                "size": item.size,
                 "log": lines,
                 "first": before is None,
                 "facts": after.facts[:MAX_EXCERPT],
@@ -86,11 +86,11 @@ class Recorder(logging.Handler):
 
         Secrets are masked before anything is cut, which could leave half of one.
         """
-        if is_text(item.media_type):
+        if is_text(item.media_type) and isinstance(item.raw, bytes):
             content = self.log.mask(item.text)[:MAX_COMPARED]
             content = _spread(content) if item.is_markup else content
         else:
-            content = f"{len(item.content):,} bytes, CRC-32 {crc32(item.content):08x}" if item.content else ""
+            content = f"{item.size:,} bytes, CRC-32 {checksum(item.raw):08x}" if item.size else ""
         facts = [f"URI: {item.uri}", f"Type: {item.content_type}"]
         facts += [f"Collection: {name}" for name in sorted(item.collections)]
         for name, value in sorted(item.metadata.items(), key=lambda pair: str(pair[0])):

@@ -30,7 +30,7 @@ def write_of(item: Item, project_id: int, *, delete: bool = False) -> Write:
     """If the item was read from the document that it is written to, nothing else may have been written between."""
     write = Write(
         item.uri,
-        None if delete else item.content,
+        None if delete else item.raw,
         item.media_type or "application/octet-stream",
         item.charset,
         metadata=item.metadata,
@@ -74,7 +74,7 @@ class StoredProject:
     def resource(self, name: str) -> bytes:
         if name not in self._resources:
             raise NotFoundError(f"The project has no resource {name!r}.")
-        return blobs.read_one(self.id, self._resources[name])
+        return blobs.read_whole(self.id, self._resources[name])
 
     def resource_names(self) -> Collection[str]:
         return self._resources.keys()
@@ -129,13 +129,13 @@ class StoredProject:
         self._commit(Write(uri, None) for uri in uris)
 
     def _commit(self, writes: Iterable[Write]) -> None:
-        for batch in repository.batches(self.id, writes, self.job_id, deferring=bool(self.removing_jobs)):
+        kept = (write for write in writes if not self.dry_run)  # Making a write checks it, in a dry run too.
+        for batch in repository.batches(self.id, kept, self.job_id, deferring=bool(self.removing_jobs)):
             for (write,) in batch.groups:
                 write.hops = self.hops
-            if not self.dry_run:
-                with self.fenced():
-                    batch.commit()
-                batch.refuse_conflicts()
+            with self.fenced():
+                batch.commit()
+            batch.refuse_conflicts()
 
     def set_property(self, name: str, value: str | None) -> None:
         """Later jobs see the new value. This one keeps what it froze."""

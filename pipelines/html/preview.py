@@ -126,9 +126,9 @@ class Preview:
             return None
         uri = _absolute(base, reference.strip())
         item = self._stored(uri, resolve(base, reference.strip()) or uri)
-        if not (item and re.fullmatch(media_types, item.media_type) and len(item.content) <= self.room):
+        if not (item and re.fullmatch(media_types, item.media_type) and item.size <= self.room):
             return None
-        self.room -= len(item.content)
+        self.room -= item.size
         return item
 
 

@@ -13,9 +13,10 @@ from zipfile import ZipInfo
 
 from django import forms
 
-from pipelines.formats.archives import LITTER, open_archive, read_file, read_member
+from pipelines.formats.archives import LITTER, open_archive, read_any_file, read_member
 from pipelines.sdk import ItemError, JobError, ListField, PathField, PatternField
 from projects.db.storable import storable_uri
+from projects.large_files import Content
 
 CLOCK_SECONDS = 2  # Some file systems record times no finer than this.
 
@@ -45,8 +46,8 @@ class Folder:
             else:
                 yield name, ""  # It fails when it is read, and so shows in the report.
 
-    def read(self, name: str) -> bytes:
-        return read_file(self._path_of(name))
+    def read(self, name: str) -> Content:
+        return read_any_file(self._path_of(name))
 
     def stamp(self, name: str) -> str:
         """Return what changes whenever the file does. A file that was written just now has no stamp yet."""

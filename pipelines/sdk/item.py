@@ -1,11 +1,13 @@
 """What a task sees."""
 
+from collections.abc import Iterable
 from copy import copy, deepcopy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from pipelines.sdk.content_types import HTML, XHTML, is_xml, split_content_type
 from pipelines.sdk.exceptions import ItemError
+from projects.large_files import Content, pieces, whole
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 class Source(NamedTuple):
     """An item as it was fetched, before any step changed it."""
 
-    content: bytes
+    content: Content
     content_type: str
 
 
@@ -23,6 +25,7 @@ class Item:
     """A piece of content on its way through a pipeline. One with no content is a reference, for a selector to load.
 
     `content`, `text`, `html` and `tree` are views of the same thing: assign to any, or change `tree` in place.
+    A large file has none of them, and is read through `size` and `pieces`.
     """
 
     parent: "Item | None" = None
@@ -33,6 +36,7 @@ class Item:
     inherited: str | None = None  # As JSON, the metadata that it had before this run, if its changes are recorded.
     attempts = 0  # How often it has been postponed.
 
+    _content: Content | None
     _text: str | None = None
     _html: "Document | None" = None
     _tree: "_Element | None" = None
@@ -41,7 +45,7 @@ class Item:
     def __init__(
         self,
         uri: str,
-        content: bytes | str | None = None,
+        content: Content | str | None = None,
         media_type: str = "",
         metadata: dict[str, Any] | None = None,
         origin: dict[str, Any] | None = None,
@@ -90,7 +94,8 @@ class Item:
         return f"{self.media_type}; charset={self.charset}" if self.charset else self.media_type
 
     @property
-    def content(self) -> bytes:
+    def raw(self) -> Content:
+        """The content for handing on unread: bytes, or what stands for those of a large file."""
         self._catch_up()
         if self._content is None and self._text is not None:
             self._content = self._text.encode(errors="replace")
@@ -100,11 +105,23 @@ class Item:
             self._content = markup.to_xhtml(self._html) if self.media_type == XHTML else markup.to_html(self._html)
         return self._content or b""
 
+    @property
+    def content(self) -> bytes:
+        return whole(self.raw)
+
     @content.setter
-    def content(self, content: bytes) -> None:
+    def content(self, content: Content) -> None:
         self._content, self._text, self._html, self._tree = content, None, None, None
 
-    def replace(self, content: bytes | str, media_type: str) -> None:
+    @property
+    def size(self) -> int:
+        return len(self.raw)
+
+    def pieces(self) -> Iterable[bytes]:
+        """Return the content in pieces that fit in memory, whatever its size."""
+        return pieces(self.raw)
+
+    def replace(self, content: Content | str, media_type: str) -> None:
         """Give the item new content of another type. A charset may follow the type."""
         self.media_type, self.charset = split_content_type(media_type)
         if isinstance(content, str):

@@ -132,7 +132,7 @@ class Walker:
         """Complete the selector's step: raise the error of loading, if any, and keep the item's source."""
         if self._load_error:
             raise self._load_error
-        item.source = item.source or Source(item.content, item.content_type)
+        item.source = item.source or Source(item.raw, item.content_type)
 
     def _travel(self, at: _Station | str, item: Item, walk: Walk, depth: int, started: float) -> tuple[Item, str]:
         trail, observe, hops = walk.trail, self.observe, self.hops

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any
+from typing import Any, overload
 
 from django import forms, shortcuts
 from django.contrib import admin, messages
@@ -146,6 +146,10 @@ def number_in(text: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) < 19 else None
 
 
+@overload
+def sandboxed(content: bytes | str, content_type: str, download_as: str = "") -> HttpResponse: ...
+@overload
+def sandboxed(content: Content, content_type: str, download_as: str = "") -> HttpResponseBase: ...
 def sandboxed(content: Content | str, content_type: str, download_as: str = "") -> HttpResponseBase:
     """Return a response with stored content, which a frame of ours may show, and which cannot run or fetch anything."""
     plain = content_type.isascii() and content_type.isprintable() and content_type

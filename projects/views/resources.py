@@ -11,4 +11,4 @@ from projects.models import Resource
 @page()
 def download_resource(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     resource = get_object_or_404(Resource, project__slug=slug, pk=pk)
-    return sandboxed(blobs.read_one(resource.project_id, resource.digest), "", download_as=resource.name)
+    return sandboxed(blobs.read_whole(resource.project_id, resource.digest), "", download_as=resource.name)

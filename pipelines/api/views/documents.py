@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http.response import HttpResponseBase
 from django.utils.http import parse_etags
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -79,7 +79,7 @@ class ContentViewSet(WritingViewSet):
     }
 
     @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY})
-    def retrieve(self, request: Request, slug: str) -> HttpResponse:
+    def retrieve(self, request: Request, slug: str) -> HttpResponseBase:
         """A document's bytes, in a sandbox. The ETag is the version's number."""
         version = self.find_version(**self.query)
         content_type = f"{version.media_type}; charset={version.charset}" if version.charset else version.media_type

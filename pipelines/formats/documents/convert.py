@@ -73,8 +73,8 @@ def is_readable(item: Item) -> bool:
 
 def format_of(item: Item) -> str:
     """Return the media type that the content shows, or else the declared one. A `.doc` is often RTF, for instance."""
-    start = item.content[:1024]
-    if start.startswith(b"PK\3\4"):
+    start = item.raw[:1024]
+    if start.startswith(b"PK\3\4") and isinstance(item.raw, bytes):
         with suppress(BadZipFile, NotImplementedError, ValueError), ZipFile(BytesIO(item.content)) as archive:
             names = archive.namelist()
             if "[Content_Types].xml" in names:

@@ -50,7 +50,7 @@ class Echo(ObjectTask):
         message = forms.CharField(required=False, help_text="By default, the item's URI, type, size and metadata.")
 
     def process(self, item: Item) -> None:
-        summary = f"{item.uri} ({item.media_type}, {len(item.content):,} bytes) {item.metadata}"
+        summary = f"{item.uri} ({item.media_type}, {item.size:,} bytes) {item.metadata}"
         self.log.info("%s", self.options["message"] or summary)
 
 

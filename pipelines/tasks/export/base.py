@@ -45,7 +45,7 @@ class Export(ProjectTask):
                 self.job.checkpoint()
                 if self.options["from_source"] and document.source:
                     document.replace(*document.source)
-                self.digests[document.uri] = digest_of([document.content])
+                self.digests[document.uri] = digest_of(document.pieces())
                 yield document
 
     def guard(self, earlier: Mapping[str, str], place: object) -> None:
@@ -75,4 +75,4 @@ def version_of(document: Item) -> int:
 
 
 def text_of(document: Item) -> str | None:
-    return document.text if is_text(document.media_type) else None
+    return document.text if is_text(document.media_type) and isinstance(document.raw, bytes) else None

@@ -18,6 +18,7 @@ from pipelines.inputs.databases import DatabaseOptions, connected
 from pipelines.sdk import Item, JobError, ListField, PathField, Project
 from pipelines.tasks.export.base import Export, ExportOptions, text_of, version_of
 from projects.db.storable import storable_json, uri_key
+from projects.large_files import LargeFile
 
 if TYPE_CHECKING:
     from sqlalchemy import Table
@@ -134,6 +135,8 @@ class ExportDatabase(Export):
     def _row(self, document: Item) -> dict[str, Any]:
         text = text_of(document)
         is_binary = text is None or "\0" in text
+        if is_large := isinstance(document.raw, LargeFile):
+            self.log.warning("The row of %s has no content, since it is too large. Use export-folder.", document.uri)
         return {
             OWNER: self.selector.source.slug,
             "uri": document.uri,
@@ -142,7 +145,7 @@ class ExportDatabase(Export):
             "collections": storable_json(document.collections),
             "metadata": storable_json(document.metadata),
             "content": None if is_binary else text,
-            "content_bytes": b64encode(document.content).decode() if is_binary else None,
+            "content_bytes": b64encode(document.content).decode() if is_binary and not is_large else None,
         } | {column_name(name): as_text(value_at(document.metadata, name)) or None for name in self.options["field"]}
 
 

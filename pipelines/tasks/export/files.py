@@ -24,6 +24,7 @@ from pipelines.sdk.markup import parse_xml
 from pipelines.tasks.export.base import Export, ExportOptions, text_of, version_of
 from pipelines.tasks.export.listings import OWN_COLUMNS, read_listing
 from projects.db.storable import storable_json, uri_key
+from projects.large_files import LargeFile, base64_pieces, json_line_with
 
 FORMATS = (".xml", ".jsonl", ".ndjson", ".csv")
 
@@ -32,7 +33,7 @@ class ExportFile(Export):
     """Export documents to one XML, JSON Lines or CSV file.
 
     The file appears when the job finishes, and replaces nothing but the project's earlier export. In CSV, each metadata
-    field is a column, binary content is left out, and text that a spreadsheet would run gets an apostrophe.
+    field is a column, binary content and large files are left out, and text that a spreadsheet would run gets an apostrophe.
     """
 
     name = "export-file"
@@ -104,7 +105,8 @@ class ExportFile(Export):
             if self.options["content"] and (text := text_of(document)) is not None and "\0" not in text:
                 line["content"] = text
             elif self.options["content"]:
-                line["content_base64"] = b64encode(document.content).decode()
+                file.writelines(json_line_with(storable_json(line).encode(), document.raw))
+                continue
             file.write(f"{storable_json(line)}\n".encode())
 
     def _csv(self, file: IO[bytes]) -> None:
@@ -129,8 +131,22 @@ class ExportFile(Export):
             output.write_declaration()
             with output.element("documents", project=xml_text(self.selector.source.name)):
                 for document in self.documents():
-                    output.write("\n", self._element(document))
+                    output.write("\n")
+                    self._write_element(output, document)
                 output.write("\n")
+
+    def _write_element(self, output: Any, document: Item) -> None:
+        element = self._element(document)
+        if self.options["content"] and isinstance(document.raw, LargeFile):
+            with output.element(element.tag, element.attrib):
+                output.write(*element)
+                with output.element("content", type="base64"):
+                    for piece in base64_pieces(document.raw):
+                        output.write(piece)
+            return
+        if self.options["content"]:
+            _fill(etree.SubElement(element, "content"), document)
+        output.write(element)
 
     def _element(self, document: Item) -> _Element:
         facts = {name: xml_text(str(value)) for name, value in _own_facts(document).items() if name != "collections"}
@@ -144,8 +160,6 @@ class ExportFile(Export):
             else:
                 field.set("type", "json")
                 field.text = xml_text(storable_json(value))
-        if self.options["content"]:
-            _fill(etree.SubElement(element, "content"), document)
         return element
 
 

@@ -153,7 +153,7 @@ class ExportFolder(Export):
     def _write(self, staging: Staging[FolderRecord], paths: Paths) -> Iterator[str]:
         """Write each document's file, and yield its line of the index."""
         for document in self.documents():
-            staging.write(path := paths.give(document.uri, document.media_type), [document.content])
+            staging.write(path := paths.give(document.uri, document.media_type), document.pieces())
             facts = {"path": path, "uri": document.uri, "media_type": document.content_type}
             more = {"version": version_of(document), "metadata": document.metadata}
             yield storable_json(facts | more | {"collections": document.collections}) + "\n"

@@ -52,5 +52,5 @@ class FindDuplicates(ObjectTask):
         elif self.options["compare"] == "text" and (found := text_and_title(item)):
             text = found[0]
         else:
-            return item.content
+            return item.raw if isinstance(item.raw, bytes) else item.raw.sums[0].encode()
         return " ".join(text.casefold().split()).encode(errors="replace")

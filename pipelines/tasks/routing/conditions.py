@@ -123,4 +123,4 @@ class HasSize(Condition):
             return self.cleaned_data
 
     def holds(self, item: Item) -> bool:
-        return _within(len(item.content), self.options)
+        return _within(item.size, self.options)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from io import BytesIO
 from typing import Any
-from zlib import crc32
 
 from django import forms
 
@@ -12,6 +11,7 @@ from pipelines.inputs.folders import FilesOptions, Folder, Zip, is_hidden, is_wa
 from pipelines.sdk import Item, PathField, ResourceField, Selector
 from projects.db.bulk import chunks
 from projects.db.storable import storable_uri
+from projects.large_files import checksum
 
 Origins = Mapping[str, Mapping[str, Any]]  # By URI.
 
@@ -70,12 +70,12 @@ class FolderSelector(Selector):
             stored
             and stored.source
             and stored.origin.get("stamp") == stamp
-            and stored.origin.get("crc") == crc32(stored.source.content)
+            and stored.origin.get("crc") == checksum(stored.source.content)
         ):
             item.replace(stored.source.content, media_type_of(name))
         else:
             item.replace(self.files.read(name), media_type_of(name))
-        item.origin.update(folder=self.folder, stamp=stamp, crc=crc32(item.content))
+        item.origin.update(folder=self.folder, stamp=stamp, crc=checksum(item.raw))
 
     def finish(self) -> None:
         stored = {each.uri: each.origin for each in self.project.documents() if not each.metadata.get("gone")}

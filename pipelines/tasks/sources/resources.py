@@ -11,6 +11,7 @@ from pipelines.inputs.file import TableOptions, given_table
 from pipelines.inputs.folders import FilesOptions, is_hidden, is_wanted, open_files
 from pipelines.sdk import JobError, ListField, PathField, Project, ProjectTask, ResourceField
 from projects.errors import CpfError
+from projects.large_files import whole
 from projects.models.project import valid_name
 from projects.resources import check_name
 
@@ -36,7 +37,7 @@ class ImportResources(ProjectTask):
                     names.append(name)
             for name in names:
                 self.job.checkpoint()
-                project.import_resource(posixpath.join(self.options["folder"], name), files.read(name))
+                project.import_resource(posixpath.join(self.options["folder"], name), whole(files.read(name)))
         self.log.info("Imported %d resources.", len(names))
 
 

@@ -111,7 +111,7 @@ class FamilyJudge:
     def _weigh_file(self, file: Item, cues: Cues) -> str | None:
         if not (cues.action or cues.action_word):
             return None
-        if FEED_START.search(file.content, 0, 1000):
+        if FEED_START.search(file.raw[:1000]):
             is_main = file.origin["referrer"] == self._crawl.scope.landing and "comment" not in file.uri
             return FEED if self._crawl.site_info.get("migrating") and not is_main else None
         offered = "attachment" in file.origin["headers"].get("content-disposition", "")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from pipelines.http.client import back_off
-from pipelines.http.messages import MEGABYTE, FetchError
+from pipelines.http.messages import MEGABYTE, FetchError, TooLargeError
 from pipelines.http.throttle import MAX_PAUSE
 from pipelines.sdk import Item, ItemError, Loader, Postpone, Skip
 from pipelines.sdk.tasks import Loaded
@@ -20,6 +20,7 @@ from pipelines.websites.crawler.page_fetch import FOUND_BY, PageFetch
 from pipelines.websites.crawler.redirects import is_large
 from pipelines.websites.crawler.scope import OTHER_HOST, names_a_file
 from pipelines.websites.crawler.startup import CrawlStartup
+from projects.large_files import LargeFile
 
 # Stored pages are read a few at a time, which is faster. Files may be huge, so each is read when its turn comes.
 STORED_AT_ONCE = 8
@@ -80,7 +81,11 @@ class CrawlLoader(Loader):
                 yield from _borrow(fetch)
             else:
                 yield from self._sample(fetch, cues) if (cues := self._frontier.cues(item)) else fetch.run()
-            if fetch.final_item is not item:
+            if "via" in item.origin and (file := fetch.final_item) and isinstance(file.raw, LargeFile):
+                # No row can carry it to an address that is new each time, so it keeps the one that it first had.
+                file.uri = item.uri
+                item.become(file)
+            elif fetch.final_item is not item:
                 item.found.extend([_handed_on(fetch.final_item, item)] if fetch.final_item else [])
                 raise _redirected(fetch.chain.url)
         if reading:
@@ -150,6 +155,8 @@ class CrawlLoader(Loader):
         failures = item.origin.pop("failures", 0) + 1
         told_to_slow_down = error.response is not None and error.response.status == 429
         wait = back_off(error, failures)
+        if isinstance(error, TooLargeError):
+            item.origin["too_large"] = True
         if not error.transient or failures > self._crawl.options["retries"] + told_to_slow_down:
             return ItemError(str(error))
         if wait > MAX_PAUSE:
@@ -172,7 +179,7 @@ def _handed_on(final_item: Item, redirect: Item) -> Item:
     """The end of a redirect, as a new item. Content is copied several times on its way into a row, so a large file
     is fetched again instead: by way of the redirect, which may be what grants it.
     """
-    if len(final_item.content) <= MAX_HANDED_ON or "via" in redirect.origin:
+    if final_item.size <= MAX_HANDED_ON or "via" in redirect.origin:
         return final_item
     final_item.content, final_item.source = b"", None  # The redirect's traceback keeps the fetch alive.
     return Item(final_item.uri, origin=final_item.origin | {"via": redirect.uri})

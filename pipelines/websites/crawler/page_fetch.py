@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from zlib import crc32
 
 from pipelines.http.messages import FetchError, Response
 from pipelines.http.urls import folder_of, is_index, origin_of
@@ -16,6 +15,7 @@ from pipelines.websites.crawler.detection import PageFingerprint, resembles
 from pipelines.websites.crawler.fetcher import Exchange
 from pipelines.websites.crawler.redirects import RedirectChain, is_large
 from pipelines.websites.crawler.scope import OTHER_HOST, names_a_file
+from projects.large_files import Content, checksum
 
 # How an item was found, which the end of its redirects inherits.
 FOUND_BY = (
@@ -76,6 +76,7 @@ class PageFetch:
         self.chain = chain = RedirectChain(
             self.crawl, origin.get("via", self.item.uri), origin.get("referrer"), self._stored
         )
+        chain.takes_files = True
         yield from chain.make(self._stops_at)
         self.final_item = self._fill(chain.response) if chain.response and (chain.response.ok or chain.stored) else None
         return chain, self.final_item
@@ -108,7 +109,7 @@ class PageFetch:
         source = self.chain.source()
         item.source = source if source.content_type else Source(source.content, _guess_type(item.uri, source.content))
         item.replace(*item.source)
-        item.origin["checksum"] = crc32(source.content)
+        item.origin["checksum"] = checksum(source.content)
 
     def _mark_private(self, item: Item) -> Exchange[None]:
         """Many fetches may wait for the stranger's answer at once, so a large file is put down meanwhile."""
@@ -124,7 +125,7 @@ class PageFetch:
             raise Skip(OTHER_HOST)
         self.crawl.run_scripts(page)
         if "drawn" in page.origin:
-            page.origin["checksum"] = crc32(page.content)
+            page.origin["checksum"] = checksum(page.content)
 
     def _judge_page(self, page: Item) -> None:
         if access.is_login_page(page) and not access.mentions_login(self.item.uri):
@@ -194,11 +195,11 @@ def _kept_headers(response: Response) -> dict[str, str]:
     return {name: value for name, value in response.headers.items() if _is_kept(name)}
 
 
-def _guess_type(url: str, body: bytes) -> str:
+def _guess_type(url: str, body: Content) -> str:
     """For a server that does not say."""
     from mimetypes import guess_type
 
-    if LOOKS_LIKE_HTML.match(body, 0, 512):
+    if LOOKS_LIKE_HTML.match(body[:512]):
         return "text/html"
     media_type, compression = guess_type(url.partition("?")[0])
     return media_type if media_type and not compression else "application/octet-stream"

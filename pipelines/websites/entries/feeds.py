@@ -31,7 +31,7 @@ def set_feeds_apart(site: CrawledSite) -> set[str]:
     linked = {link for page in site.pages for link in page.links} if data else set()
     announced, keywords = set[str](), list[tuple[SourceUrl, list[str]]]()
     for found, stored in site.load(data):
-        start, is_named = stored.content[:2000], urlsplit(found.url).path.endswith((".json", ".xml", "json"))
+        start, is_named = stored.raw[:2000], urlsplit(found.url).path.endswith((".json", ".xml", "json"))
         if _FEED.search(start):
             items = _items_of(stored)
             pages = [_page_of(site, found.url, item) for item in items]

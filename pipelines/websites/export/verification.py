@@ -23,6 +23,7 @@ from pipelines.websites.export.redirects import PLAIN_RULES, read_plain_rules
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.models import SiteMigration, Verification
 from projects.errors import CpfError, NotFoundError
+from projects.large_files import pieces
 from projects.models import Project
 
 PIPELINE = "Verify a site"
@@ -73,14 +74,12 @@ def verify(
     site = site.partition("?")[0].rstrip("/")
     verdict = Verification(against=f"{site}/", checked={"pages": 0, "files": 0, "redirects": 0}, faults=[])
     probes = list(_probes(folder, record, site))[::-1]
-    transport: Transport[Probe] = Transport(
-        lambda *place: place[:2] == endpoint(site) and allows(*place), Settings(max_bytes=2**30)
-    )
+    transport: Transport[Probe] = Transport(lambda *place: place[:2] == endpoint(site) and allows(*place), Settings())
     try:
         while probes or len(transport):
             while probes and len(transport) < IN_FLIGHT:
                 probe = probes.pop()
-                transport.start(Request(probe.url), probe)
+                transport.start(Request(probe.url, max_file_bytes=2**40), probe)
             for probe, answer in transport.finished(wait=0.2):
                 if isinstance(answer, FetchError) and not any(verdict.checked.values()):
                     raise CpfError(f"{site}/ does not answer. {answer}.")
@@ -131,13 +130,13 @@ def _letters(text: str) -> str:
 def _judge_file(digest: str, answer: Response) -> str:
     if answer.status != 200:
         return _unexpected(answer)
-    return "" if digest_of([answer.body]) == digest else "It differs from the exported file."
+    return "" if digest_of(pieces(answer.received)) == digest else "It differs from the exported file."
 
 
 def _judge_feed(answer: Response) -> str:
     if answer.status != 200:
         return _unexpected(answer)
-    return "" if re.search(rb"<(?:rss|feed|rdf:RDF)\b", answer.body[:2000]) else "It is not a feed."
+    return "" if re.search(rb"<(?:rss|feed|rdf:RDF)\b", answer.received[:2000]) else "It is not a feed."
 
 
 def _judge_redirect(new: str, answer: Response) -> str:

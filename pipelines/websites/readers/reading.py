@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 import orjson
 
-from pipelines.formats.archives import read_file
+from pipelines.formats.archives import read_any_file
 from pipelines.formats.media_types import media_type_of
 from pipelines.http.urls import absolute, origin_of
 from pipelines.sdk import Item, JobError, Skip, Source
@@ -154,7 +154,7 @@ class Reading:
         if record and record.is_made:
             item.source = Source(_page_of(record).encode(), "text/html; charset=utf-8")
         elif path := self._upload(item.uri):
-            item.source = Source(read_file(path), media_type_of(path.name))
+            item.source = Source(read_any_file(path), media_type_of(path.name))
         elif not self.may_fetch(item.uri):
             raise Skip(NOT_EXPORTED)
         if item.source:

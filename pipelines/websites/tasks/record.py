@@ -43,7 +43,7 @@ class SourceChanged(Condition):
 
     def holds(self, item: Item) -> bool:
         item.origin[COMPLETED_STEPS] = self.steps
-        content, content_type = item.source or (item.content, item.content_type)
+        content, content_type = item.source or (item.raw, item.content_type)
         done = self._done(item.uri, blobs.digest_of(content))
         if done is None or done[0] != content_type:
             return True

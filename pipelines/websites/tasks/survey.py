@@ -17,6 +17,7 @@ from pipelines.sdk.markup import AS_XML, parse_html
 from pipelines.websites.crawler.scope import aliases_of, origins_named
 from pipelines.websites.entries.pictures import pictures_in
 from pipelines.websites.models import Entry, EntryType, Site
+from projects.large_files import whole
 
 MAX_SUMMARY = 240
 _UNSPACED_WORD = re.compile("[\u0e01-\u0eff]{1,4}|[\u3040-\u30ff\u3400-\u9fff]")  # Thai and Lao; kana and Han.
@@ -52,7 +53,7 @@ class SurveyPage(ObjectTask):
         @cache
         def encoding() -> str | None:
             source = item.source
-            return source and parse_html(source.content, split_content_type(source.content_type)[1]).encoding
+            return source and parse_html(whole(source.content), split_content_type(source.content_type)[1]).encoding
 
         def absolute(written: str) -> str | None:
             reference, sign, fragment = written.partition("#")

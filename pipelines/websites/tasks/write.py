@@ -117,9 +117,9 @@ class WritePage(_OnPlannedSite):
         address = self.address_of(item)
         body = item.html.select_one("body") if address.is_page else None
         address.entry.fields |= Entry.from_metadata(item.metadata).fields if body else {}  # A later step's, too.
-        content = self.site.page(address, body.inner_html) if body else item.content
+        content = self.site.page(address, body.inner_html) if body else None
         try:
-            self.staging.write(self.site.staged_name(address), [content])
+            self.staging.write(self.site.staged_name(address), item.pieces() if content is None else [content])
         except OSError as error:
             raise JobError(
                 f"Cannot write {address.target_path} in {self.site.migration.folder}: {error.strerror}."

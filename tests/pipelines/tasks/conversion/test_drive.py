@@ -58,8 +58,8 @@ def test_members_become_documents_and_leave_the_export_with_their_file(convert, 
 
 def test_an_unchanged_file_is_not_read_again_and_a_touched_one_only_once(convert, drive, monkeypatch):
     convert()
-    read, read_file = [], folders.read_file
-    monkeypatch.setattr(folders, "read_file", lambda path: read.append(path.name) or read_file(path))
+    read, read_file = [], folders.read_any_file
+    monkeypatch.setattr(folders, "read_any_file", lambda path: read.append(path.name) or read_file(path))
     (drive / "1.txt").touch()
     (drive / "2.txt").write_text("Minutes X")
     assert (convert().stored, convert().stored, sorted(read)) == (1, 0, ["1.txt", "2.txt"])

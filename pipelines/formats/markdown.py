@@ -18,6 +18,7 @@ _BLOCKS = (
     "address, article, aside, blockquote, center, details, div, dl, fieldset, figure, footer, form, header, hr, iframe,"
     f" nav, ol, p, pre, section, table, ul, {_ANY_HEADING}"
 )
+_BLOCK_TAGS = frozenset(_BLOCKS.split(", "))
 _EMBEDS = "audio, embed, iframe, img:not([src]), img[srcset], img[usemap], map, math, object, picture, svg, video"
 _RAW_PHRASES = (
     "abbr[title], span[dir], span[lang], bdi, bdo, ins, kbd, mark, rp, rt, ruby, sub, sup, u,"
@@ -33,12 +34,13 @@ _HOLDS_TEXT = frozenset({"caption", "dd", "dt", "li", "p", "td", "th", *_HEADING
 _WRAPPERS = frozenset({"article", "blockquote", "div", "dl", "ol", "section", "tbody", "thead", "tr", "ul"})
 _TAG_OR_SYNTAX = re.compile(r'(<(?:"[^"]*"|[^">])*>)|[\\`*_\[\]~]')
 _PLAIN_ID = re.compile(r"[A-Za-z0-9][\w.:-]*", re.ASCII)
+_SHIELD = "\0;"  # No parsed text has a NUL.
 
 _OPTIONS = Markdown(
     tables=Markdown.Tables(header="detect"),
     inline=Markdown.Inline(quote_open="“", quote_close="”"),
     converters={
-        "x-literal": lambda element, _: element.attr("text") or "",
+        "x-literal": lambda element, _: _spelt(element),
         "dd": lambda _, markdown: ":   " + re.sub(r"\n(?=.)", "\n    ", markdown),
     },
 )
@@ -76,12 +78,22 @@ def to_markdown(html: str, *, extended: bool = False) -> str:
             element.tag = "span"
     if extended:
         _extend(body, heading_ids)
-    markdown = body.to_markdown(_OPTIONS)
+    markdown = body.to_markdown(_OPTIONS).replace(_SHIELD, "")
     return markdown + "\n" if markdown else ""
 
 
 def _literal(text: str) -> Element:
     return Element("x-literal", {"text": text})
+
+
+def _spelt(literal: Element) -> str:
+    """Return a literal's text, with a shield after it if it ends in a tag and shares its line.
+
+    turbohtml reads the whole line after each such tag, to see if it opens a block of raw HTML.
+    """
+    text, beside = literal.attr("text") or "", (_nearest(literal.previous_siblings), _nearest(literal.next_siblings))
+    shares = any(node is not None and not (isinstance(node, Element) and node.tag in _BLOCK_TAGS) for node in beside)
+    return text + _SHIELD if shares and text.endswith(">") and "\n" not in text else text
 
 
 def _counts(node: Node) -> bool:
@@ -93,7 +105,7 @@ def _nearest(siblings: Iterator[Node]) -> Node | None:
 
 
 def _one_line(markup: str) -> str:
-    return re.sub(r"[ \t]*[\r\n][ \t\r\n]*", " ", markup)
+    return re.sub(r"(?<![ \t])[ \t]*+[\r\n][ \t\r\n]*", " ", markup)
 
 
 def _start_tag(element: Element, *names: str) -> str:
@@ -243,7 +255,7 @@ def _extend(body: Element, heading_ids: dict[Element, str]) -> None:
             heading.append(_literal(f" {{#{heading_ids[heading]}}}"))
         elif heading.text.rstrip().endswith("}"):
             heading.append(_literal(" {}"))
-    for term in body.select("dt + dt")[::-1]:
+    for term in body.select("dt + dt"):
         earlier = next(node for node in term.previous_siblings if isinstance(node, Element))
         earlier.extend([_literal("\n"), *term.children])
         term.decompose()

@@ -33,7 +33,8 @@ class ExportFile(Export):
     """Export documents to one XML, JSON Lines or CSV file.
 
     The file appears when the job finishes, and replaces nothing but the project's earlier export. In CSV, each metadata
-    field is a column, binary content and large files are left out, and text that a spreadsheet would run gets an apostrophe.
+    field is a column, binary content and large files are left out, and text that a spreadsheet would run gets an
+    apostrophe.
     """
 
     name = "export-file"

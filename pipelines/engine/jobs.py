@@ -42,14 +42,20 @@ def locking(project: Project) -> Iterator[None]:
 
 
 def plan_for(
-    project: Project, pipeline: Pipeline | Definition, actor: Actor, options: Mapping[str, object] = {}, **fields: Any
+    project: Project,
+    pipeline: Pipeline | Definition,
+    actor: Actor,
+    options: Mapping[str, object] = {},
+    granted: Grants | None = None,
+    **fields: Any,
 ) -> Plan:
     """A saved pipeline runs with the options on the project's panel, and `options` over them.
 
-    An unsaved definition counts as written by the actor. `fields` are those of `Plan`.
+    An unsaved definition counts as written by the actor, unless it comes with what it was `granted`.
+    `fields` are those of `Plan`.
     """
     if isinstance(pipeline, Definition):
-        granted = Grants.named_in(pipeline.steps, Catalogue.current()).by(actor)
+        granted = granted or Grants.named_in(pipeline.steps, Catalogue.current()).by(actor)
         return Plan.make(project, pipeline, actor, options, granted, **fields)
     if pipeline.kind != Pipeline.Kind.TASK:
         raise CpfError(f"{pipeline.name!r} is a state pipeline. Add it to a domain instead of playing it.")

@@ -11,14 +11,15 @@ from pipelines.engine import jobs
 from pipelines.formats import pipeline_file
 from pipelines.grants import COMMAND_LINE, Actor, Grants
 from pipelines.http.urls import absolute, folder_of
-from pipelines.models import Job, Pipeline
-from pipelines.revisions import attach, expanded, saved_pipeline
+from pipelines.models import Attachment, Job, Pipeline
+from pipelines.revisions import attach, expanded, find_pipeline, saved_pipeline
 from pipelines.sdk.definition import Definition, Step
 from pipelines.sdk.options import with_overrides
 from pipelines.stock import stock_pipelines
 from pipelines.websites.models import Site, SiteMigration
-from projects.errors import CpfError
+from projects.errors import CpfError, NotFoundError
 from projects.models import Project
+from projects.scope import current_scope
 
 
 def stock_migration() -> Definition:
@@ -34,6 +35,37 @@ def start_url_of(text: str) -> str:
 def project_name_for(start_url: str) -> str:
     """The URL's host, port and folder."""
     return re.sub(r"[^\w.]+", "-", unquote(folder_of(start_url).partition("//")[2])).strip("-")[:200]
+
+
+def site_at(*start_urls: str) -> Site | None:
+    """Return the site that a project holds at the folder of one of these URLs.
+
+    Of several, it is that of the project named after the first URL, or else the newest.
+    """
+    folders = set(map(folder_of, start_urls))
+    sites = Site.objects.select_related("project").defer("reading", "menus").order_by("-pk")
+    held = [site for site in sites if folder_of(site.start_url) in folders]
+    return min(held, key=lambda site: site.project.name != project_name_for(start_urls[0]), default=None)
+
+
+def project_for(start_url: str, name: str = "") -> Project:
+    """Return the named project, or else the one that holds the site or is named after it. A new one is not saved."""
+    if not name and (site := site_at(start_url)):
+        return site.project
+    name, scope = name or project_name_for(start_url), current_scope()
+    try:
+        # A member of single projects may create none, and is told so at once.
+        return Project.named(name, create=bool(scope and scope.projects is not None))
+    except NotFoundError:
+        return Project(name=name)
+
+
+def refuse_other_site(project: Project, start_url: str) -> Site | None:
+    """Return the project's crawled site, if it has one. A project migrates one site only."""
+    crawled = Site.objects.filter(project=project.pk, crawled_at__isnull=False).first()
+    if crawled and folder_of(crawled.start_url) != folder_of(start_url):
+        raise CpfError(f"The project {project.name!r} holds the site {crawled.start_url}. Choose another project.")
+    return crawled
 
 
 def options_for(pipeline: Pipeline | Definition, by_task: Mapping[str, Mapping[str, object]]) -> dict[str, object]:
@@ -55,10 +87,8 @@ def start_migration(
     offline: bool = False,
     **fields: Any,
 ) -> Job:
-    """Offline, the job begins after `record-crawl`. A project migrates one site only."""
-    crawled = Site.objects.filter(project=project, crawled_at__isnull=False).first()
-    if crawled and folder_of(crawled.start_url) != folder_of(start_url):
-        raise CpfError(f"The project {project.name!r} holds the site {crawled.start_url}. Choose another project.")
+    """Start the job, and make it the site's latest. Offline, it begins after `record-crawl`."""
+    crawled = refuse_other_site(project, start_url)
     if offline:
         if not crawled:
             raise CpfError(f"The project {project.name!r} has no stored crawl. Migrate the site once online first.")
@@ -99,30 +129,68 @@ def play_migration(
     offline: bool = False,
     allow_removal: bool = False,
 ) -> Job:
-    """Put the migration on the project's panel, and start it with the options of the last one beneath these.
-
-    Both `planning` and `once` are options of `plan-addresses`, but the panel remembers only the first.
-    It remembers `crawling` too, which has options of `web-selector`, and `options`, which are any as STEP.OPTION.
-    """
-    last = last_migration(project)
-    pipeline = (last and last.pipeline) or saved_pipeline(stock_migration().name, actor)
-    panel = project.attachments.filter(pipeline=pipeline).first()
-    earlier = (
-        panel.options if panel else Site.objects.filter(project=project).values_list("options", flat=True).first() or {}
-    )
-    # The console has one folder for each target, and a file of decisions is applied only once.
-    passing = options_for(pipeline, {"plan-addresses": dict.fromkeys(("folder", "decisions", "decisions_file"))})
-    kept = {key: value for key, value in earlier.items() if key not in passing}
-    typed = options_for(pipeline, {"web-selector": {"start_url": start_url, **crawling}, "plan-addresses": planning})
-    typed = {**options, **typed}
-    # What others once typed is not granted by starting it again, unless the last job had that reach.
-    unseen = _hosts_in(pipeline, kept) - _hosts_in(pipeline, typed)
-    reached = last.plan["grants"]["hosts"] if last else ()
-    attach(project, pipeline, replace(actor, only_shown=unseen.difference(reached)), kept | typed)
+    """Start the migration that `remember` sets up. `once` has options of `plan-addresses` for this job alone."""
+    pipeline = remember(project, actor, start_url, planning, crawling, options)
     given = options_for(pipeline, {"plan-addresses": once})
     return start_migration(
         project, pipeline, actor, start_url_of(start_url), given, offline=offline, allow_removal=allow_removal
     )
+
+
+def remember(
+    project: Project,
+    actor: Actor,
+    start_url: str,
+    planning: Mapping[str, object] = {},
+    crawling: Mapping[str, object] = {},
+    options: Mapping[str, object] = {},
+) -> Pipeline:
+    """Put the migration on the project's panel, with the options of the last one beneath these, and return it.
+
+    `planning` has options of `plan-addresses`, `crawling` of `web-selector`, and `options` any as STEP.OPTION.
+    """
+    pipeline = saved_pipeline(pipeline_of(project).name, actor)
+    kept = remembered_options(project, pipeline)
+    typed = options_for(pipeline, {"web-selector": {"start_url": start_url, **crawling}, "plan-addresses": planning})
+    typed = {**options, **typed}
+    # What others once typed is not granted by starting it again, unless the last job had that reach.
+    unseen = _hosts_in(pipeline, kept) - _hosts_in(pipeline, typed)
+    attach(project, pipeline, replace(actor, only_shown=unseen.difference(_reached(project))), kept | typed)
+    return pipeline
+
+
+def pipeline_of(project: Project) -> Pipeline | Definition:
+    """Return the saved pipeline that last migrated the project, or else the one with the stock migration's name."""
+    if not project.pk:
+        return find_pipeline(stock_migration().name)
+    exported = project.jobs.filter(pk__in=SiteMigration.objects.filter(site__project=project).values("job_id"))
+    last = job if (job := last_migration(project)) and is_migration(job) else exported.first()
+    return (last and last.pipeline) or find_pipeline(stock_migration().name)
+
+
+def remembered_options(project: Project, pipeline: Pipeline | Definition) -> dict[str, list[str]]:
+    """Return the options on the project's panel, or else those of its last job."""
+    panel, site = _panel(project, pipeline), Site.objects.filter(project=project.pk)
+    earlier = panel.options if panel else site.values_list("options", flat=True).first() or {}
+    # The console has one folder for each target, and a file of decisions is applied only once.
+    passing = options_for(pipeline, {"plan-addresses": dict.fromkeys(("folder", "decisions", "decisions_file"))})
+    return {key: value for key, value in earlier.items() if key not in passing}
+
+
+def earlier_grants(project: Project, pipeline: Pipeline | Definition, actor: Actor) -> Grants:
+    """Return what the project's migration may reach before the actor types anything."""
+    grants = Grants(_reached(project) if project.pk and actor.grants_hosts else [])
+    if isinstance(pipeline, Pipeline):
+        grants |= Grants(**pipeline.current.grants)
+    return grants | Grants(**panel.grants) if (panel := _panel(project, pipeline)) else grants
+
+
+def _panel(project: Project, pipeline: Pipeline | Definition) -> Attachment | None:
+    return Attachment.objects.filter(project=project.pk, pipeline__name=pipeline.name).first()
+
+
+def _reached(project: Project) -> list[str]:
+    return list(last.plan["grants"]["hosts"]) if (last := last_migration(project)) else []
 
 
 def _hosts_in(pipeline: Pipeline, options: Mapping[str, object]) -> set[str]:

@@ -2,6 +2,7 @@ from django.urls import path
 
 from pipelines.websites.views import (
     account,
+    audit,
     compare,
     go_live,
     migrations,
@@ -16,6 +17,14 @@ urlpatterns = [
     path("migrations/", migrations.migration_list, name="migrations"),
     path("migrations/new/", new_migration.new_migration, name="new-migration"),
     path("migrations/of/<slug:slug>/", migrations.overview, name="migration"),
+    path("migrations/of/<slug:slug>/check/", new_migration.site_check, name="site-check"),
+    path("migrations/of/<slug:slug>/audit/", audit.overview, name="site-audit"),
+    path("migrations/of/<slug:slug>/audit/urls/", audit.urls, name="audit-urls"),
+    path("migrations/of/<slug:slug>/audit/tree/", audit.tree, name="audit-tree"),
+    path("migrations/of/<slug:slug>/audit/families/", audit.families, name="audit-families"),
+    path("migrations/of/<slug:slug>/audit/views/", audit.add_views, name="audit-views"),
+    path("migrations/of/<slug:slug>/audit/again/", audit.audit_again, name="audit-again"),
+    path("migrations/of/<slug:slug>/audit/files/<str:name>", audit.download_file, name="audit-file"),
     path("migrations/of/<slug:slug>/urls/", url_list.url_list, name="migration-urls"),
     path("migrations/of/<slug:slug>/partial/", migrations.export_partial, name="export-partial"),
     path("migrations/of/<slug:slug>/again/", migrations.export_again, name="export-again"),

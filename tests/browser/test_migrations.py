@@ -18,7 +18,7 @@ def test_a_site_is_migrated_compared_decided_on_and_downloaded_without_leaving_t
     page.goto("/migrations/")
     page.get_by_role("link", name="Migrate a site").click()
     page.get_by_label("Address of the site").fill(town.url)
-    page.get_by_role("button", name="Migrate", exact=True).click()
+    page.get_by_role("button", name="Migrate at once").click()
     expect(page.get_by_role("heading", name="Migrating")).to_be_visible()
     work()
     overview = page.url

@@ -1,6 +1,7 @@
 import sys
 from argparse import ArgumentParser
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -15,9 +16,11 @@ from cpfsite.run_job import carry_on, free_abandoned_lock, this_command
 from pipelines.exports.ownership import export_at, own_export
 from pipelines.grants import COMMAND_LINE, Actor
 from pipelines.http.urls import absolute
-from pipelines.models import Job
+from pipelines.models import Job, Pipeline
+from pipelines.sdk.definition import Definition
 from pipelines.sdk.fields import endpoint
 from pipelines.websites import migrating
+from pipelines.websites.checking import check_site
 from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.report import REPORT
 from pipelines.websites.export.targets import TARGETS
@@ -40,7 +43,7 @@ class Command(JobCommand):
         )
         parser.add_argument("--to", required=True, choices=TARGETS)
         parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="empty, or an earlier export")
-        parser.add_argument("--project", help="by default the one that DIR records, or one named after the URL")
+        parser.add_argument("--project", help="by default the one that DIR records, or that holds the site")
         parser.add_argument("--decisions", type=Path, metavar="FILE", help="the edited manifest, as CSV or Excel")
         parser.add_argument("--offline", action="store_true", help="start from the stored sources, with no crawl")
         parser.add_argument("--restart", action="store_true", help="begin anew, even if the last run was interrupted")
@@ -74,24 +77,13 @@ class Command(JobCommand):
             raise CpfError(f"{repeated[0]} is already given by another argument. Leave out its --set.")
         export = export_at(folder) if record else None
         recorded = export.project.name if export and export.project else record and record.project
-        project = Project.named(options["project"] or recorded or migrating.project_name_for(start_url), create=True)
+        given = named | overrides
+        project = checked_project(options["project"] or recorded or "", start_url, pipeline, actor, given, options)
         if record:
             own_export(project.pk, folder, record.project)
         free_abandoned_lock(project)
-        given, offline, allowed = named | overrides, options["offline"], options["allow_removal"]
-        job = None if options["restart"] else migrating.interrupted(project, pipeline, given, offline=offline)
-        if options["partial"]:
-            if not job:
-                raise CpfError(
-                    "There is no interrupted crawl to export. Add --partial to the command that you stopped."
-                )
-            job = end_crawl(job, actor, this_command(), allow_removal=allowed)
-        elif job:
-            began = f"{localtime(job.created_at):%Y-%m-%d %H:%M}"
-            print(f"Continuing job {job.pk} of {began}. To begin anew, give --restart.", file=sys.stderr)
-            job = carry_on(job, allow_removal=allowed)
-        else:
-            fields = {"offline": offline, "allow_removal": allowed, "command": this_command()}
+        if not (job := continued(project, pipeline, given, actor, options)):
+            fields = {name: options[name] for name in ("offline", "allow_removal")} | {"command": this_command()}
             job = migrating.start_migration(project, pipeline, actor, start_url, given, **fields)
         self.see_through(job, options, lambda job: self.sum_up(job, sys.stderr if options["json"] else self.stdout))
 
@@ -110,6 +102,32 @@ class Command(JobCommand):
                 f"Read {Path(migration.folder, REPORT)}",
             ]
             output.write("".join(f"{line}\n" for line in lines if line))
+
+
+def checked_project(
+    name: str, start_url: str, pipeline: Pipeline | Definition, actor: Actor, given: Mapping[str, object], options: Any
+) -> Project:
+    """Return the site's project. Before one is made, the address is tried with the `given` options of the steps."""
+    project = migrating.project_for(start_url, name)
+    if not (project.pk or options["offline"]):
+        check_site(project, pipeline, actor, given)
+    return Project.named(project.name, create=True)
+
+
+def continued(
+    project: Project, pipeline: Pipeline | Definition, given: Mapping[str, object], actor: Actor, options: Any
+) -> Job | None:
+    """Go on with the interrupted job that the same command started, if there is one, and return it."""
+    job = None if options["restart"] else migrating.interrupted(project, pipeline, given, offline=options["offline"])
+    if options["partial"]:
+        if not job:
+            raise CpfError("There is no interrupted crawl. Add --partial to the command that you stopped.")
+        return end_crawl(job, actor, this_command(), allow_removal=options["allow_removal"])
+    if job:
+        began = f"{localtime(job.created_at):%Y-%m-%d %H:%M}"
+        print(f"Continuing job {job.pk} of {began}. To begin anew, give --restart.", file=sys.stderr)
+        return carry_on(job, allow_removal=options["allow_removal"])
+    return None
 
 
 def source_of(given: str) -> tuple[dict[str, str], Actor]:

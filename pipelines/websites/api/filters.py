@@ -1,11 +1,11 @@
-"""The filters of a site's manifest and inventory."""
+"""The filters of a site's manifest."""
 
 from typing import Any
 
 import django_filters
 
-from pipelines.websites.models import MappedUrl, SiteUrl
-from projects.base.filters import ChoiceFilter, ContainsFilter, FilterSet, TextFilter
+from pipelines.websites.models import MappedUrl
+from projects.base.filters import ChoiceFilter, ContainsFilter, FilterSet
 
 
 class ManifestFilterSet(FilterSet):
@@ -16,10 +16,3 @@ class ManifestFilterSet(FilterSet):
 
     def to_review(self, rows: Any, _: str, value: bool) -> Any:
         return rows.exclude(review="") if value else rows.filter(review="")
-
-
-class InventoryFilterSet(FilterSet):
-    status = ChoiceFilter(SiteUrl.Status.values)
-    reason = TextFilter()
-    family = TextFilter()
-    search = ContainsFilter("url", help_text="A fragment of the URL, in any case.")

@@ -1,4 +1,4 @@
-"""Migrations, and a site's manifest, inventory, decisions and templates, as JSON."""
+"""Migrations, and a site's manifest, decisions and templates, as JSON."""
 
 from io import StringIO
 from typing import Any
@@ -9,7 +9,7 @@ from pipelines.api.serializers.jobs import AllowRemovalField, OptionsField
 from pipelines.formats.tables import write_csv
 from pipelines.websites.export.manifest import manifest_rows
 from pipelines.websites.export.targets import TARGETS
-from pipelines.websites.models import MappedUrl, PageTemplate, SiteDecision, SiteMigration, SiteUrl
+from pipelines.websites.models import MappedUrl, PageTemplate, SiteDecision, SiteMigration
 from pipelines.websites.planning.decisions import read_decisions
 from projects.base.api.serializers import QuerySerializer, StrictSerializer
 
@@ -18,7 +18,7 @@ class NewMigrationSerializer(StrictSerializer):
     start_url = serializers.CharField(max_length=2000)
     target = serializers.ChoiceField(list(TARGETS))
     project = serializers.CharField(
-        required=False, max_length=200, help_text="A slug or a name. By default, one named after the address."
+        required=False, max_length=200, help_text="A slug or a name. By default, the one that holds the site."
     )
     options = OptionsField(required=False, help_text="By `STEP.OPTION`. The project remembers them.")
     offline = serializers.BooleanField(required=False, help_text="Export the stored crawl again, and fetch nothing.")
@@ -63,14 +63,6 @@ class ManifestRowSerializer(serializers.Serializer[MappedUrl]):
         return {
             name: None if field.allow_null and cells[name] == "" else cells[name] for name, field in self.fields.items()
         }
-
-
-class SiteUrlSerializer(serializers.ModelSerializer[SiteUrl]):
-    source_url = serializers.CharField(source="url")
-
-    class Meta:
-        model = SiteUrl
-        fields = ["source_url", "status", "http_status", "reason", "note", "family", "location", "referrer"]
 
 
 class DecisionSerializer(serializers.ModelSerializer[SiteDecision]):

@@ -1,11 +1,17 @@
 from rest_framework.routers import SimpleRouter
 
-from pipelines.websites.api import go_live, views
+from pipelines.websites.api import audits, go_live, views
 
 router = SimpleRouter(use_regex_path=False)
 router.register("migrations", views.MigrationViewSet, "migration")
 router.register("projects/<slug:slug>/manifest", views.ManifestViewSet, "manifest")
-router.register("projects/<slug:slug>/inventory", views.InventoryViewSet, "inventory")
+router.register("checks", audits.CheckViewSet, "check")
+router.register("audits", audits.NewAuditViewSet, "new-audit")
+router.register("projects/<slug:slug>/audit", audits.AuditViewSet, "audit")
+router.register("projects/<slug:slug>/audit/tree", audits.TreeViewSet, "audit-branch")
+router.register("projects/<slug:slug>/audit/families", audits.FamilyViewSet, "audit-family")
+router.register("projects/<slug:slug>/audit/evidence", audits.EvidenceViewSet, "audit-evidence")
+router.register("projects/<slug:slug>/inventory", audits.InventoryViewSet, "inventory")
 router.register("projects/<slug:slug>/decisions", views.DecisionViewSet, "decision")
 router.register("projects/<slug:slug>/templates", views.TemplateViewSet, "template")
 router.register("projects/<slug:slug>/migration", go_live.SiteViewSet, "site")

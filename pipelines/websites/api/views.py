@@ -1,4 +1,4 @@
-"""Routes that start a migration, and that give a site's manifest, inventory, decisions and templates."""
+"""Routes that start a migration, and that give a site's manifest, decisions and templates."""
 
 from typing import Any
 
@@ -13,8 +13,9 @@ from pipelines.api.serializers.jobs import JobSerializer
 from pipelines.grants import Actor
 from pipelines.websites import migrating
 from pipelines.websites.api import filters, serializers
+from pipelines.websites.api.audits import checked_site
 from pipelines.websites.forms.page_templates import NAMED_FIELDS, TemplateForm
-from pipelines.websites.models import MappedUrl, PageTemplate, SiteDecision, SiteMigration, SiteUrl
+from pipelines.websites.models import MappedUrl, PageTemplate, SiteDecision, SiteMigration
 from projects.base.api.views import ListViewSet
 from projects.errors import NotFoundError
 from projects.models import Project
@@ -36,14 +37,13 @@ class MigrationViewSet(ListViewSet):
     serializer_class, body_class = serializers.MigrationSerializer, serializers.NewMigrationSerializer
 
     @extend_schema(responses={201: JobSerializer})
-    @transaction.atomic
     def create(self, request: Request) -> Response:
         """Migrate a site, in a project that is made if need be. While a job holds its lock, the answer is 409."""
         given = self.body
-        start_url = migrating.start_url_of(given.pop("start_url"))
-        name, planning = given.pop("project", migrating.project_name_for(start_url)), {"target": given.pop("target")}
-        project = Project.objects.filter(slug=name).first() or Project.named(name, create=True)
-        job = migrating.play_migration(project, Actor.of(request.user), start_url, planning, **given)
+        project, start_url = checked_site(request, given)
+        with transaction.atomic():
+            project, planning = Project.named(project.name, create=True), {"target": given.pop("target")}
+            job = migrating.play_migration(project, Actor.of(request.user), start_url, planning, **given)
         return Response(JobSerializer(job).data, 201)
 
 
@@ -56,16 +56,6 @@ class ManifestViewSet(ListViewSet):
     def get_queryset(self) -> QuerySet[MappedUrl]:
         migration = _latest_migration(self.project, **self.query)
         return migration.addresses.exclude(source_url="").defer("anchors", "entry").order_by("id")
-
-
-class InventoryViewSet(ListViewSet):
-    """Every URL that the site's latest crawl met."""
-
-    queryset = SiteUrl.objects.none()
-    serializer_class, filterset_class = serializers.SiteUrlSerializer, filters.InventoryFilterSet
-
-    def get_queryset(self) -> QuerySet[SiteUrl]:
-        return SiteUrl.objects.filter(site__project=self.project).order_by("id")
 
 
 class DecisionViewSet(ListViewSet):

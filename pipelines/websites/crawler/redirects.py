@@ -14,6 +14,7 @@ from pipelines.websites.crawler.fetcher import Exchange
 from pipelines.websites.crawler.routes import split_route
 
 MADE_UP = "CPF's own probe of how the site answers an unknown address"
+UNKNOWN_GOES_TO = "Where the site sends unknown addresses"
 NO_SUCH_PAGE = "cpf-no-such-page-7c41e9"
 VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
@@ -101,7 +102,7 @@ def probe(crawl: Crawl, url: str) -> Exchange[Item | None]:
     crawl.job.omit(url, MADE_UP)
     yield from chain.make(lambda hop: crawl.skip_reason(hop, anywhere=True))
     for hop in {*chain.hops, chain.url} - {url}:
-        crawl.job.omit(hop, MADE_UP if NO_SUCH_PAGE in hop else "Where the site sends unknown addresses", url)
+        crawl.job.omit(hop, MADE_UP if NO_SUCH_PAGE in hop else UNKNOWN_GOES_TO, url)
     if not (chain.response and chain.response.ok):
         return None
     page = Item(chain.url, chain.response.body, chain.response.headers.get("content-type", ""))

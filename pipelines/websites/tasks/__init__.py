@@ -7,6 +7,7 @@ TASKS = {
     "classify": "templates.Classify",
     "extract-content": "templates.ExtractContent",
     "survey-page": "survey.SurveyPage",
+    "audit-site": "audit.AuditSite",
     "plan-addresses": "plan.PlanAddresses",
     "address-selector": "write.AddressSelector",
     "rewrite-links": "write.RewriteLinks",

@@ -64,10 +64,9 @@ def test_a_refused_migration_keeps_the_form_and_starts_nothing(client, migration
 
 def test_a_designer_cannot_reach_a_private_address(client, user_in, town):
     client.force_login(user_in("Designer"))
-    client.post(reverse("new-migration"), {"url": town.url, "target": "html", "project": "town"})
-    work()
-    assert not town.asked
-    assert "failed" in client.get(reverse("migration", args=["town"])).text
+    answer = client.post(reverse("new-migration"), {"url": town.url, "target": "html", "project": "town"})
+    assert "is a private address" in answer.text
+    assert not town.asked and not Project.objects.exists()
 
 
 def test_a_page_is_compared_though_the_home_page_was_not_written(client, migration, town):

@@ -1,0 +1,82 @@
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from cpfsite.management.base import JobCommand, read_file
+from cpfsite.management.commands.migratesite import check_writable, checked_project, continued, source_of
+from cpfsite.management.commands.run import pipeline_given
+from cpfsite.management.progress import printable
+from cpfsite.run_job import free_abandoned_lock, this_command
+from pipelines.engine import jobs
+from pipelines.models import Job
+from pipelines.websites import migrating
+from pipelines.websites.audits import summary
+from pipelines.websites.audits.files import REPORT, AuditFolder
+from pipelines.websites.audits.findings import FINDINGS
+from pipelines.websites.audits.page_views import read_views, save_views
+from pipelines.websites.audits.starting import audit_pipeline, start_audit
+from pipelines.websites.models import Site
+
+
+class Command(JobCommand):
+    help = (
+        "Crawl a site, and report what it has and what is wrong. Exits 0 if all went well, and 3 if some URLs failed."
+    )
+    resuming = "run the same command again. To audit a crawl as it stands, add --partial"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "url", help="where to begin (the pages under its folder are taken), or a WordPress export file"
+        )
+        parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="empty, or an earlier audit")
+        parser.add_argument("--views", type=Path, metavar="FILE", help="a table of page views, as CSV or Excel")
+        parser.add_argument("--project", help="by default the one that holds the site, or one named after the URL")
+        parser.add_argument("--offline", action="store_true", help="start from the stored sources, with no crawl")
+        parser.add_argument("--restart", action="store_true", help="begin anew, even if the last run was interrupted")
+        parser.add_argument("--partial", action="store_true", help="audit the interrupted crawl as it stands")
+        parser.add_argument("--pipeline", help="your copy of the stock migration: a file, or a saved pipeline's name")
+        super().add_arguments(parser)
+
+    def handle(self, **options: Any) -> None:
+        crawling, actor = source_of(options["url"])
+        start_url = migrating.start_url_of(crawling["start_url"])
+        folder = AuditFolder(options["out"].expanduser().absolute())
+        folder.earlier()
+        check_writable(folder.root)
+        if views := options["views"] and read_file(options["views"].expanduser()):
+            read_views(views, options["views"].name)  # A mistake in the file should not have to wait for the crawl.
+        migration = pipeline_given(options["pipeline"]) if options["pipeline"] else migrating.stock_migration()
+        given = self.overrides(options) | migrating.options_for(migration, {"web-selector": crawling})
+        project = checked_project(options["project"] or "", start_url, migration, actor, given, options)
+        free_abandoned_lock(project)
+        migrating.refuse_other_site(project, start_url)
+        audit = audit_pipeline(jobs.plan_for(project, migration, actor, given).definition)
+        if not (job := continued(project, audit, {}, actor, options)):
+            fields = {name: options[name] for name in ("offline", "allow_removal")}
+            job = start_audit(project, migration, actor, start_url, given, command=this_command(), **fields)
+        self.see_through(job, options, lambda job: self.sum_up(job, folder, views, options))
+
+    def sum_up(self, job: Job, folder: AuditFolder, views: bytes | None, options: dict[str, Any]) -> None:
+        if job.status != Job.Status.FINISHED:
+            return
+        try:
+            if views:
+                save_views(job.project, views, options["views"].name)
+        finally:  # A table that is another site's is refused, but costs no crawl.
+            site = Site.objects.get(project=job.project_id)
+            set_aside, rows = folder.write(site, job.pk), summary.audited_urls(site)
+        lines = [
+            "{pages:,} pages, and {files:,} pictures and files.".format(**summary.totals(rows)),
+            *(
+                f"  {count:,} {FINDINGS[code].label.lower()} ({code})"
+                for code, count in summary.finding_counts(rows).items()
+                if count
+            ),
+            site.views_note,
+            *(f"{name} had been edited, so it was moved to set-aside/." for name in set_aside),
+            f"Read {folder.root / REPORT}",
+        ]
+        (sys.stderr if options["json"] else self.stdout).write(
+            "".join(f"{printable(line)}\n" for line in lines if line)
+        )

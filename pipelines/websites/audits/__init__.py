@@ -1,0 +1,1 @@
+"""Auditing a crawled site: what each URL is, what is wrong with it, and how much it is read."""

@@ -1,0 +1,127 @@
+"""The files of an audit: a page to read, and two tables to work with."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from io import StringIO
+from pathlib import Path
+
+from django.template import Context, Engine
+
+from pipelines.exports.folder import FolderRecord, OwnedFolder
+from pipelines.formats.tables import write_csv
+from pipelines.websites.audits import summary
+from pipelines.websites.audits.findings import FINDINGS
+from pipelines.websites.audits.findings.dead_links import broken_link
+from pipelines.websites.crawler.routes import as_shown
+from pipelines.websites.models import Site
+from projects.db import bulk
+from projects.errors import CpfError
+
+REPORT = "audit.html"
+MAX_LISTED = 300  # Of one finding's URLs, or of the families, in the report.
+MAX_DETAILS = 5
+MAX_BRANCHES, MAX_DEPTH = 30, 4
+_INVENTORY = (
+    "type", "http_status", "title", "template", "date", "words", "size", "views", "findings", "family", "note",
+    "location", "referrer",
+)  # fmt: skip
+
+
+def inventory_csv(site: Site, rows: summary.Rows | None = None) -> Iterator[str]:
+    found = (summary.audited_urls(site).order_by("path") if rows is None else rows).values_list("url", *_INVENTORY)
+    return _csv(("source_url", *_INVENTORY), ((as_shown(url), *rest) for url, *rest in found.iterator()))
+
+
+def links_csv(site: Site) -> Iterator[str]:
+    """Yield each link and embed in the pages' content, and each dead link in the layout around it."""
+    urls = {pk: rest for pk, *rest in site.urls.values_list("pk", "url", "type", "http_status", "location")}
+    ids = {url: pk for pk, (url, *_) in urls.items()}
+    dead = {
+        (page, ids.get(url))
+        for page, url in site.evidence.filter(finding=broken_link.code).values_list("url", "detail")
+    }
+
+    def links() -> Iterator[tuple[int, int | None, str]]:
+        for link in site.links.order_by("source_id", "target_id").values_list("source", "target").iterator():
+            dead.discard(link)
+            yield *link, "content"
+        yield from sorted((page, target, "layout") for page, target in dead if target)
+
+    def rows() -> Iterator[Sequence[object]]:
+        for source, target, place in links():
+            if source in urls and target in urls:
+                url, kind, status, location = urls[target]
+                yield as_shown(urls[source][0]), as_shown(url), place, kind or "other-host", status or "", location
+
+    return _csv(("source_url", "target_url", "place", "target_type", "http_status", "location"), rows())
+
+
+def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    yield "\ufeff"  # Without it, Excel misreads the titles.
+    for chunk in bulk.chunks(row for part in ([header], rows) for row in part):
+        write_csv(text := StringIO(), chunk)
+        yield text.getvalue()
+
+
+def report(site: Site) -> Iterator[str]:
+    """Yield a page that needs no other file."""
+    rows = summary.audited_urls(site)
+    counts = summary.finding_counts(rows)
+    values = {
+        "site": site,
+        "totals": summary.totals(rows),
+        "charts": summary.charts(rows),
+        "findings": [(each, counts[code], _flagged(site, code)) for code, each in FINDINGS.items() if counts[code]],
+        "clean": summary.not_found(site, counts),
+        "tree": list(_tree(rows, summary.root_of(rows), 0)),
+        "families": summary.families(rows).filter(urls__gt=1)[:MAX_LISTED],
+    }
+    yield Engine(dirs=[str(Path(__file__).parent)]).get_template(REPORT).render(Context(values, use_l10n=False))
+
+
+def _flagged(site: Site, code: str) -> list[tuple[str, str, list[str], int]]:
+    """Return the first URLs that have a finding, each with its title, some details, and how many more there are."""
+    rows = summary.with_finding(summary.audited_urls(site), code).order_by("path")[:MAX_LISTED]
+    listed = list(rows.values_list("pk", "url", "title"))
+    details, evidence = defaultdict[int, list[str]](list), site.evidence.filter(url__in=[pk for pk, *_ in listed])
+    for pk, detail in evidence.filter(finding=code).order_by("pk").values_list("url", "detail"):
+        details[pk].append(detail)
+    return [
+        (as_shown(url), title, details[pk][:MAX_DETAILS], len(details[pk][MAX_DETAILS:])) for pk, url, title in listed
+    ]
+
+
+def _tree(rows: summary.Rows, section: str, depth: int) -> Iterator[dict[str, object]]:
+    """Yield the largest sections, each before those inside it."""
+    for branch in summary.branches(rows, section).filter(urls__gt=1).exclude(branch=section)[:MAX_BRANCHES]:
+        yield branch | {"depth": depth}
+        if depth < MAX_DEPTH and branch["urls"] > MAX_BRANCHES * depth:
+            yield from _tree(rows, branch["branch"], depth + 1)
+
+
+FILES: dict[str, Callable[[Site], Iterator[str]]] = {
+    REPORT: report,
+    "inventory.csv": inventory_csv,
+    "links.csv": links_csv,
+}
+
+
+@dataclass
+class AuditRecord(FolderRecord):
+    audited: str  # The site's address. No other kind of export has this, so neither takes the other's folder.
+
+
+class AuditFolder(OwnedFolder[AuditRecord]):
+    record_type = AuditRecord
+
+    def write(self, site: Site, job_id: int) -> list[str]:
+        """Write the audit's files. Return those that somebody had edited, and that were therefore set aside."""
+        staging = self.begin(job_id, AuditRecord(site.project.name, site.start_url))
+        try:
+            for name, pieces in FILES.items():
+                staging.write(name, pieces(site))
+            staging.seal(staging.record())
+            return self.publish(job_id)
+        except OSError as error:
+            raise CpfError(f"Cannot write to {self.root}: {error.strerror}.") from None

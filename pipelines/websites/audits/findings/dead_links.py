@@ -1,0 +1,36 @@
+"""URLs that failed, and the pages that link to them."""
+
+import re
+
+from pipelines.websites.audits.findings.base import Found, Site, finding
+from pipelines.websites.models import MappedUrl, SiteUrl
+
+_REFUSALS = (401, 403, 429)
+_REFUSED = re.compile(r"login|size limit|out of reach|robots\.txt")
+
+
+def _is_dead(row: SiteUrl) -> bool:
+    """Return whether a visitor would fail too. What refuses only the crawler may be sound."""
+    return row.type == row.Type.FAILED and row.http_status not in _REFUSALS and not _REFUSED.search(row.note)
+
+
+@finding("Pages with dead links", "Mend each link, or let the export make it plain text.", "Dead URL", "error")
+def broken_link(site: Site) -> Found:
+    return ((page.url, row.url) for row in filter(_is_dead, site.rows.values()) for page in site.referrers(row.url))
+
+
+@finding(
+    "Dead URLs", "The site refers to these, and does not have them. A decision can redirect one.", "Cause", "error"
+)
+def dead(site: Site) -> Found:
+    return ((row.url, row.note) for row in filter(_is_dead, site.rows.values()))
+
+
+@finding("Not examined", "These need a login, are too large, or could not be read.", "Cause", "error")
+def unchecked(site: Site) -> Found:
+    yield from ((row.url, row.note) for row in site.of_type(SiteUrl.Type.FAILED) if not _is_dead(row))
+    for url, page in site.pages.items():
+        if page.found.address.status == MappedUrl.Status.FAILED:
+            yield url, "Its content could not be extracted. The job's report says why."
+        elif page.found.address.measures.get("javascript_shell"):
+            yield url, "Its content is made by scripts, which the crawl did not run."

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from zlib import crc32
 
 from pipelines.http.client import MAX_REDIRECTS, destination
 from pipelines.http.messages import LARGE_BODY, FetchError, Response
@@ -12,6 +11,7 @@ from pipelines.sdk import Item, Source
 from pipelines.websites.crawler.crawl import Crawl
 from pipelines.websites.crawler.fetcher import Exchange
 from pipelines.websites.crawler.routes import split_route
+from projects.large_files import checksum
 
 MADE_UP = "CPF's own probe of how the site answers an unknown address"
 UNKNOWN_GOES_TO = "Where the site sends unknown addresses"
@@ -24,6 +24,8 @@ class RedirectChain:
 
     A chain that `stop` ends at a hop has no `response`. One that ends in 304 has the `stored` document that is current.
     """
+
+    takes_files = False  # It may end in a large file.
 
     def __init__(
         self, crawl: Crawl, uri: str, referrer: str | None = None, stored: Callable[[str], Item | None] = lambda _: None
@@ -46,7 +48,7 @@ class RedirectChain:
         """What the chain ended in. A large one is read anew each time, so that waiting chains hold little memory."""
         assert self.response
         if self.stored is None:
-            return Source(self.response.body, self.response.headers.get("content-type", ""))
+            return Source(self.response.raw, self.response.headers.get("content-type", ""))
         stored = self._find_stored(self.url) if self.stored.is_reference else self.stored
         if stored is None:
             raise FetchError("The stored document was erased meanwhile", transient=True)
@@ -79,7 +81,9 @@ class RedirectChain:
                 headers |= _conditions(stored)
                 if is_large(stored):
                     stored = Item(stored.uri, origin=stored.origin)
-            response = yield crawl.request(split_route(target)[0], headers, self._cookies)
+            request = crawl.request(split_route(target)[0], headers, self._cookies)
+            request.max_file_bytes = crawl.max_file_bytes if self.takes_files else 0
+            response = yield request
             if "set-cookie" in response.headers and origin_of(target) in crawl.scope.origins:
                 self._cookies = response.cookies
             if response.location is None:
@@ -110,16 +114,16 @@ def probe(crawl: Crawl, url: str) -> Exchange[Item | None]:
 
 
 def is_large(item: Item) -> bool:
-    return len(item.content) > LARGE_BODY
+    return item.size > LARGE_BODY
 
 
 def _source_of(stored: Item) -> Source:
-    return stored.source or Source(stored.content, stored.content_type)
+    return stored.source or Source(stored.raw, stored.content_type)
 
 
 def _conditions(stored: Item) -> dict[str, str]:
     """The headers that ask "has this changed?", unless scripts or a person replaced the source that they describe."""
-    if "drawn" in stored.origin or stored.origin.get("checksum") != crc32(_source_of(stored).content):
+    if "drawn" in stored.origin or stored.origin.get("checksum") != checksum(_source_of(stored).content):
         return {}
     headers = stored.origin.get("headers", {})
     return {asked: headers[name] for name, asked in VALIDATORS.items() if name in headers}

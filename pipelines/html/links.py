@@ -1,20 +1,20 @@
-"""Reading and changing the addresses in a page's content."""
+"""What a link is: the attributes that hold addresses. The crawl fetches these, and a migration rewrites them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import Any
 
-from turbohtml import Element, parse
+from turbohtml import Element, Node, Text, parse
 
 from pipelines.html.page import body_of
 
-_XLINK = "xlink:href"
-_ATTRIBUTES = {
-    "a": ("href", _XLINK), "area": ("href",), "audio": ("src",), "blockquote": ("cite",), "del": ("cite",),
-    "embed": ("src",), "iframe": ("src",), "image": ("href", _XLINK), "img": ("src", "srcset", "longdesc"),
-    "ins": ("cite",), "object": ("data",), "q": ("cite",), "source": ("src", "srcset"), "track": ("src",),
-    "use": ("href", _XLINK), "video": ("src", "poster"),
-}  # fmt: skip
-_TAGS = tuple(_ATTRIBUTES)
+_SETS = ("srcset", "imagesrcset")
+_LISTS = frozenset({*_SETS, "style"})
+# These name where a form or a click is reported to, or are read with the rest of their element.
+_NO_LINKS = frozenset({"action", "formaction", "ping", "archive", "content", None})
+_MEDIA_PARAMETERS = frozenset({"movie", "src", "filename", "url"})
+_IMAGE_SET = re.compile(r"image-set\(((?:[^()]|\([^()]*\))*)\)", re.IGNORECASE)
+_IMAGE_SET_OPTION = re.compile(r"""(?:^|,)\s*(?:"([^"]*)"|'([^']*)')""")
 _IGNORED = str.maketrans("", "", "\t\n\r")  # By browsers, anywhere in an address.
 _CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|([^,]*))")  # Its URL ends at white space, and may hold commas.
 
@@ -26,20 +26,46 @@ def parse_srcset(srcset: str) -> list[tuple[str, str]]:
     return [(url, size.strip()) for url, size in _CANDIDATE.findall(srcset)]
 
 
+def parse_css(css: str) -> list[str]:
+    """Return the addresses in a stylesheet, or in a `style` attribute."""
+    options = (option for options in _IMAGE_SET.findall(css) for option in _IMAGE_SET_OPTION.findall(options))
+    return [link.url for link in Element("style", children=[Text(css)]).links()] + list(map("".join, options))
+
+
+def walk(root: Node) -> Iterator[tuple[Element, Any, str]]:
+    """Yield each element and attribute that holds addresses, with its value. `addresses_in` takes that apart."""
+    lists = set()
+    for link in root.links():
+        if (name := link[1]) in _LISTS:
+            if (link[0], name) not in lists:  # The parser gives each address of a list.
+                lists.add((link[0], name))
+                yield link[0], name, link[0].attr(name) or ""
+        elif name not in _NO_LINKS:
+            yield link[0], name, link[2]
+    yield from ((anchor, "href", "") for anchor in root.select("a[href='']"))
+    for parameter in root.select("param[value]"):
+        if (parameter.attr("name") or "").lower() in _MEDIA_PARAMETERS:
+            yield parameter, "value", parameter.attr("value") or ""
+
+
+def addresses_in(name: str, value: str) -> list[str]:
+    """Return the addresses in an attribute's value."""
+    if name in _SETS:
+        return [address for address, _ in parse_srcset(value)]
+    return parse_css(value) if name == "style" else [value]
+
+
 def rewrite(root: Element, change: Change) -> None:
     """Replace each address by `change(address)`. With None it goes: a link leaves its text, an image its `alt`."""
-    for element in root.iter_elements(_TAGS):
-        for name in _ATTRIBUTES[element.tag]:
-            if (written := element.attr(name)) is None:
-                continue
-            if name == "srcset":
-                changed = _rewrite_set(written, change)
-            else:
-                changed = change((written if written.isprintable() else written.translate(_IGNORED)).strip())
-            if changed is None:
-                del element.attrs[name]
-            elif changed != written:
-                element.attrs[name] = changed
+    for element, name, written in walk(root):
+        if name in _LISTS:
+            changed = (_rewrite_style if name == "style" else _rewrite_set)(written, change)
+        else:
+            changed = change((written if written.isprintable() else written.translate(_IGNORED)).strip())
+        if changed is None:
+            del element.attrs[name]
+        elif changed != written:
+            element.attrs[name] = changed
 
 
 def rewrite_fragment(markup: str, change: Change) -> str:
@@ -53,3 +79,9 @@ def rewrite_fragment(markup: str, change: Change) -> str:
 def _rewrite_set(srcset: str, change: Change) -> str | None:
     candidates = [(change(url), size) for url, size in parse_srcset(srcset)]
     return ", ".join(f"{url} {size}".rstrip() for url, size in candidates if url) or None
+
+
+def _rewrite_style(style: str, change: Change) -> str | None:
+    holder = Element("p", {"style": style})
+    holder.rewrite_links(lambda address: change(address) or "")
+    return holder.attr("style")

@@ -1,38 +1,41 @@
-"""Every place in a page or a stylesheet where a browser finds an address."""
+"""All that a page or a stylesheet leads to: its links, and the addresses that only a script would make links of.
+
+Extraction makes plain links and pictures of the latter, by the definitions that are here.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
-from turbohtml import Document, Element, Text, parse
+from turbohtml import Document, Element, parse
 
-from pipelines.html.links import parse_srcset
+from pipelines.html.links import addresses_in, parse_css, walk
 from pipelines.http.urls import resolve
 
 LAZY_ATTRIBUTES = (
     "data-src", "data-original", "data-lazy", "data-lazy-src", "data-echo", "data-bg", "data-background",
-    "data-background-image", "data-poster", "lowsrc", "dynsrc",
+    "data-background-image", "data-poster",
 )  # fmt: skip
 # Page builders name a frame's picture or recording so. On a picture itself, these may be other sizes of it.
 FRAME_ATTRIBUTES = ("data-image", "data-thumbnail", "data-video-src", "data-video-url")
 LAZY_SRCSETS = ("data-srcset", "data-lazy-srcset", "data-bgset")
+PLAYER_ATTRIBUTES = ("data-embed-url", "data-url", "data-settings")  # Often no address, or a page's own.
 HANDLERS = ("onclick", "onmouseover", "onmouseout", "onchange")
-UNUSUAL_ATTRIBUTES = frozenset((*LAZY_ATTRIBUTES, *FRAME_ATTRIBUTES, *LAZY_SRCSETS, *HANDLERS))
-UNUSUAL_ELEMENTS = ("meta", "param", "applet", "iframe", "option", "style")
-MAY_BE_UNUSUAL = ", ".join(f"[{name}]" for name in sorted(UNUSUAL_ATTRIBUTES))
+DATA_ATTRIBUTES = frozenset((*LAZY_ATTRIBUTES, *FRAME_ATTRIBUTES, *PLAYER_ATTRIBUTES, *LAZY_SRCSETS))
+UNUSUAL_ATTRIBUTES = DATA_ATTRIBUTES | {*HANDLERS, "lowsrc", "dynsrc"}
+UNUSUAL_ELEMENTS = ("applet", "iframe", "meta", "object", "option", "style")
+DATA_ATTRIBUTE = re.compile(rb"(?i)-(?<=data-)[a-z-]+")
 
 PAGE_ATTRIBUTES = frozenset({"cite", "longdesc"})
-UNFOLLOWED_ATTRIBUTES = frozenset({"action", "formaction", "ping"})
 EMBEDDING_RELATIONS = re.compile(r"stylesheet|icon|image|preload|manifest")
 UNFOLLOWED_RELATIONS = re.compile(r"dns-prefetch|preconnect|pingback|edituri|wlwmanifest|webmention|api\.w\.org")
 SHARED_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image"})
-MEDIA_PARAMETERS = frozenset({"movie", "src", "filename", "url"})
 
 REFRESH = re.compile(r"(?is)\s*(\d{1,9})[\d.]*[\s;,]+(?:url\s*=)?(.*)")
-IMAGE_SET = re.compile(r"image-set\(((?:[^()]|\([^()]*\))*)\)", re.IGNORECASE)
-IMAGE_SET_OPTION = re.compile(r"""(?:^|,)\s*(?:"([^"]*)"|'([^']*)')""")
+RECORDING = re.compile(r"[^\s{]+\.(?:mp4|webm|mov|m4v|(mp3|m4a|ogg|wav))(?:\?\S*)?", re.IGNORECASE)
 ADDRESS = r"""(?:[^\s'"?#]*\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|pdf|docx?|jpe?g|gif|png|webp))(?:[?#][^\s'"]*)?"""
 WHOLE_ADDRESS = re.compile(ADDRESS, re.IGNORECASE)
 # A string that is joined to another is only part of an address.
@@ -62,32 +65,24 @@ class References:
 
 
 def in_stylesheet(css: str) -> References:
-    found = {link.url.partition("#")[0] for link in Element("style", children=[Text(css)]).links()}
-    return References(embedded=found | set(_image_sets(css)))
+    return References(embedded={address.partition("#")[0] for address in parse_css(css)})
 
 
-def in_page(page: Document) -> References:
+def in_page(page: Document, markup: bytes = b"") -> References:
+    """Return a page's references. With the `markup` that it was parsed from, that is quicker."""
     found = References()
-    linked, embedded = found.linked, found.embedded
-    for element, attribute, address in page.links():
-        tag = element.tag
-        if attribute == "href" and tag == "a":
-            linked.add(address.partition("#")[0])
-        elif tag == "base":
-            found.base = address if found.base is None else found.base
-        elif tag == "meta":
-            found.add_refresh(element.attr("content") or "")
-        elif tag == "link" and attribute == "href":
-            relation = (element.attr("rel") or "").lower()
-            if not UNFOLLOWED_RELATIONS.search(relation):
-                (embedded if EMBEDDING_RELATIONS.search(relation) else linked).add(address.partition("#")[0])
-        elif attribute in PAGE_ATTRIBUTES or (tag in ("a", "area") and attribute in ("href", "xlink:href")):
-            linked.add(address.partition("#")[0])
-        elif attribute not in UNFOLLOWED_ATTRIBUTES and tag != "applet":
-            embedded.add(address.partition("#")[0])
+    linked = found.linked
+    for element, name, value in walk(page):
+        if name == "href" and element.tag == "a":
+            linked.add(value.partition("#")[0])
+        elif (kept := _kept_in(found, element, name)) is not None:
+            for address in addresses_in(name, value):
+                kept.add(address.partition("#")[0])
     for element in page.iter_elements(UNUSUAL_ELEMENTS):
         _read_element(element, found)
-    for element in page.select(MAY_BE_UNUSUAL):
+    # Each attribute costs a search of the tree. UTF-16 spells their names otherwise.
+    names = DATA_ATTRIBUTE.findall(markup if markup and b"\0" not in markup else " ".join(DATA_ATTRIBUTES).encode())
+    for element in page.select(_selector_for(frozenset(names))):
         _read_attributes(element, found)
     for script in [address for address in linked if address[10:11] == ":" and address[:10].lower() == "javascript"]:
         linked.remove(script)
@@ -100,24 +95,59 @@ def in_scripts(page: Document) -> set[str]:
     return {address for script in page.iter_elements("script") for _, address in NAVIGATION.findall(script.text)}
 
 
+def is_address(value: str) -> bool:
+    """Return whether a data attribute's value is an address. They also hold flags and templates."""
+    return ("/" in value or "." in value) and "{" not in value
+
+
+def jump_address(option: Element) -> str:
+    """Return the address that a choice in a menu jumps to, if it does."""
+    value = option.attr("value") or ""
+    is_path = value.startswith(("/", "http://", "https://")) and option.closest("select[onchange]")
+    return value if is_path or WHOLE_ADDRESS.fullmatch(value) else ""
+
+
+@lru_cache(maxsize=256)
+def _selector_for(present: frozenset[bytes]) -> str:
+    """Return a selector for the unusual attributes, less the data attributes whose names do not end as one of these."""
+    lacking = DATA_ATTRIBUTES - {f"data{name.decode().lower()}" for name in present}
+    return ", ".join(f"[{name}]" for name in UNUSUAL_ATTRIBUTES - lacking)
+
+
+def _kept_in(found: References, element: Element, name: str) -> set[str] | None:
+    """Return the set that an attribute's addresses belong in, or None if they are not followed."""
+    if name not in ("href", "xlink:href"):
+        return found.linked if name in PAGE_ATTRIBUTES else found.embedded
+    if element.tag == "base":
+        found.base = found.base or element.attr("href")
+        return None
+    if element.tag != "link":
+        return found.linked if element.tag in ("a", "area") else found.embedded
+    if UNFOLLOWED_RELATIONS.search(relation := (element.attr("rel") or "").lower()):
+        return None
+    return found.embedded if EMBEDDING_RELATIONS.search(relation) else found.linked
+
+
 def _read_element(element: Element, found: References) -> None:
     match element.tag:
         case "meta" if (element.attr("property") or element.attr("name")) in SHARED_IMAGES:
             found.embedded.add(element.attr("content") or "")
-        case "param" if (element.attr("name") or "").lower() in MEDIA_PARAMETERS:
-            found.embedded.add(element.attr("value") or "")
+        case "meta" if (element.attr("http-equiv") or "").lower() == "refresh" and not element.closest("template"):
+            found.add_refresh(element.attr("content") or "")
         case "applet":
             folder = (element.attr("codebase") or ".").rstrip("/")
             files = (element.attr("archive") or element.attr("code") or "").split(",")
             found.embedded.update(f"{folder}/{name.strip()}" for name in files if name.strip())
+        case "object":
+            found.embedded.update((element.attr("archive") or "").split())
         case "iframe" if markup := element.attr("srcdoc"):
             inner = in_page(parse(markup))
             found.linked |= inner.linked
             found.embedded |= inner.embedded
-        case "option" if WHOLE_ADDRESS.fullmatch(value := element.attr("value") or ""):  # A jump menu.
-            found.linked.add(value)
+        case "option" if address := jump_address(element):
+            found.linked.add(address)
         case "style":
-            found.embedded.update(_image_sets(element.text))
+            found.embedded |= in_stylesheet(element.text).embedded
 
 
 def _read_attributes(element: Element, found: References) -> None:
@@ -126,19 +156,14 @@ def _read_attributes(element: Element, found: References) -> None:
         if name in HANDLERS:
             found.linked.update(_quoted_addresses(value))
         elif name in LAZY_SRCSETS:
-            found.embedded.update(url for url, _ in parse_srcset(value))
+            found.embedded.update(addresses_in("srcset", value))
         elif name in FRAME_ATTRIBUTES and element.tag == "img":
             continue
         elif value.startswith("url("):
             found.embedded |= in_stylesheet(value).embedded
-        elif ("/" in value or "." in value) and "{" not in value:  # These attributes also hold flags and templates.
+        elif RECORDING.fullmatch(value) if name in PLAYER_ATTRIBUTES else is_address(value):
             found.embedded.add(value)
 
 
 def _quoted_addresses(script: str) -> Iterator[str]:
-    return (address for _, address in QUOTED_ADDRESS.findall(script))
-
-
-def _image_sets(css: str) -> Iterator[str]:
-    for options in IMAGE_SET.findall(css):
-        yield from (double or single for double, single in IMAGE_SET_OPTION.findall(options))
+    return (address for _, address in (*QUOTED_ADDRESS.findall(script), *NAVIGATION.findall(script)))

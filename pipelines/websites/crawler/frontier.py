@@ -188,7 +188,7 @@ class Frontier:
 
     def _references(self, item: Item) -> references.References | None:
         if item.is_page:
-            found = references.in_page(item.html)
+            found = references.in_page(item.html, item.content)
             if refresh := item.origin.get("headers", {}).get("refresh"):
                 found.add_refresh(refresh)
             if len(found.linked) <= FEW_LINKS and not found.refresh:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from turbohtml import Element, Text
 
 from pipelines.html.page import ANY_BLOCK
-from pipelines.html.references import NAVIGATION, QUOTED_ADDRESS, WHOLE_ADDRESS
+from pipelines.html.references import NAVIGATION, QUOTED_ADDRESS, jump_address
 
 _VEILED = "/cdn-cgi/l/email-protection"
 
@@ -43,12 +43,8 @@ def _link(element: Element, address: str) -> None:
 
 def _list_choices(menu: Element) -> None:
     """A menu that jumps to the chosen page becomes a list of links."""
-    choices = [(option.attr("value") or "", option.text) for option in menu.select("option")]
-    links = [
-        Element("li", None, [Element("a", {"href": value}, [Text(label)])])
-        for value, label in choices
-        if WHOLE_ADDRESS.fullmatch(value) or value.startswith(("/", "http://", "https://"))
-    ]
+    choices = [(jump_address(option), option.text) for option in menu.select("option")]
+    links = [Element("li", None, [Element("a", {"href": value}, [Text(label)])]) for value, label in choices if value]
     if links:
         menu.insert_after(Element("ul", None, links))
 

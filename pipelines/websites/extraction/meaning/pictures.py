@@ -7,10 +7,17 @@ from turbohtml import Element
 
 from pipelines.html.links import parse_srcset
 from pipelines.html.page import children_of
-from pipelines.html.references import FRAME_ATTRIBUTES, LAZY_ATTRIBUTES, LAZY_SRCSETS
+from pipelines.html.references import (
+    FRAME_ATTRIBUTES,
+    LAZY_ATTRIBUTES,
+    LAZY_SRCSETS,
+    PLAYER_ATTRIBUTES,
+    RECORDING,
+    is_address,
+)
 
-_LAZY_SOURCES = [name for name in LAZY_ATTRIBUTES if name.startswith("data-") and name != "data-poster"]
-_PLAYER_SOURCES = ("data-src", *FRAME_ATTRIBUTES, "data-embed-url", "data-url", "data-settings")
+_LAZY_SOURCES = [name for name in LAZY_ATTRIBUTES if name != "data-poster"]
+_PLAYER_SOURCES = ("data-src", *FRAME_ATTRIBUTES, *PLAYER_ATTRIBUTES)
 _VIDEO_IDS = ("videoid", "data-videoid", "data-video-id", "data-youtube-id", "data-vimeo-id", "data-id")
 _PLAYERS = {"youtube": "https://www.youtube.com/embed/{}", "vimeo": "https://player.vimeo.com/video/{}"}
 _MEDIA = ("img", "source", "iframe", "video", "audio", "embed")
@@ -19,7 +26,6 @@ _DESCRIBED = ", ".join(f"[{name}]" for name in {*_LAZY_SOURCES, *LAZY_SRCSETS, *
 _BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]*?url\(\s*['"]?([^'")]+)""", re.IGNORECASE)
 _TILED = re.compile(r"[\s:]repeat\b", re.IGNORECASE)
 _PICTURE = re.compile(r"[^\s{]+\.(?:jpe?g|png|gif|webp|avif|svg)(?:\?\S*)?", re.IGNORECASE)
-_RECORDING = re.compile(r"[^\s{]+\.(?:mp4|webm|mov|m4v|(mp3|m4a|ogg|wav))(?:\?\S*)?", re.IGNORECASE)
 _EMBEDDED = re.compile(r"(?:https?:)?//(?:player\.\S+|\S+/(?:embed|player)\b\S*)")
 _WATCHED = re.compile(r"(?:(youtu)(?:be\.com\\?/watch\?v=|\.be\\?/)|vimeo\.com\\?/(?=\d))([\w-]+)")
 
@@ -27,7 +33,7 @@ _WATCHED = re.compile(r"(?:(youtu)(?:be\.com\\?/watch\?v=|\.be\\?/)|vimeo\.com\\
 def source_of(element: Element) -> str:
     """Return the address of what a picture or an embed shows, once the page's scripts have run."""
     if address := next(filter(None, map(element.attr, _LAZY_SOURCES)), "") or element.attr("src"):
-        return address if _is_address(address) else element.attr("src") or ""
+        return address if is_address(address) else element.attr("src") or ""
     if candidates := parse_srcset(next(filter(None, map(element.attr, (*LAZY_SRCSETS, "srcset"))), "")):
         return candidates[0][0]
     inner = element.select_one("source")
@@ -55,11 +61,6 @@ def read_pictures(body: Element) -> Iterator[Element]:
         style = element.attr("style") or ""
         if element.tag in _FRAMES and (found := _BACKGROUND.search(style)) and not _TILED.search(style):
             _show(element, found[1].strip())
-
-
-def _is_address(value: str) -> bool:
-    """Data attributes also hold flags and templates."""
-    return ("/" in value or "." in value) and "{" not in value
 
 
 def _load(element: Element) -> None:
@@ -105,7 +106,7 @@ def _show_described(element: Element) -> None:
 
 def _player(element: Element) -> Element | None:
     for value in filter(None, map(element.attr, _PLAYER_SOURCES)):
-        if recording := _RECORDING.fullmatch(value):
+        if recording := RECORDING.fullmatch(value):
             return Element("audio" if recording[1] else "video", {"src": value, "controls": ""})
         if _EMBEDDED.fullmatch(value):
             return Element("iframe", {"src": value})

@@ -74,6 +74,7 @@ def test_more_parameters_can_be_ignored_or_kept():
     ("markup", "linked", "embedded"),
     [
         ('<a href="a#x">.</a><map><area href=b></map><q cite=c></q><link rel=next href=d>', "a b c d", ""),
+        ("<img DATA-SRC=a.png><p data-url=b.mp3></p><p data-url=/no.html>", "", "a.png b.mp3"),
         ("<frameset><frame src=a></frameset>", "", "a"),
         ('<iframe src=a srcdoc="<a href=b>"></iframe>', "b", "a"),
         ('<picture><source srcset="a,1.png 1x,b 2x"><img src=c lowsrc=d.gif></picture>', "", "a,1.png b c d.gif"),
@@ -88,8 +89,9 @@ def test_more_parameters_can_be_ignored_or_kept():
     ],
 )
 def test_addresses_are_found_wherever_a_browser_finds_them(markup, linked, embedded):
-    found = references.in_page(parse(markup))
-    assert (found.linked, found.embedded) == (set(linked.split()), set(embedded.split()))
+    for source in (b"", markup.encode(), markup.encode("utf-16")):
+        found = references.in_page(parse(markup), source)
+        assert (found.linked, found.embedded) == (set(linked.split()), set(embedded.split()))
 
 
 def test_by_default_pages_come_from_the_folder_and_files_from_the_site_and_its_aliases():

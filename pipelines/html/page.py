@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from itertools import groupby
 
-from turbohtml import Document, Element, Node, Text
+from turbohtml import Axis, Document, Element, Node, Text
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 ANY_HEADING = ",".join(HEADINGS)
@@ -37,7 +37,12 @@ def _is_inline(node: Node) -> bool:
 
 def body_of(page: Document) -> Element:
     """The body; for a frameset, which has none, an empty one."""
-    return page.select_one("html > body") or Element("body")
+    return part_of(page, "body") or Element("body")
+
+
+def part_of(page: Document, tag: str) -> Element | None:
+    """Return the head, the body or the frameset, without searching the whole page."""
+    return page.root and page.root.find(tag, axis=Axis.CHILDREN)
 
 
 def head_title(page: Document) -> str:

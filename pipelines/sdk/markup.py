@@ -18,7 +18,7 @@ _CONTROLS = bytes([*range(1, 9), 11, 12, *range(14, 32)])
 _AS_SPACES = dict.fromkeys(_CONTROLS, " ")
 # Finds every prefixed name in serialised markup, and some text that looks like one, for a tenth of the cost of a walk.
 _MAY_BE_PREFIXED = re.compile(rb':(?!(?<= xml:)lang=")[^\s"<>=:/]+(?:="|/?>| [^\s"<>=]+=")')
-_EMPTY_ELEMENT = re.compile(rb'<(?!(?:br|col|hr|img)[ /])([\w-]++)((?:[^<>"/]++|"[^"]*+")*+)/>')
+_EMPTY_ELEMENT = re.compile(rb"""<(?!(?:br|col|hr|img)[ /])([\w-]++)((?:[^<>"'/]++|"[^"]*+"|'[^']*+')*+)/>""")
 _NOT_LIKE_HTML = re.compile(rb"<(?:[!?]|script|style|[\w-]++:)")
 
 
@@ -68,7 +68,7 @@ def to_html(document: turbohtml.Document) -> bytes:
 
 def respelled(xhtml: bytes) -> bytes | None:
     """Return what `to_xhtml` wrote as HTML, in which `<title/>` would swallow the page. None if that takes a parser."""
-    if xhtml.startswith(b"<html" + _DECLARATION) and b"='" not in xhtml and not _NOT_LIKE_HTML.search(xhtml):
+    if xhtml.startswith(b"<html" + _DECLARATION) and not _NOT_LIKE_HTML.search(xhtml):
         return _EMPTY_ELEMENT.sub(lambda found: b"<%b%b></%b>" % found.group(1, 2, 1), xhtml)
     return None
 

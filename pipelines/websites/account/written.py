@@ -16,15 +16,16 @@ BREAK = "\x1f"
 _SIGNS = bytes(code for code in range(128) if not chr(code).isalnum() and chr(code) != BREAK)
 _RUN = 3  # Words.
 
-_CODE = r"(?P<ticks>`+)(?!`)(?P<code>[^\n]*?[^`\n])(?P=ticks)(?!`)"
+_CODE = r"`(?P<ticks>`*+)(?P<code>[^\n]*?[^`\n])`(?P=ticks)(?!`)"
 _TARGET = r"\((?:<[^>\n]*>|(?:\\.|\([^()\s]*\)|[^\s()\\])*+)(?: \"(?:\\.|[^\"\\])*+\")?\)"
 _LABEL = rf"(?:\\.|`[^`\n]*`|!\[(?:\\.|[^\]\\])*+\]{_TARGET}|[^\[\]\\])*+"
-_LINE_START = r"^(?:[ >]|[-*:] |\d+\. )*+"
+_LINE_START = r"\n(?:[ >]|[-*:] |\d+\. )*+"
+# Each alternative starts with a plain character, so that the search can skip to those.
 _MARKDOWN = re.compile(
     rf"{_LINE_START}(?:(?P<fence>`{{3,}}|~{{3,}})[^`\n]*\n(?P<listing>.*?)^[ >]*(?P=fence)"
     r"|(?P<raw><pre\b.*?</pre>|</?(?:t[abdfhr]|d[delt]|li|ol|fig|summary|caption|col)[^\n]*))"
-    rf"|\\(?P<escaped>.)|{_CODE}|(?P<bang>!?)\[(?P<label>{_LABEL})\](?P<target>{_TARGET})"
-    r"|<(?P<address>[a-z]+:[^\s<>]+)>|(?P<tag></?[a-z][^<>]*>)|\{#[^}\n]*\}|\{\{% gap %\}\}",
+    rf"|\\(?P<escaped>.)|{_CODE}|\[(?P<bang>(?<=!\[)(?<!\\!\[))?(?P<label>{_LABEL})\](?P<target>{_TARGET})"
+    r"|<(?P<address>[a-z]+:[^\s<>]+)>|<(?P<tag>/?[a-z][^<>]*>)|\{#[^}\n]*\}|\{\{% gap %\}\}",
     re.MULTILINE | re.DOTALL,
 )
 
@@ -48,7 +49,7 @@ class Written:
     """The content of a page as a target wrote it, in HTML or in Markdown."""
 
     def __init__(self, text: str, *, is_markdown: bool = False) -> None:
-        markup = _MARKDOWN.sub(_as_html, text.partition("\n---\n")[2]) if is_markdown else text
+        markup = _MARKDOWN.sub(_as_html, "\n" + text.partition("\n---\n")[2]) if is_markdown else text
         page = parse(markup, positions=False)
         self.content = page.select_one("main") or body_of(page)
         self._letters, self._place = letters(self.content.text), 0
@@ -92,12 +93,14 @@ class Written:
 
 def _as_html(found: re.Match[str]) -> str:
     """Return enough HTML for a piece of Markdown's syntax to tell its text, its links and its pictures."""
-    if text := found["listing"] or found["code"] or found["escaped"]:
+    if text := found["listing"]:
+        return f"\n{escape(text)}"
+    if text := found["code"] or found["escaped"]:
         return escape(text)
     if target := found["target"]:
         address = escape(target[1:-1].partition(' "')[0].strip("<>").replace("\\", ""))
-        label = _MARKDOWN.sub(_as_html, "," + found["label"])[1:]  # A label does not start a line.
-        return f'<img src="{address}">' if found["bang"] else f'<a href="{address}">{label}</a>'
+        label = _MARKDOWN.sub(_as_html, found["label"])
+        return f'<img src="{address}">' if found["bang"] is not None else f'<a href="{address}">{label}</a>'
     if address := found["address"]:
         return f'<a href="{escape(address)}">{escape(address)}</a>'
-    return (found["raw"] or found["tag"] or "").replace("{{% gap %}}", "")
+    return (f"\n{found['raw']}" if found["raw"] else found[0] if found["tag"] else "").replace("{{% gap %}}", "")

@@ -29,7 +29,9 @@ def landing(page: MappedUrl, fragment: str) -> str:
     if fragment.startswith("comment") and (comments := page.entry.comments):
         anchors |= {"comments", *(comment_anchor(each, number) for number, each in enumerate(comments, 1))}
     known = fragment and (not page.is_page or fragment in anchors or unquote(fragment) in anchors)
-    return f"#{quote(fragment, safe=punctuation)}" if known else ""
+    if known and (" " in fragment or not fragment.isascii()):
+        fragment = quote(fragment, safe=punctuation)
+    return f"#{fragment}" if known else ""
 
 
 def relink(site: "Target", page: MappedUrl, reference: str) -> str | None:

@@ -65,13 +65,13 @@ def clean(content: Element) -> None:
     _drop_idle_directions(content)
     for table in reversed(content.select("table")):
         _flatten_if_layout(table)
-    for element in content.select(",".join(_RENAMED)):
+    for element in list(content.iter_elements(tuple(_RENAMED))):
         element.tag = _RENAMED[element.tag]
     # Only in the old quirks mode can a paragraph hold a table.
     for paragraph in content.select("p:has(table)"):
         paragraph.tag = "div"
     content.strip_tags("span:not([id], [lang], [dir]), font:not([id]), a:not([id], [href])")
-    for block in reversed(content.select("div, p")):
+    for block in reversed(list(content.iter_elements(("div", "p")))):
         _unwrap_if_idle(block)
 
 

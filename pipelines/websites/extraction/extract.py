@@ -32,6 +32,7 @@ from pipelines.websites.extraction.working_copy import WorkingCopy
 STANDARD_FIELDS = ("title", "date", "modified", "author", "breadcrumb")
 
 _MEDIA = f"img, {EMBEDS}"
+_UNCOUNTED = b" \n\t\r" + bytes(range(0x80, 0xC0))  # White space, and all but the first byte of a character.
 
 
 @dataclass(frozen=True)
@@ -142,4 +143,4 @@ def _runs_right_to_left(text: str) -> bool:
 
 
 def _letters(text: str) -> int:
-    return len(text) - sum(map(text.count, " \n\t\r"))
+    return len(text.encode(errors="replace").translate(None, _UNCOUNTED))

@@ -7,11 +7,13 @@ from typing import TypeVar
 
 from turbohtml import Document
 
+from pipelines.html.page import body_of, children_of
+
 Key = TypeVar("Key")
 
-_FRAME = ":is(div, header, footer, nav, main, aside, article, section, table, td, ul, form):is([class], [id])"
-_OUTER = ", ".join(["body", *(f"body > {'* > ' * depth}{_FRAME}" for depth in range(4))])
-_BARE = "body > :is(table, center, header, footer, nav, main, aside, address):not([class], [id])"
+_FRAME = ":is([class], [id]):is(div, header, footer, nav, main, aside, article, section, table, td, ul, form)"
+_OUTER = f"{_FRAME}:is({', '.join('body' + ' > *' * depth for depth in range(1, 5))})"
+_LANDMARKS = frozenset(["table", "center", "header", "footer", "nav", "main", "aside", "address"])
 _SERIAL = re.compile(r"\d{3}|[-_]\d+$")
 _AT_EACH_END = 40
 PLAIN = "plain"
@@ -19,8 +21,9 @@ PLAIN = "plain"
 
 def features_of(page: Document) -> list[str]:
     """Sorted names such as `div#header`, `nav.menu` and `style:site.css`; `plain` for a page that has none."""
-    found = {f"body>{element.tag}" for element in page.select(_BARE)}
-    outer = page.select(_OUTER)
+    outer = [body := body_of(page), *body.select(_OUTER)]
+    bare = (each for each in children_of(body) if each.tag in _LANDMARKS and not each.matches("[class], [id]"))
+    found = {f"body>{element.tag}" for element in bare}
     for element in {*outer[:_AT_EACH_END], *outer[-_AT_EACH_END:]}:
         found.update(f"{element.tag}.{name}" for name in (element.attr("class") or "").split())
         if name := element.attr("id"):

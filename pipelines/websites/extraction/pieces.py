@@ -64,7 +64,7 @@ class Pieces:
     """Finds the pieces of one page that say something, which are all but its navigation and its title."""
 
     def __init__(self, page: Document, url: str, title: str, passed_over: Collection[Element] = ()) -> None:
-        self.page, self.url, self.title = page, resolve(url, url) or "http://page.invalid/", title
+        self.page, self.url, self.title = page, _resolved(url, url) or "http://page.invalid/", title
         self.passed_over = {each for outer in passed_over for each in outer.iter_elements(include_self=True)}
 
     @cached_property

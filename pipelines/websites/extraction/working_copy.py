@@ -6,7 +6,7 @@ from functools import cached_property
 
 from turbohtml import Document, Element
 
-from pipelines.html.page import body_of, wrap_loose_runs
+from pipelines.html.page import body_of, part_of, wrap_loose_runs
 from pipelines.websites.extraction.meaning.links import read_links
 from pipelines.websites.extraction.meaning.pictures import read_pictures
 from pipelines.websites.extraction.meaning.text import open_fallback, read_text
@@ -32,7 +32,7 @@ class WorkingCopy:
         self.repeats = list(dict.fromkeys([*read_pictures(body), *read_text(body)]))
         for element in self.repeats:
             element.extract()
-        if (stray := body.select_one("title:not(svg *)")) and (head := self.page.select_one("html > head")):
+        if (stray := body.select_one("title:not(svg *)")) and (head := part_of(self.page, "head")):
             head.append(stray)
         body.remove("style:not(svg *), template, noscript, noframes, link")
         for script in body.select("script"):
@@ -57,7 +57,7 @@ class WorkingCopy:
 
 def main_frame(page: Document) -> str:
     """Return the address of the frame that has the most room in a frameset, or nothing for any other page."""
-    part = page.select_one("html > frameset")
+    part = part_of(page, "frameset")
     while part and part.tag == "frameset":
         frames = [each for each in part.children if isinstance(each, Element) and each.tag in ("frame", "frameset")]
         sizes = max((part.attr("rows") or "", part.attr("cols") or ""), key=lambda each: each.count(",")).split(",")
@@ -74,5 +74,5 @@ def _room(size: str) -> float:
 
 def _open_frameset(page: Document) -> None:
     """A frameset has no body, and gets one that shows its main frame."""
-    if (address := main_frame(page)) and (frameset := page.select_one("html > frameset")):
+    if (address := main_frame(page)) and (frameset := part_of(page, "frameset")):
         frameset.replace_with(Element("body", None, [Element("iframe", {"src": address})]))

@@ -27,6 +27,7 @@ from projects.large_files import LocalFile
 from projects.models import Blob, BlobPart, Project, Version
 from projects.repository import Batch, Write
 from tests.support import documents, step
+from tests.support.api import Api
 from tests.support.loopback import Reply, Site, page, redirect
 from tests.support.migration import Migrated
 
@@ -116,11 +117,12 @@ def test_a_steady_download_may_outlast_the_time_limit_but_a_broadcast_may_not(pr
     assert "too slow" in job.items.get(uri=f"{site.url}live.mp4").error
 
 
-def test_a_step_may_pass_a_film_on_but_not_read_it_whole(project, run, film, tmp_path, serve):
-    passing = [step("convert-to-html"), step("tidy"), step("find-duplicates"), step("log"), step("store")]
+def test_a_step_may_pass_a_film_on_but_not_read_it_whole(project, run, put, film, tmp_path):
+    passing = [step("convert-to-html"), step("tidy"), step("find-duplicates"), step("echo"), step("store")]
     assert run(step("folder-selector", path=tmp_path / "films"), *passing).stored == 1
     assert stored(project) == FILM
-    job = run(step("repository-selector"), step("call-service", url=serve({}).url))
+    put("/film.mp4", film, "application/pdf")
+    job = run(step("repository-selector"), step("convert-to-html"))
     assert "no more than 1 MB can be read as a whole (CPF_MAX_DOCUMENT_MB)" in job.items.get().error
 
 
@@ -139,7 +141,8 @@ def test_it_is_uploaded_in_pieces(serve, film):
 
 
 @pytest.mark.parametrize("kind", ["video/mp4", "image/tiff", "text/csv"])
-def test_the_console_and_the_api_show_it_and_give_it_in_pieces(project, put, film, console, api, kind):
+def test_the_console_and_the_api_show_it_and_give_it_in_pieces(project, put, film, console, user_in, kind):
+    api = Api(user_in("Viewer"))
     put("/film.mp4", film, kind)
     pages = f"/projects/{project.slug}/document/"
     for view in ("preview", "content", "versions"):
@@ -156,7 +159,7 @@ def test_the_console_and_the_api_show_it_and_give_it_in_pieces(project, put, fil
 def test_every_export_of_documents_has_it(project, put, run, film, tmp_path):
     put("/film.mp4", film, "video/mp4")
     put("/z.txt", "After it", "text/plain")
-    files = [step("export-file", path=tmp_path / f"all.{kind}") for kind in ("jsonl", "xml", "csv")]
+    files = [step("export-file", id=kind, path=tmp_path / f"all.{kind}") for kind in ("jsonl", "xml", "csv")]
     for _ in range(2):  # The second reads the first back.
         job = run(*files, step("export-folder", path=tmp_path / "all"))
         assert job.status == "finished", job.error

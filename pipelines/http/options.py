@@ -5,6 +5,7 @@ from django import forms
 from pipelines.http.client import Client, Response, Settings
 from pipelines.http.messages import HEADER
 from pipelines.sdk import JobError, ListField, SecretField, Task
+from projects.large_files import Content
 
 
 class RequestOptions(forms.Form):
@@ -30,7 +31,7 @@ class Requester:
         self.client = Client(task.job.reach.allows, Settings(timeout=seconds, patience=seconds, max_bytes=max_bytes))
 
     def fetch(
-        self, url: str, method: str = "GET", body: bytes | None = None, headers: dict[str, str] | None = None
+        self, url: str, method: str = "GET", body: Content | None = None, headers: dict[str, str] | None = None
     ) -> Response:
         """Return the response. Anything but a success raises `FetchError`."""
         headers = dict(headers or {})

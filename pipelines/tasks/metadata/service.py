@@ -21,6 +21,7 @@ from pipelines.sdk.decoding import decode
 from pipelines.sdk.fields import endpoint
 from pipelines.tasks.metadata.service_limits import Limits
 from projects.db.storable import storable_json
+from projects.large_files import Content
 
 MAX_ANSWER_BYTES = 1_000_000
 JSON = "application/json"
@@ -116,13 +117,13 @@ class CallService(ObjectTask):
         if options["replace"]:
             self._replace(item, response)
 
-    def _request(self, item: Item) -> tuple[bytes | None, str] | None:
+    def _request(self, item: Item) -> tuple[Content | None, str] | None:
         """Return the body and its type, or None for an item that is passed over."""
         send, body = self.options["send"], self.options["body"]
         if not body and (send == "nothing" or self.options["method"] in ("GET", "DELETE")):
             return None, ""
         if not body and send == "content":
-            return item.content, item.content_type or "application/octet-stream"
+            return item.raw, item.content_type or "application/octet-stream"
         asked = [found[2] for found in PLACEHOLDER.finditer(body) if found[1].strip() == "text"] if body else [None]
         text = (text_and_title(item) or ("", ""))[0] if asked else ""
         if None in asked and not text.strip():

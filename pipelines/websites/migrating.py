@@ -137,6 +137,23 @@ def play_migration(
     )
 
 
+def export_again(
+    site: Site,
+    actor: Actor,
+    planning: Mapping[str, object] = {},
+    once: Mapping[str, object] = {},
+    *,
+    crawl: bool = False,
+    allow_removal: bool = False,
+) -> Job:
+    """Export the site as it last was, but for these options. Nobody types its address, so no new host is granted."""
+    last = site.migrations.values("target").first() or {}
+    actor = replace(actor, only_hosts=_reached(site.project))
+    return play_migration(
+        site.project, actor, site.start_url, {**last, **planning}, once, offline=not crawl, allow_removal=allow_removal
+    )
+
+
 def remember(
     project: Project,
     actor: Actor,

@@ -8,7 +8,6 @@ from django.db.models import Count
 
 from pipelines.engine import jobs
 from pipelines.models import Job
-from pipelines.websites import migrating
 from pipelines.websites.crawler.growth import growth_warning
 from pipelines.websites.deciding.approvals import APPROVABLE, approval_filters
 from pipelines.websites.deciding.storage import standing, unexported
@@ -83,7 +82,7 @@ class Progress:
             "stage": job.plan["stages"][job.stage]["head"],
             "waiting": jobs.why_waiting(job),
             "growth": growth_warning(job),
-            "can_end_crawl": can_end_crawl(job) and migrating.is_migration(job),
+            "can_end_crawl": can_end_crawl(job),
         }
 
     @cached_property

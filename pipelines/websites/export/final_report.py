@@ -51,7 +51,7 @@ def final_report(migration: SiteMigration) -> str:
     """Return a page that needs no other file. Its lists of URLs are folded away, so that the rest prints on a sheet."""
     progress, target = Progress(migration.site.project), TARGETS[migration.target]
     rows = migration.addresses.exclude(source_url="").exclude(reason_code=Reason.PROBE).order_by("id")
-    columns = ("source_url", "target_url", "title", "kind", "status", "reason_code", "reason", "elsewhere")
+    columns = ("source_url", "target_url", "title", "kind", "status", "reason_code", "reason", "elsewhere", "review")
     listed = list(rows.values_list(*columns, named=True))
     moved = [each for each in listed if each.status == Status.MIGRATED]
     others = [each for each in listed if each.status != Status.MIGRATED]
@@ -80,6 +80,10 @@ def final_report(migration: SiteMigration) -> str:
     ]  # fmt: skip
     lists = [
         Table("faults", "Wrong on the deployed site", "", ("URL", "What"), verification.faults if verification else ()),
+        Table(
+            "review", "Pages that lost something, or need a look", "", ("New URL", "What"),
+            [(now_at(each), each.review) for each in moved if each.review],
+        ),
         Table(
             "unapproved", "Pages that are not approved", "", ("Title", "New URL"),
             [(each.title, now_at(each)) for each in pages if each.source_url not in approved],

@@ -88,10 +88,9 @@ def _apply(request: HttpRequest, site: Site | None) -> str:
         return "Pages get its rules when they are next extracted."
     if "apply" not in request.POST:
         return "The new site gets its rules with the next export."
-    planning = dict(site.migrations.values("target").first() or {})
     try:
         with transaction.atomic():
-            migrating.play_migration(site.project, Actor.of(request.user), site.start_url, planning, offline=True)
+            migrating.export_again(site, Actor.of(request.user))
     except CpfError as error:
         messages.warning(request, f"The rules have not been applied. {error}")
         return ""

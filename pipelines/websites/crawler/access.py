@@ -11,6 +11,7 @@ from pipelines.sdk import Item, JobError, Skip
 from pipelines.sdk.markup import parse_html
 from pipelines.websites.crawler.crawl import Crawl
 from pipelines.websites.crawler.detection import withholds
+from pipelines.websites.crawler.drawing import run_scripts
 from pipelines.websites.crawler.fetcher import Exchange
 from pipelines.websites.crawler.login_form import LOGIN_WORD, find_login_form
 from pipelines.websites.crawler.redirects import RedirectChain
@@ -148,5 +149,5 @@ def _differs(crawl: Crawl, item: Item, strangers: Response) -> bool:
         return False
     theirs = Item(item.uri, strangers.body, strangers.headers.get("content-type", item.content_type))
     if "drawn" in item.origin:
-        crawl.run_scripts(theirs, as_stranger=True)
+        run_scripts(crawl, theirs, as_stranger=True)
     return withholds(theirs.html, item.html)

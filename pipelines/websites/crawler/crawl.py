@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from math import inf
 from tempfile import NamedTemporaryFile
-from typing import TYPE_CHECKING, Any, Self, TypedDict
+from typing import Any, Self, TypedDict, TypeVar, cast
 from zlib import crc32
 
 from django.conf import settings
@@ -19,7 +19,7 @@ from pipelines.http.throttle import Throttle
 from pipelines.http.transport import USER_AGENT, Settings, Transport
 from pipelines.http.urls import Cleaner, absolute, origin_of
 from pipelines.models import Job
-from pipelines.sdk import Item, JobContext, JobError
+from pipelines.sdk import JobContext, JobError
 from pipelines.sdk.context import SharedUnder
 from pipelines.websites.crawler.cms import CmsReading
 from pipelines.websites.crawler.credentials import Credentials
@@ -32,9 +32,7 @@ from pipelines.websites.crawler.session import Session
 from pipelines.websites.crawler.traps import malformed
 from projects.large_files import max_file_bytes
 
-if TYPE_CHECKING:
-    from pipelines.websites.crawler.browser.scripts import Scripts
-
+Part = TypeVar("Part")
 LOGOUT = "A link that logs out"
 COMMAND = "A link that would change the site"
 TRANSFER_IN_TIMEOUTS = 20
@@ -87,7 +85,7 @@ class Crawl:
         # URLs that this worker has had whole. A redirect to one of them needs no second fetch.
         self.arrived: set[str] = set()
         self.has_witness = False
-        self._scripts: Scripts | None = None
+        self._parts: dict[object, Any] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -114,16 +112,12 @@ class Crawl:
     def new_transport(self) -> Transport[Any]:
         return Transport(self.job.reach.allows, self._settings)
 
-    def run_scripts(self, page: Item, *, as_stranger: bool = False) -> None:
-        """Replace a fetched page by what its scripts draw, if the options and the page call for that."""
-        if self.options["scripts"] == "never" or not page.is_page:
-            return
-        if self._scripts is None:
-            from pipelines.websites.crawler.browser.scripts import Scripts
-
-            self._scripts = Scripts(self)
-            self._resources.callback(self._scripts.close)
-        self._scripts.run(page, as_stranger=as_stranger)
+    def part(self, kind: Callable[[Crawl], Part]) -> Part:
+        """Return the crawl's one part of this kind. It is made when first asked for, and closed with the crawl."""
+        if kind not in self._parts:
+            self._parts[kind] = kind(self)
+            self._resources.callback(self._parts[kind].close)
+        return cast("Part", self._parts[kind])
 
     def skip_reason(self, url: str, *, anywhere: bool, borrowed: bool = False) -> str | None:
         """Return why a URL must not be fetched, if there is a reason. A `borrowed` one may be on any host."""

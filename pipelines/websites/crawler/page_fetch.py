@@ -12,6 +12,7 @@ from pipelines.sdk import Item, ItemError, Skip, Source
 from pipelines.websites.crawler import access
 from pipelines.websites.crawler.crawl import Crawl
 from pipelines.websites.crawler.detection import PageFingerprint, resembles
+from pipelines.websites.crawler.drawing import run_scripts
 from pipelines.websites.crawler.fetcher import Exchange
 from pipelines.websites.crawler.redirects import RedirectChain, is_large
 from pipelines.websites.crawler.scope import OTHER_HOST, names_a_file
@@ -123,7 +124,7 @@ class PageFetch:
     def _draw(self, page: Item) -> None:
         if self.crawl.scope.is_foreign(page.uri):
             raise Skip(OTHER_HOST)
-        self.crawl.run_scripts(page)
+        run_scripts(self.crawl, page)
         if "drawn" in page.origin:
             page.origin["checksum"] = checksum(page.content)
 

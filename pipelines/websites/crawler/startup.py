@@ -14,6 +14,7 @@ from pipelines.http.urls import folder_of, resolve
 from pipelines.sdk import Item, ItemError, JobError, Skip
 from pipelines.websites.crawler.crawl import Crawl, SiteInfo
 from pipelines.websites.crawler.detection import fingerprint, is_javascript_shell, resembles, visible_text
+from pipelines.websites.crawler.drawing import run_scripts
 from pipelines.websites.crawler.evidence import usual_signs
 from pipelines.websites.crawler.fetcher import Exchange, Fetcher
 from pipelines.websites.crawler.other_hosts import may_use_other_hosts
@@ -69,7 +70,7 @@ class CrawlStartup:
         crawl = self._crawl
         if crawl.is_for_a_migration or crawl.options["scripts"] != "never":
             crawl.site_info["other_hosts"] = may_use_other_hosts(crawl.options["other_hosts"], start.uri)
-        crawl.run_scripts(start)
+        run_scripts(crawl, start)
         if crawl.options["detect_soft_404"]:
             self._learn_missing(start)
         if start.is_page:
@@ -120,7 +121,7 @@ class CrawlStartup:
     def _probe(self, url: str) -> Exchange[None]:
         page = yield from probe(self._crawl, url)
         if page and self.final_item and "drawn" in self.final_item.origin:
-            self._crawl.run_scripts(page)
+            run_scripts(self._crawl, page)
         # A site that JavaScript draws gives one shell for every address, real or not.
         if page and not is_javascript_shell(page.html) and ("drawn" not in page.origin or visible_text(page.html)):
             self._crawl.site_info.setdefault("missing", []).append(fingerprint(page.html, page.uri))

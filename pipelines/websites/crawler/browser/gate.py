@@ -6,16 +6,14 @@ import re
 from base64 import b64decode
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
 
 from pipelines.http.messages import MEGABYTE, FetchError, Response
 from pipelines.http.urls import absolute, endpoint, origin_of
+from pipelines.websites.crawler.crawl import Crawl
 from pipelines.websites.crawler.fetcher import Exchange
-
-if TYPE_CHECKING:
-    from pipelines.websites.crawler.crawl import Crawl
 
 READ_BY_A_SCRIPT = "Read by a page's script, and not stored"
 MAX_CACHED = 32 * MEGABYTE

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from html import escape
-from typing import TYPE_CHECKING
 
 from pipelines.sdk import Item, Source
 from pipelines.websites.crawler.browser.chromium import INSTALL, BrowserError, find_chromium
 from pipelines.websites.crawler.browser.comparing import adds_content, kind_of
 from pipelines.websites.crawler.browser.gate import Gate
 from pipelines.websites.crawler.browser.tab import MAX_UNFOLDINGS, Tab
+from pipelines.websites.crawler.crawl import Crawl
 from pipelines.websites.crawler.detection import is_javascript_shell, visible_text
 from pipelines.websites.crawler.routes import PARAMETER, as_crawled
-
-if TYPE_CHECKING:
-    from pipelines.websites.crawler.crawl import Crawl
 
 # Why a page was drawn, as the report goes on after a number of pages.
 EMPTY = "empty without scripts"

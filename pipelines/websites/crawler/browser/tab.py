@@ -9,7 +9,7 @@ from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
 from django.conf import settings
@@ -19,11 +19,9 @@ from pipelines.http.messages import Response
 from pipelines.sdk import Source
 from pipelines.websites.crawler.browser.chromium import BrowserError, Chromium, Message
 from pipelines.websites.crawler.browser.gate import Gate
+from pipelines.websites.crawler.crawl import Crawl
 from pipelines.websites.crawler.fetcher import Exchange, Fetcher
 from pipelines.websites.crawler.routes import as_shown, split_route
-
-if TYPE_CHECKING:
-    from pipelines.websites.crawler.crawl import Crawl
 
 MAX_UNFOLDINGS = 100  # Presses of "load more", or scrolls to the end.
 MAX_REQUESTS = 500

@@ -1,0 +1,12 @@
+"""The crawl's way to the browser, whose modules are only imported when a page may need it."""
+
+from pipelines.sdk import Item
+from pipelines.websites.crawler.crawl import Crawl
+
+
+def run_scripts(crawl: Crawl, page: Item, *, as_stranger: bool = False) -> None:
+    """Replace a fetched page by what its scripts draw, if the options and the page call for that."""
+    if crawl.options["scripts"] != "never" and page.is_page:
+        from pipelines.websites.crawler.browser.scripts import Scripts
+
+        crawl.part(Scripts).run(page, as_stranger=as_stranger)

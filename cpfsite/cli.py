@@ -1,5 +1,6 @@
 """The `cpf` command. It is Django's own, with our help text, and with lighter settings where they will do."""
 
+import atexit
 import gc
 import sys
 
@@ -43,7 +44,8 @@ def main() -> None:
 
         print(version("content-processing-framework"))
         return
-    gc.set_threshold(50_000)  # Starting up makes many objects and little garbage.
+    gc.disable()  # Starting up makes many objects and little garbage.
+    atexit.register(gc.freeze)  # Taking them all apart at the end would take a tenth of a second.
 
     from django.core.management import execute_from_command_line
     from django.db import DatabaseError
@@ -56,6 +58,9 @@ def main() -> None:
             ensure_schema()
         except DatabaseError as error:
             sys.exit(f"The database cannot be used: {error}")
+    gc.freeze()
+    gc.set_threshold(50_000)
+    gc.enable()
     execute_from_command_line(["cpf", *sys.argv[1:]])
 
 

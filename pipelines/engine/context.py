@@ -13,7 +13,7 @@ from pipelines.engine.log import JobLog
 from pipelines.engine.plan import Plan
 from pipelines.engine.project import StoredProject, write_of
 from pipelines.engine.receipts import StageReceipts
-from pipelines.engine.rows import key_of
+from pipelines.engine.rows import ClaimedItem, key_of
 from pipelines.exports.places import check_import, export_place
 from pipelines.grants import Grants, demo_hosts
 from pipelines.models import Job, Omission, SharedValue, WorkItem
@@ -47,6 +47,7 @@ class _StoredShared(Shared):
 
 class StoredContext(JobContext):
     project: StoredProject
+    in_hand: Iterable[ClaimedItem] = ()
     receipts: StageReceipts | None = None
 
     def __init__(
@@ -83,6 +84,9 @@ class StoredContext(JobContext):
 
     def delete(self, item: Item) -> None:
         self.writes.append(write_of(item, self.project.id, delete=True))
+
+    def coming(self) -> list[str]:
+        return [row.uri for row in self.in_hand]
 
     def unmet(self, uris: Iterable[str]) -> set[str]:
         by_key = {key_of(self._stage, uri): uri for uri in uris}

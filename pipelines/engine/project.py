@@ -91,13 +91,13 @@ class StoredProject:
             yield from (self._item(row) for row in rows if row[1] not in but)
             last = rows[-1][0]
 
-    def load(self, uris: Iterable[str], *, hidden: bool = False) -> Iterator[Item]:
+    def load(self, uris: Iterable[str], *, hidden: bool = False, max_size: int = 2**62) -> Iterator[Item]:
         # `hidden` is compared in a way that no index serves, so that the one on keys is chosen.
         shown = "" if hidden else f"AND NOT d.hidden AND {self.not_removed}"
-        sql = f"{_CURRENT} {shown} AND d.key IN ({{}}) "
+        sql = f"{_CURRENT} {shown} AND v.size <= %s AND d.key IN ({{}})"
         for keys in bulk.chunks(uri_key(storable_uri(uri)) for uri in uris):
             self.reads += 1
-            yield from self._filled(sorted(bulk.query_in(sql, [self.id], keys)))
+            yield from self._filled(sorted(bulk.query_in(sql, [self.id, max_size], keys)))
 
     def load_version(self, uri: str, number: int) -> Item | None:
         sql = f"{_VERSIONS.format('%s')} AND d.key = %s"

@@ -47,6 +47,8 @@ class Runner:
         self.job, self.context, self.share = job, context, share
         self.log, self.logger = context.log, context.log.logger()
         self.rows: dict[int, ClaimedItem] = {}  # Those in hand, by the identity of their item.
+        if job.kind == Job.Kind.PLAYED:  # In any other, a URI may come again.
+            context.in_hand = self.rows.values()
         self._ready: deque[Loaded] = deque()  # Those that need no loading.
 
     def stage(self) -> list[Node]:

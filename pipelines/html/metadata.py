@@ -61,7 +61,7 @@ def _read(field: str, value: str, language: str) -> str:
 def _statements(page: Document) -> Iterator[tuple[str, str]]:
     if page.root and (language := page.root.attr("lang") or page.root.attr("xml:lang")):
         yield "lang", language
-    for meta in page.iter_elements("meta"):
+    for meta in page.select("meta"):
         name = meta.attr("name") or meta.attr("property") or meta.attr("http-equiv") or meta.attr("itemprop")
         if name and (value := squeeze(meta.attr("content") or "")):
             name = name.strip().lower()

@@ -6,6 +6,7 @@ This is the only module that imports pycurl. It follows no redirect: each hop is
 from __future__ import annotations
 
 import os
+import re
 import socket
 import time
 from collections.abc import Callable, Sequence
@@ -29,6 +30,7 @@ USER_AGENT = "CPF/1.0 (Content Processing Framework)"
 SLOWEST_BYTES_A_SECOND = 500
 # A file that moves this fast is never timed out. With no stated length it may be a broadcast, and must beat any.
 STEADY_BYTES_A_SECOND, BROADCAST_BYTES_A_SECOND = 20_000, 500_000
+LINE_BREAK = re.compile(rb"[\n\r\0]")
 KNOWN_ENCODINGS = ("gzip", "deflate", "br", "zstd")
 TRANSIENT = {
     pycurl.E_COULDNT_RESOLVE_HOST: "The host name was not found",
@@ -213,7 +215,7 @@ class _Line:
 
     def prepare(self, request: Request, proxy: str) -> None:
         headers = [f"{name}: {value}".encode() for name, value in request.headers.items()]
-        if any(b"\n" in header or b"\r" in header or b"\0" in header for header in headers):
+        if LINE_BREAK.search(b"".join(headers)):
             raise FetchError("A request header holds a line break")
         self.request, self._proxy, self._refusal = request, proxy, None
         self.deadline = time.monotonic() + self._settings.timeout

@@ -30,7 +30,7 @@ class Project(Protocol):
     def documents(self, *, changed_since: datetime | None = None, but: Container[str] = ()) -> Iterator[Item]:
         """Yield every document, oldest first, with its media type, metadata, collections and origin, but no content."""
 
-    def load(self, uris: Iterable[str], *, hidden: bool = False) -> Iterator[Item]:
+    def load(self, uris: Iterable[str], *, hidden: bool = False, max_size: int = 2**62) -> Iterator[Item]:
         """Yield the current versions of those documents that exist, whole, in no particular order."""
 
     def store(self, items: Iterable[Item]) -> None:
@@ -153,6 +153,10 @@ class JobContext:
     def report(self) -> Iterator[ReportRow]:
         """Yield this job's items and omissions so far, and those of the jobs that it retries. For per-project steps."""
         return iter(())
+
+    def coming(self) -> list[str]:
+        """Return the URIs of the items that this worker will do next, so that a step can look them up together."""
+        return []
 
     def unmet(self, uris: Iterable[str]) -> set[str]:
         """Return those of the URIs that are not yet items of this stage, as far as the workers have committed."""

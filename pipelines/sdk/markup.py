@@ -74,7 +74,7 @@ def respelled(xhtml: bytes) -> bytes | None:
 
 
 def _declare_utf8(document: turbohtml.Document) -> None:
-    for meta in document.iter_elements("meta"):
+    for meta in document.select("meta"):
         if "charset" in meta.attrs:
             meta.attrs["charset"] = "utf-8"
         elif (meta.attr("http-equiv") or "").lower() == "content-type":

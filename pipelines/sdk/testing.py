@@ -48,8 +48,8 @@ class MemoryProject:
             reference.collections = item.collections
             yield reference
 
-    def load(self, uris: Iterable[str], *, hidden: bool = False) -> Iterator[Item]:
-        return (self.items[uri].copy() for uri in uris if uri in self.items)
+    def load(self, uris: Iterable[str], *, hidden: bool = False, max_size: int = 2**62) -> Iterator[Item]:
+        return (self.items[uri].copy() for uri in uris if uri in self.items and self.items[uri].size <= max_size)
 
     def store(self, items: Iterable[Item]) -> None:
         self.items |= {item.uri: item.copy() for item in items}

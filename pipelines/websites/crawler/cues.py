@@ -86,7 +86,8 @@ def cues_of(url: str, origin: Mapping[str, Any]) -> Cues | None:
     if "embedded" in origin or "listed" in origin or "vouched" in origin or not (referrer := origin.get("referrer")):
         return None
     mark = origin.get("link")
-    if not (mark or "?" in url or ":" in url[url.index("/", 8) :] or "%3A" in url or ACTION_SEGMENT.search(url[-40:])):
+    is_odd = mark or "?" in url or ":" in url[url.index("/", 8) :] or "%3A" in url
+    if not (is_odd or ACTION_SEGMENT.match(url, url.rfind("/", 0, -1))):
         return None
     path, pairs = split_url(url)
     cues = Cues(

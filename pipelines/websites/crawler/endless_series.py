@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from pipelines.http.urls import origin_of
@@ -82,6 +82,7 @@ class Verdict(NamedTuple):
     trap: str = ""  # The reason, if the page itself is empty.
 
 
+@lru_cache(maxsize=1024)
 def shape_of(url: str) -> str:
     return NUMBER.sub("#", url)
 

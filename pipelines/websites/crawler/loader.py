@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 
 from pipelines.http.client import back_off
@@ -17,15 +18,15 @@ from pipelines.websites.crawler.family_judge import cues_reason
 from pipelines.websites.crawler.fetcher import Exchange, Fetcher
 from pipelines.websites.crawler.frontier import Frontier
 from pipelines.websites.crawler.page_fetch import FOUND_BY, PageFetch
-from pipelines.websites.crawler.redirects import is_large
 from pipelines.websites.crawler.scope import OTHER_HOST, names_a_file
 from pipelines.websites.crawler.startup import CrawlStartup
 from projects.large_files import LargeFile
 
-# Stored pages are read a few at a time, which is faster. Files may be huge, so each is read when its turn comes.
-STORED_AT_ONCE = 8
+# Stored documents are read many at a time, which is faster. A larger one is read when its turn comes.
+STORED_AT_ONCE, MAX_READ_AHEAD = 50, MEGABYTE // 8
 MAX_HELD_PAUSE = 1
 MAX_HANDED_ON = 4 * MEGABYTE
+KEPT_ON_RETRY = frozenset((*FOUND_BY, "failures"))
 
 
 class CrawlLoader(Loader):
@@ -75,7 +76,7 @@ class CrawlLoader(Loader):
             if item.uri == self._crawl.scope.start and "start" in self._crawl.site_info:
                 self._repeat_startup(item)
             # A retried item still carries what its last fetch learnt.
-            item.origin = {name: item.origin[name] for name in (*FOUND_BY, "failures") if name in item.origin}
+            item.origin = {name: value for name, value in item.origin.items() if name in KEPT_ON_RETRY}
             fetch = PageFetch(self._crawl, item, self._find_stored)
             if "borrowed" in item.origin:
                 yield from _borrow(fetch)
@@ -137,18 +138,13 @@ class CrawlLoader(Loader):
     def _find_stored(self, url: str) -> Item | None:
         if not (self._crawl.site_info["recrawl"] and self._crawl.options["conditional"]):
             return None
+        load = partial(self._crawl.job.project.load, hidden=True)
         if url not in self._stored:
-            ahead = (item.uri for item in islice(self._queue, STORED_AT_ONCE - 1))
-            wanted = dict.fromkeys([url, *(uri for uri in ahead if not (uri in self._stored or names_a_file(uri)))])
-            if len(self._stored) > 2 * STORED_AT_ONCE:
+            if len(self._stored) > STORED_AT_ONCE:
                 self._stored.clear()
-            self._stored |= wanted
-            for document in self._crawl.job.project.load(wanted, hidden=True):
-                if document.uri == url or not is_large(document):
-                    self._stored[document.uri] = document
-                else:
-                    del self._stored[document.uri]
-        return self._stored.pop(url)
+            ahead = {url, *(item.uri for item in islice(self._queue, STORED_AT_ONCE - 1))} - self._stored.keys()
+            self._stored |= dict.fromkeys(ahead) | {each.uri: each for each in load(ahead, max_size=MAX_READ_AHEAD)}
+        return self._stored.pop(url) or next(load([url]), None)
 
     def _retry_or_fail(self, item: Item, error: FetchError) -> Exception:
         # Not `item.attempts`, since waiting out a pause that another URL met is no failure.

@@ -25,9 +25,9 @@ SITE_EXPORT = "the site's export"  # What a trial spares.
 _CRAWL_FLAGS = ("gone", "javascript_shell", "private")
 _SPELLING_OPTIONS = ("aliases", "asset_hosts", "ignore_parameters", "keep_parameters")
 _STORED = """
-    SELECT v.source, v.source_type, v.metadata, d.origin, d.removing_job
+    SELECT d.uri, v.source, v.source_type, v.metadata, d.origin
     FROM projects_document d JOIN projects_version v ON v.document_id = d.id AND v.number = d.version
-    WHERE d.project_id = %s AND d.key = %s AND NOT d.hidden"""
+    WHERE d.project_id = %s AND NOT d.hidden AND COALESCE(d.removing_job, 0) = 0 AND d.key IN ({})"""
 
 
 class SourceChanged(Condition):
@@ -40,29 +40,35 @@ class SourceChanged(Condition):
 
     def open(self) -> None:
         self.steps = self.job.digest_of_steps()
+        self._ahead: dict[str, list[str] | None] = {}
 
     def holds(self, item: Item) -> bool:
         item.origin[COMPLETED_STEPS] = self.steps
+        if item.uri not in self._ahead:
+            coming = self.job.coming()
+            kept = {uri: self._ahead[uri] for uri in coming if uri in self._ahead}
+            self._ahead = kept | self._look_up([item.uri, *(uri for uri in coming if uri not in kept)])
         content, content_type = item.source or (item.raw, item.content_type)
-        done = self._done(item.uri, blobs.digest_of(content))
-        if done is None or done[0] != content_type:
+        stored = self._ahead.pop(item.uri)
+        if not stored or (done := self._done(stored, blobs.digest_of(content))) is None or stored[1] != content_type:
             return True
-        return any(done[1].get(name) != item.metadata.get(name) for name in {*_CRAWL_FLAGS, *item.metadata})
+        return any(done.get(name) != item.metadata.get(name) for name in {*_CRAWL_FLAGS, *item.metadata})
 
-    def _done(self, uri: str, source: str) -> tuple[str, dict[str, Any]] | None:
-        """Return the source's type and the metadata of a document that is done, as is all that was found inside it."""
-        for digest, source_type, metadata, origin, removing_job in bulk.query(
-            _STORED, [self.project.id, uri_key(storable_uri(uri))]
-        ):
-            origin = orjson.loads(origin)
-            if digest == source and not removing_job and origin.get(COMPLETED_STEPS) == self.steps:
-                members = (self._done(*member) for member in origin.get("members", {}).items())
-                return (
-                    (source_type, orjson.loads(metadata))
-                    if all(each and not each[1].get("gone") for each in members)
-                    else None
-                )
-        return None
+    def _look_up(self, uris: list[str]) -> dict[str, list[str] | None]:
+        """Return each document's source, that source's type, its metadata and its origin, or None if there is none."""
+        rows = bulk.query_in(_STORED, [self.project.id], (uri_key(storable_uri(uri)) for uri in uris))
+        found = {uri: columns for uri, *columns in rows}
+        return {uri: found.get(storable_uri(uri)) for uri in uris}
+
+    def _done(self, stored: list[str] | None, source: str) -> dict[str, Any] | None:
+        """Return the metadata of a document that has this source and is done, as is all that was found inside it."""
+        if not stored or stored[0] != source or (origin := orjson.loads(stored[3])).get(COMPLETED_STEPS) != self.steps:
+            return None
+        members = origin.get("members", {})
+        for uri, member in self._look_up(list(members)).items():
+            if (done := self._done(member, members[uri])) is None or done.get("gone"):
+                return None
+        return dict(orjson.loads(stored[2]))
 
 
 class RecordCrawl(ProjectTask):

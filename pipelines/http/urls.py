@@ -37,6 +37,7 @@ PLAIN_PATH = re.compile(r"(/?(?:\.\.?/|[\w-]+/)*)([\w-][\w.-]*)", re.ASCII)
 INDEX_PAGE = re.compile(r"(?i)/(?:(?:index|default|home)\.\w+)?$")
 
 
+@lru_cache(maxsize=8192)
 def resolve(base: str, reference: str, encoding: str | None = None) -> str | None:
     """The absolute http(s) URL, without fragment or user name, that a reference in a page leads to; else None.
 

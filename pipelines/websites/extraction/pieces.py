@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Collection, Iterator
 from enum import StrEnum
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -57,14 +57,11 @@ def is_dated(text: str) -> bool:
     return _DATED.search(text) is not None
 
 
-_resolved = lru_cache(maxsize=8192)(resolve)
-
-
 class Pieces:
     """Finds the pieces of one page that say something, which are all but its navigation and its title."""
 
     def __init__(self, page: Document, url: str, title: str, passed_over: Collection[Element] = ()) -> None:
-        self.page, self.url, self.title = page, _resolved(url, url) or "http://page.invalid/", title
+        self.page, self.url, self.title = page, resolve(url, url) or "http://page.invalid/", title
         self.passed_over = {each for outer in passed_over for each in outer.iter_elements(include_self=True)}
 
     @cached_property
@@ -81,7 +78,7 @@ class Pieces:
     def address(self, reference: str) -> str:
         """Return the absolute address, or nothing if it is not on the web."""
         reference = reference.strip().partition("#")[0]
-        return _resolved(self._base if reference[:1] in ("", "?") else folder_of(self._base), reference) or ""
+        return resolve(self._base if reference[:1] in ("", "?") else folder_of(self._base), reference) or ""
 
     def of(self, block: Element) -> list[Piece]:
         return [] if block in self.passed_over else [*self._passages(block), *self._addressed(block)]

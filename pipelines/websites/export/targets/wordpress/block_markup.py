@@ -11,17 +11,29 @@ from pipelines.html.page import ANY_BLOCK, children_of
 # What the editor's text fields would lose, or cannot show.
 _RICH = "audio, embed, iframe, map, math, object, picture, svg, video"
 NOT_TEXT = f"{ANY_BLOCK}, {_RICH}"
-_VERBATIM_OR_TEXT = re.compile(r'(?s)(<pre\b.*?</pre>)|(<(?:"[^"]*"|[^">])*>)|([^<]+)')
+_SPACE = " \t\f\v"
+_VERBATIM = re.compile(r"(?s)(<pre\b.*?</pre>)")
+_VERBATIM_OR_TEXT = re.compile(rf'{_VERBATIM.pattern}|(<(?:"[^"]*"|[^">])*>)|([^<]+)')
 
 
 def shielded(content: str) -> str:
     """Return the HTML so spelled that WordPress makes no line break of a newline, no shortcode, no dash of `--`."""
 
     def shield(found: re.Match[str]) -> str:
-        markup = found[0] if found[1] else re.sub(r"\s*[\r\n]\s*", " ", found[0], flags=re.ASCII)
-        return markup if found[2] else markup.replace("[", "&#91;").replace("--", "-&#45;" if found[3] else "--")
+        return found[0] if found[2] else found[0].replace("[", "&#91;").replace("--", "-&#45;" if found[3] else "--")
 
-    return _VERBATIM_OR_TEXT.sub(shield, content)
+    pieces = _VERBATIM.split(content)
+    pieces[::2] = map(_unbroken, pieces[::2])
+    content = "".join(pieces)
+    return _VERBATIM_OR_TEXT.sub(shield, content) if "[" in content or "--" in content else content
+
+
+def _unbroken(markup: str) -> str:
+    first, *others = markup.replace("\r", "\n").split("\n")
+    if not others:
+        return first
+    inner = filter(None, (line.strip(_SPACE) for line in others[:-1]))
+    return " ".join([first.rstrip(_SPACE), *inner, others[-1].lstrip(_SPACE)])
 
 
 def block(name: str, markup: str, **attributes: object) -> str:

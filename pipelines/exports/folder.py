@@ -14,7 +14,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
-from typing import Generic, Self, TypeVar
+from typing import BinaryIO, Generic, Self, TypeVar
 from zipfile import ZipFile, ZipInfo
 
 import orjson
@@ -77,6 +77,7 @@ class Staging(Generic[Record]):
     def __init__(self, root: Path, record_type: type[Record]) -> None:
         self.root, self.files, self.record_path = root, root / "files", root / RECORD
         self.record_type = record_type
+        self.digests: dict[str, str] = {}  # Of the files that the export is to have, by name.
 
     @property
     def created(self) -> datetime:
@@ -89,11 +90,13 @@ class Staging(Generic[Record]):
             raise CpfError(f"The unfinished export in {self.root} is gone. Run the job again.")
         return record
 
-    def write(self, name: str, pieces: Iterable[str | bytes]) -> None:
+    def write(self, name: str, pieces: Iterable[str | bytes]) -> str:
+        """Write a file, and return its digest."""
         path = self.files / name
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as file:
-            file.writelines(piece.encode() if isinstance(piece, str) else piece for piece in pieces)
+            self.digests[name] = digest = digest_of(_passing_to(file, pieces))
+        return digest
 
     def read(self, name: str) -> str:
         return (self.files / name).read_bytes().decode()
@@ -104,9 +107,15 @@ class Staging(Generic[Record]):
 
     def seal(self, record: Record, kept: Mapping[str, str] = {}) -> None:
         """Note the files in the record, with those `kept` of the earlier export. The staging may then be published."""
-        names = sorted(name for name in self.names() if not name.startswith(self.PARTS))
-        record.files = {**kept, **{name: file_digest(self.files / name) for name in names}}
+        names = sorted(name for name in self.digests if not name.startswith(self.PARTS))
+        record.files = {**kept, **{name: self.digests[name] for name in names}}
         record.write(self.record_path)
+
+
+def _passing_to(file: BinaryIO, pieces: Iterable[str | bytes]) -> Iterator[bytes]:
+    for piece in pieces:
+        file.write(encoded := piece.encode() if isinstance(piece, str) else piece)
+        yield encoded
 
 
 class _Spool(BytesIO):
@@ -159,8 +168,7 @@ class OwnedFolder(Generic[Record]):
 
     def is_sealed(self, job_id: int) -> bool:
         """Return whether the job's export is complete, or even published."""
-        record = self.record_type.read(self.staging(job_id).record_path) or self.record()
-        return bool(record and record.files and record.job_id == job_id)
+        return _is_sealed(self.record_type.read(self.staging(job_id).record_path) or self.record(), job_id)
 
     def publish(self, job_id: int) -> list[str]:
         """Make the staged export the folder's. Return the files that were set aside. It may be repeated.
@@ -169,21 +177,21 @@ class OwnedFolder(Generic[Record]):
         moved to `set-aside/`.
         """
         staging = self.staging(job_id)
-        if not self.is_sealed(job_id):
+        record = self.record_type.read(staging.record_path)
+        if not _is_sealed(record or self.record(), job_id):
             raise CpfError(f"The unfinished export in {staging.root} is gone. Run the job again.")
         set_aside: list[str] = []
-        if record := self.record_type.read(staging.record_path):
+        if record:
             earlier = self.record() or replace(record, job_id=0, digests={}, files={})
-            for name, digest in record.files.items():
+            for name, digest in record.files.items() - earlier.files.items():
                 earlier.pending[name] = sorted({digest, *earlier.pending.get(name, ())})
             earlier.write(self.record_path)
-            staged = sorted(record.files.keys() & staging.names())
-            whole = {top for top in set(map(_top, staged)) if not os.path.lexists(self.root / top)}
-            for top in whole:
-                _move(staging.files / top, self.root / top)
+            for top in {name.partition("/")[0] for name in record.files}:
+                if (staging.files / top).exists() and not os.path.lexists(self.root / top):
+                    _move(staging.files / top, self.root / top)
             stale = sorted((earlier.files.keys() | earlier.pending.keys()) - record.files.keys())
             # Stale files go first: one may stand where a folder is now wanted.
-            for name in [*stale, *(name for name in staged if _top(name) not in whole)]:
+            for name in [*stale, *sorted(record.files.keys() & staging.names())]:
                 path, wanted = self.root / name, record.files.get(name, "")
                 if (found := file_digest(path)) == wanted:
                     continue
@@ -235,12 +243,12 @@ class OwnedFolder(Generic[Record]):
                 path.rmdir()
 
 
+def _is_sealed(record: FolderRecord | None, job_id: int) -> bool:
+    return bool(record and record.files and record.job_id == job_id)
+
+
 def is_inside(name: str) -> bool:
     return not _ESCAPES.search(name)
-
-
-def _top(name: str) -> str:
-    return name.partition("/")[0]
 
 
 def digest_of(pieces: Iterable[bytes]) -> str:

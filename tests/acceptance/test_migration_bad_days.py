@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from pipelines import retention
 from pipelines.engine import jobs
+from pipelines.engine.receipts import void_receipts
 from pipelines.formats.tables import write_csv
 from pipelines.grants import COMMAND_LINE
 from pipelines.websites import migrating
@@ -100,10 +101,11 @@ def test_a_smaller_budget_shrinks_the_export_only_when_that_is_allowed(migrate, 
     assert len(list(out.glob("site/**/index.html"))) <= 2
 
 
-def test_pages_that_cannot_be_written_leave_the_export_and_no_staging(migrate, out, monkeypatch, console):
+def test_pages_that_cannot_be_written_leave_the_export_and_no_staging(project, migrate, out, monkeypatch, console):
     migrate()
     before = files_in(out)
     monkeypatch.setattr(WritePage, "process", lambda *_: 1 / 0)
+    void_receipts(project.pk)
     assert "It was not written" in migrate(offline=True).error and files_in(out) == before
     assert "Download zip" in console.get(reverse("migration", args=["test-project"])).text
     assert console.client.get(reverse("export-manifest", args=["test-project"])).status_code == 200

@@ -9,6 +9,7 @@ class Tidy(ObjectTask):
     """Turn a page into well-formed XHTML in UTF-8, reading it as a browser would."""
 
     name = "tidy"
+    pure = True
 
     def process(self, item: Item) -> None:
         if item.is_page:
@@ -19,6 +20,7 @@ class Matches(Condition):
     """Does the URI match a regular expression?"""
 
     name = "matches"
+    pure = True
 
     class Options(forms.Form):
         uri = PatternField(label="URI", help_text="Searched for anywhere in the URI. Use ^ and $ to anchor it.")
@@ -31,6 +33,7 @@ class SetMetadata(ObjectTask):
     """Set a metadata field to a value."""
 
     name = "set-metadata"
+    pure = True
 
     class Options(forms.Form):
         name = forms.CharField(help_text="The field to set.")

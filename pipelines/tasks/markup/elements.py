@@ -19,6 +19,7 @@ class RemoveElements(ObjectTask):
     """
 
     name = "remove-elements"
+    pure = True
 
     class Options(forms.Form):
         select = QueryField(help_text=f"What to remove. {QUERY_HELP}")
@@ -54,6 +55,7 @@ class UnwrapElements(ObjectTask):
     """Remove elements' tags, and keep what they hold in their place."""
 
     name = "unwrap-elements"
+    pure = True
 
     class Options(forms.Form):
         select = QueryField(help_text=f"What to unwrap. {QUERY_HELP}")
@@ -67,6 +69,7 @@ class RenameElements(ObjectTask):
     """Give elements another name. They keep their namespace, attributes and content."""
 
     name = "rename-elements"
+    pure = True
 
     class Options(forms.Form):
         select = QueryField(help_text=f"What to rename. {QUERY_HELP}")

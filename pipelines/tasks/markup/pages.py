@@ -60,6 +60,7 @@ class Sanitise(ObjectTask):
     """
 
     name = "sanitise"
+    pure = True
 
     class Options(forms.Form):
         embeds = forms.BooleanField(initial=False, help_text="Keep iframe, object and embed, which show other pages.")

@@ -30,6 +30,7 @@ class ReplaceText(ObjectTask):
     """
 
     name = "replace-text"
+    pure = True
 
     class Options(forms.Form):
         text = forms.CharField(required=False, strip=False, help_text="The exact text to find.")
@@ -88,6 +89,7 @@ class Linkify(ObjectTask):
     """
 
     name = "linkify"
+    pure = True
 
     class Options(forms.Form):
         email = forms.BooleanField(initial=False, help_text="Also link e-mail addresses.")

@@ -16,6 +16,7 @@ class RenameMetadata(ObjectTask):
     """Move or copy a metadata field to another name."""
 
     name = "rename-metadata"
+    pure = True
 
     class Options(forms.Form):
         name = forms.CharField(help_text="The field. A path such as author.name copies a part of one.")
@@ -33,6 +34,7 @@ class RemoveMetadata(ObjectTask):
     """Remove metadata fields."""
 
     name = "remove-metadata"
+    pure = True
 
     class Options(forms.Form):
         name = ListField(required=True, help_text="The fields to remove. A name may hold *, as in legacy_*.")
@@ -51,6 +53,7 @@ class MapMetadata(ObjectTask):
     """
 
     name = "map-metadata"
+    pure = True
 
     class Options(forms.Form):
         name = forms.CharField(help_text="The field to translate.")

@@ -22,6 +22,7 @@ class ExtractFragment(ObjectTask):
     """
 
     name = "extract-fragment"
+    pure = True
 
     class Options(forms.Form):
         name = forms.CharField(help_text="The metadata field to set.")

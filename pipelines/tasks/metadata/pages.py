@@ -8,6 +8,7 @@ class ExtractMetadata(ObjectTask):
     """Record a page's title, description, keywords, language, author, dates, canonical URL and noindex."""
 
     name = "extract-metadata"
+    pure = True
 
     def process(self, item: Item) -> None:
         if item.is_page:

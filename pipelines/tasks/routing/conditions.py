@@ -26,6 +26,7 @@ class HasMediaType(Condition):
     """Is the item of one of these media types?"""
 
     name = "has-media-type"
+    pure = True
 
     class Options(forms.Form):
         media_type = MediaTypesField(
@@ -40,6 +41,7 @@ class HasMetadata(Condition):
     """Is a metadata field set, and does it pass the tests that are given? For a list, one member is enough."""
 
     name = "has-metadata"
+    pure = True
 
     class Options(forms.Form):
         name = forms.CharField(help_text="The field, or a path such as author.name. Empty and false count as not set.")
@@ -69,6 +71,7 @@ class HasElement(Condition):
     """
 
     name = "has-element"
+    pure = True
 
     class Options(forms.Form):
         select = QueryField(help_text=QUERY_HELP)
@@ -84,6 +87,7 @@ class HasText(Condition):
     """Is a regular expression found in the text of a page, an XML or text document, a PDF or a Word file?"""
 
     name = "has-text"
+    pure = True
 
     class Options(forms.Form):
         pattern = PatternField(
@@ -111,6 +115,7 @@ class HasSize(Condition):
     """Is the content's size within these bounds?"""
 
     name = "has-size"
+    pure = True
 
     class Options(forms.Form):
         at_least = SizeField(required=False, help_text="In bytes, or such as 20 kB.")

@@ -18,6 +18,7 @@ class RouteByMetadata(Router):
     """
 
     name = "route-by-metadata"
+    pure = True
 
     class Options(forms.Form):
         name = forms.CharField(help_text="The field, or a path such as author.name.")

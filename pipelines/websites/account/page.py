@@ -6,14 +6,14 @@ what they held is the template's is judged later, by how many pages had it.
 
 from collections.abc import Iterator
 from typing import Any
+from zlib import crc32
 
 from turbohtml import Document, Element, Text
 
-from pipelines.engine.project import StoredProject
 from pipelines.html.links import parse_srcset
 from pipelines.html.page import BLOCKS, body_of, line_of, squeeze, words
 from pipelines.http.urls import origin_of
-from pipelines.sdk import Item
+from pipelines.sdk import Item, Project
 from pipelines.websites.account.concerns import Concern, concerns_in
 from pipelines.websites.account.tally import DEAD, MAX_QUOTED, Tally, block_key
 from pipelines.websites.account.written import BREAK, Written, file_name, letters, letters_of_each
@@ -24,7 +24,7 @@ from pipelines.websites.extraction.cleaning import SHORTCUT
 from pipelines.websites.extraction.meaning.links import read_links
 from pipelines.websites.extraction.meaning.pictures import is_tracker, source_of
 from pipelines.websites.extraction.meaning.text import open_fallback, presents_content
-from pipelines.websites.extraction.pieces import EMBEDS, Kind, Pieces, is_file, key_of
+from pipelines.websites.extraction.pieces import EMBEDS, Kind, Pieces, is_file
 from pipelines.websites.extraction.regions import Why
 from pipelines.websites.extraction.templates import as_fetched, as_shown
 from pipelines.websites.models import MappedUrl, Reason
@@ -36,12 +36,15 @@ _SAMPLED_PAGES, _AT_EACH_END = 100, 20
 
 
 class Accountant:
-    """Gives the account of each page of a site, as JSON. The words behind a key are only told the first time."""
+    """Gives the account of each page of a site, as JSON. None depends on the pages that came before it."""
 
-    def __init__(self, site: Target) -> None:
-        self.project = StoredProject(site.migration.site.project)
-        self.site, self._told = site, set[str]()
+    def __init__(self, site: Target, project: Project) -> None:
+        self.site, self.project = site, project
         self._step = 1 + len(site.by_target) // _SAMPLED_PAGES
+
+    def is_sampled(self, url: str) -> bool:
+        """Return whether the page is one of those whose first and last passages are compared with each other."""
+        return crc32(url.split("/", 3)[-1].encode()) % self._step == 0
 
     def account(self, item: Item, address: MappedUrl, written: Written) -> dict[str, Any]:
         tally = Tally()
@@ -57,12 +60,10 @@ class Accountant:
             "blocks": [[*name, each.navigation, each.pieces] for name, each in tally.blocks.items()],
             "concerns": list(dict.fromkeys((str(code), tally.quote(text, key)) for code, text, key in tally.concerns)),
         }
-        if int(key_of(item.uri.split("/", 3)[-1]), 16) % self._step == 0:
+        if self.is_sampled(item.uri):
             ends = tally.passages[:_AT_EACH_END] + tally.passages[-_AT_EACH_END:]
             account["ends"] = sorted({tally.quote(text) for text in map(squeeze, ends) if text.count(" ") > 1})
-        account["texts"] = {key: text for key, text in tally.texts.items() if key not in self._told}
-        self._told.update(tally.texts)
-        return account
+        return account | {"texts": tally.texts}
 
 
 def removed_blocks(source: Document, removed: list[list[str]]) -> Iterator[tuple[str, str, Element]]:

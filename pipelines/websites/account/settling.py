@@ -1,10 +1,9 @@
 """Closing a migration's account, once all its pages are written."""
 
-from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
 
-from pipelines.sdk import ReportRow
 from pipelines.websites.account.totals import Totals
 from pipelines.websites.export.targets import Target
 from pipelines.websites.models import MappedUrl
@@ -12,14 +11,25 @@ from pipelines.websites.planning.review import review_notes
 from projects.db import bulk
 from projects.db.storable import storable_json, storable_text
 
-ACCOUNT = "account"  # The key in an item's origin under which its page's account reaches the job's report.
+
+class Accounts:
+    """The accounts of a site's pages, by old URL. Of the wordings that a key has, only the first page's is kept."""
+
+    def __init__(self) -> None:
+        self.by_url: dict[str, dict[str, Any]] = {}
+        self.texts: dict[str, tuple[str, str]] = {}  # With the page's URL.
+
+    def add(self, url: str, account: dict[str, Any]) -> None:
+        self.by_url[url], texts = account, self.texts
+        for key, text in account.pop("texts").items():
+            if key not in texts or url < texts[key][0]:
+                texts[key] = url, text
 
 
-def settle_account(site: Target, rows: Iterable[ReportRow]) -> None:
+def settle_account(site: Target, pages: Accounts) -> None:
     """Save the site's account, and each page's counts and what a person should look at."""
-    accounts = [(site.by_source[row.uri], row.origin[ACCOUNT]) for row in rows if ACCOUNT in row.origin]
-    accounts = sorted((each for each in accounts if each[0].is_written), key=lambda each: each[0].source_url)
-    site.migration.account = Totals(accounts).settle()
+    accounts = [(site.by_source[url], pages.by_url[url]) for url in sorted(pages.by_url)]
+    site.migration.account = Totals(accounts, {key: text for key, (_, text) in pages.texts.items()}).settle()
     for address, _ in accounts:
         address.review = storable_text(review_notes(address))
     with transaction.atomic():

@@ -35,9 +35,9 @@ class Totals:
     """Reads the pages' accounts twice: first to count the pages that share each piece, then to judge each page."""
 
     accounts: Sequence[PageAccount]
+    texts: dict[str, str]  # The words behind each key.
     fates: dict[str, Counter[str]] = field(default_factory=lambda: {fate: Counter() for fate in FATES})
     blocks: dict[str, RemovedBlock] = field(default_factory=dict)
-    texts: dict[str, str] = field(default_factory=dict)
     sharing: Counter[str] = field(default_factory=Counter)  # By key, the pages that lack a piece or have a concern.
     common: dict[tuple[str, str], str] = field(default_factory=dict)  # A page with each loss or concern that many have.
     hosts: dict[str, dict[str, set[str]]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(set)))
@@ -57,7 +57,6 @@ class Totals:
 
     def _count(self, address: MappedUrl, account: dict[str, Any]) -> None:
         self.pages += 1
-        self.texts |= account["texts"]
         gone = (key for *_, pieces in account["blocks"] for key in pieces)
         self.sharing.update({*gone, *(key for _, key in account["concerns"])})
         if "ends" in account:

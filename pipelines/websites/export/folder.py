@@ -1,10 +1,13 @@
 """A migration's export folder, whose record also has the site, the target and a copy of the decisions."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
 
 from pipelines.exports import folder
 from pipelines.exports.folder import FolderRecord, OwnedFolder
 from pipelines.http.urls import folder_of
+from pipelines.websites.models import SiteMigration
 from projects.errors import CpfError
 
 
@@ -24,6 +27,10 @@ Staging = folder.Staging[ExportRecord]
 
 class ExportFolder(OwnedFolder[ExportRecord]):
     record_type = ExportRecord
+
+    @classmethod
+    def of(cls, migration: SiteMigration) -> Self:
+        return cls(Path(migration.folder))
 
     def check(self, start_url: str, target: str) -> ExportRecord | None:
         """Return the earlier export's record, if there is one. Refuse a folder that holds anything else."""

@@ -1,15 +1,16 @@
 """Saving a site's URL map and decisions, and reading them back."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
+import orjson
 from django.db import transaction
 
 from pipelines.exports.folder import digest_of
 from pipelines.models import Job
 from pipelines.websites.export.folder import ExportRecord
 from pipelines.websites.export.targets import TARGETS, Target
-from pipelines.websites.models import MappedUrl, Site, SiteMigration
+from pipelines.websites.models import Entry, MappedUrl, Site, SiteMigration
 from projects.db import bulk
 from projects.db.storable import storable_json
 
@@ -62,7 +63,19 @@ def save_plan(migration: SiteMigration, addresses: list[MappedUrl]) -> None:
 
 
 def planned_site(migration: SiteMigration) -> Target:
-    return TARGETS[migration.target](migration, list(migration.addresses.order_by("id")))
+    return TARGETS[migration.target](migration, list(_addresses(migration)))
+
+
+def _addresses(migration: SiteMigration) -> Iterator[MappedUrl]:
+    """Yield the plan's rows in their order. The ORM would take twice as long."""
+    *names, _, _ = (f"a.{field.column}" for field in MappedUrl._meta.fields)
+    sql = f"""SELECT {", ".join(names)}, facts, measures FROM {MappedUrl._meta.db_table} a
+              WHERE migration_id = %s AND id > %s ORDER BY id LIMIT 2000"""
+    last = 0
+    while rows := bulk.query(sql, [migration.pk, last]):
+        for *values, facts, measures in rows:
+            yield MappedUrl(*values, Entry.from_metadata(orjson.loads(facts)), orjson.loads(measures))
+        last = rows[-1][0]
 
 
 # A worker takes up a stage many times, and each plan has a primary key of its own.

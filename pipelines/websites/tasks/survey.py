@@ -11,6 +11,7 @@ from pipelines.exports.folder import digest_of
 from pipelines.html.links import Change, rewrite, rewrite_fragment
 from pipelines.html.page import body_of, line_of
 from pipelines.http.urls import Cleaner, folder_of, origin_of, resolve
+from pipelines.inputs.documents import REWORK
 from pipelines.sdk import Item, ObjectTask
 from pipelines.sdk.content_types import split_content_type
 from pipelines.sdk.markup import AS_XML, parse_html
@@ -28,13 +29,18 @@ class SurveyPage(ObjectTask):
     """Make a page's links absolute, and record its links, anchors and digest as `survey`, for `plan-addresses`."""
 
     name = "survey-page"
+    pure, receipt_for = True, REWORK
 
     def open(self) -> None:
         options = Site.objects.filter(project=self.project.id).values_list("spelling", flat=True).first() or {}
+        self.spelling = options
         self.clean = Cleaner(options.get("ignore_parameters", ()), options.get("keep_parameters", ()))
         self.hosts = [*options.get("aliases", ()), *options.get("asset_hosts", ())]
         self.crawled = cache(lambda origin: aliases_of(f"{origin}/").union(*map(origins_named, self.hosts)))
         self.spell = lru_cache(maxsize=8192)(self._spell)
+
+    def inputs(self) -> object:
+        return self.spelling
 
     def _spell(self, base: str, reference: str, encoding: str | None, origin: str) -> str | None:
         """As the crawl spelled it. A link to another site stays as it was written."""

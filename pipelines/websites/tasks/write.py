@@ -1,10 +1,10 @@
 """The tasks that write the site that `plan-addresses` planned."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain
-from pathlib import Path
+from typing import Any
 
 from django.utils import timezone
 
@@ -14,19 +14,21 @@ from pipelines.html.page import body_of
 from pipelines.inputs.documents import RepositoryLoader
 from pipelines.sdk import Item, ItemError, JobError, Loader, ObjectTask, Project, ProjectTask, Selector, Task
 from pipelines.websites.account.page import Accountant
-from pipelines.websites.account.settling import ACCOUNT, settle_account
+from pipelines.websites.account.settling import settle_account
 from pipelines.websites.account.written import Written
 from pipelines.websites.entries.parts import append_parts
 from pipelines.websites.entries.pictures import show_one_size
-from pipelines.websites.export.folder import ExportFolder, Staging
+from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.links import relink
 from pipelines.websites.export.manifest import MANIFEST, manifest
+from pipelines.websites.export.page_inputs import PageInputs
 from pipelines.websites.export.redirects import Redirects
 from pipelines.websites.export.report import REPORT, report
 from pipelines.websites.export.targets import Target
+from pipelines.websites.export.written_pages import WRITING, WrittenPages
 from pipelines.websites.models import Entry, MappedUrl, Reason, SiteMigration
 from pipelines.websites.planning.removals import export_removals
-from pipelines.websites.planning.store import planned_site, remembered_site
+from pipelines.websites.planning.store import planned_site
 from pipelines.websites.tasks.file_pages import FilePages, may_become_page
 from pipelines.websites.tasks.record import SITE_EXPORT
 
@@ -37,8 +39,13 @@ def _migration(task: Task) -> SiteMigration:
     return migration
 
 
-def _staging(migration: SiteMigration) -> Staging:
-    staging = ExportFolder(Path(migration.folder)).staging(migration.job_id)
+@lru_cache(maxsize=1)  # A worker takes up a stage many times, and each plan has a primary key of its own.
+def _watched(migration: SiteMigration) -> PageInputs:
+    return PageInputs(planned_site(migration))
+
+
+def _staging(site: Target) -> WrittenPages:
+    staging = WrittenPages(site)
     if not staging.record_path.exists():
         raise JobError(
             "The planned export is no longer waiting to be written. Run the migration again, offline if you like."
@@ -49,15 +56,19 @@ def _staging(migration: SiteMigration) -> Staging:
 @contextmanager
 def _writing_to(migration: SiteMigration) -> Iterator[ExportFolder]:
     try:
-        yield ExportFolder(Path(migration.folder))
+        yield ExportFolder.of(migration)
     except OSError as error:
         raise JobError(f"Cannot write {error.filename or migration.folder}: {error.strerror}.") from None
 
 
 class _OnPlannedSite(ObjectTask):
     @cached_property
+    def watched(self) -> PageInputs:
+        return _watched(_migration(self))
+
+    @cached_property
     def site(self) -> Target:
-        return remembered_site(_migration(self))
+        return self.watched.site
 
     def address_of(self, item: Item) -> MappedUrl:
         address = self.site.by_source.get(item.uri)
@@ -67,16 +78,22 @@ class _OnPlannedSite(ObjectTask):
 
 
 class AddressSelector(Selector):
-    """Select the stored pages and files that the project's URL map migrates."""
+    """Select the stored pages and files that the project's URL map migrates, unless they would be written as before."""
 
     name = "address-selector"
+    pure = True
 
     def select(self) -> Iterator[Item]:
         if is_spared(self, SITE_EXPORT):
             return iter(())
+        migration, kept = _migration(self), set[str]()
+        if done := {url: note.get("digest", "") for url, note in self.job.done(WRITING.format(migration.target))}:
+            with _writing_to(migration):
+                kept = _staging(_watched(migration).site).keep(done)
+            self.log.info("Passed over %d pages and files, which would be written as they are.", len(kept))
         stored = (MappedUrl.Kind.PAGE, MappedUrl.Kind.FILE)
-        migrated = _migration(self).addresses.filter(status=MappedUrl.Status.MIGRATED, kind__in=stored)
-        return map(Item, list(migrated.order_by("id").values_list("source_url", flat=True)))
+        migrated = migration.addresses.filter(status=MappedUrl.Status.MIGRATED, kind__in=stored).order_by("id")
+        return (Item(url) for url in list(migrated.values_list("source_url", flat=True)) if url not in kept)
 
     def loader(self, share: int) -> Loader:
         return RepositoryLoader(self, self.project)
@@ -86,6 +103,10 @@ class RewriteLinks(_OnPlannedSite):
     """Point a surveyed page's links, fragments and images at their new addresses, and unlink those that are dead."""
 
     name = "rewrite-links"
+    pure = True
+
+    def inputs(self) -> object:
+        return self.site.migration.site.spelling  # For a file that becomes a page. The rest are those of write-page.
 
     def process(self, item: Item) -> None:
         if may_become_page(item) and (planned := self.site.by_source.get(item.uri)) and planned.is_page:
@@ -103,30 +124,58 @@ class WritePage(_OnPlannedSite):
     """Write a page in the target's form, or copy a file, into the export that is being prepared."""
 
     name = "write-page"
-    changes, saves, outside_effects = False, True, True
+    changes, saves, outside_effects, pure = False, True, True, True
+
+    def open(self) -> None:
+        target = SiteMigration.objects.filter(site__project=self.project.id).values_list("target", flat=True).first()
+        self.receipt_for = WRITING.format(target)
+
+    def inputs(self) -> object:
+        return self.watched.shared()
+
+    def inputs_of(self, uri: str, note: Mapping[str, Any]) -> object:
+        return self.watched.of(uri, note.get("asked", ())), self.accountant.is_sampled(uri)
 
     @cached_property
-    def staging(self) -> Staging:
-        return _staging(self.site.migration)
+    def staging(self) -> WrittenPages:
+        return _staging(self.site)
 
     @cached_property
     def accountant(self) -> Accountant:
-        return Accountant(self.site)
+        return Accountant(self.site, self.project)
 
     def process(self, item: Item) -> None:
         address = self.address_of(item)
-        body = item.html.select_one("body") if address.is_page else None
-        address.entry.fields |= Entry.from_metadata(item.metadata).fields if body else {}  # A later step's, too.
-        content = self.site.page(address, body.inner_html) if body else None
-        try:
-            self.staging.write(self.site.staged_name(address), item.pieces() if content is None else [content])
-        except OSError as error:
-            raise JobError(
-                f"Cannot write {address.target_path} in {self.site.migration.folder}: {error.strerror}."
-            ) from None
-        if isinstance(content, str) and address.kind == MappedUrl.Kind.PAGE:
-            written = Written(content, is_markdown=address.target_path.endswith(".md"))
-            item.origin[ACCOUNT] = self.accountant.account(item, address, written)
+        if address.is_page and (body := item.html.select_one("body")):
+            with _with_fields(address.entry, item):
+                content = self.site.page(address, body.inner_html)
+                self._write(address, [content.encode()])
+                written = Written(content, is_markdown=address.target_path.endswith(".md"))
+                self.job.kept.note["account"] = self.accountant.account(item, address, written)
+        else:
+            self._write(address, item.pieces())
+        self.job.kept.note["asked"] = self.watched.take_asked()
+
+    def _write(self, address: MappedUrl, pieces: Iterable[bytes]) -> None:
+        staging, kept, migration = self.staging, self.job.kept, self.site.migration
+        if self.site.is_part(address):
+            kept.content = b"".join(pieces)
+        else:
+            try:
+                kept.note["digest"] = staging.write(address.target_path, pieces)
+            except OSError as error:
+                raise JobError(f"Cannot write {address.target_path} in {migration.folder}: {error.strerror}.") from None
+        kept.note["plan"] = migration.pk
+
+
+@contextmanager
+def _with_fields(entry: Entry, item: Item) -> Iterator[None]:
+    """Give the planned entry, for a while, the fields that steps have set on the item since."""
+    planned, entry.fields = entry.fields, entry.fields | Entry.from_metadata(item.metadata).fields
+    try:
+        yield
+    finally:
+        entry.fields = planned
 
 
 class PublishExport(ProjectTask):
@@ -140,7 +189,8 @@ class PublishExport(ProjectTask):
             migration = _migration(self)
             with _writing_to(migration) as folder:
                 if not folder.is_sealed(migration.job_id):
-                    self._complete(planned_site(migration), _staging(migration))
+                    _watched.cache_clear()
+                    self._complete(_staging(planned_site(migration)))
 
     def publish(self) -> None:
         if is_spared(self, SITE_EXPORT):
@@ -151,21 +201,19 @@ class PublishExport(ProjectTask):
         if set_aside:
             migration.notices.append(f"Files that had been changed by hand were moved to set-aside/: {len(set_aside)}.")
         migration.published_at = timezone.now()
-        migration.save()
+        migration.save(update_fields=["notices", "published_at"])
 
-    def _complete(self, site: Target, staging: Staging) -> None:
-        record, staged = staging.record(), staging.names()
-        unwritten = [each for each in site.addresses if each.is_carried_over and site.staged_name(each) not in staged]
-        errors = {row.uri: row.error for row in self.job.report() if row.error} if unwritten else {}
-        for address in unwritten:
-            cause = errors.get(address.source_url, "It did not reach write-page.")
+    def _complete(self, staging: WrittenPages) -> None:
+        site, record, causes = staging.site, staging.record(), staging.gather(self.job.report())
+        unwritten = [site.by_source[url] for url in causes]
+        for address, cause in zip(unwritten, causes.values(), strict=True):
             address.settle(MappedUrl.Status.FAILED, Reason.ERROR, f"It was not written. {cause}")
             address.save(update_fields=["status", "reason_code", "reason"])
             del record.digests[address.source_url]
-        if unwritten and not self.job.trial and (earlier := ExportFolder(Path(site.migration.folder)).record()):
+        if unwritten and not self.job.trial and (earlier := staging.folder.record()):
             for removal in export_removals(site.migration.folder, earlier.digests, unwritten):
                 self.job.guard(removal)
-        settle_account(site, self.job.report())
+        settle_account(site, staging.accounts)
         redirects = Redirects(site)
         for name, pieces in chain(site.site_files(staging), redirects.files()):
             staging.write(name, pieces)

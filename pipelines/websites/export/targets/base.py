@@ -96,7 +96,8 @@ class Target:
         return routes_by_page(self.by_source, self.by_target)
 
     def route_script(self, page: MappedUrl) -> str:
-        return route_script(self.routes.get(page.target_url, ()), lambda to: self.link(page, to))
+        routes = self.routes.get(page.target_url)
+        return route_script(routes, lambda to: self.link(page, to)) if routes else ""
 
     def pages_of(self, topic: Topic) -> list[tuple[str, list[MappedUrl]]]:
         """Return the URL and the entries of each page of a topic's listing."""
@@ -104,9 +105,13 @@ class Target:
         starts = enumerate(range(0, len(topic.members) or 1, size), 1)
         return [(further_page(first, number), topic.members[start : start + size]) for number, start in starts]
 
+    def is_part(self, address: MappedUrl) -> bool:
+        """Return whether what is written for it is only a part of the one file."""
+        return bool(self.one_file) and address.is_page
+
     def staged_name(self, address: MappedUrl) -> str:
         """Return where what is written for it waits until the export is published."""
-        return Staging.PARTS + uri_key(address.target_url) if self.one_file and address.is_page else address.target_path
+        return Staging.PARTS + uri_key(address.target_url) if self.is_part(address) else address.target_path
 
     def link(self, page: MappedUrl, to: MappedUrl) -> str:
         return slugs.relative(page.target_url, to.target_url)
@@ -121,6 +126,24 @@ class Target:
         """Return a page in the target's form, from its content as HTML."""
         raise NotImplementedError
 
+    def frame(self) -> object:
+        """Return, as JSON, all that `page` and `link` take from the site as a whole.
+
+        A page is written again when this, its row, its `surroundings` or a row that it looked up by URL has changed.
+        A target whose own class does not define this has all its pages written every time.
+        """
+        return None
+
+    def surroundings(self, page: MappedUrl) -> object:
+        """Return, as JSON, what `page` takes from the tree, the topics and the routes for this page."""
+        return None
+
+    def topics_of(self, page: MappedUrl) -> list[object]:
+        """Return the page's topics as JSON, each with its listing, for `surroundings`."""
+        if not (page.entry.terms or page.is_post):
+            return []
+        return [(each.taxonomy, each.name, each.slug, named(self.listings.get(each))) for each in self.topics.own(page)]
+
     def site_files(self, staging: Staging) -> Iterator[File]:
         """Yield everything besides the old site's own pages and files. Each is written before the next is asked for."""
         raise NotImplementedError
@@ -128,6 +151,11 @@ class Target:
     def report_parts(self) -> Iterable[Part]:
         """Return what the report must say about setting up the new site."""
         return ()
+
+
+def named(page: MappedUrl | None) -> tuple[str, str] | None:
+    """Return what a link to the page shows."""
+    return page and (page.target_url, page.title)
 
 
 def summary_of(page: MappedUrl) -> str:

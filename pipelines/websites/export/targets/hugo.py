@@ -61,6 +61,12 @@ class Hugo(Target):
                 has_children = each.target_url in parents
                 each.target_path = f"{path}_index.md" if has_children else _leaf(path)
 
+    def frame(self) -> object:
+        return None
+
+    def surroundings(self, page: MappedUrl) -> object:
+        return self.tree.place(page), self.topics_of(page), self.route_script(page)
+
     def page(self, page: MappedUrl, content: str) -> str:
         entry, is_home = page.entry, page is self.tree.home
         matter = {

@@ -25,6 +25,9 @@ class Json(Target):
     def link(self, page: MappedUrl, to: MappedUrl) -> str:
         return urlsplit(self.migration.site_url).path + to.target_url[1:]
 
+    def frame(self) -> object:
+        return self.migration.site_url
+
     def page(self, page: MappedUrl, content: str) -> str:
         return content
 

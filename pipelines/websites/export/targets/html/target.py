@@ -5,7 +5,7 @@ from functools import cached_property
 from html import escape
 
 from pipelines.websites.export.folder import Staging
-from pipelines.websites.export.targets.base import THEME, File, Kind, Target, is_unlisted
+from pipelines.websites.export.targets.base import THEME, File, Kind, Target, is_unlisted, named
 from pipelines.websites.export.targets.html import indexes
 from pipelines.websites.export.targets.html.layout import FIELD, Layout
 from pipelines.websites.export.targets.html.parts import Parts, nav
@@ -41,15 +41,28 @@ class Html(Target):
     def _post_places(self) -> dict[str, int]:
         return {post.target_url: place for place, post in enumerate(self.topics.posts.members)}
 
+    def _neighbours(self, page: MappedUrl) -> tuple[MappedUrl | None, MappedUrl | None]:
+        if page.is_post and (place := self._post_places.get(page.target_url)) is not None:
+            posts = self.topics.posts.members
+            return posts[place + 1] if place + 1 < len(posts) else None, posts[place - 1] if place else None
+        return self.tree.neighbours(page)
+
+    def _trail(self, page: MappedUrl) -> list[MappedUrl]:
+        if page.is_post or (page.entry.terms and page.kind == Kind.LISTING):
+            posts = self.listings.get(self.topics.posts)
+            return [self.tree.home, *([posts] if posts and posts is not self.tree.home else [])]
+        return self.tree.ancestors(page)
+
+    def frame(self) -> object:
+        return self.migration.layout, self.name, self.language, self.parts.menu("/"), self.parts.footer("/")
+
+    def surroundings(self, page: MappedUrl) -> object:
+        linked = self._neighbours(page), self._trail(page), self.tree.children(page)
+        return [list(map(named, pages)) for pages in linked], self.topics_of(page), self.route_script(page)
+
     def page(self, page: MappedUrl, content: str) -> str:
         here, parts = page.target_url, self.parts
-        previous, following = self.tree.neighbours(page)
-        if page.is_post and (place := self._post_places.get(here)) is not None:
-            posts = self.topics.posts.members
-            previous, following = (
-                posts[place + 1] if place + 1 < len(posts) else None,
-                posts[place - 1] if place else None,
-            )
+        previous, following = self._neighbours(page)
         neighbours = (
             parts.link(here, previous, "prev") if previous else "",
             "" if page.is_post else parts.time(page.entry.date),
@@ -90,9 +103,6 @@ class Html(Target):
     def _filled(self, page: MappedUrl, here: str, **values: str) -> str:
         parts, root, entry = self.parts, relative(here, "/"), page.entry
         fields = {name: escape(_as_text(value)) for name, value in entry.fields.items()}
-        above, posts = self.tree.ancestors(page), self.listings.get(self.topics.posts)
-        if page.is_post or (entry.terms and page.kind == Kind.LISTING):
-            above = [self.tree.home, *([posts] if posts and posts is not self.tree.home else [])]
         children = self.tree.children(page) if here == page.target_url else []
         return self.layout.filled(
             values
@@ -103,7 +113,7 @@ class Html(Target):
                 "root": root,
                 "site_name": escape(self.name),
                 "menu": parts.menu(root),
-                "trail": nav("trail", "Breadcrumb", (parts.link(here, each) for each in above)),
+                "trail": nav("trail", "Breadcrumb", (parts.link(here, each) for each in self._trail(page))),
                 "title": escape(page.title),
                 "children": nav("children", "In this section", (parts.link(here, each) for each in children)),
                 "footer": parts.footer(root),

@@ -60,6 +60,9 @@ class WordPress(Target):
             return self.migration.media_url + to.target_url.removeprefix("/media/")
         return urlsplit(self.migration.site_url).path + to.target_url[1:]
 
+    def frame(self) -> object:
+        return self.migration.site_url, self.migration.media_url
+
     def page(self, page: MappedUrl, content: str) -> str:
         return to_blocks(content)
 

@@ -1,0 +1,305 @@
+"""A migration that passes over what has not changed gives what one that does everything gives."""
+
+import random
+import re
+import shutil
+from contextlib import contextmanager
+from itertools import count
+
+import pytest
+
+from pipelines.catalogue import save_library
+from pipelines.engine import receipts
+from pipelines.exports import folder
+from pipelines.grants import COMMAND_LINE
+from pipelines.models import Receipt
+from pipelines.websites import migrating
+from pipelines.websites.export.targets import hugo
+from pipelines.websites.export.targets.html import target as html
+from pipelines.websites.models import PageTemplate, Site, SiteMigration
+from pipelines.websites.tasks import survey
+from projects import repository, resources
+from projects.models import Project, Version
+from projects.repository import Write
+from tests.support import documents, step, work
+from tests.support.samples.changing_town import Page, Town
+from tests.support.samples.sites import WORDS, prose
+
+pytestmark = pytest.mark.databases
+LIBRARY = """
+from cpfsite.sdk import ObjectTask
+
+class Mark(ObjectTask):
+    "Set a field."
+    name, pure = "mark", {pure}
+
+    def process(self, item):
+        item.metadata["mark"] = {value}
+"""
+
+
+class Migration:
+    """One project's migrations of the town, into one folder."""
+
+    def __init__(self, name, town, root, target="html"):
+        self.project, self.town, self.out = Project.objects.create(name=name), town, root / name
+        self.planning, self.own_steps = {"folder": self.out, "target": target}, {}
+
+    def start(self, *, offline=False, decisions=""):
+        pipeline, planning = migrating.stock_migration(), dict(self.planning)
+        for before, own in self.own_steps.items():
+            pipeline.steps.insert([each.task for each in pipeline.steps].index(before), own)
+        if decisions:
+            resources.save_resource(
+                self.project, "decisions.csv", f"source_url,status,target_url\n{decisions}".encode()
+            )
+            planning["decisions"] = "decisions.csv"
+        by_task = {
+            "web-selector": {"start_url": self.town.url, "retries": 0, "concurrency": 1},
+            "plan-addresses": planning,
+        }
+        options = migrating.options_for(pipeline, by_task)
+        self.project.refresh_from_db()
+        return migrating.start_migration(
+            self.project, pipeline, COMMAND_LINE, self.town.url, options, offline=offline, allow_removal=True
+        )
+
+    def run(self, **how):
+        job = self.start(**how)
+        work()
+        job.refresh_from_db()
+        return job
+
+    def redone(self, **how):
+        """Migrate, and return the paths that were extracted and those that were written."""
+        job = self.run(**how)
+        assert job.status == "finished", job.error
+        uris = (job.items.filter(stage=stage).values_list("uri", flat=True) for stage in (3, 5))
+        return [{uri.removeprefix(self.town.origin) for uri in each} for each in uris]
+
+    def result(self):
+        files = {
+            re.sub(r"job-\d+", "job", str(path.relative_to(self.out))): path.read_bytes()
+            for path in sorted(self.out.rglob("*"), key=lambda path: (len(str(path)), path))
+            if path.is_file() and path.name != "export.json"
+        }
+        plan = SiteMigration.objects.get(site__project=self.project)
+        rows = [row[2:] for row in plan.addresses.order_by("id").values_list()]
+        stored = {uri: (each.content, each.metadata) for uri, each in documents(self.project).items()}
+        return {**files, "the account": plan.account, "the rows": rows, "the documents": stored}
+
+
+@pytest.fixture
+def town(request):
+    town = Town(random.Random(getattr(request, "param", 0)))
+    yield town
+    town.stop()
+
+
+@pytest.fixture
+def migration(transactional_db, town, tmp_path):
+    migration = Migration("town", town, tmp_path)
+    migration.redone()
+    return migration
+
+
+class Changes:
+    """Each method changes something for both migrations, and may return how the next ones are to be run."""
+
+    def __init__(self, town, both, monkeypatch):
+        self.town, self.dice, self.both, self.patch = town, town.dice, both, monkeypatch.setattr
+        self.sites = Site.objects.all()
+
+    def _page(self, **kind):
+        return self.town.pages[self.town.some_path(**kind)]
+
+    def _word(self):
+        return f"{self.dice.choice(WORDS)}{self.dice.randrange(100)}"
+
+    def _url(self, **kind):
+        return self.town.origin + self.town.some_path(**kind)
+
+    def _some_file(self):
+        record = folder.orjson.loads((self.both[0].out / ".cpf/export.json").read_bytes())
+        name = self.dice.choice([name for name in record["files"] if re.search("[-_]\\d|png|wordpress|json", name)])
+        return [each.out / name for each in self.both if (each.out / name).exists()]
+
+    def nothing(self):
+        pass
+
+    def text(self):
+        self._page().text = prose(self._word())
+
+    def title(self):
+        self._page().title = self._word().title()
+
+    def section_title(self):
+        self.town.pages[self.dice.choice(["/", "/harbour/", "/school/"])].title = self._word().title()
+
+    def anchors(self):
+        for page in self.dice.sample(list(self.town.pages.values()), 4):
+            page.anchor = "less" if page.anchor == "more" else "more"
+
+    def post_date(self):
+        self._page(posts=True).date = self.town.some_date()
+
+    def tag_and_author(self):
+        page = self._page(posts=True)
+        page.tag, page.author = self.dice.choice(WORDS[:4]).title(), self._word()
+
+    def new_page(self):
+        self.town.add(is_post=False)
+
+    def new_post(self):
+        self.town.add(is_post=True)
+
+    def dead_link_comes_alive(self):
+        if not self.town.pages.pop("/harbour/soon.html", None):
+            self.town.pages["/harbour/soon.html"] = Page("Soon", prose("soon"))
+
+    def page_gone(self):
+        del self.town.pages[self.town.some_path(posts=False)]
+
+    def picture(self):
+        self.town.files["/pier.png"] = self._word()
+
+    def old_menu(self):
+        self.town.menu = ["/", *self.dice.sample(["/harbour/", "/school/", "/news/"], 2)]
+
+    def own_menu(self):
+        self.sites.update(own_menu=[{"title": self._word(), "url": self._url()}])
+        return {"offline": True}
+
+    def template(self):
+        removed = self.dice.choice([".lead", "h2", "img"])
+        PageTemplate.objects.update(own_rules={"content": ["main"], "remove": [removed]})
+        return {"offline": True}
+
+    def kept_block(self):
+        self.sites.update(kept_blocks=[self.dice.choice(["#foot", "#next"])])
+        return {"offline": True}
+
+    def drop(self):
+        return {"offline": True, "decisions": f"{self._url()},drop,"}
+
+    def drop_picture(self):
+        return {"offline": True, "decisions": f"{self.town.url}quay.png,{self.dice.choice(['drop', 'keep'])},"}
+
+    def move(self):
+        return {"offline": True, "decisions": f"{self._url()},keep,/{self._word()}/{self._word()}/"}
+
+    def merge(self):
+        return {"offline": True, "decisions": f"{self._url()},merge,{self.town.url}school/"}
+
+    def _planning(self, **options):
+        for each in self.both:
+            each.planning |= options
+
+    def site_name(self):
+        self._planning(site_name=self._word())
+
+    def site_url(self):
+        self._planning(site_url=f"https://new.example/{self._word()}/")
+
+    def layout(self):
+        layout = f"<title>{self._word()}</title>{{{{ neighbours }}}}{{{{ menu }}}}{{{{ trail }}}}{{{{ content }}}}"
+        for each in self.both:
+            resources.save_resource(each.project, "layout.html", layout.encode())
+        self._planning(layout="layout.html")
+
+    def _own_step(self, before, own):
+        for each in self.both:
+            each.own_steps[before] = own
+
+    def step_in_extraction(self):
+        self._own_step("survey-page", step("set-metadata", id="early", name="ward", value=self._word()))
+
+    def step_in_writing(self):
+        self._own_step("write-page", step("replace-text", id="late", text="harbour", replacement=self._word()))
+
+    def library(self):
+        save_library("marks", LIBRARY.format(pure=True, value=repr(self._word())), "test")
+        self._own_step("classify", step("mark"))
+
+    def document_edited(self):
+        url, author = self._url(), self._word()
+        for each in self.both:
+            if old := Version.objects.current(each.project).at(url).first():
+                old.metadata |= {"description": author}
+                repository.commit(each.project.pk, [Write.restoring(old)])
+        return {"offline": True}
+
+    def upgrade(self):
+        version = self._word()
+        self.patch(receipts, "code_digest", lambda: version)
+        self.patch(html, "_FROM_DISK", version)
+        self.patch(hugo, "_front_matter", lambda values: f"{version} {values}")
+        self.patch(survey, "MAX_SUMMARY", self.dice.randrange(30, 200))
+
+    def file_edited(self):
+        for path in self._some_file():
+            path.write_text("By hand")
+
+    def file_deleted(self):
+        for path in self._some_file():
+            path.unlink()
+
+    def folder_deleted(self):
+        for each in self.both:
+            shutil.rmtree(each.out)
+
+    def killed_and_taken_back(self):
+        """A run dies before it publishes or on the way, and the change that it was writing is then taken back."""
+        page, moves = self.town.pages["/school/"], self.dice.choice([0, 2, 4])
+        title, page.title = page.title, self._word()
+        self.town.put_up()
+        for each in self.both:
+            with _dying_after(moves):
+                each.run()
+        page.title = title
+
+
+@contextmanager
+def _dying_after(moves):
+    move, numbers = folder._move, count()
+
+    def dying(source, to):
+        if next(numbers) >= moves:
+            raise OSError(5, "Input/output error")
+        move(source, to)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(folder, "_move", dying)
+        yield
+
+
+CHANGES = [name for name in vars(Changes) if not name.startswith("_")]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("target", "town", "rounds"),
+    [("html", 1, len(CHANGES)), ("hugo", 2, 10), ("wordpress", 3, 6), ("json", 4, 4)],
+    indirect=["town"],
+)
+def test_after_any_change_the_result_is_that_of_doing_everything(
+    transactional_db, town, tmp_path, monkeypatch, target, rounds
+):
+    quick, thorough = both = [Migration(name, town, tmp_path, target) for name in ("quick", "thorough")]
+    for each in both:
+        each.redone()
+    Site.objects.update(created_at=Site.objects.first().created_at)
+    for each in both:
+        shutil.rmtree(each.out)
+        each.redone(offline=True)
+    changes, spared = Changes(town, both, monkeypatch), 0
+    for name in town.dice.sample(CHANGES, rounds):
+        how = getattr(changes, name)() or {}
+        town.put_up()
+        Receipt.objects.filter(project=thorough.project).delete()
+        some, everything = quick.redone(**how), thorough.redone(**how)
+        ours, theirs = quick.result(), thorough.result()
+        for key in sorted({*ours, *theirs}):
+            assert ours.get(key) == theirs.get(key), f"{key} differs after {name}"
+        spared += some[0] < everything[0] and some[1] < everything[1]
+    assert spared >= rounds / 4

@@ -14,8 +14,9 @@ from pipelines.websites import migrating
 from pipelines.websites.audits import summary
 from pipelines.websites.audits.files import REPORT, AuditFolder
 from pipelines.websites.audits.findings import FINDINGS
-from pipelines.websites.audits.page_views import read_views, save_views
+from pipelines.websites.audits.page_views import save_views
 from pipelines.websites.audits.starting import audit_pipeline, start_audit
+from pipelines.websites.audits.views_table import read_views
 from pipelines.websites.models import Site
 
 
@@ -69,7 +70,7 @@ class Command(JobCommand):
         lines = [
             "{pages:,} pages, and {files:,} pictures and files.".format(**summary.totals(rows)),
             *(
-                f"  {count:,} {FINDINGS[code].label.lower()} ({code})"
+                f"  {FINDINGS[code].label} ({code}): {count:,}"
                 for code, count in summary.finding_counts(rows).items()
                 if count
             ),

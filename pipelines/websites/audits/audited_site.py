@@ -14,6 +14,7 @@ from turbohtml import Document
 
 from pipelines.html import references
 from pipelines.html.page import head_title
+from pipelines.http.messages import REDIRECTS
 from pipelines.http.urls import Cleaner, folder_of, origin_of, resolve
 from pipelines.sdk import Item, Project
 from pipelines.websites.audits.sketches import Sketch, sketch_of
@@ -27,6 +28,7 @@ from projects.models import Version
 
 Type, Status = SiteUrl.Type, SiteUrl.Status
 _MAX_REDIRECTS = 20
+_FROM_THE_ROOT = ("/", "http://", "https://")
 _DESIGN = re.compile(r"^(?:image|font)/|css|script|font|rss|atom|manifest")
 _PAGE_TYPES = {EntryType.POST: Type.POST, EntryType.LISTING: Type.LISTING, EntryType.MEDIA: Type.ATTACHMENT}
 
@@ -71,8 +73,7 @@ class AuditedSite:
 
     @property
     def articles(self) -> list[Page]:
-        """The pages and posts. What a listing or an attachment's page says is not its own."""
-        return [page for page in self._in_order if page.row.type in (Type.PAGE, Type.POST)]
+        return [page for page in self._in_order if page.row.type in SiteUrl.ARTICLE_TYPES]
 
     def of_type(self, *types: str) -> list[SiteUrl]:
         return [row for row in self.rows.values() if row.type in types]
@@ -88,30 +89,35 @@ class AuditedSite:
 
     def end_of(self, url: str) -> str:
         for _ in range(_MAX_REDIRECTS):
-            url = self.next_after(url) or url
+            if not (following := self.next_after(url)):
+                break
+            url = following
         return url
 
     def _describe_rows(self) -> None:
         sizes = dict(Version.objects.current(self.site.project_id).values_list("document__uri", "size"))
         used = {self.end_of(link) for link in {link for each in self.found.values() for link in each.links}}
+        hops = {hop for row in self.rows.values() for hop in row.via.splitlines()}
         for url, row in self.rows.items():
-            row.type, row.path = self._type_of(row, url in used), self._path_of(url)
+            row.type, row.path = self._type_of(row, url in used, url in hops), self._path_of(url)
             row.title, row.template, row.date, row.words, row.size = "", "", None, None, None
             if row.type in (*row.PAGE_TYPES, *row.FILE_TYPES, Type.DESIGN):
                 address = self.found[url].address
-                row.title, row.size, row.words = address.entry.title, sizes.get(url), address.measures.get("words")
+                row.title, row.size = address.entry.title, sizes.get(url)
+                row.words = address.measures.get("words") if row.type in row.ARTICLE_TYPES else None
                 row.template = str(address.measures.get("template", ""))
                 if written := max(address.entry.modified, address.entry.date):
                     row.date = date.fromisoformat(written[:10])
 
-    def _type_of(self, row: SiteUrl, is_used: bool) -> str:
+    def _type_of(self, row: SiteUrl, is_used: bool, is_hop: bool) -> str:
         found = self.found.get(row.url)
         if row.reason == Reason.OTHER_HOST or row.note in (MADE_UP, UNKNOWN_GOES_TO):
             return ""
         if row.status == Status.FAILED:
             return Type.FAILED
         if self.next_after(row.url):
-            return Type.REDIRECT
+            is_seen = is_hop or row.http_status in REDIRECTS or row.status == Status.STORED
+            return Type.REDIRECT if is_seen else Type.ALIAS
         if row.status != Status.STORED or not found:
             return Type.LEFT_OUT
         entry = found.address.entry
@@ -131,7 +137,11 @@ class AuditedSite:
         source, content = as_fetched(stored), stored.html
         page.head_title, page.row.size = head_title(source.html), len(source.content)
         page.row.date = page.row.date or self._last_modified(stored)
-        page.links = self._urls(page.url, page.found.links)
+        # Nobody can follow the source of a quotation.
+        cited = {each.attr("cite") for each in content.select("[cite]")} - {
+            each.attr("href") for each in content.select("a")
+        }
+        page.links = self._urls(page.url, (link for link in page.found.links if link not in cited))
         page.embedded = self._urls(page.url, sorted(references.in_page(content).embedded))
         page.alts, page.sketch = _missing_alts(content), sketch_of(visible_text(content))
         encoding = source.html.encoding
@@ -142,14 +152,10 @@ class AuditedSite:
 
     def _urls(self, base: str, written: Iterable[str], encoding: str | None = None) -> tuple[str, ...]:
         """Return references as the crawl spelled them. Most depend only on the folder, or on nothing."""
-        folder = folder_of(base)
-        bases = {"?": base, "/": f"{origin_of(base)}/"}
+        folder, root = folder_of(base), f"{origin_of(base)}/"
         urls = (
-            self._spell(
-                bases["/"] if each.startswith(("http://", "https://")) else bases.get(each[0], folder), each, encoding
-            )
-            for each in written
-            if each
+            self._spell(root if each.startswith(_FROM_THE_ROOT) else base if each[0] == "?" else folder, each, encoding)
+            for each in filter(None, written)
         )
         return tuple(dict.fromkeys(filter(None, urls)))
 

@@ -1,20 +1,16 @@
-"""Tables of page views, as analytics tools export them, and joining one to the inventory."""
+"""Joining a table of page views to a site's inventory."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from urllib.parse import unquote
 
 from django.db import transaction
 from django.utils import timezone
 
 from pipelines.engine.project import StoredProject
-from pipelines.formats.archives import check_size
-from pipelines.formats.csv_file import decode_table
-from pipelines.formats.tables import read_cells
 from pipelines.http.urls import INDEX_PAGE, Cleaner
-from pipelines.websites.audits.findings.unread import OLD_UNREAD, is_old_and_unread
+from pipelines.websites.audits.findings.unread import MIN_VIEWS, OLD_UNREAD, is_old_and_unread
+from pipelines.websites.audits.views_table import PageViews, read_views
 from pipelines.websites.crawler.routes import as_crawled
 from pipelines.websites.crawler.url_list import listed_url
 from pipelines.websites.models import Site, SiteUrl
@@ -24,98 +20,13 @@ from projects.models import Project
 from projects.resources import save_resource
 
 RESOURCE = "page-views"
-_ADDRESS = re.compile(r"(?i)https?://|/|[\w-]+(?:\.[\w-]+)+(?::\d+)?/")
-_COUNT = re.compile(r"(\d{1,3}(?:([,.'’\s])\d{3})(?:\2\d{3}){0,3}|\d{1,15})(?:[.,]0+)?(?: *\([\d.,\s]+%\))?")
-# The headings of counts, best first. Those of rates and averages, and of unique views, come only after the others.
-_HEADINGS = [
-    re.compile(f"(?i){pattern}")
-    for pattern in (
-        r"views?\b|aufrufe|ansichten|\bvues\b|vistas|visualiza|visualizza|weergaven|visningar|wyświetlenia|odsłony"
-        r"|просмотр|表示回数|ページビュー|浏览|nb_hits",
-        r"hits|viewed|requests|visit|besuch|sessions|sitzungen|users|nutzer|cli(?:ck|c|que)|klick|count|total",
-    )
-]
-_DERIVED = re.compile(r"(?i)\b(?:per|pro|par|por|avg|average|rate|time)\b|[/%]")
-_UNIQUE = re.compile(r"(?i)unique|eindeutig|einzeln|einmalig|únic")
 _MIN_MATCHED = 0.05
 
 
-@dataclass(frozen=True)
-class PageViews:
-    counts: Counter[str]  # By address, as it is written.
-    heading: str
-
-
-def read_views(content: bytes, name: str) -> PageViews:
-    """Read the addresses and their counts. Notes, totals and other tables in the file are passed over."""
-    rows = read_cells(_without_notes(content, name), name)
-    found = Counter(place for row in rows for place, cell in enumerate(row) if _ADDRESS.match(cell))
-    if not found:
-        raise CpfError(f"{name} has no column of addresses or paths, such as /about/. Export the report by page path.")
-    # Matomo has each page's name, which may look like a path, and its whole URL.
-    whole = Counter(place for row in rows for place, cell in enumerate(row) if cell.startswith("http"))
-    column = max(found, key=lambda place: (2 * found[place] > max(found.values()), whole[place], found[place]))
-    header, lines = _first_table(rows, column)
-    place = _column_of_counts(header, lines, column, name)
-    counts = Counter[str]()
-    for line in lines:
-        if (count := _count_in(line, place)) is None:
-            raise CpfError(f"{name}: {line[place][:40]!r}, beside {line[column][:200]}, is not a whole number.")
-        counts[line[column]] += count
-    return PageViews(counts, header[place] if place < len(header) else "")
-
-
-def _without_notes(content: bytes, name: str) -> bytes:
-    """Return a text file without the `#` lines that Google and Adobe put around their tables."""
-    check_size(name, len(content))
-    if content.startswith((b"PK", b"\xd0\xcf")):
-        return content
-    return re.sub(r'(?m)^"?#(?![,;\t]\w).*', "", decode_table(content, name)[0]).encode("utf-8-sig")
-
-
-def _first_table(rows: Sequence[Sequence[str]], column: int) -> tuple[Sequence[str], list[Sequence[str]]]:
-    """Return the header above the first address, if there is one, and the addresses down to the next header."""
-    header: Sequence[str] = ()
-    lines: list[Sequence[str]] = []
-    for row in rows:
-        if column < len(row) and _ADDRESS.match(row[column]):
-            lines.append(row)
-        elif sum(map(bool, row)) > 1 and not any(cell[:1].isdigit() for cell in row):
-            if lines and row != header:
-                break
-            header = row
-    return header, lines
-
-
-def _column_of_counts(header: Sequence[str], lines: Sequence[Sequence[str]], addresses: int, name: str) -> int:
-    numeric = [
-        place
-        for place in range(max(map(len, lines)))
-        if place != addresses
-        and any(place < len(line) and _COUNT.fullmatch(line[place]) for line in lines)
-        and not (place < len(header) and _DERIVED.search(header[place]))
-    ]
-    headings = {place: header[place] for place in numeric if place < len(header)}
-    for pattern in _HEADINGS:
-        if named := [place for place, heading in headings.items() if pattern.search(heading)]:
-            return min(named, key=lambda place: bool(_UNIQUE.search(headings[place])))
-    if len(numeric) == 1:
-        return numeric[0]
-    problem = "several columns of numbers" if numeric else "no column of whole numbers"
-    raise CpfError(f"{name} has {problem} beside its addresses. Give the one with the counts the heading Views.")
-
-
-def _count_in(line: Sequence[str], place: int) -> int | None:
-    if place >= len(line) or line[place] in ("", "-"):
-        return 0
-    return int(re.sub(r"\D", "", found[1])) if (found := _COUNT.fullmatch(line[place])) else None
-
-
-@transaction.atomic
 def save_views(project: Project, content: bytes, name: str) -> str:
-    """Keep a table of page views for every later audit, join it to the present one, and say how well it fits."""
-    save_resource(project, RESOURCE, content)
+    """Join a table of page views to the site's audit, keep it for the later ones, and say how well it fits."""
     join_views(site := Site.objects.get(project=project), read_views(content, name))
+    save_resource(project, RESOURCE, content)
     return site.views_note
 
 
@@ -125,51 +36,59 @@ def kept_views(site: Site) -> PageViews | None:
 
 
 def join_views(site: Site, table: PageViews) -> None:
-    """Give each page its views, and judge which are old and unread. Refuse a table that is another site's.
+    """Give each URL its views, and judge which pages are old and unread. Refuse a table that is another site's.
 
-    A page that the table lacks was not read. Analytics does not see files, so one that it lacks has no count.
+    A page that the table lacks was not read, unless the table could not have had it. Analytics does not see files.
     """
-    columns = ("pk", "url", "type", "location", "date", "findings")
-    rows = list(site.urls.exclude(type="").values_list(*columns))
-    views, site.views_note = _matched(site, table, rows)
+    rows = list(site.urls.exclude(type="").values_list("pk", "url", "type", "location", "date", "views", "findings"))
+    pages = {url for _, url, kind, *_ in rows if kind in SiteUrl.PAGE_TYPES}
+    views, missed = _matched(site, table, {url: location or url for _, url, _, location, *_ in rows}, pages)
+    total, least = len(table.counts), min(table.counts.values())
+    if total - len(missed) < _MIN_MATCHED * min(total, max(len(pages), 1)):
+        raise CpfError(f"The page views are not those of this site, which has no {missed[0][:200]}.")
+    column = f"The column “{table.heading[:60]}”" if table.heading else "The table"
+    notes = [f"{column} gives the views of {total - len(missed):,} of its {total:,} addresses."]
+    if missed:
+        notes.append(f"The crawl did not meet the others, such as {max(missed, key=table.counts.__getitem__)[:200]}.")
+    unread, queried = pages - views.keys(), {url for url in pages if "?" in url}
+    if unread and least >= MIN_VIEWS:
+        notes.append(f"Its lowest count is {least:,}, so it seems cut short, and {len(unread):,} pages have no count.")
+        unread = set()
+    elif queried and queried <= unread:
+        notes.append(f"It has no queries, so {len(queried):,} pages that need one have no count.")
+        unread -= queried
     changes, today = [], timezone.localdate()
-    for pk, url, kind, _, changed, findings in rows:
-        count = views.get(url, 0 if kind in SiteUrl.PAGE_TYPES else None)
-        codes = [code for code in findings.split() if code != OLD_UNREAD.code]
-        changes.append(
-            (pk, count, " ".join(codes + [OLD_UNREAD.code] * is_old_and_unread(kind, changed, count, today)))
-        )
-    bulk.update(SiteUrl, "views findings", changes)
-    site.save(update_fields=["views_note"])
+    for pk, url, kind, _, changed, *before in rows:
+        count = 0 if url in unread else views.get(url)
+        codes = [code for code in before[1].split() if code != OLD_UNREAD.code]
+        codes += [OLD_UNREAD.code] if is_old_and_unread(kind, changed, count, today) else []
+        if (after := [count, " ".join(codes)]) != before:
+            changes.append((pk, *after))
+    with transaction.atomic():
+        bulk.update(SiteUrl, "views findings", changes)
+        site.views_note = " ".join(notes)
+        site.save(update_fields=["views_note"])
 
 
-def _matched(site: Site, table: PageViews, rows: Iterable[Sequence[str]]) -> tuple[Counter[str], str]:
-    """Return the views by URL, and a note on them. Those of a redirect count for the page at its end."""
+def _matched(site: Site, table: PageViews, ends: Mapping[str, str], pages: set[str]) -> tuple[Counter[str], list[str]]:
+    """Return the views by URL, and the addresses that are not the site's. A redirect's count for the URL at its end."""
     clean = Cleaner(site.spelling.get("ignore_parameters", ()), site.spelling.get("keep_parameters", ()))
-    ends = {url: location or url for _, url, _, location, *_ in rows}
-    by_length = sorted(ends, key=len, reverse=True)
-    exactly, loosely = ({key(url): ends[url] for url in by_length} for key in (_without_scheme, _loosely))
-    hosts = {url.split("/", 3)[2].removeprefix("www.") for url in ends}
+    best_last = sorted(ends, key=lambda url: (url in pages, -len(url)))
+    exactly, loosely = ({key(url): ends[url] for url in best_last} for key in (_without_scheme, _loosely))
+    hosts = {_without_scheme(url).partition("/")[0] for url in ends}
+    names = {pair.partition("=")[0] for url in ends if ends[url] in pages for pair in url.partition("?")[2].split("&")}
     views, missed = Counter[str](), []
     for address, count in table.counts.items():
-        url = clean(listed_url(as_crawled(address), site.start_url) or site.start_url)
-        is_ours = url.split("/", 3)[2].removeprefix("www.") in hosts
-        # A parameter that no page of the site has, such as a campaign's, does not choose another page.
-        plain = url.partition("?")[0]
-        if is_ours and (
-            end := exactly.get(_without_scheme(url)) or loosely.get(_loosely(url)) or loosely.get(_loosely(plain))
-        ):
+        url = clean(listed_url(as_crawled(address), site.start_url) or "https://invalid/")
+        # A parameter that leads to no page of the site, such as a campaign's, does not choose one.
+        path, _, query = url.partition("?")
+        plain = f"{path}?{'&'.join(pair for pair in query.split('&') if pair.partition('=')[0] in names)}"
+        end = exactly.get(_without_scheme(url)) or loosely.get(_loosely(url)) or loosely.get(_loosely(plain))
+        if end and _without_scheme(url).partition("/")[0] in hosts:
             views[end] += count
         else:
             missed.append(address)
-    total = len(table.counts)
-    if total - len(missed) < _MIN_MATCHED * min(total, len(ends)):
-        raise CpfError(f"The page views are not those of this site, which has no {missed[0][:200]}.")
-    column = f"The column “{table.heading[:60]}”" if table.heading else "The table"
-    note = f"{column} gives the views of {total - len(missed):,} of its {total:,} addresses."
-    if missed:
-        note += f" The crawl did not meet the others, such as {max(missed, key=table.counts.__getitem__)[:200]}."
-    return views, note
+    return views, missed
 
 
 def _without_scheme(url: str) -> str:

@@ -57,10 +57,12 @@ class SiteUrl(models.Model):
         FILE = "file", "Files"
         DESIGN = "design", "Files of the design"
         REDIRECT = "redirect", "Redirects"
+        ALIAS = "alias", "Other addresses"  # Such as a short link, which only stands for another URL.
         FAILED = "failed", "Failed"
         LEFT_OUT = "left-out", "Left out"
 
-    PAGE_TYPES = (Type.PAGE, Type.POST, Type.LISTING, Type.ATTACHMENT)
+    ARTICLE_TYPES = (Type.PAGE, Type.POST)  # What the other pages say is not their own.
+    PAGE_TYPES = (*ARTICLE_TYPES, Type.LISTING, Type.ATTACHMENT)
     FILE_TYPES = (Type.PICTURE, Type.FILE)
 
     site = models.ForeignKey(Site, models.CASCADE, related_name="urls", db_index=False)
@@ -77,7 +79,7 @@ class SiteUrl(models.Model):
     referrer = models.TextField(blank=True)  # The page on which the crawl met it.
 
     # What the latest audit found. It gives no type to CPF's own probes, nor to what lies unfetched on other hosts.
-    type = models.CharField(max_length=10, choices=Type, blank=True, db_default="", default="")
+    type = models.CharField(max_length=10, blank=True, db_default="", default="")  # A `Type`.
     path = models.TextField(blank=True, db_default="", default="")  # With the host before it, if that is another.
     title = models.TextField(blank=True, db_default="", default="")
     template = models.TextField(blank=True, db_default="", default="")
@@ -89,6 +91,7 @@ class SiteUrl(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["site", "key"], name="site_url_key")]
+        indexes = [models.Index(fields=["site", "type"], name="site_url_type")]
 
     def __str__(self) -> str:
         return self.url

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from pipelines.websites.audits.findings.base import Found, Site, finding
+from pipelines.websites.crawler.scope import names_a_file
 from pipelines.websites.models import SiteUrl
 
 
@@ -11,8 +12,10 @@ from pipelines.websites.models import SiteUrl
 def duplicate(site: Site) -> Found:
     files = defaultdict[str, list[str]](list)
     for row in site.of_type(*SiteUrl.FILE_TYPES):
-        if not (found := site.found[row.url]).merge_reason:
-            files[found.address.digest].append(row.url)
+        # A query after a file's name only defeats caches.
+        is_variant = "?" in row.url and names_a_file(row.url) and row.url.partition("?")[0] in site.found
+        if not (site.found[row.url].merge_reason or is_variant):
+            files[site.found[row.url].address.digest].append(row.url)
     return members(group for group in (*equal_pages(site), *files.values()) if len(group) > 1)
 
 

@@ -16,7 +16,8 @@ def redirect_chain(site: Site) -> Found:
 def _chain(site: Site, start: str) -> list[str]:
     """Return the URLs after the start. The step from an alias to the site's own host is the crawler's, and none."""
     chain, url = [start], start
-    while following := site.next_after(url):
+    while url in site.rows and site.rows[url].type == SiteUrl.Type.REDIRECT:
+        following = site.next_after(url)
         chain += [hop for hop in site.rows[url].via.splitlines() if hop not in chain]
         if following in chain:
             break

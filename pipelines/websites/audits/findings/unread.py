@@ -13,4 +13,4 @@ OLD_UNREAD = Finding(
 
 def is_old_and_unread(kind: str, changed: date | None, views: int | None, today: date) -> bool:
     is_old = changed is not None and changed < today - timedelta(days=365 * MIN_YEARS)
-    return kind in (SiteUrl.Type.PAGE, SiteUrl.Type.POST) and is_old and views is not None and views < MIN_VIEWS
+    return kind in SiteUrl.ARTICLE_TYPES and is_old and views is not None and views < MIN_VIEWS

@@ -8,6 +8,7 @@ from django.db.models import F
 
 from pipelines.websites.audits.findings import FINDINGS
 from pipelines.websites.audits.summary import AGES, UNDATED, Rows, in_section, of_age, with_finding, years_ago
+from pipelines.websites.deciding.filters import DecisionFilter
 from pipelines.websites.models import Evidence, SiteUrl
 from projects.base.filters import ChoiceFilter, ContainsFilter, FilterSet, TextFilter
 
@@ -34,6 +35,7 @@ class InventoryFilterSet(FilterSet):
     older_than = CountFilter(method="by_years", max_value=1000, help_text="In years.")
     max_views = CountFilter("views", "lte")
     finding = ChoiceFilter([*FINDINGS, "any"], method="by_finding")
+    decision = DecisionFilter("url", "site")
     about = TextFilter(method="by_detail", help_text="What the finding is about, such as a dead URL or a host.")
 
     def by_section(self, rows: Rows, _: str, section: str) -> Rows:

@@ -14,7 +14,7 @@ from pipelines.websites.planning.decisions import bare_host
 from projects.db.storable import storable_text
 from projects.errors import CpfError
 
-MAX_ITEMS, MAX_TEXT = 300, 2000
+MAX_ITEMS, MAX_LEVELS, MAX_TEXT = 300, 6, 2000
 
 
 def main_menu(site: Site) -> list[MenuItem]:
@@ -32,7 +32,7 @@ def save_menu(site: Site, items: Sequence[MenuItem] | None) -> SiteChange:
         title, url = storable_text(" ".join(item.title.split())), storable_text(item.url.strip())
         if not title or max(len(title), len(url)) > MAX_TEXT:
             raise CpfError(f"Item {number} of the menu needs a title, of at most {MAX_TEXT:,} characters.")
-        depth = max(0, min(item.depth, depth + 1))
+        depth = max(0, min(item.depth, depth + 1, MAX_LEVELS - 1))
         menu.append(asdict(MenuItem(title, _address(site, url, title, known), depth)))
     deed = "reset" if items is None else "edited"
     change = begin_change(site, SiteChange.Kind.MENU, "main", deed, f"{deed.capitalize()} the menu")

@@ -12,8 +12,16 @@ from pipelines.websites.crawler.routes import as_crawled
 from pipelines.websites.models import MappedUrl, Reason, Site
 from pipelines.websites.planning.patterns import Patterns, as_pattern
 from projects.db.storable import storable_text, uri_key
-from projects.errors import CpfError
+from projects.errors import CpfError, NotFoundError
+from projects.models import Project
 from projects.search import among
+
+
+def crawled_site(project: Project) -> Site:
+    sites = Site.objects.filter(project=project, crawled_at__isnull=False).select_related("project")
+    if not (site := sites.defer("reading").first()):
+        raise NotFoundError(f"The project {project.name!r} has no crawl yet. Audit or migrate a site first.")
+    return site
 
 
 def latest_rows(site: Site) -> QuerySet[MappedUrl]:

@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
+from pipelines.http.urls import resolve
 from pipelines.websites.deciding.storage import standing, unexported
 from pipelines.websites.models import Site, SiteDecision
 from pipelines.websites.planning.decisions import STAYING, Action
 from pipelines.websites.planning.overruling import would_break
-from pipelines.websites.planning.patterns import Patterns
+from pipelines.websites.planning.patterns import Patterns, is_pattern
+from projects.db.storable import uri_key
 from projects.search import among, one_of
 
 CHOICES = {
@@ -38,7 +40,8 @@ def verdicts_of(site: Site, urls: Iterable[str]) -> dict[str, Verdict]:
     """Return the verdict on each of a few URLs, or patterns, about which there is something to say."""
     urls = list(urls)
     own = {each.source: each for each in among(standing(site), "source", urls)}
-    shared = _by_pattern(site, among(site.urls.all(), "url", urls))
+    rows = among(site.urls.all(), "key", [*map(uri_key, urls)])
+    shared = _by_pattern(site, rows, filter(is_pattern, urls))
     changed = set(among(unexported(site), "source", urls).values_list("source", flat=True))
     changed_patterns = Patterns(only_patterns(unexported(site)).values_list("source", flat=True))
     verdicts = {
@@ -50,12 +53,14 @@ def verdicts_of(site: Site, urls: Iterable[str]) -> dict[str, Verdict]:
     return {url: each for url, each in verdicts.items() if any(each)}
 
 
-def _by_pattern(site: Site, urls: QuerySet[Any]) -> dict[str, SiteDecision]:
-    """Return the pattern that holds for each of the inventory's rows, but for any decisions of their own."""
+def _by_pattern(site: Site, urls: QuerySet[Any], folders: Iterable[str] = ()) -> dict[str, SiteDecision]:
+    """Return the pattern that holds for each row of the inventory, and each folder, but for decisions of their own."""
     if not (decisions := {each.source: each for each in only_patterns(standing(site))}):
         return {}
     find = Patterns(decisions).find
-    found = ((url, decisions.get(find(url))) for url in urls.filter(location="").values_list("url", flat=True))
+    places = {url: url for url in urls.filter(location="").values_list("url", flat=True)}
+    places |= {folder: resolve(site.start_url, folder[:-1]) or "" for folder in folders}
+    found = ((url, decisions.get(find(place))) for url, place in places.items())
     return {
         url: each
         for url, each in found

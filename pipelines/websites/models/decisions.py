@@ -67,6 +67,11 @@ class SiteDecision(models.Model):
     def __str__(self) -> str:
         return f"{self.action} {self.source}"
 
+    @property
+    def verb(self) -> str:
+        """Its action, in the word that people use for it."""
+        return {"include": "keep", "place": "move"}.get(self.action, self.action)
+
 
 class Approval(models.Model):
     """A person's approval of a new page. It holds while the page has the `version` that they saw."""

@@ -21,6 +21,7 @@ from pipelines.websites.audits.findings import FINDINGS
 from pipelines.websites.audits.findings.dead_links import broken_link, dead
 from pipelines.websites.audits.page_views import save_views
 from pipelines.websites.audits.starting import start_audit
+from pipelines.websites.deciding.verdicts import DECISION_FILTERS
 from pipelines.websites.filters import GROUPS, InventoryFilterSet, sorted_urls
 from pipelines.websites.forms.new_migration import UploadField
 from pipelines.websites.models import Site, SiteUrl
@@ -33,6 +34,7 @@ _COLUMNS = {"path": "URL", "type": "Type", "date": "Changed", "words": "Words", 
 _CHOICES = {
     "type": [*((name, f"All {name}") for name in GROUPS), *SiteUrl.Type.choices],
     "finding": [("any", "With a finding"), *((code, each.label) for code, each in FINDINGS.items())],
+    "decision": list(DECISION_FILTERS.items()),
     "age": [(age, label) for age, (label, *_) in summary.AGES.items()] + [(summary.UNDATED, "Undated")],
 }
 _MAX_GROUPS, _MAX_DETAILS = 8, 3
@@ -68,6 +70,7 @@ class _Audit:
             ],
             "tab": next(label for label, name in _TABS.items() if name == context["page_name"]),
             "query": query,
+            "filters": self.filters,
             "choices": _CHOICES,
             "downloads": files.FILES,
             "narrowed": [

@@ -41,6 +41,7 @@ def compare(request: HttpRequest, slug: str) -> HttpResponse:
         "kept_blocks": migration.site.kept_blocks,
         "project": migration.site.project,
         "address": address,
+        "migration": migration,
         "template": next((each for each in templates if each.name == name), None),
         "referrers": linking.order_by("source__url").values_list("source__url", flat=True)[:MAX_REFERRERS],
         "previous": urls.filter(pk__lt=address.pk).last(),

@@ -12,6 +12,7 @@ from django.urls import reverse
 from pipelines.grants import Actor
 from pipelines.websites import migrating
 from pipelines.websites.account.reporting import totals_line
+from pipelines.websites.deciding.filters import FILTERS
 from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.manifest import MANIFEST
 from pipelines.websites.export.report_parts import Line
@@ -23,7 +24,6 @@ from pipelines.websites.planning.store import remembered_site
 from pipelines.websites.readers.reconciliation import remembered_lines
 from pipelines.websites.steps import Progress
 from pipelines.websites.views.steps import latest_migration
-from pipelines.websites.views.url_list import FILTERS
 from projects.base.pages import download, errors_on, leave_dialog, page, paged, render
 from projects.errors import NotFoundError
 from projects.models import Project

@@ -1,31 +1,48 @@
 """The console's list of a migration's URLs."""
 
-from django.db.models import Q, QuerySet
+from collections.abc import Mapping
+
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
 
-from pipelines.websites.models import MappedUrl, Reason, SiteMigration
-from projects.base.pages import page, paged, render
-from projects.models import Project
-from projects.search import filter_contains
-
-FILTERS = {status: Q(status=status) for status in MappedUrl.Status.values} | {
-    "review": ~Q(review=""),
-    "changed": ~Q(change=""),
-    "stale": Q(status=MappedUrl.Status.MIGRATED, reason_code=Reason.EARLIER_COPY),
-}
+from pipelines.websites.deciding.filters import SHOWN, ManifestFilterSet
+from pipelines.websites.deciding.verdicts import DECISION_FILTERS
+from pipelines.websites.models import MappedUrl, SiteMigration
+from pipelines.websites.views.deciding import render_tab, site_of
+from projects.base.listing import Listing
+from projects.base.pages import page, paged
+from projects.search import among
 
 
 @page()
 def url_list(request: HttpRequest, slug: str) -> HttpResponse:
-    project = get_object_or_404(Project, slug=slug)
-    context: dict[str, object] = {"title": "Decide", "step": "decide", "project": project, "filters": FILTERS}
-    if migration := SiteMigration.objects.filter(site__project=project).defer("urls", "account").first():
-        context["page"] = paged(request, chosen_urls(request, migration).defer("anchors", "entry", "measures"))
-    return render(request, "pipelines/websites/migrations/url_list.html", context)
+    site, is_links = site_of(slug), request.GET.get("show") == "linked"
+    context: dict[str, object] = {"shown": SHOWN.items(), "decided": DECISION_FILTERS.items(), "is_links": is_links}
+    if migration := site.migrations.defer("urls", "account").first():
+        rows = chosen_urls(request, migration).order_by(*["-links"] * is_links, "pk")
+        listed = paged(request, Listing(rows, MappedUrl.objects.defer("anchors", "entry", "measures"), scanned=True))
+        approvals = among(site.approvals.order_by("id"), "source", [each.source_url for each in listed])
+        latest = {(each.source, each.version): each for each in approvals} | {
+            (each.source, ""): each for each in approvals
+        }
+        context |= {
+            "migration": migration,
+            "page": listed,
+            "rows": [
+                (row, latest.get((row.source_url, row.version)) or latest.get((row.source_url, ""))) for row in listed
+            ],
+            "filters": filters_in(request.GET),
+        }
+    return render_tab(request, site, "Links" if is_links else "URLs", "urls", context)
+
+
+def filters_in(query: Mapping[str, object]) -> dict[str, str]:
+    """Return the manifest's filters that a page's query has."""
+    given = {name: str(query.get(name, "")) for name in ("show", "decision")} | {
+        "search": str(query.get("q", ""))[:500]
+    }
+    return {name: value for name, value in given.items() if value}
 
 
 def chosen_urls(request: HttpRequest, migration: SiteMigration) -> QuerySet[MappedUrl]:
-    rows = migration.addresses.exclude(source_url="").filter(FILTERS.get(request.GET.get("show", ""), Q()))
-    rows = filter_contains(rows, request.GET.get("q", "").strip()[:500], "source_url", "target_url", "title")
-    return rows.order_by("pk")
+    return ManifestFilterSet.apply(filters_in(request.GET), migration.addresses.exclude(source_url="")).order_by("pk")

@@ -71,7 +71,7 @@ document.addEventListener("change", ({ target }) => {
   if (maxBytes) target.setCustomValidity([...target.files].some(({ size }) => size > maxBytes) ? `The file is larger than ${maxBytes / 2 ** 20} MB.` : "");
 });
 
-// Lists in a form: `data-add` names a template to append to the `data-rows` before it; `data-move` is up or out.
+// Lists in a form: `data-add` names a template to append to the `data-rows` before it; `data-move` is up, down or out.
 document.addEventListener("click", ({ target }) => {
   const { add, move } = target.closest("[data-add], [data-move]")?.dataset ?? {};
   if (add) {
@@ -80,8 +80,13 @@ document.addEventListener("click", ({ target }) => {
     rows.lastElementChild.querySelector("select, input:not([type=hidden])").focus();
   }
   const row = target.closest("[data-row]");
-  if (move === "out") row.remove();
-  if (move === "up") row.previousElementSibling?.before(row);
+  if (move === "out") {
+    (row.nextElementSibling ?? row.previousElementSibling)?.querySelector("[data-move=out]").focus();
+    row.remove();
+  }
+  // It is the neighbour that moves, so that the button keeps the focus.
+  if (move === "up" && row.previousElementSibling) row.after(row.previousElementSibling);
+  if (move === "down" && row.nextElementSibling) row.before(row.nextElementSibling);
 });
 
 // `data-options-in` on a control that names a module is the name of its `data-options` editor, which follows it.

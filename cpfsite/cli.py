@@ -12,6 +12,7 @@ COMMANDS = {
     "worker": ("Start more workers, on this machine or another", False),
     "run": ("Run a pipeline to its end", False),
     "auditsite": ("Report what a site has, and what is wrong with it", False),
+    "decide": ("Keep, drop, merge, move and approve a site's pages, and edit its menu", True),
     "migratesite": ("Move a site to static HTML, Hugo or WordPress", False),
     "verifysite": ("Check a deployed site against its manifest", False),
     "reportsite": ("Print a migration's final report, for the client", False),

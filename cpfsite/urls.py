@@ -3,7 +3,7 @@
 from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
-from cpfsite.views import api_reference, health, home, metrics, transfer
+from cpfsite.views import api_reference, health, home, metrics, rules, transfer
 from projects.accounts.downloads import downloads_by_token
 
 PAGES = (
@@ -32,12 +32,15 @@ ROUTES = (
 
 routes: list[URLPattern | URLResolver] = [
     path("", api_reference.Root.as_view({"get": "retrieve"})),
+    path("projects/<slug:slug>/rules/", rules.RulesViewSet.as_view({"get": "save", "post": "use"}), name="rules"),
     *(path("", include(f"{package}.api.urls")) for package in ROUTES),
 ]
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", home.home, name="home"),
     path("import-project/", transfer.upload, name="project-import"),
     path("projects/<slug:slug>/export/", downloads_by_token(transfer.download), name="project-export"),
+    path("projects/<slug:slug>/rules.json", rules.download, name="rules-export"),
+    path("projects/<slug:slug>/rules/", rules.upload, name="rules-import"),
     *(path("", include(f"{package}.urls")) for package in PAGES),
     path("admin/", admin.site.urls),
     path("healthz", health.healthz, name="healthz"),

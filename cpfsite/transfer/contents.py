@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Model
 
 from pipelines.models.triggers import Domain, Flow, Listener
-from pipelines.websites.models import PageTemplate, Site, SiteDecision
+from pipelines.websites.models import Approval, PageTemplate, Site, SiteDecision
 from schedules.models import Schedule
 
 FORMAT = 1
@@ -39,3 +39,4 @@ FLOWS = Kind(Flow, "entity name", "")
 TEMPLATES = Kind(PageTemplate, "name", "signature samples learnt_rules own_rules uri_pattern marker")
 SITE = Kind(Site, "", "start_url created_at options kept_blocks")
 DECISIONS = Kind(SiteDecision, "source", "action url user decided_at")
+APPROVALS = Kind(Approval, "version user", "source note approved_at")

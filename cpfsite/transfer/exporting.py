@@ -112,5 +112,7 @@ def _described(project: Project) -> dict[str, Any]:
         ],
         "templates": [contents.TEMPLATES.values_of(each) for each in project.page_templates.all()],
         "site": site and contents.SITE.values_of(site),
+        "menu": site and site.own_menu,
+        "approvals": [contents.APPROVALS.values_of(each) for each in (site.approvals.order_by("id") if site else ())],
         "decisions": [contents.DECISIONS.values_of(each) for each in (site.decisions.order_by("id") if site else ())],
     }

@@ -4,7 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
@@ -30,7 +30,7 @@ from pipelines.triggers.domains import domains, modules
 from pipelines.triggers.flows.running import save_flow
 from pipelines.warnings import unreachable_hosts
 from pipelines.webhooks import save_webhook
-from pipelines.websites.models import Site
+from pipelines.websites.models import Approval, MenuItem, Site
 from projects import blobs, confinement, repository, resources
 from projects.errors import CpfError
 from projects.large_files import Content, read_content, whole
@@ -55,7 +55,7 @@ def import_project(source: Path | IO[bytes], name: str, actor: Actor) -> Importe
     The whole file is checked before anything is saved. Documents come before domains and listeners, which would
     otherwise take each for news.
     """
-    with open_archive(source, name) as archive, _reading(name):
+    with open_archive(source, name) as archive, reading(name):
         described = _settings_in(archive, name)
         for uri, count in Counter(write.uri for write in _writes(archive)).most_common(1):
             if count > 1:
@@ -74,7 +74,8 @@ def import_project(source: Path | IO[bytes], name: str, actor: Actor) -> Importe
 
 
 @contextmanager
-def _reading(name: str) -> Iterator[None]:
+def reading(name: str, writer: str = "cpf exportproject") -> Iterator[None]:
+    """Turn what a malformed file raises into an error that names it."""
     try:
         yield
     except ValidationError as error:
@@ -82,7 +83,7 @@ def _reading(name: str) -> Iterator[None]:
     except (BadZipFile, zlib.error, EOFError) as error:
         raise CpfError(f"{name} is damaged ({error}).") from None
     except (LookupError, TypeError, ValueError, AttributeError, DataError, IntegrityError) as error:
-        raise CpfError(f"{name} is not as `cpf exportproject` writes it ({type(error).__name__}: {error}).") from error
+        raise CpfError(f"{name} is not as `{writer}` writes it ({type(error).__name__}: {error}).") from error
 
 
 def _settings_in(archive: ZipFile, name: str) -> dict[str, Any]:
@@ -247,8 +248,19 @@ class _Import:
         decided = {each.source: each for each in site.decisions.all()}
         for values in self.described["decisions"]:
             decision = decided.get(values["source"]) or contents.DECISIONS.model(site=site)
-            if _set(contents.DECISIONS, decision, values):
+            if set_values(contents.DECISIONS, decision, values):
+                decision.exported = False
                 decision.save()
+        if (menu := self.described.get("menu")) is not None:
+            site.own_menu = [
+                asdict(MenuItem(str(each["title"]), str(each["url"]), int(each["depth"]))) for each in menu
+            ]
+            site.save(update_fields=["own_menu"])
+        approved, approvals = set(site.approvals.values_list("version", "user")), []
+        for values in self.described.get("approvals", ()):
+            set_values(contents.APPROVALS, approval := Approval(site=site), values)
+            approvals += [] if (approval.version, approval.user) in approved else [approval]
+        Approval.objects.bulk_create(approvals, 500)
 
     def _row(self, kind: Kind, values: Mapping[str, Any], **owners: Any) -> tuple[Any, bool]:
         """Return the row that the values stand for, with them in it, and whether that has changed it."""
@@ -257,7 +269,7 @@ class _Import:
         self.taken[identity := (kind, *owners.values(), *key.values())] += 1
         namesakes = kind.model._default_manager.filter(**owners, **key).order_by("pk")
         row = namesakes[self.taken[identity] - 1 :].first() or kind.model(**owners)
-        return row, _set(kind, row, values)
+        return row, set_values(kind, row, values)
 
     def _save(self, kind: Kind, values: Mapping[str, Any], **owners: Any) -> Any:
         row, has_changed = self._row(kind, values, **owners)
@@ -266,7 +278,7 @@ class _Import:
         return row
 
 
-def _set(kind: Kind, row: Any, values: Mapping[str, Any]) -> bool:
+def set_values(kind: Kind, row: Any, values: Mapping[str, Any]) -> bool:
     """Check the values and put them in the row. Return whether it is new or has changed."""
     before = kind.values_of(row)
     for name in kind.fields:

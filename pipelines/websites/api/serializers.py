@@ -72,7 +72,7 @@ class DecisionSerializer(serializers.ModelSerializer[SiteDecision]):
 
     class Meta:
         model = SiteDecision
-        fields = ["source_url", "decision", "target_url", "user", "decided_at"]
+        fields = ["source_url", "decision", "target_url", "user", "decided_at", "exported"]
 
 
 class NewDecisionSerializer(StrictSerializer):

@@ -1,6 +1,6 @@
 from rest_framework.routers import SimpleRouter
 
-from pipelines.websites.api import audits, go_live, views
+from pipelines.websites.api import audits, deciding, go_live, views
 
 router = SimpleRouter(use_regex_path=False)
 router.register("migrations", views.MigrationViewSet, "migration")
@@ -13,6 +13,9 @@ router.register("projects/<slug:slug>/audit/families", audits.FamilyViewSet, "au
 router.register("projects/<slug:slug>/audit/evidence", audits.EvidenceViewSet, "audit-evidence")
 router.register("projects/<slug:slug>/inventory", audits.InventoryViewSet, "inventory")
 router.register("projects/<slug:slug>/decisions", views.DecisionViewSet, "decision")
+router.register("projects/<slug:slug>/changes", deciding.ChangeViewSet, "change")
+router.register("projects/<slug:slug>/approvals", deciding.ApprovalViewSet, "approval")
+router.register("projects/<slug:slug>", deciding.MenuViewSet, "main")
 router.register("projects/<slug:slug>/templates", views.TemplateViewSet, "template")
 router.register("projects/<slug:slug>/migration", go_live.SiteViewSet, "site")
 router.register("projects/<slug:slug>/verifications", go_live.VerificationViewSet, "verification")

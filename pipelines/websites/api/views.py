@@ -12,8 +12,9 @@ from rest_framework.response import Response
 from pipelines.api.serializers.jobs import JobSerializer
 from pipelines.grants import Actor
 from pipelines.websites import migrating
-from pipelines.websites.api import filters, serializers
+from pipelines.websites.api import serializers
 from pipelines.websites.api.audits import checked_site
+from pipelines.websites.deciding.filters import ManifestFilterSet
 from pipelines.websites.forms.page_templates import NAMED_FIELDS, TemplateForm
 from pipelines.websites.models import MappedUrl, PageTemplate, SiteDecision, SiteMigration
 from projects.base.api.views import ListViewSet
@@ -51,7 +52,7 @@ class ManifestViewSet(ListViewSet):
     """What became of each URL of the old site."""
 
     queryset, query_classes = MappedUrl.objects.none(), {"list": serializers.TargetQuery}
-    serializer_class, filterset_class = serializers.ManifestRowSerializer, filters.ManifestFilterSet
+    serializer_class, filterset_class = serializers.ManifestRowSerializer, ManifestFilterSet
 
     def get_queryset(self) -> QuerySet[MappedUrl]:
         migration = _latest_migration(self.project, **self.query)
@@ -75,9 +76,7 @@ class DecisionViewSet(ListViewSet):
         project, actor, given = self.project, Actor.of(request.user), self.body
         last = _latest_migration(project)
         once = {"decisions": save_resource(project, "decisions", given.pop("decisions")).name}
-        job = migrating.play_migration(
-            project, actor, last.site.start_url, {"target": last.target}, once, offline=True, **given
-        )
+        job = migrating.export_again(last.site, actor, {"target": last.target}, once, **given)
         return Response(JobSerializer(job).data, 201)
 
 

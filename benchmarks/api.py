@@ -18,9 +18,9 @@ class Session:
     def __init__(self, origin, token):
         self.connection, self.headers = HTTPConnection(urlsplit(origin).netloc), {"Authorization": f"Bearer {token}"}
 
-    def call(self, method, route, body=None):
+    def call(self, method, route, body=None, media_type="text/html"):
         path = route if route.startswith("/") else f"/api/v1/{route}"
-        self.connection.request(method, path, body, self.headers | {"Content-Type": "text/html"})
+        self.connection.request(method, path, body, self.headers | {"Content-Type": media_type})
         reply = self.connection.getresponse()
         content = reply.read()
         assert reply.status < 300, content

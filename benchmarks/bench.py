@@ -21,8 +21,7 @@ def install():
     folder = Path(tempfile.mkdtemp(prefix="cpf-benchmark-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     os.environ |= {"CPF_HOME": str(folder / "home"), "DJANGO_SETTINGS_MODULE": "cpfsite.settings.console"}
-    if url := os.environ.get("DATABASE_URL"):
-        os.environ["DATABASE_URL"] = _new_database(url)
+    os.environ["DATABASE_URL"] = another_database()
 
     import django
 
@@ -37,10 +36,13 @@ def install():
     return command
 
 
-def _new_database(url):
+def another_database():
+    """Return the URL of a new, empty database on PostgreSQL, or nothing for SQLite."""
     import psycopg
 
-    name = f"cpf_benchmark_{os.getpid()}"
+    if not (url := os.environ.get("DATABASE_URL")):
+        return ""
+    name = f"cpf_benchmark_{time.time_ns()}"
 
     def execute(sql):
         with psycopg.connect(url, autocommit=True) as connection:

@@ -48,8 +48,12 @@ def measure(start):
     output = process.communicate()[0]
     ended.set()
     if process.returncode not in (0, 3):
-        raise SystemExit(f"{process.args} exited with {process.returncode}")
+        raise SystemExit(f"{process.args} exited with {process.returncode}. {_last_words(process)}")
     return Run(output, time.perf_counter() - started, max(peaks) * 1024 / 1e6)
+
+
+def _last_words(process):
+    return process.log.read_text()[-500:] if hasattr(process, "log") else ""
 
 
 def crawl(cpf, url, project):

@@ -10,7 +10,7 @@ from turbohtml import Element
 from pipelines.exports.folder import digest_of
 from pipelines.html.links import Change, rewrite, rewrite_fragment
 from pipelines.html.page import body_of, line_of
-from pipelines.http.urls import Cleaner, folder_of, origin_of, resolve
+from pipelines.http.urls import Cleaner, folder_of, origin_of, resolve, resolve_plain
 from pipelines.inputs.documents import REWORK
 from pipelines.sdk import Item, ObjectTask
 from pipelines.sdk.content_types import split_content_type
@@ -44,7 +44,8 @@ class SurveyPage(ObjectTask):
 
     def _spell(self, base: str, reference: str, encoding: str | None, origin: str) -> str | None:
         """As the crawl spelled it. A link to another site stays as it was written."""
-        if (url := resolve(base, reference, encoding)) and origin_of(url) in self.crawled(origin):
+        url = resolve_plain(base, reference) or resolve(base, reference, encoding)
+        if url and origin_of(url) in self.crawled(origin):
             return self.clean(url)
         return reference if url and reference.startswith(("http://", "https://")) else url
 

@@ -81,6 +81,8 @@ class Pieces:
         return resolve(self._base if reference[:1] in ("", "?") else folder_of(self._base), reference) or ""
 
     def of(self, block: Element) -> list[Piece]:
+        # What is found of a wrapper holds for all its pieces, but only until the caller changes the page.
+        self._large, self._mostly_links = set[Element](), dict[Element, bool]()
         return [] if block in self.passed_over else [*self._passages(block), *self._addressed(block)]
 
     def _passages(self, block: Element) -> Iterator[Piece]:
@@ -93,7 +95,7 @@ class Pieces:
         for holder, run in runs.items():
             text = squeeze(" ".join(run))
             said = words(text.replace(self.title, " ") if self.title else text)
-            if not said or (len(said) < _SENTENCE and _is_label(holder, block)):
+            if not said or (len(said) < _SENTENCE and self._is_label(holder, block)):
                 continue
             if "".join(words(text)) not in self._names and not self._is_in_teaser(holder, block):
                 yield Piece(Kind.PASSAGE, text, key_of(stamp_of(run) or text), holder)
@@ -121,7 +123,8 @@ class Pieces:
     def _is_in_teaser(self, element: Element, block: Element) -> bool:
         """Return whether it stands on a small card whose heading leads to another page."""
         for card in islice(_within(element, block), 4):
-            if len(card.text) > 4 * _CARD or length(card) > _CARD:
+            if card in self._large or len(card.text) > 4 * _CARD or length(card) > _CARD:
+                self._large.add(card)
                 break
             if link := card.select_one(f":is({ANY_HEADING}) a[href], a[href] :is({ANY_HEADING})"):
                 is_site_name = link.closest("[rel~=home], [href='/'], h1")
@@ -132,17 +135,18 @@ class Pieces:
         reference = (link.attr("href") or "") if link else ""
         return not is_file(reference) and self.address(reference) not in ("", self.url, self._base)
 
-
-def _is_label(holder: Element, block: Element) -> bool:
-    """Return whether a few words only belong to the links around them."""
-    is_a_bar = not holder.select_one(ANY_BLOCK) and len(holder.select("a[href]")) > 1
-    if is_a_bar or any(map(is_signpost, _within(holder, block))):
-        return True
-    if holder.tag in HEADINGS:
-        around = next((each for each in holder.next_siblings if isinstance(each, Element)), None)
-    else:
-        around = holder.closest(_LISTS) if holder.tag in ("li", "dt", "dd", "td", "th") else holder
-    return around is not None and is_mostly_links(around)
+    def _is_label(self, holder: Element, block: Element) -> bool:
+        """Return whether a few words only belong to the links around them."""
+        is_a_bar = not holder.select_one(ANY_BLOCK) and len(holder.select("a[href]")) > 1
+        if is_a_bar or any(map(is_signpost, _within(holder, block))):
+            return True
+        if holder.tag in HEADINGS:
+            around = next((each for each in holder.next_siblings if isinstance(each, Element)), None)
+        else:
+            around = holder.closest(_LISTS) if holder.tag in ("li", "dt", "dd", "td", "th") else holder
+        if around is not None and around not in self._mostly_links:
+            self._mostly_links[around] = is_mostly_links(around)
+        return around is not None and self._mostly_links[around]
 
 
 def is_mostly_links(element: Element) -> bool:

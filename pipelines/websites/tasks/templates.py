@@ -9,16 +9,18 @@ from django import forms
 from turbohtml import Document
 
 from pipelines.engine.receipts import Receipts
+from pipelines.html.long_runs import is_huge
 from pipelines.html.metadata import read_metadata
 from pipelines.inputs.rewinding import is_extracted, start_record
 from pipelines.sdk import Item, ObjectTask, Project, ProjectTask
 from pipelines.sdk.content_types import HTML
 from pipelines.websites.entries.merging import merged_metadata
 from pipelines.websites.entries.reading import read_page
-from pipelines.websites.extraction.extract import extract
+from pipelines.websites.extraction.extract import Extract, extract
 from pipelines.websites.extraction.features import features_of
 from pipelines.websites.extraction.learning import PAGES_SAMPLED, Learnt, learn, sample_pages
 from pipelines.websites.extraction.rules import Rules
+from pipelines.websites.extraction.slicing import extract_in_slices
 from pipelines.websites.extraction.templates import Classifier, as_fetched, as_shown, page_sources, save_learnt
 from pipelines.websites.readers.content import KnownContent
 
@@ -104,19 +106,24 @@ class ExtractContent(ObjectTask):
         features, template = item.metadata.pop("features", None), item.metadata.get("template")
         if (shown := as_shown(self.project, item)) is not item:
             features = template = None
-        page, url = shown.html, shown.uri
+        url, framed_url = shown.uri, "" if shown is item else shown.uri
         if not isinstance(template, str) or template not in self.classifier.templates:
-            template = self.classifier.classify(url, page, features)
-        declared = read_metadata(page, url)
-        reading = read_page(page, url)
+            template = self.classifier.classify(url, shown.html, features)
         rules, body = self.classifier.rules(template), ""
         if template not in self.classifier.templates or self.classifier.templates[template].own_rules is None:
             rules, body = self.known.rules(item, rules), self.known.body(item)
-        result = extract(page, rules, declared, url=url, moved=reading.moved, body=body)
-        item.metadata = merged_metadata(item.metadata, declared, result.metadata, reading, self._ruled(template))
-        item.metadata["template"] = template
-        framed_url = "" if shown is item else url
-        item.replace(_document(page, item.metadata.get("title", ""), result.html, framed_url), HTML)
+        ruled = self._ruled(template)
+
+        def extracted(page: Document) -> Extract:
+            declared, reading = read_metadata(page, url), read_page(page, url)
+            result = extract(page, rules, declared, url=url, moved=reading.moved, body=body)
+            metadata = merged_metadata(item.metadata, declared, result.metadata, reading, ruled)
+            return Extract(_document(page, metadata.get("title", ""), result.html, framed_url), metadata)
+
+        in_slices = is_huge(shown.size) and not body
+        result = extract_in_slices(shown.html, extracted) if in_slices else extracted(shown.html)
+        item.metadata = result.metadata | {"template": template}
+        item.replace(result.html, HTML)
         item.tidy()
 
     def _ruled(self, name: str) -> Collection[str]:

@@ -19,7 +19,10 @@ def to_blocks(content: str) -> str:
     """Return the blocks. Anchors ahead of all content are left out: a link to them lands at the top in any case."""
     elements = _elements(body_of(parse(f"<body>{content}", positions=False)).children)
     kept = list(dropwhile(_is_blank, elements))
-    return "\n\n".join(_blocks(kept))
+    try:
+        return "\n\n".join(_blocks(kept))
+    except RecursionError:  # Quotations or lists are nested hundreds deep, as when their end tags are missing.
+        return block("html", shielded(content))
 
 
 def _blocks(nodes: Iterable[Node]) -> Iterator[str]:

@@ -5,12 +5,14 @@ what they held is the template's is judged later, by how many pages had it.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 from zlib import crc32
 
-from turbohtml import Document, Element, Text
+from turbohtml import Document, Element, Text, parse
 
 from pipelines.html.links import parse_srcset
+from pipelines.html.long_runs import cut_longest_run, is_huge
 from pipelines.html.page import BLOCKS, body_of, line_of, squeeze, words
 from pipelines.http.urls import origin_of
 from pipelines.sdk import Item, Project
@@ -32,6 +34,7 @@ from pipelines.websites.models import MappedUrl, Reason
 _UNSEEN = """script, style, template, noscript, noframes, title:not(svg *), select, textarea, datalist, canvas,
     label:has(input, select, textarea), iframe *, dialog:has(form), annotation-xml"""
 _BREAKING = (*(BLOCKS - {"dl", "ol", "tbody", "thead", "tr", "ul"}), "svg", "math", "button", "iframe")
+_CUT = "\x1e"  # Where a long run was. Parsing leaves no control character in a page.
 _SAMPLED_PAGES, _AT_EACH_END = 100, 20
 
 
@@ -78,7 +81,7 @@ class _Source:
         self, page: Item, links: list[str], site: Target, address: MappedUrl, written: Written, tally: Tally
     ) -> None:
         self.source, self.links, self.site, self.address = page.html, links, site, address
-        self.written, self.tally = written, tally
+        self.written, self.tally, self.size = written, tally, page.size
         self.body, self.pieces = body_of(self.source), Pieces(self.source, page.uri, address.title)
 
     def take_out_blocks(self, removed: list[list[str]]) -> None:
@@ -112,19 +115,25 @@ class _Source:
             self.tally.moved[Kind.PASSAGE.value] += 1
             return
         entry = self.address.entry
-        said = Written(" ".join([*(each.content for each in entry.comments), *map(str, entry.fields.values())]))
         pieces = self.pieces.of(element)
         self.tally.moved[Kind.LINK.value] += len(element.select("a[href]"))
         for kind, text, key, holder in pieces:
             if kind is Kind.PASSAGE:
                 is_sentence = name == "comments" and holder.tag == "p" and len(words(text)) > 20
-                is_missing = is_sentence and not said.has_words(line_of(holder)) and not holder.closest("form")
+                is_missing = (
+                    is_sentence and not self._in_fields.has_words(line_of(holder)) and not holder.closest("form")
+                )
             else:
                 is_missing = name == "image" and entry.image is None
             if is_missing:
                 self.tally.gone(kind, text, key, Why.FIELD, name)
             elif kind is not Kind.LINK:
                 self.tally.moved[kind.value] += 1
+
+    @cached_property
+    def _in_fields(self) -> Written:
+        entry = self.address.entry
+        return Written(" ".join([*(each.content for each in entry.comments), *map(str, entry.fields.values())]))
 
     def compare_the_rest(self) -> None:
         """Look in the export for everything that no block took."""
@@ -179,10 +188,19 @@ class _Source:
         self.tally.kept[Kind.LINK.value] += kept
 
     def _compare_passages(self) -> None:
-        for block in list(self.body.iter_elements(_BREAKING)):
-            block.insert_before(Text(BREAK))
-            block.append(Text(BREAK))
-        text = self.body.text
+        if not (cut := is_huge(self.size) and cut_longest_run(self.body)):
+            self._compare_text(_broken_text(self.body))
+            return
+        run, slices = cut
+        run.append(Text(_CUT))
+        before, _, after = _broken_text(self.body).partition(_CUT)
+        self._compare_text(before)
+        for markup, _ in slices:
+            self._compare_text(_broken_text(body_of(parse(("<table>" if run.tag == "tbody" else "<ul>") + markup))))
+            del self.tally.passages[_AT_EACH_END:-_AT_EACH_END]
+        self._compare_text(after)
+
+    def _compare_text(self, text: str) -> None:
         title, earlier = letters(self.address.title), len(self.tally.passages)
         for passage, wanted in zip(text.split(BREAK), letters(text).split(BREAK.encode()), strict=True):
             if not wanted:
@@ -222,8 +240,19 @@ class _Source:
         """Return the URL's row. The crawl may have spelled it with another name of the host, or a shorter query."""
         if url in self.site.by_source:
             return self.site.by_source[url]
-        path = _path(url)
-        return next((self.site.by_source.get(link) for link in self.links if _path(link) == path), None)
+        return self.site.by_source.get(link) if (link := self._links_by_path.get(_path(url))) else None
+
+    @cached_property
+    def _links_by_path(self) -> dict[str, str]:
+        return {_path(link): link for link in reversed(self.links)}
+
+
+def _broken_text(body: Element) -> str:
+    """Return the text, with a `BREAK` wherever a passage ends."""
+    for block in list(body.iter_elements(_BREAKING)):
+        block.insert_before(Text(BREAK))
+        block.append(Text(BREAK))
+    return body.text
 
 
 def _path(url: str) -> str:

@@ -10,10 +10,12 @@ from urllib.parse import unquote
 from turbohtml import parse
 
 from pipelines.html.links import parse_srcset
+from pipelines.html.long_runs import is_huge
 from pipelines.html.page import body_of, words
 
 BREAK = "\x1f"
 _SIGNS = bytes(code for code in range(128) if not chr(code).isalnum() and chr(code) != BREAK)
+_SHOWN = "[src], [srcset], object[data]"
 _RUN = 3  # Words.
 
 _CODE = r"`(?P<ticks>`*+)(?P<code>[^\n]*?[^`\n])`(?P=ticks)(?!`)"
@@ -52,7 +54,11 @@ class Written:
         markup = _MARKDOWN.sub(_as_html, "\n" + text.partition("\n---\n")[2]) if is_markdown else text
         page = parse(markup, positions=False)
         self.content = page.select_one("main") or body_of(page)
-        self._letters, self._place = letters(self.content.text), 0
+        self._text = self.content.text
+        self._letters, self._place = letters(self._text), 0
+        if is_huge(len(text)):  # Its tree makes room for the source's, and only what has an address stays.
+            addressed = "".join(each.html for each in self.content.select(f"a[href], {_SHOWN}"))
+            self.content = body_of(parse(addressed, positions=False))
 
     def has_letters(self, wanted: bytes) -> bool:
         """Return whether it has this text anywhere. Asking in the page's order is quickest."""
@@ -71,7 +77,7 @@ class Written:
 
     @cached_property
     def _words(self) -> str:
-        return "".join(words(self.content.text))
+        return "".join(words(self._text))
 
     def link_texts(self) -> Counter[bytes]:
         return Counter(letters_of_each([link.text for link in self.content.select("a[href]")]))
@@ -85,7 +91,7 @@ class Written:
     def shown(self) -> set[str]:
         """The names of the files that it shows or plays."""
         addresses: list[str] = []
-        for element in self.content.select("[src], [srcset], object[data]"):
+        for element in self.content.select(_SHOWN):
             addresses += filter(None, (element.attr("src"), element.attr("data")))
             addresses += (address for address, _ in parse_srcset(element.attr("srcset") or ""))
         return set(map(file_name, addresses))

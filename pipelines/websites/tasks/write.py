@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from pipelines.exports.ownership import is_spared, publish_folder
 from pipelines.html.links import rewrite
+from pipelines.html.long_runs import is_huge
 from pipelines.html.page import body_of
 from pipelines.inputs.documents import RepositoryLoader
 from pipelines.sdk import Item, ItemError, JobError, Loader, ObjectTask, Project, ProjectTask, Selector, Task
@@ -146,9 +147,9 @@ class WritePage(_OnPlannedSite):
 
     def process(self, item: Item) -> None:
         address = self.address_of(item)
-        if address.is_page and (body := item.html.select_one("body")):
+        if address.is_page and item.html.select_one("body"):
             with _with_fields(address.entry, item):
-                content = self.site.page(address, body.inner_html)
+                content = self.site.page(address, _take_body(item))
                 self._write(address, [content.encode()])
                 written = Written(content, is_markdown=address.target_path.endswith(".md"))
                 self.job.kept.note["account"] = self.accountant.account(item, address, written)
@@ -166,6 +167,14 @@ class WritePage(_OnPlannedSite):
             except OSError as error:
                 raise JobError(f"Cannot write {address.target_path} in {migration.folder}: {error.strerror}.") from None
         kept.note["plan"] = migration.pk
+
+
+def _take_body(page: Item) -> str:
+    """Return what the body holds. A huge page lets go of its tree, since its target and its account each make one."""
+    markup = body_of(page.html).inner_html
+    if is_huge(len(markup)):
+        page.content = page.content
+    return markup
 
 
 @contextmanager

@@ -99,9 +99,10 @@ class Series:
     def judge(self, page: Item, onward: list[Item], probe: Probe) -> Exchange[Verdict]:
         """`onward` is what the page is the first to lead to."""
         url, referrer, run = page.uri, page.origin["referrer"], page.origin.get("empty_run", 0)
-        shape = shape_of(url)
-        dated = shape != url and DATED.search(url) is not None
-        if not dated and (shape == url or shape != shape_of(referrer)):
+        if not NUMBER.search(url, len(origin_of(url))):
+            return Verdict()
+        shape, dated = shape_of(url), DATED.search(url) is not None
+        if not dated and shape != shape_of(referrer):
             return Verdict()
         if not dated and run < UNREAD_RUN:
             return Verdict(run + 1)

@@ -36,6 +36,7 @@ ENOUGH = 3  # The weight of cues and signs at which a page is machinery.
 FEW_WORDS = 12
 WORDS_IN_A_TEASER = 60
 RECOUNT_EVERY = 0.5
+NOINDEX = "meta[name=robots i][content*=noindex i]"
 FEED_START = re.compile(rb"<(?:rss|feed|rdf:RDF)[\s>]")
 COMMENT_PAGER = re.compile(r"(?i)comment|^cpage$")
 
@@ -81,7 +82,7 @@ class FamilyJudge:
         """Return why a fetched item is no content, or None if it may be."""
         if not item.is_page:
             return self._weigh_file(item, cues) if cues else None
-        if (cues or b"noindex" in item.content) and "referrer" in item.origin and self._is_unwritten(item, cues):
+        if (cues or item.html.select_one(NOINDEX)) and "referrer" in item.origin and self._is_unwritten(item, cues):
             return UNWRITTEN
         if not cues or (self._tally(cues.family).real >= TRUSTED_AFTER and not (cues.is_strong or cues.combines)):
             return None

@@ -67,8 +67,7 @@ class PageFetch:
             self._judge_page(self.final_item)
         if crawl.credentials.given:
             yield from self._mark_private(self.final_item)
-        if not access.mentions_login(chain.url):  # What redirects to a login page must be judged by that page.
-            crawl.arrived.add(chain.url)
+        crawl.arrived.add(chain.url)
         if self.final_item is not self.item:
             self._note_redirect()
 
@@ -84,7 +83,8 @@ class PageFetch:
 
     def _stops_at(self, url: str) -> bool:
         crawl = self.crawl
-        if url in crawl.arrived and url != self.item.uri:
+        # What redirects to a login page must be judged by that page.
+        if url in crawl.arrived and url != self.item.uri and not access.mentions_login(url):
             return not any(url == missing["url"] for missing in crawl.site_info.get("missing", ()))
         return access.is_sent_to_login(crawl, self.chain) or self.skip_reason(url) is not None
 

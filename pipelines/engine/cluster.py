@@ -12,7 +12,7 @@ from multiprocessing import Event
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.utils import timezone
 from django_q.brokers.orm import ORM
 from django_q.cluster import Sentinel
@@ -24,6 +24,7 @@ from pipelines.engine.heartbeat import over_memory_limit
 from pipelines.models import Cluster, Lease
 from pipelines.models.worker import MACHINE, clock
 from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS
+from projects.db import bulk
 
 GRACE_SECONDS = 8  # For the items in hand, once the cluster is closing.
 logger = logging.getLogger(__name__)
@@ -81,6 +82,8 @@ class WorkBroker(ORM):  # type: ignore[misc]
                 recover_leases()
                 self.keeper = threading.Thread(target=keep_for_ever, daemon=True)
                 self.keeper.start()
+                if connection.vendor == "sqlite":
+                    threading.Thread(target=checkpoint_for_ever, daemon=True).start()
             if leases.claimable_jobs():
                 time.sleep(0.002)
                 name = uuid.uuid4().hex
@@ -120,6 +123,14 @@ def keep_for_ever() -> None:
             connection.close()
         except Exception:
             logger.exception("Lost work could not be taken back.")
+
+
+def checkpoint_for_ever() -> None:
+    """Copy SQLite's log into its file, so that neither a worker nor the end of a command waits for the disk."""
+    while True:
+        time.sleep(0.25)
+        with suppress(DatabaseError):
+            bulk.query("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 class _Sentinel(Sentinel):  # type: ignore[misc]

@@ -13,7 +13,7 @@ from pipelines.grants import COMMAND_LINE
 from pipelines.websites.deciding.selection import crawled_site
 from projects.errors import CpfError
 from projects.models import Project
-from tests.pipelines.websites.deciding.test_changes import found, said
+from tests.pipelines.websites.deciding.test_changes import said
 from tests.support.api import Api
 from tests.support.console import MARKUP, Console
 from tests.support.migration import Migrated
@@ -58,7 +58,7 @@ def test_the_api_decides_approves_edits_the_menu_and_undoes(site, project, user_
     api.post(f"{route}approvals/", 201, urls=["/news/"], children=True, note="Fine")
     assert {(each["note"], each["holds"]) for each in api.every(f"{route}approvals/")} == {("Fine", True)}
     api.post(f"{route}approvals/withdraw/", 204, urls=["/*"])
-    assert not found(site, show="approved")
+    assert not api.every(f"{route}manifest/", show="approved")
 
     menu = api.get(f"{route}menu/")
     assert api.put(f"{route}menu/", items=menu["items"][:1]) == {"items": menu["items"][:1]}

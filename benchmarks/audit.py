@@ -86,12 +86,12 @@ def main():
     filters = [
         "", "type=all", "search=page+1999", "type=post&age=5-10", "finding=old-unread", "finding=broken-link",
         "finding=dead", "finding=external-link", f"finding=broken-link&about={ORIGIN}/gone-0/", "section=/services/",
-        "family=/*/*/*/", "template=template-3", "older_than=3&max_views=5",
+        "family=/*/*/*/", "template=template-3", "older_than=3&max_views=5", "type=all&search=zzz",
     ]  # fmt: skip
     pages = {"summary": "", "list": "urls/", "tree": "tree/", "families": "families/"}
     more = {
-        "list": ["page=last", "order=-views&page=100", "order=title"],
-        "tree": ["below=/wp-content/", "below=/&page=20"],
+        "list": ["page=last", "type=all&page=last", "order=-views&page=100", "order=title"],
+        "tree": ["below=/wp-content/", "below=/&from=2000"],
     }
     for what, path in pages.items():
         addresses = [f"/migrations/of/large/audit/{path}?{query}" for query in (*filters, *more.get(what, ()))]

@@ -7,12 +7,26 @@ from django import forms
 from django.db.models import F
 
 from pipelines.websites.audits.findings import FINDINGS
-from pipelines.websites.audits.summary import AGES, UNDATED, Rows, in_section, of_age, with_finding, years_ago
+from pipelines.websites.audits.summary import (
+    AGE_LABELS,
+    CONTENT_TYPES,
+    Rows,
+    in_section,
+    of_age,
+    with_finding,
+    years_ago,
+)
 from pipelines.websites.deciding.filters import DecisionFilter
 from pipelines.websites.models import Evidence, SiteUrl
 from projects.base.filters import ChoiceFilter, ContainsFilter, FilterSet, TextFilter
 
-GROUPS = {"pages": SiteUrl.PAGE_TYPES, "files": SiteUrl.FILE_TYPES}
+GROUPS = {
+    "all": SiteUrl.Type.values,
+    "content": CONTENT_TYPES,
+    "pages": SiteUrl.PAGE_TYPES,
+    "articles": SiteUrl.ARTICLE_TYPES,
+    "files": SiteUrl.FILE_TYPES,
+}
 SORTABLE = ("path", "title", "type", "date", "words", "size", "views")
 
 
@@ -31,7 +45,7 @@ class InventoryFilterSet(FilterSet):
     section = TextFilter(method="by_section", help_text="How the path begins, such as `/news/`.")
     type = ChoiceFilter([*SiteUrl.Type.values, *GROUPS], method="by_type")
     template = TextFilter()
-    age = ChoiceFilter([*AGES, UNDATED], method="by_age", help_text="In years since the page last changed.")
+    age = ChoiceFilter(AGE_LABELS, method="by_age", help_text="In years since the page last changed.")
     older_than = CountFilter(method="by_years", max_value=1000, help_text="In years.")
     max_views = CountFilter("views", "lte")
     finding = ChoiceFilter([*FINDINGS, "any"], method="by_finding")

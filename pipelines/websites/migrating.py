@@ -14,6 +14,7 @@ from pipelines.http.urls import absolute, folder_of
 from pipelines.models import Attachment, Job, Pipeline
 from pipelines.revisions import attach, expanded, find_pipeline, saved_pipeline
 from pipelines.sdk.definition import Definition, Step
+from pipelines.sdk.fields import endpoint
 from pipelines.sdk.options import with_overrides
 from pipelines.stock import stock_pipelines
 from pipelines.websites.models import Site, SiteMigration
@@ -148,10 +149,15 @@ def export_again(
 ) -> Job:
     """Export the site as it last was, but for these options. Nobody types its address, so no new host is granted."""
     last = site.migrations.values("target").first() or {}
-    actor = replace(actor, only_hosts=_reached(site.project))
+    actor = granting_only(actor, site.project)
     return play_migration(
         site.project, actor, site.start_url, {**last, **planning}, once, offline=not crawl, allow_removal=allow_removal
     )
+
+
+def granting_only(actor: Actor, project: Project, *typed: str) -> Actor:
+    """Return an actor who grants no hosts but those of the URLs that they typed, and those that the last job had."""
+    return replace(actor, only_hosts=[*_reached(project), *map(endpoint, typed)])
 
 
 def remember(

@@ -11,11 +11,10 @@ from cpfsite.run_job import free_abandoned_lock, this_command
 from pipelines.engine import jobs
 from pipelines.models import Job
 from pipelines.websites import migrating
-from pipelines.websites.audits import summary
 from pipelines.websites.audits.files import REPORT, AuditFolder
-from pipelines.websites.audits.findings import FINDINGS
 from pipelines.websites.audits.page_views import save_views
 from pipelines.websites.audits.starting import audit_pipeline, start_audit
+from pipelines.websites.audits.summary import Summary, audited_urls
 from pipelines.websites.audits.views_table import read_views
 from pipelines.websites.models import Site
 
@@ -66,14 +65,10 @@ class Command(JobCommand):
                 save_views(job.project, views, options["views"].name)
         finally:  # A table that is another site's is refused, but costs no crawl.
             site = Site.objects.get(project=job.project_id)
-            set_aside, rows = folder.write(site, job.pk), summary.audited_urls(site)
+            set_aside, summary = folder.write(site, job.pk), Summary(site, audited_urls(site))
         lines = [
-            "{pages:,} pages, and {files:,} pictures and files.".format(**summary.totals(rows)),
-            *(
-                f"  {FINDINGS[code].label} ({code}): {count:,}"
-                for code, count in summary.finding_counts(rows).items()
-                if count
-            ),
+            f"{summary.pages:,} pages, and {summary.files:,} pictures and files.",
+            *(f"  {finding.label} ({finding.code}): {count:,}" for finding, count in summary.found),
             site.views_note,
             *(f"{name} had been edited, so it was moved to set-aside/." for name in set_aside),
             f"Read {folder.root / REPORT}",

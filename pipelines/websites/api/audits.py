@@ -19,6 +19,7 @@ from pipelines.grants import Actor
 from pipelines.websites import migrating
 from pipelines.websites.audits import summary
 from pipelines.websites.audits.files import FILES
+from pipelines.websites.audits.findings import FINDINGS
 from pipelines.websites.audits.page_views import save_views
 from pipelines.websites.audits.starting import start_audit
 from pipelines.websites.checking import check_site
@@ -90,18 +91,24 @@ class AuditSerializer(CountsSerializer):
     start_url = serializers.CharField(source="site.start_url")
     audited_at = serializers.DateTimeField(source="site.audited_at")
     views_note = serializers.CharField(source="site.views_note")
-    charts = serializers.DictField(help_text="Counts by `type`, `template` and `age`.")
-    findings = serializers.DictField(child=serializers.IntegerField(), help_text="How many URLs have each.")
+    charts = serializers.SerializerMethodField(help_text="Counts by `type`, `template` and `age`.")
+    findings = serializers.SerializerMethodField(help_text="How many URLs have each.")
+
+    def get_charts(self, found: summary.Summary) -> dict[str, dict[str, int]]:
+        return {name: {bar.value: bar.urls for bar in bars} for name, bars in found.charts.items()}
+
+    def get_findings(self, found: summary.Summary) -> dict[str, int]:
+        return {code: found.codes[code] for code in FINDINGS}
 
 
 class FamilySerializer(CountsSerializer):
     family = serializers.CharField()
-    sample = serializers.CharField(source="last")
+    sample = serializers.CharField(source="address")
 
 
 class BranchSerializer(CountsSerializer):
     section = serializers.CharField(source="branch")
-    sample = serializers.CharField(source="last")
+    sample = serializers.CharField(source="address")
 
 
 def checked_site(request: Request, given: dict[str, Any], *, strictly: bool = False) -> tuple[Project, str]:
@@ -167,14 +174,8 @@ class AuditViewSet(BaseViewSet):
             raise NotFoundError("The project has no audit. Start one, or wait for its job.")
         return site
 
-    @property
-    def rows(self) -> summary.Rows:
-        return self.filter_queryset(summary.audited_urls(self.site))
-
     def list(self, request: Request, slug: str) -> Response:
-        charts = {name: {bar.value: bar.urls for bar in bars} for name, bars in summary.charts(self.rows).items()}
-        found = {"site": self.site, "charts": charts, "findings": summary.finding_counts(self.rows)}
-        return self.reply(summary.totals(self.rows) | found)
+        return self.reply(summary.Summary(self.site, self.filter_queryset(summary.audited_urls(self.site))))
 
     @extend_schema(request={"application/octet-stream": OpenApiTypes.BINARY})
     @action(["put"], False)
@@ -197,7 +198,10 @@ class _CountingViewSet(InventoryViewSet):
     """Counts the audited URLs that pass the inventory's filters, in groups."""
 
     def get_queryset(self) -> QuerySet[SiteUrl]:
-        return super().get_queryset().exclude(type="")
+        return super().get_queryset().filter(type__in=SiteUrl.Type.values)
+
+    def first_rows(self, rows: QuerySet[Any], count: int) -> list[Any]:
+        return summary.with_samples(rows[:count])
 
 
 class FamilyViewSet(_CountingViewSet):

@@ -1,6 +1,5 @@
 """The files of an audit: a page to read, and two tables to work with."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from io import StringIO
@@ -11,15 +10,15 @@ from django.template import Context, Engine
 from pipelines.exports.folder import FolderRecord, OwnedFolder
 from pipelines.formats.tables import write_csv
 from pipelines.websites.audits import summary
-from pipelines.websites.audits.findings import FINDINGS
-from pipelines.websites.audits.findings.dead_links import broken_link
+from pipelines.websites.audits.findings.base import Finding
+from pipelines.websites.audits.findings.dead_links import broken_link, dead
 from pipelines.websites.crawler.routes import as_shown
-from pipelines.websites.models import Site
+from pipelines.websites.models import Site, SiteUrl
 from projects.db import bulk
 from projects.errors import CpfError
 
 REPORT = "audit.html"
-MAX_LISTED = 300  # Of one finding's URLs, or of the families, in the report.
+MAX_LISTED = 300  # Of one finding's URLs, in the report.
 MAX_DETAILS = 5
 MAX_BRANCHES, MAX_DEPTH = 30, 4
 _INVENTORY = (
@@ -67,36 +66,37 @@ def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[st
 def report(site: Site) -> Iterator[str]:
     """Yield a page that needs no other file."""
     rows = summary.audited_urls(site)
-    counts = summary.finding_counts(rows)
+    found, content = summary.Summary(site, rows), rows.filter(type__in=summary.CONTENT_TYPES)
     values = {
         "site": site,
-        "totals": summary.totals(rows),
-        "charts": summary.charts(rows),
-        "findings": [(each, counts[code], _flagged(site, code)) for code, each in FINDINGS.items() if counts[code]],
-        "clean": summary.not_found(site, counts),
-        "tree": list(_tree(rows, summary.root_of(rows), 0)),
-        "families": summary.families(rows).filter(urls__gt=1)[:MAX_LISTED],
+        "summary": found,
+        "findings": [(finding, count, list(_flagged(site, finding))) for finding, count in found.found],
+        "tree": summary.with_samples(_tree(content, summary.root_of(site, content), 0)),
+        "families": summary.with_samples(summary.families(rows).filter(urls__gt=1)[:MAX_BRANCHES]),
     }
-    yield Engine(dirs=[str(Path(__file__).parent)]).get_template(REPORT).render(Context(values, use_l10n=False))
+    engine = Engine(dirs=[str(Path(__file__).parent)], builtins=["pipelines.websites.templatetags.audits"])
+    yield engine.get_template(REPORT).render(Context(values, use_l10n=False))
 
 
-def _flagged(site: Site, code: str) -> list[tuple[str, str, list[str], int]]:
-    """Return the first URLs that have a finding, each with its title, some details, and how many more there are."""
-    rows = summary.with_finding(summary.audited_urls(site), code).order_by("path")[:MAX_LISTED]
-    listed = list(rows.values_list("pk", "url", "title"))
-    details, evidence = defaultdict[int, list[str]](list), site.evidence.filter(url__in=[pk for pk, *_ in listed])
-    for pk, detail in evidence.filter(finding=code).order_by("pk").values_list("url", "detail"):
-        details[pk].append(detail)
-    return [
-        (as_shown(url), title, details[pk][:MAX_DETAILS], len(details[pk][MAX_DETAILS:])) for pk, url, title in listed
-    ]
+def _flagged(site: Site, finding: Finding) -> Iterator[tuple[SiteUrl, list[str], int]]:
+    """Yield the first URLs that have a finding, each with some details, and how many more there are."""
+    rows = list(summary.with_finding(summary.audited_urls(site), finding.code).order_by("path")[:MAX_LISTED])
+    details = summary.details_by_url(finding.code, [row.pk for row in rows])
+    if finding is dead:
+        linking = site.evidence.filter(finding=broken_link.code, detail__in=[row.url for row in rows]).order_by("pk")
+        ids = {row.url: row.pk for row in rows}
+        for url, page in linking.values_list("detail", "url__url").iterator():
+            details[ids[url]].append(f"Linked from {page}")
+    for row in sorted(rows, key=lambda row: details[row.pk][:1]):
+        said = [detail for detail in details[row.pk] if detail != row.url]
+        yield row, said[:MAX_DETAILS], len(said[MAX_DETAILS:])
 
 
 def _tree(rows: summary.Rows, section: str, depth: int) -> Iterator[dict[str, object]]:
     """Yield the largest sections, each before those inside it."""
     for branch in summary.branches(rows, section).filter(urls__gt=1).exclude(branch=section)[:MAX_BRANCHES]:
         yield branch | {"depth": depth}
-        if depth < MAX_DEPTH and branch["urls"] > MAX_BRANCHES * depth:
+        if depth < MAX_DEPTH and branch["urls"] > MAX_BRANCHES * 10**depth:
             yield from _tree(rows, branch["branch"], depth + 1)
 
 

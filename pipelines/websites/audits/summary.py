@@ -1,7 +1,7 @@
 """Any part of an audited inventory in numbers: by type, template, age and finding, as a tree, and as families."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
@@ -10,12 +10,17 @@ from django.db.models.functions import Concat, Left, StrIndex, Substr
 from django.db.models.lookups import Exact
 from django.utils import timezone
 
+from pipelines.http.urls import folder_of, origin_of
 from pipelines.websites.audits.findings import FINDINGS
+from pipelines.websites.audits.findings.base import Finding
 from pipelines.websites.audits.findings.unread import OLD_UNREAD
 from pipelines.websites.models import Evidence, Site, SiteUrl
 
 Rows = QuerySet[SiteUrl]
+Type = SiteUrl.Type
 MAX_BARS = 10
+CONTENT_TYPES = (*SiteUrl.PAGE_TYPES, *SiteUrl.FILE_TYPES, Type.REDIRECT, Type.FAILED)
+UNDATED = "undated"
 # The label of each age, and the years at which it begins and ends.
 AGES = {
     "0-1": ("Under a year", -1000, 1),
@@ -24,16 +29,15 @@ AGES = {
     "5-10": ("5 to 10 years", 5, 10),
     "10-": ("Over 10 years", 10, 2000),
 }
-UNDATED = "undated"
-_IS_PAGE = Q(type__in=SiteUrl.PAGE_TYPES)
+AGE_LABELS = {age: label for age, (label, *_) in AGES.items()} | {UNDATED: "Undated"}
 _COUNTS = {
     "urls": Count("pk"),
-    "pages": Count("pk", filter=_IS_PAGE),
+    "pages": Count("pk", filter=Q(type__in=SiteUrl.PAGE_TYPES)),
     "files": Count("pk", filter=Q(type__in=SiteUrl.FILE_TYPES)),
     "flagged": Count("pk", filter=~Q(findings="")),
     "total_views": Sum("views"),
-    "first": Min("path"),
-    "last": Max("path"),
+    "first": Min("pk"),
+    "last": Max("pk"),
 }
 
 
@@ -46,7 +50,7 @@ class Bar(NamedTuple):
 
 def audited_urls(site: Site) -> Rows:
     """Return the URLs that an audit counts, which are neither CPF's probes nor links to other hosts."""
-    return site.urls.exclude(type="")
+    return site.urls.filter(type__in=Type.values)
 
 
 def years_ago(years: int) -> date:
@@ -69,21 +73,45 @@ def with_finding(rows: Rows, code: str) -> Rows:
     return rows.exclude(findings="").alias(spaced=spaced).filter(spaced__contains=f" {code} ")
 
 
-def totals(rows: Rows) -> dict[str, Any]:
-    return rows.aggregate(**_COUNTS)
+class Summary:
+    """The totals, charts and findings of some of a site's URLs, from one pass over them."""
 
+    def __init__(self, site: Site, rows: Rows) -> None:
+        self.site, self.flagged, self.total_views = site, 0, None
+        self.types, self.templates, self.ages, self.codes = (Counter[str]() for _ in range(4))
+        age = Case(When(date=None, then=Value(UNDATED)), *(When(of_age(name), then=Value(name)) for name in AGES))
+        groups = rows.values_list("type", "template", "findings", age).annotate(Count("pk"), Sum("views")).order_by()
+        for kind, template, codes, years, count, views in groups:
+            self.types[kind] += count
+            self.templates.update({template: count} if template else {})
+            self.ages.update({years: count} if kind in SiteUrl.ARTICLE_TYPES else {})
+            self.codes.update(dict.fromkeys(codes.split(), count))
+            self.flagged += count if codes else 0
+            if views is not None:
+                self.total_views = (self.total_views or 0) + views
+        self.urls = self.types.total()
+        self.pages, self.files = (
+            sum(self.types[kind] for kind in kinds) for kinds in (SiteUrl.PAGE_TYPES, SiteUrl.FILE_TYPES)
+        )
 
-def charts(rows: Rows) -> dict[str, list[Bar]]:
-    """Return the URLs by type, and the pages by template and by age, each under the name of its filter."""
-    types = dict(rows.values_list("type").annotate(Count("pk")).order_by())
-    pages = rows.filter(_IS_PAGE)
-    templates = pages.exclude(template="").values_list("template").annotate(urls=Count("pk")).order_by("-urls")
-    ages = pages.aggregate(**{age: Count("pk", filter=of_age(age)) for age in (*AGES, UNDATED)})
-    return {
-        "type": _bars([(kind, label, types[kind]) for kind, label in SiteUrl.Type.choices if kind in types]),
-        "template": _bars([(name, name, count) for name, count in templates[:MAX_BARS]]),
-        "age": _bars([(age, AGES[age][0] if age in AGES else "Undated", count) for age, count in ages.items()]),
-    }
+    @property
+    def charts(self) -> dict[str, list[Bar]]:
+        """Each chart's bars, under the name of its filter."""
+        return {
+            "type": _bars([(kind, label, self.types[kind]) for kind, label in Type.choices if self.types[kind]]),
+            "template": _bars([(name, name, count) for name, count in self.templates.most_common(MAX_BARS)]),
+            "age": _bars([(age, label, self.ages[age]) for age, label in AGE_LABELS.items()]),
+        }
+
+    @property
+    def found(self) -> list[tuple[Finding, int]]:
+        return [(each, self.codes[code]) for code, each in FINDINGS.items() if self.codes[code]]
+
+    @property
+    def not_found(self) -> list[str]:
+        """The labels of the faults that no URL has. Without page views, nothing can be called unread."""
+        judged = (each for each in FINDINGS.values() if each != OLD_UNREAD or self.total_views is not None)
+        return [each.label for each in judged if each.tone != "info" and not self.codes[each.code]]
 
 
 def _bars(counts: list[tuple[str, str, int]]) -> list[Bar]:
@@ -91,42 +119,46 @@ def _bars(counts: list[tuple[str, str, int]]) -> list[Bar]:
     return [Bar(*bar, percent=-(-100 * bar[2] // longest)) for bar in counts]
 
 
-def finding_counts(rows: Rows) -> dict[str, int]:
-    """Return how many URLs have each finding."""
-    counts = Counter[str]()
-    for codes, count in rows.exclude(findings="").values_list("findings").annotate(Count("pk")).order_by():
-        counts.update(dict.fromkeys(codes.split(), count))
-    return {code: counts[code] for code in FINDINGS}
-
-
-def not_found(site: Site, counts: Mapping[str, int]) -> list[str]:
-    """Return the labels of the faults that no URL has. Without page views, nothing can be called unread."""
-    judged = (each for each in FINDINGS.values() if each.tone != "info" and (each != OLD_UNREAD or site.views_note))
-    return [each.label for each in judged if not counts[each.code]]
-
-
 def details_of(site: Site, finding: str) -> QuerySet[Evidence, Any]:
     """Return what a finding is about, each with its number of `urls`, the commonest first."""
     return site.evidence.filter(finding=finding).values("detail").annotate(urls=Count("pk")).order_by("-urls", "detail")
 
 
+def details_by_url(finding: str, ids: Iterable[int]) -> dict[int, list[str]]:
+    details = defaultdict[int, list[str]](list)
+    for pk, detail in Evidence.objects.filter(url__in=ids, finding=finding).order_by("pk").values_list("url", "detail"):
+        details[pk].append(detail)
+    return details
+
+
 def families(rows: Rows) -> QuerySet[SiteUrl, Any]:
-    """Return each family's counts and two samples, the largest first."""
+    """Return each family's counts, the largest first."""
     return rows.values("family").annotate(**_COUNTS).order_by("-urls", "family")
 
 
-def root_of(rows: Rows) -> str:
-    """Return the top of the tree: the site's root, or nothing if some of the rows are on other hosts."""
-    return "" if rows.exclude(in_section("/")).exists() else "/"
+def root_of(site: Site, rows: Rows) -> str:
+    """Return the top of the tree: the start URL's folder or the site's root if it has all rows, or else nothing."""
+    folder = folder_of(site.start_url).removeprefix(origin_of(site.start_url))
+    if folder != "/" and not rows.exclude(in_section(folder)).exists():
+        return folder
+    borrowed = rows.filter(type__in=(*SiteUrl.FILE_TYPES, Type.FAILED)).exclude(in_section("/"))
+    return "" if borrowed.exists() else "/"
 
 
 def branches(rows: Rows, section: str) -> QuerySet[SiteUrl, Any]:
     """Return the counts of each `branch` right below a section: a folder with all that is in it, or a single URL."""
     slash = StrIndex(Substr("path", len(section) + 1), Value("/"))
-    branch = Case(
-        When(slash=0, then=F("path")), default=Left("path", F("slash") + len(section)), output_field=TextField()
-    )
+    folder = Left("path", F("slash") + len(section))
+    branch = Case(When(slash=0, then=F("path")), default=folder, output_field=TextField())
     below = rows.filter(in_section(section)).alias(slash=slash).values(branch=branch)
-    return below.annotate(**_COUNTS, name=Max("title"), kind=Max("type"), address=Min("url")).order_by(
-        "-urls", "branch"
+    return below.annotate(**_COUNTS).order_by("-urls", "branch")
+
+
+def with_samples(groups: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return families or branches, each with two `samples` if it has so many rows, and the first one's `address`."""
+    groups = list(groups)
+    rows = SiteUrl.objects.only("url", "path", "title", "type").in_bulk(
+        [each[end] for each in groups for end in ("first", "last")]
     )
+    samples = ([rows[pk] for pk in dict.fromkeys((each["first"], each["last"]))] for each in groups)
+    return [each | {"samples": found, "address": found[0].url} for each, found in zip(groups, samples, strict=True)]

@@ -1,8 +1,6 @@
 """The audit's pages: its charts and findings, its URLs, its tree and its families. All take the same filters."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -18,24 +16,26 @@ from pipelines.grants import Actor
 from pipelines.websites import migrating
 from pipelines.websites.audits import files, summary
 from pipelines.websites.audits.findings import FINDINGS
-from pipelines.websites.audits.findings.dead_links import broken_link, dead
+from pipelines.websites.audits.findings.dead_links import broken_link
 from pipelines.websites.audits.page_views import save_views
 from pipelines.websites.audits.starting import start_audit
 from pipelines.websites.deciding.verdicts import DECISION_FILTERS
-from pipelines.websites.filters import GROUPS, InventoryFilterSet, sorted_urls
+from pipelines.websites.filters import InventoryFilterSet, sorted_urls
 from pipelines.websites.forms.new_migration import UploadField
 from pipelines.websites.models import Site, SiteUrl
-from projects.base.pages import download, errors_on, leave_dialog, page, paged, render
+from projects.base.pages import PAGE_SIZE, download, errors_on, leave_dialog, number_in, page, paged, render
+from projects.db.storable import storable_text
 from projects.models import Project
 from projects.roles import Role
 
 _TABS = {"Summary": "site-audit", "URLs": "audit-urls", "Tree": "audit-tree", "Families": "audit-families"}
 _COLUMNS = {"path": "URL", "type": "Type", "date": "Changed", "words": "Words", "size": "Size", "views": "Views"}
+_GROUPS = {"all": "Any type", "pages": "All pages", "articles": "Pages and posts", "files": "Pictures and files"}
 _CHOICES = {
-    "type": [*((name, f"All {name}") for name in GROUPS), *SiteUrl.Type.choices],
+    "type": [*_GROUPS.items(), *SiteUrl.Type.choices],
     "finding": [("any", "With a finding"), *((code, each.label) for code, each in FINDINGS.items())],
     "decision": list(DECISION_FILTERS.items()),
-    "age": [(age, label) for age, (label, *_) in summary.AGES.items()] + [(summary.UNDATED, "Undated")],
+    "age": list(summary.AGE_LABELS.items()),
 }
 _MAX_GROUPS, _MAX_DETAILS = 8, 3
 
@@ -50,33 +50,35 @@ class ViewsForm(forms.Form):
 class _Audit:
     """What the pages share: the site, and those of its URLs that pass the request's filters."""
 
-    def __init__(self, request: HttpRequest, slug: str) -> None:
+    def __init__(self, request: HttpRequest, slug: str, *, of_content: bool = False) -> None:
+        """A page `of_content` passes over the site's machinery, unless a filter names a type or a family."""
         self.request, self.project = request, get_object_or_404(Project, slug=slug)
         self.site = Site.objects.filter(project=self.project).defer("reading", "menus").first() or Site(pk=0)
-        self.filters = {name: value for name in InventoryFilterSet.base_filters if (value := request.GET.get(name))}
+        self.given = {name: value for name in InventoryFilterSet.base_filters if (value := request.GET.get(name))}
+        self.of_content = of_content and "family" not in self.given
+        self.filters = {"type": "content"} | self.given if self.of_content else self.given
         self.rows = InventoryFilterSet.apply(self.filters, summary.audited_urls(self.site))
 
-    def render(self, template: str, context: dict[str, Any]) -> HttpResponse:
-        query = urlencode(self.filters)
-        shown = {*_CHOICES, "search", "max_views"}
+    def render(self, template: str, **context: object) -> HttpResponse:
+        query = urlencode(self.given)
+        links = {label: reverse(name, args=[self.project.slug]) for label, name in _TABS.items()}
         context |= {
             "title": "Audit",
             "step": "audit",
             "project": self.project,
             "site": self.site,
-            "tabs": [
-                (label, f"{reverse(name, args=[self.project.slug])}{query and '?'}{query}")
-                for label, name in _TABS.items()
-            ],
-            "tab": next(label for label, name in _TABS.items() if name == context["page_name"]),
+            "tabs": [(label, f"{link}?{query}".removesuffix("?")) for label, link in links.items()],
+            "tab": next(label for label, link in links.items() if link == self.request.path),
             "query": query,
             "filters": self.filters,
             "choices": _CHOICES,
+            "usual_type": "Content and redirects" if self.of_content else "Any type",
             "downloads": files.FILES,
+            # The filters that the form has no field for, each with the query that lacks it.
             "narrowed": [
-                (name, value, urlencode({other: text for other, text in self.filters.items() if other != name}))
-                for name, value in self.filters.items()
-                if name not in shown
+                (name, value, urlencode({other: text for other, text in self.given.items() if other != name}))
+                for name, value in self.given.items()
+                if name not in (*_CHOICES, "search", "max_views")
             ],
         }
         return render(self.request, f"pipelines/websites/audits/{template}.html", context)
@@ -85,77 +87,63 @@ class _Audit:
 @page()
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     audit = _Audit(request, slug)
-    counts = summary.finding_counts(audit.rows)
-    context = {
-        "page_name": "site-audit",
-        "totals": summary.totals(audit.rows),
-        "charts": summary.charts(audit.rows),
-        "findings": [(each, counts[code]) for code, each in FINDINGS.items() if counts[code]],
-        "clean": summary.not_found(audit.site, counts),
-    }
-    return audit.render("summary", context)
+    return audit.render("summary", summary=summary.Summary(audit.site, audit.rows))
 
 
 @page()
 def urls(request: HttpRequest, slug: str) -> HttpResponse:
-    audit = _Audit(request, slug)
-    finding = FINDINGS.get(audit.filters.get("finding", ""))
-    listed = paged(request, sorted_urls(audit.rows, request.GET.get("order", "")))
-    evidence = audit.site.evidence.filter(url__in=[row.pk for row in listed]).order_by("pk")
-    details = defaultdict[int, list[str]](list)
-    for pk, detail in evidence.filter(finding=finding.code).values_list("url", "detail") if finding else ():
-        details[pk].append(detail)
-    failed = [row.url for row in listed if dead.code in row.findings.split()]
-    linking = summary.details_of(audit.site, broken_link.code).filter(detail__in=failed)
-    referrers = {each["detail"]: each["urls"] for each in linking}
+    audit = _Audit(request, slug, of_content=True)
+    site, finding = audit.site, FINDINGS.get(audit.filters.get("finding", ""))
+    # Sorting whole rows would make the last pages slow.
+    listed = paged(request, sorted_urls(audit.rows, request.GET.get("order", "")).values_list("pk", flat=True))
+    by_id = SiteUrl.objects.in_bulk(ids := list(listed))
+    listed.object_list = [by_id[pk] for pk in ids]
+    details = summary.details_by_url(finding.code, ids) if finding else {}
+    failed = [row.url for row in listed if row.type == row.Type.FAILED]
+    referrers = dict(summary.details_of(site, broken_link.code).filter(detail__in=failed).values_list("detail", "urls"))
     rows = [
         {
             "row": row,
             "findings": [FINDINGS[code] for code in row.findings.split() if code in FINDINGS],
-            "details": details[row.pk][:_MAX_DETAILS],
-            "more": len(details[row.pk][_MAX_DETAILS:]),
+            "details": details.get(row.pk, [])[:_MAX_DETAILS],
+            "more": len(details.get(row.pk, [])[_MAX_DETAILS:]),
             "referrers": referrers.get(row.url),
         }
         for row in listed
     ]
-    is_grouped = finding and finding.about and "about" not in audit.filters
-    context = {
-        "page_name": "audit-urls",
-        "page": listed,
-        "rows": rows,
-        "finding": finding,
-        "columns": _columns(request, audit.site),
-    }
-    groups = summary.details_of(audit.site, finding.code)[:_MAX_GROUPS] if finding and is_grouped else ()
-    return audit.render("urls", context | {"groups": [each for each in groups if each["urls"] > 1]})
+    is_grouped = finding and finding.about and audit.given.keys() == {"finding"}
+    groups = summary.details_of(site, finding.code).filter(urls__gt=1)[:_MAX_GROUPS] if finding and is_grouped else ()
+    return audit.render("urls", page=listed, rows=rows, finding=finding, groups=groups, columns=_columns(request, site))
 
 
-def _columns(request: HttpRequest, site: Site) -> Iterator[tuple[str, str, str, str]]:
-    """Yield each column's name and label, the order that a click on it asks for, and the order that it has."""
+def _columns(request: HttpRequest, site: Site) -> Iterator[tuple[str, str, str]]:
+    """Yield each column's label, the order that a click on it asks for, and the order that it has."""
     order = request.GET.get("order", "path")
     directions = {order: "ascending", order[1:]: "descending"}
     for name, label in _COLUMNS.items():
         if name != "views" or site.views_note:
-            yield name, label, f"-{name}" if order == name else name, directions.get(name, "")
+            yield label, f"-{name}" if order == name else name, directions.get(name, "")
 
 
 @page()
 def tree(request: HttpRequest, slug: str) -> HttpResponse:
-    """The top of the tree, or with `below` the branches of one section, which a click puts into it."""
-    audit = _Audit(request, slug)
-    below = request.GET.get("below")
-    section = below if below is not None else audit.filters.get("section") or summary.root_of(audit.rows)
-    listed = paged(request, summary.branches(audit.rows, section.replace("\0", "")))
-    context = {"page_name": "audit-tree", "section": section, "page": listed}
-    return audit.render("tree" if below is None else "branches", context)
+    """The top of the tree or, with `below`, some branches of one section, which a click puts into it."""
+    audit, below = _Audit(request, slug, of_content=True), request.GET.get("below")
+    if not audit.site.audited_at:
+        return audit.render("tree")
+    section = audit.filters.get("section") or summary.root_of(audit.site, audit.rows) if below is None else below
+    start = number_in(request.GET.get("from", "")) or 0
+    found = summary.with_samples(summary.branches(audit.rows, storable_text(section))[start : start + PAGE_SIZE + 1])
+    more = start + PAGE_SIZE if found[PAGE_SIZE:] else None
+    return audit.render("tree" if below is None else "branches", section=section, page=found[:PAGE_SIZE], more=more)
 
 
 @page()
 def families(request: HttpRequest, slug: str) -> HttpResponse:
     audit = _Audit(request, slug)
-    return audit.render(
-        "families", {"page_name": "audit-families", "page": paged(request, summary.families(audit.rows))}
-    )
+    listed = paged(request, summary.families(audit.rows))
+    listed.object_list = summary.with_samples(listed)
+    return audit.render("families", page=listed)
 
 
 @page()
@@ -184,7 +172,8 @@ def add_views(request: HttpRequest, slug: str) -> HttpResponse:
 @page(None, Role.DESIGNER)
 def audit_again(request: HttpRequest, slug: str) -> HttpResponse:
     """Audit the stored crawl, with the templates as they now are."""
-    site, actor = get_object_or_404(Site, project__slug=slug), Actor.of(request.user)
+    site = get_object_or_404(Site, project__slug=slug)
+    actor = migrating.granting_only(Actor.of(request.user), site.project)
     with transaction.atomic():
         pipeline = migrating.remember(site.project, actor, site.start_url)
         start_audit(site.project, pipeline, actor, site.start_url, offline=True)

@@ -27,19 +27,16 @@ def new_migration(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         url, name = form.cleaned_data["url"], form.cleaned_data["project"]
         spellings = (origin + url.removeprefix(origin_of(url)) for origin in aliases_of(url))
+        held = None if name else migrating.site_at(url, *spellings)
         with errors_on(form):
-            if not name and (held := migrating.site_at(url, *spellings)):
-                project, form.cleaned_data["url"] = held.project, held.start_url
-                said = f"The project {project.name} already holds this site."
+            if not held:
+                response = _start(request, form, migrating.project_for(url, name), url)
+            elif jobs.lock_holder(held.project):
+                response = redirect("migration", held.project.slug)
             else:
-                project, said = migrating.project_for(url, name), ""
-            response = (
-                redirect("migration", project.slug)
-                if said and jobs.lock_holder(project)
-                else _start(request, form, project)
-            )
+                response = _start(request, form, held.project, held.start_url)
             if response:
-                messages.info(request, said)
+                messages.info(request, f"The project {held.project.name} already holds this site." if held else "")
                 return response
     return render(request, "pipelines/websites/audits/new.html", {"title": "Migrate a site", "form": form})
 
@@ -57,15 +54,17 @@ def site_check(request: HttpRequest, slug: str) -> HttpResponse:
     )
     if form.is_valid():
         with errors_on(form):
-            if response := _start(request, form, project):
+            if response := _start(request, form, project, form.cleaned_data["url"]):
                 return response
     context = {"title": "Check", "step": "check", "project": project, "site": site, "form": form}
     return render(request, "pipelines/websites/audits/check.html", context)
 
 
-def _start(request: HttpRequest, form: NewMigration, project: Project) -> HttpResponse | None:
+def _start(request: HttpRequest, form: NewMigration, project: Project, url: str) -> HttpResponse | None:
     """Start the job that the pressed button asks for, unless the check finds a fault, which the form then shows."""
-    url, export, actor = form.cleaned_data["url"], form.cleaned_data["export"], Actor.of(request.user)
+    export, actor = form.cleaned_data["export"], Actor.of(request.user)
+    if "url" not in form.changed_data:  # The form came with it, so sending the form does not grant it.
+        actor = migrating.granting_only(actor, project, str(form.crawling().get("login_url", "")))
     crawling, planning, secrets = form.crawling(), form.planning(), form.secrets()
     migrating.refuse_other_site(project, url)
     if not export:

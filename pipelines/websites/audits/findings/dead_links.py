@@ -3,15 +3,16 @@
 import re
 
 from pipelines.websites.audits.findings.base import Found, Site, finding
-from pipelines.websites.models import MappedUrl, SiteUrl
+from pipelines.websites.models import MappedUrl, Reason, SiteUrl
 
 _REFUSALS = (401, 403, 429)
-_REFUSED = re.compile(r"login|size limit|out of reach|robots\.txt")
+_REFUSED = re.compile(r"login|out of reach|robots\.txt")
 
 
 def _is_dead(row: SiteUrl) -> bool:
     """Return whether a visitor would fail too. What refuses only the crawler may be sound."""
-    return row.type == row.Type.FAILED and row.http_status not in _REFUSALS and not _REFUSED.search(row.note)
+    is_refused = row.reason == Reason.TOO_LARGE or row.http_status in _REFUSALS or _REFUSED.search(row.note)
+    return row.type == row.Type.FAILED and not is_refused
 
 
 @finding("Pages with dead links", "Mend each link, or let the export make it plain text.", "Dead URL", "error")
@@ -26,7 +27,7 @@ def dead(site: Site) -> Found:
     return ((row.url, row.note) for row in filter(_is_dead, site.rows.values()))
 
 
-@finding("Not examined", "These need a login, are too large, or could not be read.", "Cause", "error")
+@finding("Unreadable URLs", "These need a login, are too large, or could not be read.", "Cause", "error")
 def unchecked(site: Site) -> Found:
     yield from ((row.url, row.note) for row in site.of_type(SiteUrl.Type.FAILED) if not _is_dead(row))
     for url, page in site.pages.items():

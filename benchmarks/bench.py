@@ -21,6 +21,7 @@ def install():
     folder = Path(tempfile.mkdtemp(prefix="cpf-benchmark-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     os.environ |= {"CPF_HOME": str(folder / "home"), "DJANGO_SETTINGS_MODULE": "cpfsite.settings.console"}
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package is compiled, as the peers are.
     os.environ["DATABASE_URL"] = another_database()
 
     import django

@@ -1,4 +1,4 @@
-"""Crawl, tidy and store: real sites beside Scrapy, generated sites of two sizes, and one very large file."""
+"""Crawl, tidy and store: real sites beside Scrapy, with and without latency; generated sites; one very large file."""
 
 import json
 import random
@@ -71,21 +71,35 @@ def scrapy(url):
         return measure(lambda: subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
 
 
-def real_site(cpf, package):
-    with sites.serve(sites.unpack(package)) as root:
+def real_site(cpf, name, folder, latency_ms=0):
+    with sites.serve(folder, latency_ms) as root:
         url, ours, theirs = f"{root}index.html", [], []
-        for _ in range(ROUNDS):
+        for _ in range(min(ROUNDS, 3) if latency_ms else ROUNDS):
             run, counts = crawl(cpf, url, project := next(PROJECTS))
             ours.append(run.seconds)
             theirs.append((peer := scrapy(url)).seconds)
-        again, recounts = crawl(cpf, url, project)
+        again = None if latency_ms else crawl(cpf, url, project)
     seconds, peer_seconds = statistics.median(ours), statistics.median(theirs)
+    least = f"; the latency alone takes {counts['total'] * latency_ms / 1000 / CONCURRENCY:.2f} s" if latency_ms else ""
     report(
-        f"Crawl, tidy and store {package}",
-        f"{counts['stored']:,} documents in {seconds:.2f} s, {peer_seconds / seconds:.1f} times Scrapy's speed",
-        f"Scrapy: {int(peer.output):,} in {peer_seconds:.2f} s",
+        f"Crawl, tidy and store {name}" + (f", with {latency_ms} ms of latency" if latency_ms else ""),
+        f"{counts['stored']:,} documents in {seconds:.2f} s, {peer_seconds / seconds:.2f} times Scrapy's speed",
+        f"Scrapy: {int(peer.output):,} in {peer_seconds:.2f} s{least}",
     )
-    report(f"Recrawl {package}, unchanged", f"{again.seconds:.2f} s, {recounts['stored']} new versions", "0 versions")
+    if again:
+        report(
+            f"Recrawl {name}, unchanged", f"{again[0].seconds:.2f} s, {again[1]['stored']} new versions", "0 versions"
+        )
+
+
+def picture_site(cpf):
+    """GIMP's manual in two languages has some 5,000 files, three quarters of them pictures."""
+    packages = "gimp-help-de", "gimp-help-en"
+    with tempfile.TemporaryDirectory() as scratch:
+        for package in packages:
+            Path(scratch, package).symlink_to(sites.unpack(package))
+        Path(scratch, "index.html").write_text("".join(f'<a href="{each}/index.html">{each}</a>' for each in packages))
+        real_site(cpf, " and ".join(packages), scratch)
 
 
 def generate(folder, pages):
@@ -135,8 +149,11 @@ def large_file(cpf):
 
 def main():
     cpf = install()
-    for package in ["postgresql-doc-15"] if QUICK else sites.SITES:
-        real_site(cpf, package)
+    for package in ["postgresql-doc-15"] if QUICK else ["apache2-doc", "postgresql-doc-15"]:
+        for latency_ms in (0, 50):
+            real_site(cpf, package, sites.unpack(package), latency_ms)
+    if not QUICK:
+        picture_site(cpf)
     generated_sites(cpf)
     large_file(cpf)
 

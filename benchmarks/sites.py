@@ -14,6 +14,8 @@ CACHE = user_cache_path("cpf-benchmarks")
 SITES = {
     "apache2-doc": "usr/share/doc/apache2-doc/manual",
     "postgresql-doc-15": "usr/share/doc/postgresql-doc-15/html",
+    "gimp-help-de": "usr/share/gimp/2.0/help/de",
+    "gimp-help-en": "usr/share/gimp/2.0/help/en",
 }
 NGINX = """
 daemon off; master_process off; pid pid; error_log stderr crit;
@@ -21,8 +23,13 @@ events {{}}
 http {{
   include /etc/nginx/mime.types; default_type application/octet-stream; access_log off;
   client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
-  server {{ listen 127.0.0.1:{port}; root "{folder}"; sendfile on; keepalive_requests 1000000; }}
+  server {{ listen 127.0.0.1:{port}; root "{folder}"; sendfile on; keepalive_requests 1000000; {delay} }}
 }}
+"""
+# nginx only knows how to wait before it asks for a password. The file is then given in the place of that question.
+DELAY = """
+auth_basic late; auth_basic_user_file /dev/null; auth_delay {milliseconds}ms; error_page 401 = @late;
+location @late {{ auth_basic off; }}
 """
 
 
@@ -38,8 +45,8 @@ def unpack(package):
 
 
 @contextmanager
-def serve(folder):
-    """Yields the URL of the folder's root."""
+def serve(folder, latency_ms=0):
+    """Serve a folder, and yield the URL of its root."""
     from tests.support import eventually, free_port  # It needs Django to have been set up.
 
     port = free_port()
@@ -50,7 +57,8 @@ def serve(folder):
             return probe.connect_ex(("127.0.0.1", port)) == 0
 
     with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "nginx.conf").write_text(NGINX.format(port=port, folder=folder))
+        delay = DELAY.format(milliseconds=latency_ms) if latency_ms else ""
+        Path(scratch, "nginx.conf").write_text(NGINX.format(port=port, folder=folder, delay=delay))
         with subprocess.Popen([nginx, "-p", scratch, "-c", "nginx.conf", "-e", "stderr"]) as server:
             try:
                 eventually(listens)

@@ -47,6 +47,7 @@ urlpatterns = [
     path("migrations/of/<slug:slug>/verify/", go_live.verify, name="verify-site"),
     path("migrations/of/<slug:slug>/report/", go_live.report, name="final-report"),
     path("migrations/of/<slug:slug>/export.zip", migrations.download_zip, name="export-zip"),
+    path("migrations/of/<slug:slug>/report.html", migrations.read_report, name="export-report"),
     path("migrations/of/<slug:slug>/manifest.csv", migrations.download_manifest, name="export-manifest"),
     path("projects/<slug:slug>/templates/", page_templates.template_list, name="page-templates"),
     path("projects/<slug:slug>/templates/learn/", page_templates.learn_templates, name="learn-templates"),

@@ -24,7 +24,7 @@ from pipelines.websites.checking import check_site
 from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.report import REPORT
 from pipelines.websites.export.targets import TARGETS
-from pipelines.websites.models import MappedUrl, SiteMigration
+from pipelines.websites.models import MappedUrl, Reason, SiteMigration
 from pipelines.websites.partial import end_crawl
 from pipelines.websites.readers.reconciliation import lines_of
 from pipelines.websites.readers.wordpress.wxr import home_in
@@ -89,7 +89,8 @@ class Command(JobCommand):
 
     def sum_up(self, job: Job, output: Any) -> None:
         if migration := SiteMigration.objects.filter(job_id=job.pk, published_at__isnull=False).first():
-            rows = list(migration.addresses.exclude(source_url="").values_list("status", "change"))
+            counted = migration.addresses.exclude(source_url="").exclude(reason_code=Reason.PROBE)
+            rows = list(counted.values_list("status", "change"))
             counts = Counter(word for row in rows for word in row)
             statuses, changes = (
                 ", ".join(f"{counts[word]:,} {word}" for word in words.values if counts[word])

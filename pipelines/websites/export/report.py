@@ -72,7 +72,7 @@ def report(target: Target, unserved: list[MappedUrl]) -> str:
         ),
     ]  # fmt: skip
     parts = [*(part for subject in SUBJECTS for part in subject(target)), *tables]
-    counts = Counter(str(each.status) for each in addresses)
+    counts = Counter(str(each.status) for each in addresses if each.reason_code != Reason.PROBE)
     values = {
         "migration": target.migration,
         "label": target.label,

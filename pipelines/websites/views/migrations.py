@@ -15,16 +15,15 @@ from pipelines.websites.account.reporting import totals_line
 from pipelines.websites.deciding.filters import FILTERS
 from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.manifest import MANIFEST
-from pipelines.websites.export.report_parts import Line
+from pipelines.websites.export.report import REPORT
 from pipelines.websites.export.targets import TARGETS
-from pipelines.websites.forms.migrations import ExportAgain
-from pipelines.websites.models import MappedUrl, Site, SiteMigration
+from pipelines.websites.forms.migrations import PLANNED, ExportAgain
+from pipelines.websites.models import MappedUrl, Reason, Site, SiteMigration
 from pipelines.websites.partial import end_crawl
-from pipelines.websites.planning.store import remembered_site
 from pipelines.websites.readers.reconciliation import remembered_lines
 from pipelines.websites.steps import Progress
 from pipelines.websites.views.steps import latest_migration
-from projects.base.pages import download, errors_on, leave_dialog, page, paged, render
+from projects.base.pages import download, errors_on, leave_dialog, page, paged, render, sandboxed
 from projects.errors import NotFoundError
 from projects.models import Project
 from projects.resources import save_resource
@@ -56,10 +55,9 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         context |= {
             "label": TARGETS[migration.target].label,
             "totals": migration.account and totals_line(migration.account),
-            "setup": _setup(migration),
             "has_files": _has_files(migration),
             "reconciliation": remembered_lines(migration) if migration.published_at else (),
-            "counts": migration.addresses.exclude(source_url="").aggregate(**totals),
+            "counts": migration.addresses.exclude(source_url="").exclude(reason_code=Reason.PROBE).aggregate(**totals),
         }
     return render(request, "pipelines/websites/migrations/overview.html", context)
 
@@ -70,13 +68,13 @@ def export_again(request: HttpRequest, slug: str) -> HttpResponse:
     form, is_first = ExportAgain(site, request.POST or None, request.FILES or None), not site.migrations.exists()
     if form.is_valid():
         with errors_on(form), transaction.atomic():
-            given, project, actor = form.cleaned_data, site.project, Actor.of(request.user)
-            planning = {name: given[name] for name in ("target", "layout", "site_url")}
+            given, project = form.cleaned_data, site.project
+            planning = {name: given[name] for name in PLANNED}
             if given["new_layout"]:
                 planning["layout"] = save_resource(project, *given["new_layout"]).name
             decisions = given["decisions"] and save_resource(project, "decisions", given["decisions"][1])
             once = {"decisions": decisions.name} if decisions else {}
-            migrating.play_migration(project, actor, site.start_url, planning, once, offline=not given["crawl"])
+            migrating.export_again(site, Actor.of(request.user), planning, once, crawl=given["crawl"])
             return redirect("preview-site", slug) if is_first else leave_dialog(request, "migration", slug)
     context = {"title": "Export" if is_first else "Export again", "form": form, "submit": "Export"}
     return render(request, "projects/base/dialog.html", context)
@@ -87,7 +85,7 @@ def export_partial(request: HttpRequest, slug: str) -> HttpResponse:
     if not (job := migrating.last_migration(get_object_or_404(Project, slug=slug))):
         raise Http404
     end_crawl(job, Actor.of(request.user))
-    return redirect("migration", slug)
+    return redirect("migration" if migrating.is_migration(job) else "site-audit", slug)
 
 
 @page()
@@ -102,11 +100,11 @@ def download_manifest(request: HttpRequest, slug: str) -> HttpResponseBase:
     return FileResponse(manifest.open("rb"), as_attachment=True, filename=f"{slug}-{MANIFEST}")
 
 
-def _setup(migration: SiteMigration) -> list[str]:
-    """Return what a system must be set to. A static site needs nothing, and is spared the loading of its plan."""
-    if TARGETS[migration.target].static or not migration.published_at:
-        return []
-    return [part.text for part in remembered_site(migration).report_parts() if isinstance(part, Line)]
+@page()
+def read_report(request: HttpRequest, slug: str) -> HttpResponse:
+    if not (report := _published(latest_migration(slug)).root / REPORT).is_file():
+        raise Http404
+    return sandboxed(report.read_bytes(), "text/html; charset=utf-8")
 
 
 def _published(migration: SiteMigration) -> ExportFolder:

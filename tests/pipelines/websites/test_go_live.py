@@ -6,14 +6,17 @@ from pathlib import Path
 import pytest
 import turbohtml
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.urls import reverse
 
-from pipelines.grants import COMMAND_LINE
+from pipelines.grants import COMMAND_LINE, Actor
 from pipelines.websites import migrating
-from pipelines.websites.models import SiteMigration, Verification
+from pipelines.websites.deciding.approvals import approve
+from pipelines.websites.models import Site, SiteMigration, Verification
+from projects.events import acting
 from tests.support import work
 from tests.support.api import Api
-from tests.support.console import Console
+from tests.support.console import MARKUP, Console
 from tests.support.samples.old_town import old_town
 from tests.support.web_servers import deployed
 
@@ -149,3 +152,31 @@ def test_saved_rules_are_offered_to_be_applied_and_can_be_applied_at_once(migrat
     work()
     assert "Lead" not in framed(console, "/byelaws/").text and SiteMigration.objects.get().target == "hugo"
     assert "Apply what has changed" not in console.get(url).text
+
+
+def test_the_final_report_says_what_moved_what_did_not_and_who_approved_it(migrate, console, admin, town, capsys):
+    migration = migrate()
+    with acting("editor"):
+        approve(Site.objects.get(), [town.url, town.url + "byelaws.html"], MARKUP)
+    text = console.client.get(at("final-report")).text
+    report = turbohtml.parse(text)
+
+    def rows(key):
+        return [[cell.text.strip() for cell in row.select("td")] for row in report.select(f"#{key} tbody tr")]
+
+    assert "6 pages, 2 files." in report.text and "Approved as they now are: 2 of 6 pages." in report.text
+    assert ["The old site did not give it, as with a dead link.", "1", "No page"] in rows("why")
+    assert ["It already redirected on the old site.", "1", "A redirect"] in rows("why")
+    assert [[row[0], row[1], row[3]] for row in rows("who")] == [["editor", "2", MARKUP]]
+    assert len(rows("unapproved")) == 4 and not report.select("img")
+    call_command("reportsite", migration.folder)
+    assert capsys.readouterr().out == text == Api(admin).call("get", "projects/test-project/migration/report/").text
+
+
+def test_exporting_again_opens_no_host_that_only_a_designer_typed(project, town, console, settings, tmp_path):
+    settings.CPF_HOME = tmp_path
+    migrating.play_migration(project, Actor("designer"), town.url, {})
+    work()
+    console.submit(at("export-again"), {"crawl": "on"})
+    work()
+    assert project.jobs.count() == 2 and not town.asked

@@ -20,7 +20,7 @@ from pipelines.renaming import listeners_of
 from pipelines.sharing import check_may_change
 from projects.db import bulk
 from projects.errors import ConflictError
-from projects.models import Blob, BlobPart, Document, Project, Version, VisibilityChange
+from projects.models import Blob, BlobPart, Document, FormerAccess, Project, Version, VisibilityChange
 from projects.models.project import lock_project_row
 
 JOBS_ALWAYS_KEPT = 10
@@ -142,7 +142,7 @@ def what_goes_with(owner: Project | Pipeline) -> dict[str, int]:
     """Return how many of each kind of thing deleting it would erase."""
     kinds = _dependents(owner, models.CASCADE)
     if isinstance(owner, Project):
-        kinds = [rows for rows in kinds if rows.model not in (Blob, BlobPart, Receipt)]
+        kinds = [rows for rows in kinds if rows.model not in (Blob, BlobPart, FormerAccess, Receipt)]
         kinds += [Version.objects.filter(document__project=owner), WorkItem.objects.filter(job__project=owner)]
     by_model: dict[type[models.Model], models.QuerySet[Any]] = {}
     for rows in kinds:  # A flow can have one project at both ends.

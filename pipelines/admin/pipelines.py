@@ -7,7 +7,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.html import format_html_join
+from django.utils.html import format_html, format_html_join
 
 from pipelines import retention
 from pipelines.builder.usage import users_of
@@ -57,7 +57,9 @@ class PipelineAdmin(ConsoleAdmin):
         return format_html_join(", ", "{}", ([link(reverse("project", args=[each.slug]), each)] for each in projects))
 
     def revision(self, pipeline: Any) -> str:
-        return f"{pipeline.latest_number}, by {pipeline.latest_author}"
+        return format_html(
+            "{}<br><small class='nowrap'>by {}</small>", pipeline.latest_number, pipeline.latest_author[:30]
+        )
 
     @admin.display(description="last saved", ordering="latest_created_at")
     def saved_at(self, pipeline: Any) -> object:

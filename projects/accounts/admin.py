@@ -81,7 +81,7 @@ class UserAdmin(ConsoleAdmin):
         obj.delete()
 
     def consequences(self, obj: User) -> list[str]:
-        return ["Their tokens and the history of what they changed go too. To keep those, make the user inactive."]
+        return ["Their tokens and their entries under Changes go too. To keep those, make the user inactive."]
 
 
 @admin.register(Group)
@@ -131,7 +131,7 @@ class MemberAdmin(ConsoleAdmin):
         remove_member(obj)
 
     def consequences(self, obj: Member) -> list[str]:
-        return ["Their account stays, and so does the history of what they did."]
+        return ["Their account stays, and so do the history of what they did and any limits that they set on its jobs."]
 
 
 @admin.register(Token)
@@ -145,6 +145,7 @@ class TokenAdmin(ConsoleAdmin):
     title, icon, section, form = "API tokens", "key", "tokens", TokenForm
     change_list_template = "projects/accounts/tokens.html"
     list_display = sortable_by = ["name", "user", "created_at", "last_used", "expires"]
+    readonly_fields = [*list_display, "project", "read_only"]
     search_fields, search_help_text = ["name", "prefix", "user__username"], "Name, user, or a token's first letters"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Token]:

@@ -56,6 +56,10 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     # What subclasses say of an object.
 
+    def named(self, obj: Any) -> str:
+        """Return the object's name with its kind, such as `secret password`."""
+        return f"{self.opts.verbose_name} {str(obj).removeprefix(f'{self.opts.verbose_name} ')}"
+
     def note(self, obj: Any) -> str:
         """Return the small line under an object's name in the list."""
         return ""
@@ -199,7 +203,7 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
                 return self._change(request, form)
             if posted and not obj and (response := self._add(request, form, once)):
                 return response
-        title = f"Edit {obj}" if obj else f"New {self.opts.verbose_name}"
+        title = f"Edit the {self.named(obj)}" if obj else f"New {self.opts.verbose_name}"
         return render(request, self.change_form_template, {"title": title, "form": form, "once": once} | context)
 
     def _add(self, request: HttpRequest, form: Any, once: str) -> HttpResponse | None:
@@ -231,7 +235,7 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
         if callable(self.view_on_site):
             return redirect(self.links(request, obj)["page"])
-        messages.success(request, f"Saved the {self.opts.verbose_name} {obj}.")
+        messages.success(request, f"Saved the {self.named(obj)}.")
         return leave_dialog(request, self.url("changelist"))
 
     def delete_view(self, request: HttpRequest, object_id: Any, extra_context: Any = None) -> HttpResponse:
@@ -245,17 +249,17 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
             with errors_on(form):
                 self.delete_model(request, copy(obj))
                 self.log_deletions(request, [obj])  # type: ignore[arg-type]
-                messages.success(request, f"Deleted the {self.opts.verbose_name} {obj}.")
+                messages.success(request, f"Deleted the {self.named(obj)}.")
                 origin = urlsplit(request.headers.get("Referer", "")).path
                 is_gone = origin.startswith(tuple(filter(None, context["links"].values())))
                 return redirect(context["list_url"]) if is_gone else leave_dialog(request, context["list_url"])
-        context |= {"title": f"Delete {obj}?", "form": form, "consequences": self.consequences(obj)}
+        context |= {"title": f"Delete the {self.named(obj)}?", "form": form, "consequences": self.consequences(obj)}
         return render(request, "admin/delete_confirmation.html", context | {"losses": self.losses(obj)})
 
     def history_view(self, request: HttpRequest, object_id: Any, extra_context: Any = None) -> HttpResponse:
         obj = self.get_object(request, object_id)
         entries = history_of(self.model).filter(object_id=str(obj.pk)).select_related("user")
-        context = {"title": f"History of {obj}", "page": paged(request, entries)}
+        context = {"title": f"History of the {self.named(obj)}", "page": paged(request, entries)}
         return render(request, "admin/object_history.html", self.context(request, obj) | context)
 
 

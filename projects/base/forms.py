@@ -63,6 +63,9 @@ class AdminForm(MergingForm, forms.ModelForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, user: Any = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.user = user
+        for field in self.fields.values():
+            if isinstance(field, forms.ModelChoiceField) and field.empty_label:
+                field.empty_label = "Choose…" if field.required else "Any"
         for name in self.fixed if self.instance.pk else ():
             self.fields[name].disabled = True
 

@@ -3,6 +3,9 @@
 // Unfold would take every file input for its own widget, and write into the field next to it.
 HTMLInputElement.prototype.hasChangeListener = true;
 
+// Unfold hides the page until Alpine has started, by when the browser may have given up on `autofocus`.
+addEventListener("load", () => document.activeElement === document.body && document.querySelector("[autofocus]")?.focus());
+
 // `data-dialog` on a link opens its page (see projects/base/dialog.html) over this one.
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-dialog]");
@@ -10,7 +13,7 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     htmx.ajax("GET", link.href, "#dialog");
   }
-  event.target.closest("[data-close]")?.closest("dialog").close();
+  event.target.closest("[data-close]")?.closest("dialog")?.close();
   const menu = event.target.closest(".menu");
   menu?.setAttribute("aria-expanded", menu.getAttribute("aria-expanded") === "false");
 });
@@ -18,10 +21,16 @@ document.addEventListener("click", (event) => {
 document.addEventListener("htmx:afterSwap", ({ detail: { target } }) => {
   if (target.id !== "dialog") return;
   if (!target.open) target.showModal();
-  target.querySelector("[aria-invalid=true], [autofocus]")?.focus();
+  (target.querySelector("[aria-invalid=true], [autofocus]") ?? firstToFill(target))?.focus();
   target.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
   target.onclose = () => target.querySelector("[data-reload-on-close]") && location.reload();
 });
+
+// The first key must not change a project that came chosen, nor a group of radio buttons.
+function firstToFill(dialog) {
+  const controls = dialog.querySelectorAll(":is(input, select, textarea):enabled:not([type=radio]:not(:checked))");
+  return [...controls].find((control) => control.checkVisibility() && !(control.name === "project" && control.value));
+}
 
 // A dialog that cannot be opened says why on a page of its own. One that cannot be saved keeps what was typed.
 function explainFailure({ detail: { target, elt: form, xhr, pathInfo } }) {
@@ -81,7 +90,8 @@ document.addEventListener("click", ({ target }) => {
   }
   const row = target.closest("[data-row]");
   if (move === "out") {
-    (row.nextElementSibling ?? row.previousElementSibling)?.querySelector("[data-move=out]").focus();
+    const neighbour = row.nextElementSibling ?? row.previousElementSibling;
+    (neighbour?.querySelector("[data-move=out]") ?? row.closest("fieldset")?.querySelector("[data-add]"))?.focus();
     row.remove();
   }
   // It is the neighbour that moves, so that the button keeps the focus.

@@ -45,6 +45,10 @@ class BrowserError(Exception):
     """Chromium has ended, or does not answer. The message says which."""
 
 
+class BrowserEndedError(BrowserError):
+    """Chromium or its tab has died, perhaps through no fault of the page."""
+
+
 @cache
 def _find(named: str) -> str | None:
     return next(filter(None, map(shutil.which, [named] if named else PROGRAMS)), None)
@@ -85,7 +89,7 @@ class Chromium:
             self._process.stdin.write(orjson.dumps(message) + b"\0")
             self._process.stdin.flush()
         except OSError:
-            raise BrowserError("Chromium has ended") from None
+            raise BrowserEndedError("Chromium has ended") from None
         return self._last_id
 
     def receive(self, wait: float) -> list[Message]:
@@ -96,7 +100,7 @@ class Chromium:
         if not poll.poll(wait * 1000):
             return []
         if not (data := os.read(self._process.stdout.fileno(), 2**20)):
-            raise BrowserError("Chromium has ended")
+            raise BrowserEndedError("Chromium has ended")
         self._unread += data
         if b"\0" not in data:
             return []

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
 from html import escape
 
 from pipelines.sdk import Item, Source
-from pipelines.websites.crawler.browser.chromium import INSTALL, BrowserError, find_chromium
+from pipelines.websites.crawler.browser.chromium import INSTALL, BrowserEndedError, BrowserError, find_chromium
 from pipelines.websites.crawler.browser.comparing import adds_content, kind_of
 from pipelines.websites.crawler.browser.gate import Gate
 from pipelines.websites.crawler.browser.tab import MAX_UNFOLDINGS, Tab
@@ -53,8 +54,13 @@ class Scripts:
                 page.origin["script_note"] = f"Its scripts were not run. {INSTALL}."
             return
         gate = Gate(self._crawl, page.uri, as_stranger=as_stranger)
+        draw = partial(self._draw, program, page, gate, EMPTY if empty else ALWAYS if always else "", as_stranger)
         try:
-            reason = self._draw(program, page, gate, EMPTY if empty else ALWAYS if always else "", as_stranger)
+            try:
+                reason = draw()
+            except BrowserEndedError:  # It may have been killed, so the page gets a second one.
+                self.close()
+                reason = draw()
         except BrowserError as error:
             self.close()
             reason, gate.refusal = "", f"{error}, so it was taken as the server sent it."

@@ -17,7 +17,7 @@ from django.conf import settings
 from pipelines.http.cookies import HTTP_ONLY
 from pipelines.http.messages import Response
 from pipelines.sdk import Source
-from pipelines.websites.crawler.browser.chromium import BrowserError, Chromium, Message
+from pipelines.websites.crawler.browser.chromium import BrowserEndedError, BrowserError, Chromium, Message
 from pipelines.websites.crawler.browser.gate import Gate
 from pipelines.websites.crawler.crawl import Crawl
 from pipelines.websites.crawler.fetcher import Exchange, Fetcher
@@ -179,7 +179,7 @@ class Tab:
                 leaves = details["type"] == "beforeunload"
                 self._chromium.send("Page.handleJavaScriptDialog", self._session, accept=leaves)
             case "Inspector.targetCrashed" | "Target.detachedFromTarget":
-                raise BrowserError("The page crashed the browser, as one does that uses too much memory")
+                raise BrowserEndedError("The page crashed the browser, as one does that uses too much memory")
 
     def _intercept(self, paused: Message) -> None:
         asked, kind, answer = paused["request"], paused["resourceType"], None

@@ -6,19 +6,18 @@ import django_filters
 from django.db.models import Q, QuerySet
 
 from pipelines.websites.deciding.approvals import approval_filters
+from pipelines.websites.deciding.links import LINKED
 from pipelines.websites.deciding.verdicts import DECISION_FILTERS, filter_decided
 from pipelines.websites.models import MappedUrl, Reason, Site
 from projects.base.filters import ChoiceFilter, ContainsFilter, FilterSet
 
 Status = MappedUrl.Status
-# A link to a view, an unwritten page or a picture's smaller size needs nobody's attention.
-_SEEN_TO = (Reason.MACHINERY, Reason.UNWRITTEN, Reason.SMALLER_SIZE)
 FILTERS = {status: Q(status=status) for status in Status.values} | {
     "pages": Q(status=Status.MIGRATED, kind=MappedUrl.Kind.PAGE),
     "review": ~Q(review=""),
     "changed": ~Q(change=""),
     "stale": Q(status=Status.MIGRATED, reason_code=Reason.EARLIER_COPY),
-    "linked": Q(status__in=(Status.DROPPED, Status.FAILED), links__gt=0) & ~Q(reason_code__in=_SEEN_TO),
+    "linked": LINKED,
 }
 SHOWN = {name: name.capitalize() for name in FILTERS} | {
     "pages": "Migrated pages", "review": "To review", "stale": "From an earlier crawl",

@@ -50,6 +50,8 @@ def _address(site: Site, written: str, title: str, known: set[str]) -> str:
     """
     if not written or written.startswith(("mailto:", "tel:")):
         return written
+    if url := next((each for each in known if written in (each, path_of(site, each))), ""):
+        return url
     if url := old_url(site, written):
         return url + ("#" + written.partition("#")[2] if "#" in written and "cpf-route" not in url else "")
     path, sign, fragment = written.partition("#")
@@ -58,6 +60,4 @@ def _address(site: Site, written: str, title: str, known: set[str]) -> str:
         return (page[0] or page[1]) + sign + fragment
     if (url := absolute(path) or "") and bare_host(url) != bare_host(site.start_url):
         return url + sign + fragment
-    if url := next((each for each in known if written in (each, path_of(site, each))), ""):
-        return url
     raise CpfError(f"{title}: the site has no {written[:200]}. Give a page's old or new URL, or a whole address.")

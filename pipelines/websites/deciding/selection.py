@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from django.db.models import QuerySet
+from django.utils.encoding import uri_to_iri
 
 from pipelines.http.urls import folder_of, is_index, origin_of, resolve
-from pipelines.websites.crawler.routes import as_crawled
+from pipelines.websites.crawler.routes import as_crawled, as_shown
 from pipelines.websites.models import MappedUrl, Reason, Site
-from pipelines.websites.planning.patterns import Patterns, as_pattern
+from pipelines.websites.planning.patterns import Patterns, as_pattern, lower_escapes
 from projects.db.storable import storable_text, uri_key
 from projects.errors import CpfError, NotFoundError
 from projects.models import Project
@@ -30,9 +31,9 @@ def latest_rows(site: Site) -> QuerySet[MappedUrl]:
 
 
 def path_of(site: Site, url: str) -> str:
-    """Return the URL less the site's own host."""
+    """Return the URL as a browser shows it, less the site's own host."""
     home = origin_of(site.start_url)
-    return url[len(home) :] if url.startswith(f"{home}/") else url
+    return uri_to_iri(as_shown(url[len(home) :] if url.startswith(f"{home}/") else url))
 
 
 def old_url(site: Site, written: str) -> str:
@@ -43,6 +44,7 @@ def old_url(site: Site, written: str) -> str:
     text = as_crawled(storable_text(written.strip()))
     moved = site.urls.filter(key=uri_key(site.start_url)).values_list("location", flat=True).first()
     spelled = [url for base in filter(None, (site.start_url, moved)) if text and (url := resolve(base, text))]
+    spelled += [*map(lower_escapes, spelled)]
     spelled += [f"{url}/" for url in spelled]
     known = dict(site.urls.filter(key__in=map(uri_key, spelled)).values_list("url", "location"))
     return text if text in known else min(filter(known.__contains__, spelled), key=lambda u: bool(known[u]), default="")
@@ -76,6 +78,8 @@ class Selection:
             self._add(written, written if written in known and "://" in written else old_url(site, written), children)
         if not (named or self.found):
             raise CpfError("No URL is chosen.")
+        if children and self.found:
+            raise CpfError("Children go with URLs that are named or ticked, and not with a filter's result.")
 
     def _add(self, written: str, url: str, children: bool) -> None:
         if "*" in written and not url:
@@ -135,4 +139,4 @@ class Selection:
         if len(chosen) == 1 and not self.all_patterns:
             return path_of(self.site, chosen[0])
         urls = f"{count:,} URL{'' if count == 1 else 's'}"
-        return f"{chosen[0]} ({urls})" if len(self.all_patterns) == 1 and len(chosen) <= 2 else urls
+        return f"{path_of(self.site, chosen[0])} ({urls})" if len(self.all_patterns) == 1 and len(chosen) <= 2 else urls

@@ -53,6 +53,12 @@ def verdicts_of(site: Site, urls: Iterable[str]) -> dict[str, Verdict]:
     return {url: each for url, each in verdicts.items() if any(each)}
 
 
+def deciders_of(site: Site) -> dict[str, str]:
+    """Return who decided about each URL, by name or by a pattern."""
+    shared = {url: each.user for url, each in _by_pattern(site, site.urls.all()).items()}
+    return {url: user for url, user in (shared | dict(standing(site).values_list("source", "user"))).items() if user}
+
+
 def _by_pattern(site: Site, urls: QuerySet[Any], folders: Iterable[str] = ()) -> dict[str, SiteDecision]:
     """Return the pattern that holds for each row of the inventory, and each folder, but for decisions of their own."""
     if not (decisions := {each.source: each for each in only_patterns(standing(site))}):

@@ -15,6 +15,7 @@ from django.utils import timezone
 from pipelines.formats.tables import read_table
 from pipelines.websites.account.reporting import totals_line
 from pipelines.websites.deciding.approvals import valid_approvals
+from pipelines.websites.deciding.verdicts import deciders_of
 from pipelines.websites.export.manifest import MANIFEST, Status
 from pipelines.websites.export.report_parts import Line, Table
 from pipelines.websites.export.targets import TARGETS
@@ -41,6 +42,7 @@ WHY: dict[str, str] = {
     Reason.PART: "A further page of an article, which is now one page.",
     Reason.REDIRECTS: "It already redirected on the old site.",
     Reason.MERGED: "Merged into another page by decision.",
+    Reason.SENT: "Redirected to another site by decision.",
     Reason.FOLLOWS_DROPPED: "It only led to a page that did not move.",
     Reason.REGENERATED: "A listing or a feed, which the new site makes itself.",
 }
@@ -58,7 +60,7 @@ def final_report(migration: SiteMigration) -> str:
     pages = [each for each in moved if each.kind == Kind.PAGE]
     approvals = list(valid_approvals(migration))
     approved = {each.source: each for each in approvals}
-    deciders = dict(migration.site.decisions.exclude(user="").values_list("source", "user"))
+    deciders = deciders_of(migration.site)
     published = {} if target.static else _published_urls(migration)
 
     def now_at(row: Any) -> str:

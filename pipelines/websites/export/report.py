@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from django.template import Context, Engine
 
 from pipelines.websites.account.reporting import account_parts
+from pipelines.websites.deciding.links import links_line
 from pipelines.websites.export.drawn_pages import drawn_line
 from pipelines.websites.export.manifest import Status
 from pipelines.websites.export.report_parts import Line, Part, Table
@@ -20,6 +21,7 @@ SUBJECTS: list[Callable[[Target], Iterable[Part]]] = [
     lambda target: account_parts(target.migration.account),
     lambda target: (Line(notice, is_warning=True) for notice in target.migration.notices),
     lambda target: [Line(text)] if (text := drawn_line(target.addresses)) else (),
+    lambda target: [Line(text)] if (text := links_line(target.migration)) else (),
     lambda target: target.report_parts(),
 ]
 

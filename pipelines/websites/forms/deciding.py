@@ -36,7 +36,7 @@ class SelectionForm(forms.Form):
         named, filters = given["url"], QueryDict(given["filters"]).dict()
         if given["list"] and (given["everything"] or given["family"]):
             families = () if given["everything"] else given["family"]
-            return Selection(site, found=found_by(site, given["list"], filters, families))
+            return Selection(site, found=found_by(site, given["list"], filters, families), children=given["children"])
         branches = [each for each in named if "://" not in each]
         if given["list"] and branches and filters.keys() - {"section"}:
             # A branch of a filtered tree stands only for what it shows.

@@ -109,9 +109,7 @@ def read_decisions(rows: Iterable[tuple[str, Mapping[str, str]]]) -> dict[str, D
 
 
 def _word(row: Mapping[str, str]) -> str:
-    """Return the row's decision or status. An audit's inventory has the status `stored`, which decides nothing."""
-    word = column_name(row.get("decision") or row.get("action") or row.get("status", ""))
-    return "" if word == "stored" else word
+    return column_name(row.get("decision") or row.get("action") or row.get("status", ""))
 
 
 def _edit(where: str, row: Mapping[str, str], written: Mapping[str, str]) -> Decision | None:

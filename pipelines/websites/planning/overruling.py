@@ -11,7 +11,7 @@ from pipelines.websites.crawler.scope import names_a_file
 from pipelines.websites.models import MappedUrl, Reason
 from pipelines.websites.planning.decisions import STAYING, Action, Decision, located
 from pipelines.websites.planning.inventory import SourceUrl
-from pipelines.websites.planning.patterns import Patterns, as_pattern, fill, is_pattern
+from pipelines.websites.planning.patterns import Patterns, as_pattern, fill, is_pattern, lower_escapes
 from projects.errors import CpfError
 
 MAX_HOPS = 20
@@ -58,7 +58,7 @@ class Rulings:
         earlier_patterns, passed_over = Patterns(settled), []
         for written, decision in given.items():
             source = self._source(written)
-            if not (decision.action == Action.MERGE and self._spelled(decision.url) in self.inventory):
+            if not (decision.action == Action.MERGE and self.spelled(decision.url) in self.inventory):
                 decision = located(decision, self.start_url, self.history.site_url)
             if not (source in self.inventory or (is_pattern(source) and self._matches_any(source))):
                 if decision.action != Action.PLACE or is_pattern(source):
@@ -75,11 +75,12 @@ class Rulings:
         self.notices += passed_over
 
     def _source(self, written: str) -> str:
-        url = self._spelled(written)
+        url = self.spelled(written)
         return as_pattern(self.start_url, written) if "*" in written and url not in self.inventory else url
 
-    def _spelled(self, written: str) -> str:
-        return resolve(self.start_url, as_crawled(written)) or written
+    def spelled(self, written: str) -> str:
+        url = resolve(self.start_url, as_crawled(written)) or written
+        return lower_escapes(url) if url not in self.inventory and lower_escapes(url) in self.inventory else url
 
     def _matches_any(self, pattern: str) -> bool:
         return any(map(Patterns([pattern]).find, self.inventory))
@@ -116,7 +117,7 @@ class Rulings:
 
     def _named_by(self, written: str) -> Iterator[str]:
         """Yield the old URL that a merge's target names, and those that it redirects to."""
-        for url in (self._spelled(written), self._by_target.get(written, "")):
+        for url in (self.spelled(written), self._by_target.get(written, "")):
             for _ in range(MAX_HOPS):
                 if url in self.inventory:
                     yield url

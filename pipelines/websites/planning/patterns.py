@@ -13,10 +13,15 @@ from pipelines.websites.crawler.routes import as_crawled
 from projects.errors import CpfError
 
 MAX_LENGTH = 2000
+_ESCAPE = re.compile("(?:%[0-9a-fA-F]{2})+")  # WordPress writes these in lower case, and browsers in upper.
 
 
 def is_pattern(source: str) -> bool:
     return "*" in source and not source.startswith(("http://", "https://"))
+
+
+def lower_escapes(url: str) -> str:
+    return _ESCAPE.sub(lambda found: found[0].lower(), url)
 
 
 def as_pattern(start_url: str, written: str) -> str:
@@ -62,6 +67,6 @@ def fill(target: str, pattern: str, url: str) -> str:
 
 def _expression(pattern: str, group: str) -> str:
     """Return a regular expression that never goes back over a star, so that no pattern makes it slow."""
-    first, *middle, last = map(re.escape, pattern.split("*"))
+    first, *middle, last = (_ESCAPE.sub(r"(?i:\g<0>)", re.escape(text)) for text in pattern.split("*"))
     start = "https?:" if pattern.startswith("//") else "https?://[^/]*+"
     return "".join([start, first, *(f"(?>({group}.*?){text})" for text in middle), f"({group}.*){last}"])

@@ -16,6 +16,7 @@ from pipelines.websites.deciding.storage import standing
 from pipelines.websites.deciding.verdicts import only_patterns, verdicts_of
 from pipelines.websites.forms.deciding import ApprovalForm, MergeForm, MoveForm, PatternForm, SelectionForm
 from pipelines.websites.models import MenuItem, Site
+from pipelines.websites.planning.review import counted
 from projects.base.pages import errors_on, leave_dialog, number_in, page, paged, render
 from projects.errors import ConflictError, CpfError
 from projects.models import Project
@@ -23,6 +24,7 @@ from projects.roles import Role
 from projects.search import among, filter_contains
 
 _ASKING = {"merge": MergeForm, "move": MoveForm, "approve": ApprovalForm}
+_LABELS = {"clear": "Undecide", "withdraw": "Withdraw approval"}
 _TABS = {
     "URLs": "migration-urls", "Links": "migration-urls", "Decisions": "site-decisions", "History": "site-changes",
     "Menu": "site-menu", "Files": "decision-files",
@@ -73,7 +75,8 @@ def _act(
     site, sent = crawled_site(get_object_or_404(Project, slug=slug)), SelectionForm(request.POST)
     form_class, is_answer = _ASKING.get(verb, SelectionForm), "answered" in request.POST
     form = form_class(request.POST) if is_answer else form_class(initial=(sent.is_valid() and sent.cleaned_data) or {})
-    context: dict[str, Any] = {"title": verb.capitalize(), "form": form, "submit": verb.capitalize()}
+    label = _LABELS.get(verb) or verb.capitalize()
+    context: dict[str, Any] = {"title": label, "form": form, "submit": label}
     try:
         if not sent.is_valid():
             raise CpfError("The selection cannot be read. Load the page again.")
@@ -85,7 +88,7 @@ def _act(
     except CpfError as error:
         context |= {"problem": error, "is_hopeless": not is_answer}
     else:
-        context |= {"title": f"{verb.capitalize()} {selection}", **_samples(site, selection.every_url)}
+        context |= {"title": f"{label} {selection}", **_samples(site, selection.every_url)}
     return render(request, "pipelines/websites/decisions/dialog.html", context)
 
 
@@ -106,7 +109,10 @@ def decide_pattern(request: HttpRequest, slug: str) -> HttpResponse:
             if "try" not in request.POST:
                 messages.success(request, str(changes.decide(selection, given["verb"], given["to"])))
                 return leave_dialog(request, "site-decisions", slug)
-            context |= {"message": f"It stands for {selection}.", **_samples(site, selection.every_url)}
+            context |= {
+                "message": f"It matches {counted(len(selection.every_url), 'URL')}.",
+                **_samples(site, selection.every_url),
+            }
     return render(request, "pipelines/websites/decisions/dialog.html", context)
 
 

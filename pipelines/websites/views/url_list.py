@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
+from pipelines.websites.audits.summary import audited_urls
 from pipelines.websites.deciding.filters import SHOWN, ManifestFilterSet
+from pipelines.websites.deciding.links import links_line
 from pipelines.websites.deciding.verdicts import DECISION_FILTERS
-from pipelines.websites.models import MappedUrl, SiteMigration
+from pipelines.websites.filters import InventoryFilterSet
+from pipelines.websites.models import MappedUrl, SiteMigration, SiteUrl
 from pipelines.websites.views.deciding import render_tab, site_of
 from projects.base.listing import Listing
 from projects.base.pages import page, paged
@@ -16,6 +19,7 @@ from projects.search import among
 
 @page()
 def url_list(request: HttpRequest, slug: str) -> HttpResponse:
+    """The rows of the latest export's manifest or, before there is one, the stored URLs of the audit."""
     site, is_links = site_of(slug), request.GET.get("show") == "linked"
     context: dict[str, object] = {"shown": SHOWN.items(), "decided": DECISION_FILTERS.items(), "is_links": is_links}
     if migration := site.migrations.defer("urls", "account").first():
@@ -28,10 +32,19 @@ def url_list(request: HttpRequest, slug: str) -> HttpResponse:
         context |= {
             "migration": migration,
             "page": listed,
+            "links": is_links and links_line(migration),
             "rows": [
                 (row, latest.get((row.source_url, row.version)) or latest.get((row.source_url, ""))) for row in listed
             ],
             "filters": filters_in(request.GET),
+        }
+    elif not is_links:
+        filters = {name: value for name, value in filters_in(request.GET).items() if name != "show"}
+        filters["status"] = SiteUrl.Status.STORED.value
+        found = InventoryFilterSet.apply(filters, audited_urls(site))
+        context |= {
+            "filters": filters,
+            "page": paged(request, Listing(found.order_by("path"), site.urls.all(), scanned=True)),
         }
     return render_tab(request, site, "Links" if is_links else "URLs", "urls", context)
 

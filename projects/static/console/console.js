@@ -127,6 +127,7 @@ async function refresh(lastCost = 0) {
       const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
       const atEnd = innerHeight + scrollY >= document.documentElement.scrollHeight - 40;
       for (const region of regions) patch(region, fresh.getElementById(region.id) ?? region);
+      htmx.process(document.body);
       if (atEnd && document.querySelector("[data-tail]")) scrollTo(0, document.documentElement.scrollHeight);
       document.getElementById("offline").hidden = response.ok;
     } catch {

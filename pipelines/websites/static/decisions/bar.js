@@ -1,19 +1,18 @@
 // The bar of decisions: it counts the ticks, takes keys, and finds its place again after the page has reloaded.
 (() => {
-  const bar = document.querySelector(".deciding");
-  if (!bar) return;
+  const inBar = (selector) => document.querySelector(`.deciding ${selector}`); // The bar may arrive when a job ends.
   const ticks = () => [...document.querySelectorAll("[form=decide]")].filter((tick) => tick.checkVisibility());
-  const all = bar.querySelector("[data-tick-all]");
   let last = null;
 
   document.addEventListener("click", ({ target, shiftKey }) => {
+    const all = inBar("[data-tick-all]");
     if (!all || (target !== all && !target.matches("[form=decide]"))) return;
     const shown = ticks();
     const [from, to] = [shown.indexOf(shiftKey && last ? last : target), shown.indexOf(target)].sort((a, b) => a - b);
     for (const tick of target === all ? shown : shown.slice(from, to + 1)) tick.checked = target.checked;
     if (target !== all) last = target;
     const count = document.querySelectorAll("[form=decide]:checked").length;
-    bar.querySelector("output").value = `${count || "None"} ticked`;
+    inBar("output").value = `${count || "None"} ticked`;
     Object.assign(all, { checked: count >= shown.length, indeterminate: count > 0 && count < shown.length });
   });
 
@@ -21,10 +20,10 @@
   document.addEventListener("keydown", (event) => {
     const { target, key } = event;
     const isTick = target.matches("[form=decide]");
-    if (event.ctrlKey || event.metaKey || event.altKey || !(isTick || bar.contains(target))) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || !(isTick || target.closest(".deciding"))) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[key];
-    const button = !event.repeat && bar.querySelector(`[aria-keyshortcuts="${CSS.escape(key.toLowerCase())}"]`);
-    if (step && all) (ticks()[ticks().indexOf(target) + step] ?? target).focus();
+    const button = !event.repeat && inBar(`[aria-keyshortcuts="${CSS.escape(key.toLowerCase())}"]`);
+    if (step && ticks().length) (ticks()[ticks().indexOf(target) + step] ?? target).focus();
     else if (button) {
       if (isTick && button.matches("[hx-post]") && !document.querySelector("[form=decide]:checked")) target.click();
       button.click();
@@ -39,12 +38,12 @@
     const tick = document.activeElement.matches("[form=decide]") ? document.activeElement : last;
     sessionStorage[place] = JSON.stringify({ open, tick: tick?.value, index: ticks().indexOf(tick) });
   };
-  bar.addEventListener("click", ({ target }) => target.closest(".button") && remember());
+  document.addEventListener("click", ({ target }) => target.closest(".deciding .button") && remember());
   const message = document.querySelector("main > .notice.success");
   const saved = message && JSON.parse(sessionStorage[place] ?? "null");
   sessionStorage.removeItem(place);
-  if (!saved) return;
-  const line = bar.querySelector("[data-last]");
+  if (!saved || !inBar("form")) return;
+  const line = inBar("[data-last]");
   if (line) {
     Object.assign(line, { className: "fill notice success", role: "status", textContent: message.textContent });
     message.remove();
@@ -54,7 +53,7 @@
       if (saved.open.includes(each.getAttribute("hx-get"))) each.open = true;
     }
     const tick = ticks().find(({ value }) => value === saved.tick) ?? (saved.open.length ? null : ticks()[saved.index]);
-    (tick ?? bar.querySelector(".primary") ?? bar.querySelector(".button")).focus();
+    (tick ?? inBar(".primary") ?? inBar(".button")).focus();
   };
   const stop = new AbortController();
   for (const name of ["keydown", "pointerdown"]) addEventListener(name, () => stop.abort(), true);

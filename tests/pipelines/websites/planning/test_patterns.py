@@ -48,6 +48,7 @@ def test_a_star_stands_for_any_text(pattern, path):
     [
         ("/café/*", "/caf%C3%A9/x"), (f"{OLD}/a/*", "/a/"), ("*.pdf", "/a/b.pdf"), ("/#/docs/*", "/?cpf-route=/docs/a"),
         ("/doku.php?do=edit&id=*", "/doku.php?id=a&do=edit"), ("/a+(b)/*", "/a+(b)/c"),
+        ("/ε/*", "/%ce%b5/x"),
     ],
 )  # fmt: skip
 def test_a_pattern_is_spelled_as_urls_are_and_may_name_a_family(written, path):

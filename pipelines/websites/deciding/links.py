@@ -1,0 +1,22 @@
+"""Counting the links of the new site's pages to what it lacks."""
+
+from django.db.models import Count, Q, Sum
+
+from pipelines.websites.models import MappedUrl, Reason, SiteMigration
+from pipelines.websites.planning.review import counted
+
+# A link to a view, an unwritten page or a picture's smaller size needs nobody's attention.
+_SEEN_TO = (Reason.MACHINERY, Reason.UNWRITTEN, Reason.SMALLER_SIZE)
+_LACKING = (MappedUrl.Status.DROPPED, MappedUrl.Status.FAILED)
+LINKED = Q(status__in=_LACKING, links__gt=0) & ~Q(reason_code__in=_SEEN_TO)
+
+
+def links_line(migration: SiteMigration) -> str:
+    """Return what became of the links to dead, dropped and left-out URLs. Several on one page count once."""
+    rows = MappedUrl.objects.filter(LINKED, migration=migration.pk).values(is_text=Q(elsewhere=""))
+    fates = {True: "now plain text", False: "still to the old site"}
+    parts = [
+        f"{fates[each['is_text']]}, {counted(each['total'], 'link')} to {counted(each['urls'], 'URL')}"
+        for each in rows.annotate(total=Sum("links"), urls=Count("pk")).order_by("-is_text")
+    ]
+    return f"Links to what is not migrated: {'; '.join(parts)}." if parts else ""

@@ -10,6 +10,7 @@ from pipelines.websites.models import Site
 from pipelines.websites.planning.patterns import MAX_LENGTH, Patterns, as_pattern
 from projects.errors import CpfError
 
+_WHOLE = (("type", "content"), ("type", "all"))  # The filters under which a tree shows its sections whole.
 _FOCUSED = {"autofocus": True}
 
 
@@ -38,7 +39,7 @@ class SelectionForm(forms.Form):
             families = () if given["everything"] else given["family"]
             return Selection(site, found=found_by(site, given["list"], filters, families), children=given["children"])
         branches = [each for each in named if "://" not in each]
-        if given["list"] and branches and filters.keys() - {"section"}:
+        if given["list"] and branches and any(each[0] != "section" and each not in _WHOLE for each in filters.items()):
             # A branch of a filtered tree stands only for what it shows.
             inside = Patterns(as_pattern(site.start_url, each) for each in branches).find
             found = [url for url in found_by(site, given["list"], filters) if inside(url)]

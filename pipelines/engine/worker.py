@@ -165,8 +165,9 @@ class JobWorker:
                 commit.record(job, results, self.context.log)
                 self._add(found)
             going_on = leases.may_go_on(job) and not self.closing()
-            # No worker takes more than its part of what is left, so that the end of a job is shared too.
-            wanted = max(min(self.size, ceil(job.waiting / self.workers)), self._least()) - len(runner.rows)
+            # A worker takes less than its part of what is left, since others' rows are half done. They end together.
+            part = ceil(job.waiting / (2 * self.workers - 1))
+            wanted = max(min(self.size, part), self._least()) - len(runner.rows)
             claims = claim and going_on and not self.leaving and not any(row.alone for row in runner.rows.values())
             claimed = rows.claim(job, self.lease.pk, wanted, holding=bool(runner.rows)) if claims and wanted > 0 else []
         commit.refresh_statistics(job.ended - len(results), job.ended)

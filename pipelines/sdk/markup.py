@@ -16,6 +16,7 @@ _DECLARATION = f' xmlns="{XHTML_NAMESPACE}"'.encode()
 AS_XML = turbohtml.Html(xml=True)
 _CONTROLS = bytes([*range(1, 9), 11, 12, *range(14, 32)])
 _AS_SPACES = dict.fromkeys(_CONTROLS, " ")
+_BYTES_AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 # Finds every prefixed name in serialised markup, and some text that looks like one, for a tenth of the cost of a walk.
 _MAY_BE_PREFIXED = re.compile(rb':(?!(?<= xml:)lang=")[^\s"<>=:/]+(?:="|/?>| [^\s"<>=]+=")')
 _EMPTY_ELEMENT = re.compile(rb"""<(?!(?:br|col|hr|img)[ /])([\w-]++)((?:[^<>"'/]++|"[^"]*+"|'[^']*+')*+)/>""")
@@ -36,7 +37,7 @@ def parse_html(content: bytes, charset: str = "") -> turbohtml.Document:
         if not charset:
             raise
         return parse_html(content)
-    if len(content.translate(None, _CONTROLS)) != len(content):
+    if content.translate(_BYTES_AS_SPACES) != content:
         # XML cannot hold control characters, and dropping them would join words.
         for node in document.descendants:
             if isinstance(node, turbohtml.Text):

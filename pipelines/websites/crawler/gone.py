@@ -23,18 +23,19 @@ def mark_gone(crawl: Crawl) -> int:
     if not site_info or not site_info["recrawl"] or "failure" in site_info:
         return 0
     crawl.settle(site_info)
+    said_gone, answered, partial = set(), set(), crawl.job.partial
+    for row in crawl.job.report():
+        partial = partial or row.note == NOT_FETCHED
+        if row.uri not in answered and row.uri not in said_gone:
+            (said_gone if _says_gone(crawl, row.uri, row.origin) else answered).add(row.uri)
     unmet = {
         document.uri: document.origin
-        for document in project.documents()
+        for document in project.documents(but=answered)
         if "checksum" in document.origin and not document.metadata.get("gone")
         # Some sites tell a stranger that their private pages do not exist.
         if crawl.credentials.given or not document.metadata.get("private")
     }
-    gone, partial = [], crawl.job.partial
-    for row in crawl.job.report():
-        partial = partial or row.note == NOT_FETCHED
-        if unmet.pop(row.uri, None) is not None and _says_gone(crawl, row.uri, row.origin):
-            gone.append(row.uri)
+    gone = [uri for uri in sorted(said_gone) if unmet.pop(uri, None) is not None]
     if not (partial or crawl.options["max_pages"] or crawl.options["max_depth"] is not None):
         gone += _ask_after(crawl, _in_scope(crawl, unmet))
     for start in range(0, len(gone), BATCH):

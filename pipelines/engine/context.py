@@ -129,15 +129,17 @@ class StoredContext(JobContext):
     def mask(self, text: str) -> str:
         return self.log.mask(text)
 
-    def report(self) -> Iterator[ReportRow]:
+    def report(self, *, unusual: bool = False) -> Iterator[ReportRow]:
         jobs, seen = [self.id, *self.plan.earlier_jobs], set()
         heads = [stage["head"] for stage in self.plan.stages]
         for job_id in jobs:
             items = WorkItem.objects.filter(job=job_id).report()
-            fields = "key", "stage", "uri", "status", "bin", "error", "note", "origin"
-            for key, stage, *row in bulk.pages(items, *fields):
-                if key not in seen:
-                    yield ReportRow._make([*row, "".join(heads[stage : stage + 1])])
+            items = items.exclude(bin="output", error="") if unusual and job_id == jobs[-1] else items
+            fields = "key", "stage", "uri", "status", "bin", "error", "note"
+            for key, stage, uri, status, bin, error, note, origin in bulk.pages(items, *fields, bulk.as_text("origin")):
+                if key not in seen and not (unusual and bin == "output" and not error):
+                    step = "".join(heads[stage : stage + 1])
+                    yield ReportRow(uri, status, bin, error, note, orjson.loads(origin), step)
                 if len(jobs) > 1:
                     seen.add(key)
         for job_id in jobs:

@@ -8,7 +8,7 @@ fact, so it stays true whatever becomes of the job.
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from hashlib import blake2b
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 import orjson
@@ -37,7 +37,12 @@ _ONE = "SELECT {} FROM pipelines_receipt r WHERE project_id = %s AND work = %s A
 
 
 def digest_of(inputs: object) -> str:
-    return blake2b(storable_json(inputs).encode(), digest_size=16).hexdigest()
+    """Return a digest of a JSON value, in which the order of keys counts."""
+    try:
+        encoded = orjson.dumps(inputs)
+    except TypeError:
+        encoded = storable_json(inputs).encode()
+    return sha256(encoded).hexdigest()[:32]
 
 
 class Receipts:

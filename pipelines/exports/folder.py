@@ -55,7 +55,8 @@ class FolderRecord:
 
     def checked(self, path: Path) -> Self:
         """Return the record, unless it names a file outside its folder. `path` is where it was read from."""
-        if not all(map(is_inside, [*self.files, *self.pending])):
+        suspects = (name for name in (*self.files, *self.pending) if not name[:2].isalnum() or ".." in name)
+        if not all(map(is_inside, suspects)):
             raise CpfError(f"{path} names files outside its folder. Export to an empty folder.")
         return self
 

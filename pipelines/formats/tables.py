@@ -160,7 +160,7 @@ def as_cell(value: object) -> str:
     Text that a spreadsheet would run as a formula gets an apostrophe, which `read_table` takes off again.
     """
     text = "" if value is None else str(value)
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    return f"'{text}" if not text[:1].isalnum() and _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def _filled(lines: Iterator[Line], first: int) -> Iterator[Line]:

@@ -36,6 +36,8 @@ LISTING_ORDER = re.compile(r"C=[NMSD][;&]O=[AD]")
 PLAIN_PATH = re.compile(r"(/?(?:\.\.?/|[\w-]+/)*)([\w-][\w.-]*)", re.ASCII)
 INDEX_PAGE = re.compile(r"(?i)/(?:(?:index|default|home)\.\w+)?$")
 
+_PATH = re.compile(r"(?:[^:/?#]+:)?(?://[^/?#]*)?([^?#]*)")
+
 
 @lru_cache(maxsize=8192)
 def resolve(base: str, reference: str, encoding: str | None = None) -> str | None:
@@ -88,6 +90,11 @@ def absolute(text: str) -> str | None:
 def origin_of(url: str) -> str:
     """The scheme, host and port, with no slash after them."""
     return url[: url.index("/", 8)]
+
+
+def path_of(url: str) -> str:
+    """The URL's path. `urlsplit` takes ten times as long."""
+    return found[1] if (found := _PATH.match(url)) else ""
 
 
 def folder_of(url: str) -> str:

@@ -150,8 +150,11 @@ class JobContext:
         """Count a URI in the report as left out. The report groups by reason, so keep reasons few and short."""
         self.omissions.append((uri, reason, referrer))
 
-    def report(self) -> Iterator[ReportRow]:
-        """Yield this job's items and omissions so far, and those of the jobs that it retries. For per-project steps."""
+    def report(self, *, unusual: bool = False) -> Iterator[ReportRow]:
+        """Yield this job's items and omissions so far, and those of the jobs that it retries. For per-project steps.
+
+        With `unusual`, it leaves out the items that reached the output with no error.
+        """
         return iter(())
 
     def coming(self) -> list[str]:

@@ -1,8 +1,9 @@
 """The whole site's account, from those of its pages. A piece is the template's only if several pages had it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,6 +18,8 @@ MANY = 10  # Pages. What so many have alike is reported once, and marks none of 
 MAX_NOTED = 20  # Of one page's losses, and of its concerns.
 _MIN_ALIKE, _STAYED = 3, 0.6
 _ELSEWHERE = {Concern.SHOWN_FILE: "shown", Concern.FRAME: "framed", Concern.LINKED_FILE: "linked"}
+_MEANT, _NEVER_SHARED = (Why.OWN, DEAD), ("", Why.FIELD)  # Reasons why a block went.
+_block_key = lru_cache(maxsize=1024)(block_key)
 
 PageAccount = tuple[MappedUrl, dict[str, Any]]
 
@@ -58,31 +61,37 @@ class Totals:
     def _count(self, address: MappedUrl, account: dict[str, Any]) -> None:
         self.pages += 1
         gone = (key for *_, pieces in account["blocks"] for key in pieces)
-        self.sharing.update({*gone, *(key for _, key in account["concerns"])})
+        if keys := {*gone, *(key for _, key in account["concerns"])}:
+            self.sharing.update(keys)
         if "ends" in account:
             self.sampled += 1
             self.ends.update(account["ends"])
 
     def _judge(self, address: MappedUrl, account: dict[str, Any]) -> Iterator[tuple[str, str]]:
         """Tally the page's pieces by fate, and yield the kind and key of each that was lost."""
-        fates = {fate: Counter[str](account.get(fate, ())) for fate in FATES}
+        sums = dict.fromkeys(FATES, 0)
+
+        def count(fate: str, numbers: Mapping[str, int]) -> None:
+            for kind, number in numbers.items():
+                self.fates[fate][kind] += number
+                sums[fate] += number
+
+        count("kept", account["kept"])
+        count("moved", account["moved"])
         for why, rule, navigation, pieces in account["blocks"]:
-            fates["removed"].update(navigation)
-            is_meant = why in (Why.OWN, DEAD)
+            count("removed", navigation)
+            is_meant, may_be_shared = why in _MEANT, why not in _NEVER_SHARED
             for key, kind in pieces.items():
-                is_removed = is_meant or (why and why != Why.FIELD and self.sharing[key] > 1)
-                fates["removed" if is_removed else "lost"][kind] += 1
+                is_removed = is_meant or (may_be_shared and self.sharing[key] > 1)
+                count("removed" if is_removed else "lost", {kind: 1})
                 if not is_removed:
                     yield kind, key
-            if why not in ("", DEAD, Why.FIELD):
-                key = block_key(why, rule)
-                if key not in self.blocks:
+            if may_be_shared and why != DEAD:
+                if (key := _block_key(why, rule)) not in self.blocks:
                     text = self.texts.get(key) or self.texts.get(next(iter(pieces), ""), "")
                     self.blocks[key] = RemovedBlock(why, rule, text, address.source_url)
                 self.blocks[key].pages += 1
-        for fate, counts in fates.items():
-            self.fates[fate].update(counts)
-        address.measures["account"] = {fate: counts.total() for fate, counts in fates.items()}
+        address.measures["account"] = sums
 
     def _matters(self, address: MappedUrl, code: Concern, key: str) -> bool:
         """Tally what is on other hosts. A player or someone else's document belongs there, and is only listed."""

@@ -1,10 +1,15 @@
 """Taking a site's inventory from the report of its crawl, and saving it."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from functools import partial
+from itertools import chain, repeat
+from operator import attrgetter
 
 from django.db import transaction
 
+from pipelines.engine.receipts import Receipts
 from pipelines.http.urls import absolute
 from pipelines.sdk import ReportRow
 from pipelines.websites.crawler.extras import API, SHORT_LINK, SMALLER_SIZE
@@ -28,6 +33,7 @@ _LEFT_OUT = {
     **dict.fromkeys((VIEW, COMBINATION, INNER_LIST, API), Reason.MACHINERY),
 }
 _COLUMNS = ("status", "reason", "note", "http_status", "location", "via", "referrer")
+_row = partial(bulk.instance, SiteUrl)
 
 
 def take_inventory(rows: Iterable[ReportRow], stored: Mapping[str, bool]) -> dict[str, SiteUrl]:
@@ -41,13 +47,13 @@ def take_inventory(rows: Iterable[ReportRow], stored: Mapping[str, bool]) -> dic
     for row in rows:
         stopped = stopped or row.note == NOT_FETCHED
         found, end = _outcome(row), row.origin.get("location", row.uri)
-        redirect = SiteUrl(status=Status.REDIRECTED, location=end, referrer=found.referrer)
+        redirect = _row(status=Status.REDIRECTED, location=end, referrer=found.referrer)
         if row.error and stored.get(end) is False and _is_outage(row):
             found.status, found.reason = Status.STORED, Reason.EARLIER_COPY
             found.note = f"From an earlier crawl. This one failed: {row.error}"
             passed[end] = found
         elif row.note == NOT_FETCHED and stored.get(end) is False:
-            found = SiteUrl(reason=Reason.EARLIER_COPY, note="From an earlier crawl. This one was stopped before it.")
+            found = _row(reason=Reason.EARLIER_COPY, note="From an earlier crawl. This one was stopped before it.")
         elif row.error:
             redirect = found
         if end != row.uri:
@@ -61,14 +67,14 @@ def take_inventory(rows: Iterable[ReportRow], stored: Mapping[str, bool]) -> dic
     outage = any(each.reason == Reason.EARLIER_COPY and not names_a_file(url) for url, each in met.items())
     for url in stored.keys() - met.keys():
         if (outage or stopped) and not stored[url]:
-            met[url] = SiteUrl(reason=Reason.EARLIER_COPY, note="From an earlier crawl. This one did not reach it.")
+            met[url] = _row(reason=Reason.EARLIER_COPY, note="From an earlier crawl. This one did not reach it.")
         else:
-            met[url] = SiteUrl(status=Status.DROPPED, reason=Reason.GONE if stored[url] else Reason.UNREACHED)
+            met[url] = _row(status=Status.DROPPED, reason=Reason.GONE if stored[url] else Reason.UNREACHED)
     return met
 
 
 def _outcome(row: ReportRow) -> SiteUrl:
-    found = SiteUrl(http_status=row.origin.get("status", 0), referrer=row.origin.get("referrer") or "")
+    found = _row(http_status=row.origin.get("status", 0), referrer=row.origin.get("referrer") or "")
     if row.error:
         reason = Reason.TOO_LARGE if "too_large" in row.origin else Reason.ERROR
         found.status, found.reason, found.note = Status.FAILED, reason, row.error
@@ -93,9 +99,9 @@ def _is_outage(row: ReportRow) -> bool:
 @transaction.atomic
 def save_inventory(site: Site, job_id: int, inventory: Mapping[str, SiteUrl]) -> None:
     """Replace the site's inventory. A URL that stays keeps its row, and so its links."""
+    columns_of = attrgetter(*_COLUMNS)
     rows = (
-        (site.pk, job_id, url, uri_key(url), family_of(url), *(getattr(found, name) for name in _COLUMNS))
-        for url, found in inventory.items()
+        (site.pk, job_id, url, uri_key(url), family_of(url), *columns_of(found)) for url, found in inventory.items()
     )
     changes = ", ".join(f"{name} = excluded.{name}" for name in ("job_id", "family", *_COLUMNS))
     columns = f"site_id job_id url key family {' '.join(_COLUMNS)}"
@@ -104,14 +110,24 @@ def save_inventory(site: Site, job_id: int, inventory: Mapping[str, SiteUrl]) ->
 
 
 @transaction.atomic
-def save_links(site: Site, links: Mapping[str, Iterable[str]]) -> None:
+def save_links(site: Site, links: Mapping[str, Sequence[str]]) -> None:
     """Make the site's links those that are given by page. Only the differences are written."""
     ids = dict(site.urls.values_list("url", "pk"))
-    wanted = {(ids[page], ids[url]) for page, urls in links.items() if page in ids for url in urls if url in ids}
-    table = Link._meta.db_table
-    saved = {
-        row[1:]: row[0]
-        for row in bulk.query(f"SELECT id, source_id, target_id FROM {table} WHERE site_id = %s", [site.pk])
-    }
-    bulk.query_in(f"DELETE FROM {table} WHERE id IN ({{}})", [], (saved[pair] for pair in saved.keys() - wanted))
-    bulk.insert(Link, "site_id source_id target_id", ((site.pk, *pair) for pair in wanted - saved.keys()))
+    Receipts(site.project_id, "links").once([site.pk, ids, links], lambda: _save_links(site, ids, links))
+
+
+def _save_links(site: Site, ids: Mapping[str, int], links: Mapping[str, Sequence[str]]) -> None:
+    sources, table, stale = defaultdict[int | None, set[int]](set), Link._meta.db_table, []
+    for page in links.keys() & ids.keys():
+        source = ids[page]
+        for target in map(ids.get, links[page]):
+            sources[target].add(source)
+    for pk, source, target in bulk.query(f"SELECT id, source_id, target_id FROM {table} WHERE site_id = %s", [site.pk]):
+        if source in sources[target]:
+            sources[target].remove(source)
+        else:
+            stale.append(pk)
+    bulk.query_in(f"DELETE FROM {table} WHERE id IN ({{}})", [], stale)
+    # In the order of the index, they are written three times as fast.
+    rows = (zip(repeat(site.pk), sources[target], repeat(target)) for target in sorted(filter(None, sources)))
+    bulk.insert(Link, "site_id source_id target_id", chain.from_iterable(rows))

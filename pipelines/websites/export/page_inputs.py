@@ -1,6 +1,5 @@
 """What a written page follows from in the plan, so that it is only written again if one of these has changed."""
 
-from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any
 from uuid import uuid4
@@ -40,33 +39,42 @@ class _Answers(dict[str, str]):
     """A digest of what the plan has under each URL, old or new."""
 
     def __init__(self, site: Target) -> None:
-        self.tables = site.by_source, site.by_target
+        self.by_source, self.by_target = site.by_source, site.by_target
 
     def __missing__(self, url: str) -> str:
-        self[url] = digest_of([(row := table.get(url)) and _to_others(row) for table in self.tables])[:16]
-        return self[url]
+        old, new = self.by_source.get(url), self.by_target.get(url)
+        if new and not old and self.by_source[new.source_url] is new:
+            self[url] = answer = self[new.source_url]
+        else:
+            self[url] = answer = digest_of((old and _to_others(old), new and _to_others(new)))[:16]
+        return answer
 
 
 class PageInputs:
     """Watches which URLs the steps look up in a planned site. The target itself says what else its pages show."""
 
     def __init__(self, site: Target) -> None:
-        self.site, self._by_source, self._answers, self._asked = site, site.by_source, _Answers(site), set[str]()
+        self.site, self._answers, self._asked = site, _Answers(site), set[str]()
         site.by_source, site.by_target = _Watched(site.by_source, self._asked), _Watched(site.by_target, self._asked)
 
-    def take_asked(self) -> list[str]:
-        """Return the URLs that have been looked up since the last call."""
-        asked = list(self._asked)
+    def take_asked(self) -> str:
+        """Return the URLs that have been looked up since the last call, one to a line."""
+        asked = "\n".join(self._asked)
         self._asked.clear()
         return asked
+
+    def unwatched(self) -> Target:
+        """Stop watching, and return the site."""
+        self.site.by_source, self.site.by_target = self._answers.by_source, self._answers.by_target
+        return self.site
 
     def shared(self) -> object:
         """Return, as JSON, what every page follows from."""
         return self.site.frame() if "frame" in vars(type(self.site)) else uuid4().hex
 
-    def of(self, url: str, asked: Iterable[str]) -> object:
+    def of(self, url: str, asked: str) -> object:
         """Return, as JSON, a page's row, its surroundings, and the present answer for each URL that it looked up."""
-        if not (row := self._by_source.get(url)):
+        if not (row := self._answers.by_source.get(url)):
             return None
         around = self.site.surroundings(row) if row.is_page and row.is_written else None
-        return _to_itself(row), around, "".join(map(self._answers.__getitem__, asked))
+        return _to_itself(row), around, "".join(map(self._answers.__getitem__, asked.split("\n")))

@@ -17,6 +17,7 @@ from pipelines.websites.models import MappedUrl
 PLAIN_RULES = "redirects/_redirects"
 MAX_CLOUDFLARE_RULES = 2000
 MAX_PATTERN = 4000  # nginx refuses a longer word in its configuration.
+_SPECIAL = re.compile(rb"[^\w/=&.?-]")
 
 
 class Rule(NamedTuple):
@@ -181,10 +182,10 @@ def _host(url: str) -> str:
 
 def _decoded(path: str) -> bytes:
     """As servers compare it."""
-    return re.sub(b"/+", b"/", unquote_to_bytes(path))
+    return re.sub(b"/+", b"/", unquote_to_bytes(path)) if "%" in path or "//" in path else path.encode()
 
 
 def _pattern(text: bytes) -> str:
     """A regular expression for exactly these bytes, in characters that no configuration file treats specially."""
-    escaped = re.sub(rb"[^\w/=&.?-]", lambda found: b"\\x%02x" % found[0][0], text)
+    escaped = _SPECIAL.sub(lambda found: b"\\x%02x" % found[0][0], text)
     return escaped.decode().replace(".", "\\.").replace("?", "\\?")

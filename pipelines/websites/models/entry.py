@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime, time
 from enum import StrEnum
+from itertools import compress
+from operator import attrgetter
 from typing import Any, Self, TypeVar
 
 from django.db import models
@@ -105,8 +107,12 @@ class Entry:
 
     def as_metadata(self) -> dict[str, Any]:
         """Return the fields that are set, as JSON values."""
-        values = ((each.name, getattr(self, each.name)) for each in fields(self))
-        return {name: _plain(value) for name, value in values if value}
+        values = _values_of(self)
+        return dict(zip(compress(_NAMES, values), map(_plain, filter(None, values)), strict=True))
+
+
+_NAMES = [each.name for each in fields(Entry)]
+_values_of = attrgetter(*_NAMES)
 
 
 def read_values(kind: type[Value], stored: object) -> list[Value]:
@@ -125,7 +131,7 @@ def _plain(value: Any) -> Any:
 
 
 def _line(value: object) -> str:
-    return " ".join(", ".join(map(str, _members(value))).split())
+    return " ".join((value if isinstance(value, str) else ", ".join(map(str, _members(value)))).split())
 
 
 def _moment(value: object) -> str:

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from pipelines.websites.models.entry import Entry, EntryField, EntryType
+from pipelines.websites.models.entry import Entry, EntryField
 from pipelines.websites.models.inventory import Reason
 from pipelines.websites.models.site import Site
 from projects.scope import ScopedManager
@@ -92,20 +92,21 @@ class MappedUrl(models.Model):
         """Set the URL's fate. `detail` follows the reason's own words."""
         self.status, self.reason_code, self.reason = status, reason, (Reason(reason).label if reason else "") + detail
 
+    # Planning asks these of every URL many times over, and naming an enumeration's member would triple their cost.
     @property
     def is_written(self) -> bool:
         """Whether the new site has a page or a file for it."""
-        return self.status == self.Status.MIGRATED
+        return self.status == "migrated"
 
     @property
     def is_page(self) -> bool:
-        return self.kind in (self.Kind.PAGE, self.Kind.SECTION, self.Kind.LISTING)
+        return self.kind in ("page", "section", "listing")
 
     @property
     def is_post(self) -> bool:
-        return self.kind == self.Kind.PAGE and self.entry.type == EntryType.POST
+        return self.kind == "page" and self.entry.type == "post"
 
     @property
     def is_carried_over(self) -> bool:
         """Whether the new site has the URL's own stored content, as against something that the target makes."""
-        return self.is_written and self.kind in (self.Kind.PAGE, self.Kind.FILE)
+        return self.status == "migrated" and self.kind in ("page", "file")

@@ -6,13 +6,16 @@ from dataclasses import dataclass, field
 from email.message import Message
 from typing import Any
 
+import orjson
+from django.db.models import Q
+
 from pipelines.http.urls import absolute, resolve
 from pipelines.sdk import Item, ReportRow
 from pipelines.sdk.content_types import HTML, XHTML
-from pipelines.websites.extraction.templates import as_fetched
+from pipelines.websites.extraction.templates import as_fetched, shown_versions
 from pipelines.websites.models import Entry, EntryType, MappedUrl, Reason, Site, SiteUrl
 from pipelines.websites.models.entry import CLUES, CMS
-from projects.models import Version
+from projects.db import bulk
 
 Status, Kind = MappedUrl.Status, MappedUrl.Kind
 _MEASURES = ("javascript_shell", "left_behind", "template")
@@ -35,10 +38,10 @@ class SourceUrl:
     clues: Mapping[str, Any] = field(default_factory=dict)
     has_type: bool = False  # Its type is settled, and no guess.
     pictures: Sequence[Mapping[str, Any]] = ()
+    url: str = field(init=False)
 
-    @property
-    def url(self) -> str:
-        return self.address.source_url
+    def __post_init__(self) -> None:
+        self.url = self.address.source_url
 
     def merge_into(self, url: str, reason: Reason) -> None:
         self.location, self.merge_reason = url, reason
@@ -49,14 +52,13 @@ class SourceUrl:
 
 def gather(site: Site, failed_rows: Mapping[str, ReportRow]) -> Iterator[SourceUrl]:
     """Yield each of the site's URLs. `failed_rows` are this job's items that did not reach the output."""
-    unstored = {each.url: each for each in site.urls.exclude(reason=Reason.OTHER_HOST)}
-    running = site.project.jobs.active().values("pk")  # It does not see what it has cleared or deleted.
-    shown = Version.objects.current(site.project_id).exclude(document__removing_job__in=running)
-    columns = ("document__uri", "document__origin", "media_type", "content", "metadata")
-    for url, origin, media_type, digest, metadata in shown.values_list(*columns).iterator(chunk_size=200):
+    plain = Q(status=SiteUrl.Status.STORED, reason="")
+    unusual = {each.url: each for each in site.urls.exclude(plain | Q(reason=Reason.OTHER_HOST))}
+    columns = ("document__uri", "media_type", "content", bulk.as_text("document__origin"), bulk.as_text("metadata"))
+    for url, media_type, digest, *texts in shown_versions(site.project_id).values_list(*columns).iterator(200):
         if absolute(url) != url:
             continue
-        met = unstored.pop(url, None)
+        met, (origin, metadata) = unusual.pop(url, None), map(orjson.loads, texts)
         if met and met.status != SiteUrl.Status.STORED and met.reason != Reason.UNREACHED:
             yield _without_content(met)
             continue
@@ -76,11 +78,11 @@ def gather(site: Site, failed_rows: Mapping[str, ReportRow]) -> Iterator[SourceU
         if address.is_written and is_page and "survey" not in metadata:
             address.settle(Status.FAILED, Reason.ERROR, "It did not pass survey-page and store.")
         yield found
-    yield from (_without_content(met) for met in unstored.values() if met.status != SiteUrl.Status.STORED)
+    yield from (_without_content(met) for met in unusual.values() if met.status != SiteUrl.Status.STORED)
 
 
 def _without_content(met: SiteUrl) -> SourceUrl:
-    address = MappedUrl(source_url=met.url, referrers=met.referrer)
+    address = bulk.instance(MappedUrl, source_url=met.url, referrers=met.referrer, entry=Entry(), measures={})
     address.settle(met.status, met.reason, met.note)
     left_out = address.status == Status.DROPPED and met.reason not in (Reason.GONE, Reason.UNREACHED)
     if left_out or met.reason == Reason.TOO_LARGE:
@@ -95,7 +97,8 @@ def page_at(url: str, metadata: Mapping[str, Any], origin: Mapping[str, Any]) ->
     measures = {name: metadata[name] for name in _MEASURES if metadata.get(name)}
     measures |= {name: origin[name] for name in ("drawn", "script_note") if name in origin}
     measures |= {"summary": survey["summary"]} if survey.get("summary") else {}
-    address = MappedUrl(
+    address = bulk.instance(
+        MappedUrl,
         source_url=url,
         kind=Kind.PAGE,
         title=entry.title,
@@ -127,7 +130,7 @@ def _file(url: str, digest: str, metadata: Mapping[str, Any], origin: Mapping[st
         header["content-disposition"] = disposition
         offered = (header.get_filename() or "").replace("\\", "/").rpartition("/")[2]
     entry = Entry.from_metadata({**metadata.get(CMS, {}), **metadata, "type": EntryType.MEDIA})
-    address = MappedUrl(source_url=url, kind=Kind.FILE, digest=digest, entry=entry)
+    address = bulk.instance(MappedUrl, source_url=url, kind=Kind.FILE, digest=digest, entry=entry, measures={})
     return SourceUrl(address, file_name=offered, has_content=True, wording=digest)
 
 

@@ -9,6 +9,7 @@ from pipelines.websites.planning.slugs import parent_of
 
 MENU_LENGTH = 7
 IN_TREE = "in_tree"  # Among its measures, this marks a listing that stands in the tree as a page does.
+_NUMBER = re.compile(r"(\d+)")
 
 
 def is_in_tree(page: MappedUrl) -> bool:
@@ -68,4 +69,6 @@ class PageTree:
 
 def _naturally(url: str) -> list[str]:
     """Sorts `2` before `10`."""
-    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", url)]
+    parts = _NUMBER.split(url)
+    parts[1::2] = [number.zfill(12) for number in parts[1::2]]
+    return parts

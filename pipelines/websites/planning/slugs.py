@@ -9,7 +9,7 @@ import unicodedata
 from functools import lru_cache
 from urllib.parse import parse_qsl, quote, unquote, unquote_to_bytes, urlsplit
 
-from pipelines.http.urls import origin_of
+from pipelines.http.urls import origin_of, path_of
 from pipelines.websites.crawler.routes import split_route
 
 MAX_SLUG = 80
@@ -84,7 +84,7 @@ def page_names(url: str, root: str, title: str, *, keep: bool = False) -> list[s
     if route:
         inside = page_names(f"{origin_of(url)}/{route.lstrip('!/').removesuffix('.md')}", "/", title)
         return _shallow([*page_names(shell, root, ""), *inside])
-    segments, query = _segments(url, root), urlsplit(url).query
+    segments, query = _segments(url, root), "?" in url and urlsplit(url).query
     if (wiki_name := _wiki_name(url, segments)) is not None:
         return path_names(wiki_name)
     *folders, last = segments
@@ -146,7 +146,7 @@ def split_extension(name: str) -> tuple[str, str]:
 
 
 def _segments(url: str, root: str) -> list[str]:
-    path = urlsplit(url).path
+    path = path_of(url)
     inside = path.removeprefix(root) if path.startswith(root) else path.removeprefix("/")
     # A name that is not UTF-8 is most likely Western, and any reading of it keeps it apart from others.
     return [unquote(part) if "\ufffd" not in unquote(part) else _western(part) for part in inside.split("/")]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from operator import attrgetter
 
 import orjson
 from django.db import transaction
@@ -14,9 +15,9 @@ from pipelines.websites.models import Entry, MappedUrl, Site, SiteMigration
 from projects.db import bulk
 from projects.db.storable import storable_json
 
-_COLUMNS = [
-    field.attname for field in MappedUrl._meta.fields if field.name not in ("id", "migration", "entry", "measures")
-]
+_JSON = ("entry", "measures")
+_COLUMNS = [field.attname for field in MappedUrl._meta.fields if field.name not in ("id", "migration", *_JSON)]
+_columns_of = attrgetter(*_COLUMNS)
 
 
 def mark_changed_entries(record: ExportRecord, written: Iterable[MappedUrl]) -> None:
@@ -51,12 +52,7 @@ def save_plan(migration: SiteMigration, addresses: list[MappedUrl]) -> None:
     migration.site.migrations.filter(target=migration.target).delete()
     migration.save()
     rows = (
-        (
-            migration.pk,
-            storable_json(each.entry.as_metadata()),
-            storable_json(each.measures),
-            *(getattr(each, name) for name in _COLUMNS),
-        )
+        (migration.pk, storable_json(each.entry.as_metadata()), storable_json(each.measures), *_columns_of(each))
         for each in addresses
     )
     bulk.insert(MappedUrl, f"migration_id facts measures {' '.join(_COLUMNS)}", rows)
@@ -67,15 +63,12 @@ def planned_site(migration: SiteMigration) -> Target:
 
 
 def _addresses(migration: SiteMigration) -> Iterator[MappedUrl]:
-    """Yield the plan's rows in their order. The ORM would take twice as long."""
-    *names, _, _ = (f"a.{field.column}" for field in MappedUrl._meta.fields)
-    sql = f"""SELECT {", ".join(names)}, facts, measures FROM {MappedUrl._meta.db_table} a
-              WHERE migration_id = %s AND id > %s ORDER BY id LIMIT 2000"""
-    last = 0
-    while rows := bulk.query(sql, [migration.pk, last]):
-        for *values, facts, measures in rows:
-            yield MappedUrl(*values, Entry.from_metadata(orjson.loads(facts)), orjson.loads(measures))
-        last = rows[-1][0]
+    """Yield the plan's rows in their order. The ORM would take three times as long."""
+    names = ("id", "migration_id", *_COLUMNS)
+    for facts, measures, *values in bulk.pages(migration.addresses.all(), *map(bulk.as_text, _JSON), *names):
+        row = bulk.instance(MappedUrl, entry=Entry.from_metadata(orjson.loads(facts)), measures=orjson.loads(measures))
+        vars(row).update(zip(names, values, strict=True))
+        yield row
 
 
 # A worker takes up a stage many times, and each plan has a primary key of its own.

@@ -69,7 +69,8 @@ class Topics:
         return iter(sorted(self._by_slug.values(), key=lambda each: (each.taxonomy, [t.slug for t in each.lineage()])))
 
     def terms_of(self, page: MappedUrl) -> list[Topic]:
-        return [topic for topic in dict.fromkeys(map(self.of, page.entry.terms)) if topic.is_term]
+        terms = page.entry.terms
+        return [topic for topic in dict.fromkeys(map(self.of, terms)) if topic.is_term] if terms else []
 
     def author_of(self, page: MappedUrl) -> Topic | None:
         return self.of(Term(page.entry.author, AUTHOR)) if page.entry.author else None
@@ -135,7 +136,8 @@ class Topics:
         return [*self.terms_of(page), *usual, *(each for each in self._folders if page.source_url.startswith(each.url))]
 
     def _fill(self, pages: list[MappedUrl]) -> None:
-        by_title = sorted((each for each in pages if not each.entry.private), key=lambda each: each.title.casefold())
+        listed = (each for each in pages if (each.entry.terms or each.is_post) and not each.entry.private)
+        by_title = sorted(listed, key=lambda each: each.title.casefold())
         for page in sorted(by_title, key=lambda each: each.entry.date, reverse=True):
             for topic in {above for each in self.own(page) for above in each.lineage()}:
                 topic.members.append(page)

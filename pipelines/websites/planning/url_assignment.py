@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
-from pipelines.http.urls import folder_of, origin_of
+from pipelines.http.urls import folder_of, origin_of, path_of
 from pipelines.websites.export.targets import Target
 from pipelines.websites.models import EntryType, MappedUrl
 from pipelines.websites.planning import slugs
@@ -40,15 +41,15 @@ class UrlAssignment:
         self.pages = {each.url: each for each in pages}
         self.taken: dict[str, SourceUrl] = {}
         # A start URL may redirect into the folder that really holds the site.
-        deeper = urlsplit(folder_of(start_url)).path
-        is_deeper = all(urlsplit(each.url).path.startswith(deeper) for each in pages)
-        self.root = deeper if is_deeper else urlsplit(folder_of(first_url)).path
+        deeper = path_of(folder_of(start_url))
+        is_deeper = all(path_of(each.url).startswith(deeper) for each in pages)
+        self.root = deeper if is_deeper else path_of(folder_of(first_url))
         self.wishes: dict[str, str] = {}  # By old URL.
         self.scheme = self._wish([each for each in pages if each.address.kind == Kind.PAGE])
 
     def _wish(self, pages: list[SourceUrl]) -> UrlScheme:
         given = {each.url: self.given(each) for each in pages}
-        parents = {folder for url in given.values() for folder in _folders_above(url)}
+        parents = _folders_above_any(given.values())
         for found in pages:
             if found.url == self.start_url or (given[found.url] in parents and not self.target.static):
                 found.address.entry.type = EntryType.PAGE
@@ -61,7 +62,7 @@ class UrlAssignment:
                 post.entry.type = EntryType.PAGE
         # Where only a page can be a parent, a page that lay under a post moves to the top.
         barren = set() if self.target.static else {each.wish for each in posts if each.post.is_post}
-        for found in pages:
+        for found in pages if posts else ():  # With no posts, each wishes for what it suggests.
             if not found.address.is_post:
                 names = self._names(found)
                 is_stranded = barren and not barren.isdisjoint(_folders_above(slugs.join(names, folder=True)))
@@ -104,7 +105,7 @@ class UrlAssignment:
         # A page that can keep its old URL has the first claim to it, and a listing the next.
         waiting.sort(
             key=lambda pair: (
-                urlsplit(pair[0].url).path != pair[1],
+                path_of(pair[0].url) != pair[1],
                 pair[0].address.kind != Kind.LISTING,
                 "?" in pair[0].url,
                 pair[0].url != start_url,
@@ -114,12 +115,12 @@ class UrlAssignment:
             waiting = [(each, "/" if each.url == start_url and each.address.is_page else url) for each, url in waiting]
         # The URL of a page that has gone passes to no other, unless that is at home there or the site needs it.
         # A listing that is made anew takes over from its old self.
-        needed = {folder for url in (*self.taken, *(url for _, url in waiting)) for folder in _folders_above(url)}
+        needed = _folders_above_any([*self.taken, *(url for _, url in waiting)])
         retired = set(self.earlier.values()) - needed - {"/"}
         for found, url in waiting:
-            if url not in retired or urlsplit(found.url).path == url or found.address.kind in (Kind.LISTING, Kind.FEED):
+            if url not in retired or path_of(found.url) == url or found.address.kind in (Kind.LISTING, Kind.FEED):
                 self._give(found, url)
-        folders = retired | {folder for url in self.taken for folder in _folders_above(url)}
+        folders = retired | _folders_above_any(self.taken)
         numbers = Counter[str]()
         for found, url in waiting:
             while not found.address.target_url:
@@ -238,6 +239,11 @@ def _folders_above(url: str) -> list[str]:
     while url := slugs.parent_of(url):
         folders.append(url)
     return folders
+
+
+def _folders_above_any(urls: Iterable[str]) -> set[str]:
+    parents = set(map(slugs.parent_of, urls)) - {""}
+    return parents.union(*map(_folders_above, parents))
 
 
 def _title_of(url: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from pipelines.http.urls import resolve
+from pipelines.http.urls import path_of, resolve
 from pipelines.websites.crawler.routes import as_crawled
 from pipelines.websites.export.targets import Target
 from pipelines.websites.models import EntryType, MappedUrl, Reason
@@ -109,7 +109,7 @@ class UrlPlan:
                 continue
             elif found.address.entry.private and not include_private:
                 found.drop(Reason.PRIVATE)
-            elif urlsplit(url).path in ("/robots.txt", "/sitemap.xml"):
+            elif path_of(url) in ("/robots.txt", "/sitemap.xml"):
                 found.drop(Reason.REPLACED)
             elif file := self._shown_file(found):
                 self._lead(found, Status.REDIRECTED, file)
@@ -132,6 +132,8 @@ class UrlPlan:
                 alike[address.kind, address.digest, address.is_post and address.entry.date].append(found)
         canonical = {each.canonical for each in self.inventory.values()}
         for twins in alike.values():
+            if len(twins) == 1 and not twins[0].canonical:
+                continue
             first, *others = sorted(twins, key=lambda each: self._claim(each.url, canonical))
             survivor = next((each for each in others if self._gives_way(first.url, each.url)), first)
             for other in twins:
@@ -200,16 +202,21 @@ class UrlPlan:
 
     def _drop_design(self) -> None:
         standing = list(filter(self._stands, self.inventory.values()))
-        used = {self._end(link) for link in {link for each in standing for link in each.links}}
+        design = [
+            each
+            for each in standing
+            if each.media_type.startswith(_DESIGN_TYPES) or path_of(each.url).endswith(_DESIGN_ENDINGS)
+        ]
+        used = set[str]().union(*(each.links for each in standing if design))
+        used |= set(map(self._end, used & self.leads_to.keys()))
         used |= {self._end(url) for url in self.leads_to if self._shown_file(self.inventory[url])}
         # What a CMS keeps in its library is content, whether or not a page shows it.
         used |= {each.url for each in standing if (entry := each.address.entry).image and (entry.slug or entry.date)}
         # So is a page that is about a thing with such a name, as a wiki's "Node.js" is.
         pages = (each for each in standing if each.address.is_page)
         used |= {each.url for each in pages if each.address.entry.slug or each.address.title.endswith(_DESIGN_ENDINGS)}
-        for found in standing:
-            design = found.media_type.startswith(_DESIGN_TYPES) or urlsplit(found.url).path.endswith(_DESIGN_ENDINGS)
-            if design and found.url not in used and not self._is_wanted(found.url):
+        for found in design:
+            if found.url not in used and not self._is_wanted(found.url):
                 found.drop(Reason.DESIGN)
 
     def _follow(self) -> None:
@@ -263,15 +270,14 @@ class UrlPlan:
         """The pages whose content links to a URL; failing those, the one on which the crawl met it."""
         referrers = defaultdict[str, list[str]](list)
         for found in filter(self._stands, self.inventory.values()):
+            url = found.url
             for link in found.links:
-                if link in self.inventory and link != found.url:
-                    referrers[link].append(found.url)
-        for url, pages in referrers.items():
-            address = self.inventory[url].address
-            address.referrers, address.links = (
-                "\n".join(pages[: 1 if address.target_url else MAX_REFERRERS]),
-                len(pages),
-            )
+                if link != url:
+                    referrers[link].append(url)
+        for url in referrers.keys() & self.inventory.keys():
+            address, pages = self.inventory[url].address, referrers[url]
+            address.referrers = "\n".join(pages[: 1 if address.target_url else MAX_REFERRERS])
+            address.links = len(pages)
 
     def _compare(self) -> list[MappedUrl]:
         """Mark what differs from the last export. Gives a row for each URL that has vanished since."""

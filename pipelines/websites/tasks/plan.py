@@ -120,8 +120,7 @@ class PlanAddresses(ProjectTask):
 
         # The crawl's failures are recorded, and a retry is about to write every page again.
         others = steps_of(self.job.id, "web-selector", "address-selector")
-        rows = (row for row in self.job.report() if row.step not in others)
-        failed_rows = {row.uri: row for row in rows if row.error or row.bin != "output"}
+        failed_rows = {row.uri: row for row in self.job.report(unusual=True) if row.step not in others}
         inventory = list(gather(site, failed_rows))
         complete_entries(site, project, inventory)
         self.job.checkpoint()

@@ -13,6 +13,7 @@ from pipelines.sdk import Condition, Item, JobError, Project, ProjectTask
 from pipelines.sdk.definition import Definition, Step
 from pipelines.sdk.options import clean_options
 from pipelines.websites.crawler.inventory import NOT_FETCHED, save_inventory, take_inventory
+from pipelines.websites.extraction.templates import shown_versions
 from pipelines.websites.models import Site
 from pipelines.websites.planning.removals import crawl_removal
 from pipelines.websites.tasks.crawl import WebSelector
@@ -81,7 +82,10 @@ class RecordCrawl(ProjectTask):
         if not (crawls := steps_of(self.job.id, WebSelector.name)):
             raise JobError("record-crawl must follow a web-selector.")
         options = clean_options(WebSelector, next(iter(crawls.values())), self.job)[0]
-        stored = {each.uri: bool(each.metadata.get("gone")) for each in project.documents() if absolute(each.uri)}
+        shown = shown_versions(project.id).values_list("document__uri", bulk.as_text("metadata")).iterator(500)
+        stored = {
+            uri: '"gone"' in text and bool(orjson.loads(text).get("gone")) for uri, text in shown if absolute(uri)
+        }
         inventory = take_inventory((row for row in self.job.report() if row.step in crawls), stored)
         earlier = Site.objects.filter(project=project.id, crawled_at__isnull=False).first()
         if earlier and not _is_from_a_trial(earlier):

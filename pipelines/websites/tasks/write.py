@@ -135,7 +135,7 @@ class WritePage(_OnPlannedSite):
         return self.watched.shared()
 
     def inputs_of(self, uri: str, note: Mapping[str, Any]) -> object:
-        return self.watched.of(uri, note.get("asked", ())), self.accountant.is_sampled(uri)
+        return self.watched.of(uri, note.get("asked", "")), self.accountant.is_sampled(uri)
 
     @cached_property
     def staging(self) -> WrittenPages:
@@ -198,8 +198,9 @@ class PublishExport(ProjectTask):
             migration = _migration(self)
             with _writing_to(migration) as folder:
                 if not folder.is_sealed(migration.job_id):
-                    _watched.cache_clear()
-                    self._complete(_staging(planned_site(migration)))
+                    site = _watched(migration).unwatched()
+                    _watched.cache_clear()  # Completing it changes it.
+                    self._complete(_staging(site))
 
     def publish(self) -> None:
         if is_spared(self, SITE_EXPORT):

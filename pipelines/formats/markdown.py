@@ -185,7 +185,7 @@ def _is_grid(table: Element) -> bool:
         return False
     if table.select_one("th") and table.select_one("tr:has(> th) > td"):
         return False
-    for cell in table.select("td, th"):
+    for cell in table.select(f":is(td, th):is([colspan], [rowspan], :has({_BLOCKS}))"):
         if {cell.attr("colspan", "1"), cell.attr("rowspan", "1")} != {"1"}:
             return False
         blocks = cell.select(_BLOCKS)

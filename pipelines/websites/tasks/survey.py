@@ -78,10 +78,11 @@ class SurveyPage(ObjectTask):
         _rewrite_entry(item.metadata, absolute)
         # What extraction took that was not the template's also tells two pages apart.
         title = f"{item.metadata.get('title', '')}{item.metadata.get('withheld', '')}".encode()
+        digest = digest_of([title, body.serialize(AS_XML).encode("ascii", "xmlcharrefreplace")])
         words = body.text.split()
         spelled = (text := " ".join(words)).encode()
         item.metadata["survey"] = {
-            "digest": digest_of([title, body.serialize(AS_XML).encode("ascii", "xmlcharrefreplace")]),
+            "digest": digest,
             "wording": digest_of([title, spelled]),
             "words": max(len(words), len(_UNSPACED_WORD.findall(text)) if _may_be_unspaced(spelled) else 0),
             "embeds": sum(1 for _ in body.iter_elements(_EMBEDS)),

@@ -99,13 +99,17 @@ def table_block(table: Element, label: Element | None = None) -> str | None:
         return None
     markup = []
     for section in sections:
-        rows = [[_cell(cell) for cell in children_of(row)] for row in children_of(section)]
-        if not rows or any(not row or None in row for row in rows):
+        rows = list(map(_row, children_of(section)))
+        if not rows or not all(rows):
             return None
-        inner = "".join(f"<tr>{''.join(filter(None, row))}</tr>" for row in rows)
-        markup.append(f"<{section.tag}>{inner}</{section.tag}>")
+        markup.append(f"<{section.tag}>{''.join(rows)}</{section.tag}>")
     figure = f'<figure{id_of(table)} class="wp-block-table"><table>{"".join(markup)}</table>{caption}</figure>'
     return block("table", figure, hasFixedLayout=False)
+
+
+def _row(row: Element) -> str:
+    cells = list(map(_cell, children_of(row)))
+    return f"<tr>{''.join(filter(None, cells))}</tr>" if cells and all(cells) else ""
 
 
 def _cell(cell: Element) -> str | None:

@@ -75,6 +75,11 @@ class AuditedSite:
     def articles(self) -> list[Page]:
         return [page for page in self._in_order if page.row.type in SiteUrl.ARTICLE_TYPES]
 
+    @property
+    def with_content(self) -> list[Page]:
+        """The articles and their further pages. What a listing says is not its own."""
+        return [page for page in self._in_order if page.row.type in (*SiteUrl.ARTICLE_TYPES, Type.PART)]
+
     def of_type(self, *types: str) -> list[SiteUrl]:
         return [row for row in self.rows.values() if row.type in types]
 
@@ -94,9 +99,14 @@ class AuditedSite:
             url = following
         return url
 
+    def whole_of(self, url: str) -> str:
+        """Return where a URL ends or, for a further page or a smaller size, what it belongs to."""
+        found = self.found.get(url := self.end_of(url))
+        return found.location if found and found.merge_reason else url
+
     def _describe_rows(self) -> None:
         sizes = dict(Version.objects.current(self.site.project_id).values_list("document__uri", "size"))
-        used = {self.end_of(link) for link in {link for each in self.found.values() for link in each.links}}
+        used = {self.whole_of(link) for link in {link for each in self.found.values() for link in each.links}}
         hops = {hop for row in self.rows.values() for hop in row.via.splitlines()}
         for url, row in self.rows.items():
             row.type, row.path = self._type_of(row, url in used, url in hops), self._path_of(url)
@@ -122,10 +132,12 @@ class AuditedSite:
             return Type.LEFT_OUT
         entry = found.address.entry
         if found.address.is_page:
-            return _PAGE_TYPES.get(entry.type, Type.PAGE)
+            return Type.PART if found.merge_reason == Reason.PART else _PAGE_TYPES.get(entry.type, Type.PAGE)
+        if found.merge_reason:
+            return Type.ALIAS
         is_in_library = entry.image and (entry.slug or entry.date)
         is_design = found.address.kind == MappedUrl.Kind.FEED or _DESIGN.search(found.media_type)
-        if is_design and not (is_used or is_in_library or found.merge_reason):
+        if is_design and not (is_used or is_in_library):
             return Type.DESIGN
         return Type.PICTURE if found.media_type.startswith("image/") else Type.FILE
 
@@ -137,18 +149,17 @@ class AuditedSite:
         source, content = as_fetched(stored), stored.html
         page.head_title, page.row.size = head_title(source.html), len(source.content)
         page.row.date = page.row.date or self._last_modified(stored)
-        # Nobody can follow the source of a quotation.
-        cited = {each.attr("cite") for each in content.select("[cite]")} - {
-            each.attr("href") for each in content.select("a")
-        }
-        page.links = self._urls(page.url, (link for link in page.found.links if link not in cited))
         page.embedded = self._urls(page.url, sorted(references.in_page(content).embedded))
         page.alts, page.sketch = _missing_alts(content), sketch_of(visible_text(content))
-        encoding = source.html.encoding
-        base = source.html.base_url(page.url)
-        written = {(link.attr("href") or "").partition("#")[0] for link in source.html.select("a[href], area[href]")}
-        frames = (frame.attr("src") or "" for frame in source.html.select("frame[src], iframe[src]"))
-        return (self.rows.keys() & {*page.links, *self._urls(base, [*written, *frames], encoding)}) - {page.url}
+
+        def urls_in(selector: str, name: str) -> set[str]:
+            written = {(each.attr(name) or "").partition("#")[0].strip() for each in source.html.select(selector)}
+            return set(self._urls(source.html.base_url(page.url), written, source.html.encoding)) if written else set()
+
+        linked = urls_in("a[href], area[href]", "href") | urls_in("frame[src], iframe[src]", "src")
+        cited = urls_in("[cite]", "cite") - linked  # Nobody can follow the source of a quotation.
+        page.links = tuple(url for url in self._urls(page.url, page.found.links) if url not in cited)
+        return {url for url in linked.union(page.links) if url in self.rows} - {page.url}
 
     def _urls(self, base: str, written: Iterable[str], encoding: str | None = None) -> tuple[str, ...]:
         """Return references as the crawl spelled them. Most depend only on the folder, or on nothing."""

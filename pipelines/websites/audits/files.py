@@ -11,7 +11,7 @@ from pipelines.exports.folder import FolderRecord, OwnedFolder
 from pipelines.formats.tables import write_csv
 from pipelines.websites.audits import summary
 from pipelines.websites.audits.findings.base import Finding
-from pipelines.websites.audits.findings.dead_links import broken_link, dead
+from pipelines.websites.audits.findings.dead_links import DEAD_LINKS, dead
 from pipelines.websites.crawler.routes import as_shown
 from pipelines.websites.models import Site, SiteUrl
 from projects.db import bulk
@@ -37,8 +37,7 @@ def links_csv(site: Site) -> Iterator[str]:
     urls = {pk: rest for pk, *rest in site.urls.values_list("pk", "url", "type", "http_status", "location")}
     ids = {url: pk for pk, (url, *_) in urls.items()}
     dead = {
-        (page, ids.get(url))
-        for page, url in site.evidence.filter(finding=broken_link.code).values_list("url", "detail")
+        (page, ids.get(url)) for page, url in site.evidence.filter(finding__in=DEAD_LINKS).values_list("url", "detail")
     }
 
     def links() -> Iterator[tuple[int, int | None, str]]:
@@ -72,7 +71,7 @@ def report(site: Site) -> Iterator[str]:
         "summary": found,
         "findings": [(finding, count, list(_flagged(site, finding))) for finding, count in found.found],
         "tree": summary.with_samples(_tree(content, summary.root_of(site, content), 0)),
-        "families": summary.with_samples(summary.families(rows).filter(urls__gt=1)[:MAX_BRANCHES]),
+        "families": summary.with_samples(summary.families(content).filter(urls__gt=1)[:MAX_BRANCHES]),
     }
     engine = Engine(dirs=[str(Path(__file__).parent)], builtins=["pipelines.websites.templatetags.audits"])
     yield engine.get_template(REPORT).render(Context(values, use_l10n=False))
@@ -83,7 +82,7 @@ def _flagged(site: Site, finding: Finding) -> Iterator[tuple[SiteUrl, list[str],
     rows = list(summary.with_finding(summary.audited_urls(site), finding.code).order_by("path")[:MAX_LISTED])
     details = summary.details_by_url(finding.code, [row.pk for row in rows])
     if finding is dead:
-        linking = site.evidence.filter(finding=broken_link.code, detail__in=[row.url for row in rows]).order_by("pk")
+        linking = site.evidence.filter(finding__in=DEAD_LINKS, detail__in=[row.url for row in rows]).order_by("pk")
         ids = {row.url: row.pk for row in rows}
         for url, page in linking.values_list("detail", "url__url").iterator():
             details[ids[url]].append(f"Linked from {page}")

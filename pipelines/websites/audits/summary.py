@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 from django.db.models import Case, Count, F, Max, Min, Q, QuerySet, Sum, TextField, Value, When
-from django.db.models.functions import Concat, Left, StrIndex, Substr
+from django.db.models.functions import Coalesce, Concat, Left, StrIndex, Substr
 from django.db.models.lookups import Exact
 from django.utils import timezone
 
@@ -37,7 +37,7 @@ _COUNTS = {
     "flagged": Count("pk", filter=~Q(findings="")),
     "total_views": Sum("views"),
     "first": Min("pk"),
-    "last": Max("pk"),
+    "last": Coalesce(Max("pk", filter=Q(size__isnull=False)), Max("pk")),  # A stored one, if there is one.
 }
 
 
@@ -119,9 +119,10 @@ def _bars(counts: list[tuple[str, str, int]]) -> list[Bar]:
     return [Bar(*bar, percent=-(-100 * bar[2] // longest)) for bar in counts]
 
 
-def details_of(site: Site, finding: str) -> QuerySet[Evidence, Any]:
-    """Return what a finding is about, each with its number of `urls`, the commonest first."""
-    return site.evidence.filter(finding=finding).values("detail").annotate(urls=Count("pk")).order_by("-urls", "detail")
+def details_of(site: Site, *findings: str) -> QuerySet[Evidence, Any]:
+    """Return what findings are about, each with its number of `urls`, the commonest first."""
+    details = site.evidence.filter(finding__in=findings).values("detail")
+    return details.annotate(urls=Count("pk")).order_by("-urls", "detail")
 
 
 def details_by_url(finding: str, ids: Iterable[int]) -> dict[int, list[str]]:
@@ -157,7 +158,7 @@ def branches(rows: Rows, section: str) -> QuerySet[SiteUrl, Any]:
 def with_samples(groups: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
     """Return families or branches, each with two `samples` if it has so many rows, and the first one's `address`."""
     groups = list(groups)
-    rows = SiteUrl.objects.only("url", "path", "title", "type").in_bulk(
+    rows = SiteUrl.objects.only("url", "path", "title", "type", "findings").in_bulk(
         [each[end] for each in groups for end in ("first", "last")]
     )
     samples = ([rows[pk] for pk in dict.fromkeys((each["first"], each["last"]))] for each in groups)

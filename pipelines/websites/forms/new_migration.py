@@ -57,10 +57,12 @@ class NewMigration(forms.Form):
         required=False,
         strip=False,
         widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
-        help_text="It is kept as a secret of the project. Leave it empty to use the one that is kept.",
+        help_text="It is kept as a secret of the project, so you need to give it only once.",
     )
     login_url = SiteAddressField(
-        label="Login page", required=False, help_text="The page with the form. Without one, the login is by Basic."
+        label="Login page",
+        required=False,
+        help_text="The page with the form. Leave it empty if the browser itself asks for the login.",
     )
     cookies = UploadField(
         required=False, help_text="For any other login: the cookies of a browser, exported as a file."

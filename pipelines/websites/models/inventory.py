@@ -51,18 +51,19 @@ class SiteUrl(models.Model):
     class Type(models.TextChoices):
         PAGE = "page", "Pages"
         POST = "post", "Posts"
+        PART = "part", "Further pages"  # Of a page or a post.
         LISTING = "listing", "Listings"
         ATTACHMENT = "attachment", "Attachment pages"
         PICTURE = "picture", "Pictures"
         FILE = "file", "Files"
         DESIGN = "design", "Files of the design"
         REDIRECT = "redirect", "Redirects"
-        ALIAS = "alias", "Other addresses"  # Such as a short link, which only stands for another URL.
+        ALIAS = "alias", "Other addresses"  # Such as a short link or a smaller size, which only stands for another URL.
         FAILED = "failed", "Failed"
         LEFT_OUT = "left-out", "Left out"
 
-    ARTICLE_TYPES = (Type.PAGE, Type.POST)  # What the other pages say is not their own.
-    PAGE_TYPES = (*ARTICLE_TYPES, Type.LISTING, Type.ATTACHMENT)
+    ARTICLE_TYPES = (Type.PAGE, Type.POST)
+    PAGE_TYPES = (*ARTICLE_TYPES, Type.PART, Type.LISTING, Type.ATTACHMENT)
     FILE_TYPES = (Type.PICTURE, Type.FILE)
 
     site = models.ForeignKey(Site, models.CASCADE, related_name="urls", db_index=False)

@@ -16,7 +16,7 @@ from pipelines.grants import Actor
 from pipelines.websites import migrating
 from pipelines.websites.audits import files, summary
 from pipelines.websites.audits.findings import FINDINGS
-from pipelines.websites.audits.findings.dead_links import broken_link
+from pipelines.websites.audits.findings.dead_links import DEAD_LINKS
 from pipelines.websites.audits.page_views import save_views
 from pipelines.websites.audits.starting import start_audit
 from pipelines.websites.deciding.verdicts import DECISION_FILTERS
@@ -37,7 +37,7 @@ _CHOICES = {
     "decision": list(DECISION_FILTERS.items()),
     "age": list(summary.AGE_LABELS.items()),
 }
-_MAX_GROUPS, _MAX_DETAILS = 8, 3
+_MAX_GROUPS, _MAX_DETAILS = 100, 3
 
 
 class ViewsForm(forms.Form):
@@ -51,12 +51,12 @@ class _Audit:
     """What the pages share: the site, and those of its URLs that pass the request's filters."""
 
     def __init__(self, request: HttpRequest, slug: str, *, of_content: bool = False) -> None:
-        """A page `of_content` passes over the site's machinery, unless a filter names a type or a family."""
+        """A page `of_content` passes over the site's machinery, unless a filter names a type."""
         self.request, self.project = request, get_object_or_404(Project, slug=slug)
         self.site = Site.objects.filter(project=self.project).defer("reading", "menus").first() or Site(pk=0)
         self.given = {name: value for name in InventoryFilterSet.base_filters if (value := request.GET.get(name))}
-        self.of_content = of_content and "family" not in self.given
-        self.filters = {"type": "content"} | self.given if self.of_content else self.given
+        self.of_content = of_content
+        self.filters = {"type": "content"} | self.given if of_content else self.given
         self.rows = InventoryFilterSet.apply(self.filters, summary.audited_urls(self.site))
 
     def render(self, template: str, **context: object) -> HttpResponse:
@@ -72,7 +72,7 @@ class _Audit:
             "query": query,
             "filters": self.filters,
             "choices": _CHOICES,
-            "usual_type": "Content and redirects" if self.of_content else "Any type",
+            "usual_type": "Content" if self.of_content else "Any type",
             "downloads": files.FILES,
             # The filters that the form has no field for, each with the query that lacks it.
             "narrowed": [
@@ -100,7 +100,7 @@ def urls(request: HttpRequest, slug: str) -> HttpResponse:
     listed.object_list = [by_id[pk] for pk in ids]
     details = summary.details_by_url(finding.code, ids) if finding else {}
     failed = [row.url for row in listed if row.type == row.Type.FAILED]
-    referrers = dict(summary.details_of(site, broken_link.code).filter(detail__in=failed).values_list("detail", "urls"))
+    referrers = dict(summary.details_of(site, *DEAD_LINKS).filter(detail__in=failed).values_list("detail", "urls"))
     rows = [
         {
             "row": row,
@@ -112,7 +112,7 @@ def urls(request: HttpRequest, slug: str) -> HttpResponse:
         for row in listed
     ]
     is_grouped = finding and finding.about and audit.given.keys() == {"finding"}
-    groups = summary.details_of(site, finding.code).filter(urls__gt=1)[:_MAX_GROUPS] if finding and is_grouped else ()
+    groups = summary.details_of(site, finding.code)[:_MAX_GROUPS] if finding and is_grouped else ()
     return audit.render("urls", page=listed, rows=rows, finding=finding, groups=groups, columns=_columns(request, site))
 
 
@@ -135,12 +135,13 @@ def tree(request: HttpRequest, slug: str) -> HttpResponse:
     start = number_in(request.GET.get("from", "")) or 0
     found = summary.with_samples(summary.branches(audit.rows, storable_text(section))[start : start + PAGE_SIZE + 1])
     more = start + PAGE_SIZE if found[PAGE_SIZE:] else None
-    return audit.render("tree" if below is None else "branches", section=section, page=found[:PAGE_SIZE], more=more)
+    shown = sorted(found[:PAGE_SIZE], key=lambda each: each["branch"] != section)
+    return audit.render("tree" if below is None else "branches", section=section, page=shown, more=more)
 
 
 @page()
 def families(request: HttpRequest, slug: str) -> HttpResponse:
-    audit = _Audit(request, slug)
+    audit = _Audit(request, slug, of_content=True)
     listed = paged(request, summary.families(audit.rows))
     listed.object_list = summary.with_samples(listed)
     return audit.render("families", page=listed)

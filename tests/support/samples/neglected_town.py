@@ -12,7 +12,7 @@ def town_page(title, content="", head="", text=None, side=""):
         f"""<!DOCTYPE html><html lang="en"><title>{title}</title>{head}
         <div id="top"><img src="/crest.png"><a href="/">Home</a> <a href="/news/">News</a>{side}</div>
         <div id="copy"><h1>{title}</h1><p>{prose(title) if text is None else text}</p>{content}</div>
-        <div id="bottom">Published by the town council.</div>"""
+        <div id="bottom">Published by the town council. <a href="/terms.html">Terms</a></div>"""
     )
 
 

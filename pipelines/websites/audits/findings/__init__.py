@@ -21,6 +21,6 @@ FINDINGS = {
         dead_links.broken_link, dead_links.dead, dead_links.unchecked, redirect_chains.redirect_chain,
         unread.OLD_UNREAD, orphans.orphan, duplicates.duplicate, near_duplicates.near_duplicate, thin_pages.thin,
         titles.no_title, titles.same_title, alt_text.no_alt, large_files.large_file, other_hosts.other_host,
-        alt_text.empty_alt, private_pages.private, other_hosts.external_link,
+        dead_links.broken_layout_link, alt_text.empty_alt, private_pages.private, other_hosts.external_link,
     )
 }  # fmt: skip

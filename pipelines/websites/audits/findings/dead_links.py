@@ -5,6 +5,7 @@ import re
 from pipelines.websites.audits.findings.base import Found, Site, finding
 from pipelines.websites.models import MappedUrl, Reason, SiteUrl
 
+_MIN_PAGES_OF_A_LAYOUT = 6
 _REFUSALS = (401, 403, 429)
 _REFUSED = re.compile(r"login|out of reach|robots\.txt")
 
@@ -15,9 +16,26 @@ def _is_dead(row: SiteUrl) -> bool:
     return row.type == row.Type.FAILED and not is_refused
 
 
+def _dead_links(site: Site, *, in_layout: bool) -> Found:
+    """A link belongs to the layout if many pages have it outside their content."""
+    for row in filter(_is_dead, site.rows.values()):
+        pages = list(site.referrers(row.url))
+        outside = {page.url for page in pages if row.url not in page.links}
+        layout = outside if len(outside) >= _MIN_PAGES_OF_A_LAYOUT else ()
+        yield from ((page.url, row.url) for page in pages if (page.url in layout) == in_layout)
+
+
 @finding("Pages with dead links", "Mend each link, or let the export make it plain text.", "Dead URL", "error")
 def broken_link(site: Site) -> Found:
-    return ((page.url, row.url) for row in filter(_is_dead, site.rows.values()) for page in site.referrers(row.url))
+    return _dead_links(site, in_layout=False)
+
+
+@finding("Dead links in the layout", "These are in a menu or a footer, which the export replaces.", "Dead URL", "info")
+def broken_layout_link(site: Site) -> Found:
+    return _dead_links(site, in_layout=True)
+
+
+DEAD_LINKS = (broken_link.code, broken_layout_link.code)
 
 
 @finding(

@@ -14,7 +14,7 @@ def duplicate(site: Site) -> Found:
     for row in site.of_type(*SiteUrl.FILE_TYPES):
         # A query after a file's name only defeats caches.
         is_variant = "?" in row.url and names_a_file(row.url) and row.url.partition("?")[0] in site.found
-        if not (site.found[row.url].merge_reason or is_variant):
+        if not is_variant:
             files[site.found[row.url].address.digest].append(row.url)
     return members(group for group in (*equal_pages(site), *files.values()) if len(group) > 1)
 

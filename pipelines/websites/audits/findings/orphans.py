@@ -8,17 +8,11 @@ from pipelines.websites.models import SiteUrl
 def orphan(site: Site) -> Found:
     reached = {site.home}
     for url, row in site.rows.items():
-        end, met_on = _whole(site, url), site.rows.get(row.referrer)
-        others = (page for page in site.referrers(url) if _whole(site, page.url) != end)
+        end, met_on = site.whole_of(url), site.rows.get(row.referrer)
+        others = (page for page in site.referrers(url) if site.whole_of(page.url) != end)
         if any(others) or (met_on and met_on.type in (*row.PAGE_TYPES, row.Type.DESIGN) and met_on.url != end):
             reached.add(end)
     # A folder's page is reached under either of its addresses.
     reached |= {url.rpartition("/index.")[0] + "/" for url in reached} | {f"{url}index.html" for url in reached}
     rows = (*(page.row for page in site.articles), *site.of_type(*SiteUrl.FILE_TYPES))
-    return ((row.url, "") for row in rows if _whole(site, row.url) not in reached)
-
-
-def _whole(site: Site, url: str) -> str:
-    """Return where a URL ends or, for a further page or a smaller size, what it belongs to."""
-    found = site.found.get(url := site.end_of(url))
-    return found.location if found and found.merge_reason else url
+    return ((row.url, "") for row in rows if row.url not in reached)

@@ -9,13 +9,13 @@ from pipelines.websites.crawler.scope import aliases_of, origins_named
 @finding("Embeds from other hosts", "Pictures, files and frames that may go when that host does.", "Host")
 def other_host(site: Site) -> Found:
     own = _own_hosts(site)
-    return ((page.url, host) for page in site.articles for host in _hosts(page.embedded) - own)
+    return ((page.url, host) for page in site.with_content for host in _hosts(page.embedded) - own)
 
 
 @finding("Links to other hosts", "These links stay as they are. The audit does not try them.", "Host", "info")
 def external_link(site: Site) -> Found:
     own = _own_hosts(site)
-    return ((page.url, host) for page in site.articles for host in _hosts({*page.links} - {*page.embedded}) - own)
+    return ((page.url, host) for page in site.with_content for host in _hosts({*page.links} - {*page.embedded}) - own)
 
 
 def _own_hosts(site: Site) -> set[str]:

@@ -14,7 +14,7 @@ def no_title(site: Site) -> Found:
 def same_title(site: Site) -> Found:
     titled = defaultdict[str, list[str]](list)
     for page in site.articles:
-        if page.head_title and not page.found.merge_reason:
+        if page.head_title:
             titled[page.head_title.casefold()].append(page.url)
     for urls in titled.values():
         if len({site.found[url].wording for url in urls}) > 1:

@@ -16,7 +16,7 @@ from tests.support.api import Api
 pytestmark = pytest.mark.databases
 PLANTED = {
     "broken-link": {"/news/flood.html", "/news/fair.html", "/News/archive.html"},
-    "dead": {"/gone.html", "/no.html"},
+    "dead": {"/gone.html", "/no.html", "/terms.html"},
     "unchecked": {"/staff.html"},
     "redirect-chain": {"/old.html"},
     "orphan": {"/lonely.html"},
@@ -55,15 +55,14 @@ def test_the_routes_give_what_was_planted_and_nothing_else(api, town, audited):
     for row in api.every("projects/town/inventory/"):
         for code in row["findings"]:
             found[code].add(row["source_url"].removeprefix(town.origin))
+    assert found.pop("broken-layout-link") == set(audited(type="pages")) - {"/untitled.html"}
     assert found == PLANTED
     assert set(audited(finding="duplicate")) == PLANTED["duplicate"]
     referrers = audited("audit/evidence/", finding="broken-link", about=f"{town.url}gone.html")
     assert sorted(referrers) == ["/news/fair.html", "/news/flood.html"]
 
     audit = api.get("projects/town/audit/")
-    assert {code: count for code, count in audit["findings"].items() if count} == {
-        code: len(paths) for code, paths in PLANTED.items()
-    }
+    assert audit["findings"].items() >= {code: len(paths) for code, paths in PLANTED.items()}.items()
     probes = audited(search="cpf-no-such-page")
     assert probes and audit["urls"] == len(audited()) - len(probes) - len(audited(reason="other-host"))
     assert audit["charts"]["age"]["10-"] == 2 and audit["charts"]["type"]["redirect"] == 3

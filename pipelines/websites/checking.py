@@ -11,7 +11,7 @@ from pipelines.grants import Actor, Grants
 from pipelines.models import Job, Pipeline
 from pipelines.revisions import expanded
 from pipelines.sdk import Secret
-from pipelines.sdk.context import Shared
+from pipelines.sdk.context import JobContext, Shared
 from pipelines.sdk.definition import Definition, Step, refuse_errors
 from pipelines.sdk.options import clean_options, with_overrides
 from pipelines.websites import migrating
@@ -32,8 +32,9 @@ class _UnsavedContext(StoredContext):
         self.shared, self._secrets = Shared(), secrets
 
     def secret(self, name: str) -> Secret:
-        saved = super() if self.project.record.pk else super(StoredContext, self)
-        return self._secrets.get(name) or saved.secret(name)
+        if name in self._secrets:
+            return self._secrets[name]
+        return super().secret(name) if self.project.record.pk else JobContext.secret(self, name)
 
 
 def check_site(

@@ -68,7 +68,7 @@ class InventoryFilterSet(FilterSet):
         return rows.exclude(findings="") if code == "any" else with_finding(rows, code)
 
     def by_detail(self, rows: Rows, _: str, detail: str) -> Rows:
-        evidence = Evidence.objects.filter(detail=detail)
+        evidence = Evidence.objects.filter(site__in=rows.order_by().values("site")[:1], detail=detail)
         if (code := self.form.cleaned_data.get("finding")) in FINDINGS:
             evidence = evidence.filter(finding=code)
         return rows.filter(pk__in=evidence.values("url"))

@@ -148,7 +148,7 @@ def export_again(
     allow_removal: bool = False,
 ) -> Job:
     """Export the site as it last was, but for these options. Nobody types its address, so no new host is granted."""
-    last = site.migrations.values("target").first() or {}
+    last: Mapping[str, object] = site.migrations.values("target").first() or {}
     actor = granting_only(actor, site.project)
     return play_migration(
         site.project, actor, site.start_url, {**last, **planning}, once, offline=not crawl, allow_removal=allow_removal

@@ -34,7 +34,7 @@ def test_a_mistyped_address_is_mended_and_the_audit_is_gone_through(page, town):
     page.get_by_role("link", name="Clear", exact=True).click()
     page.get_by_role("link", name="Tree").click()
     page.get_by_text("news/", exact=True).click()
-    expect(page.locator("details .branch").filter(has_text="Flood")).to_contain_text("old-unread")
+    expect(page.locator("details div.branch").filter(has_text="Flood")).to_contain_text("old-unread")
     page.get_by_label("Finding").select_option("old-unread")
     page.get_by_role("button", name="Filter").click()
     expect(page.locator(".tree a")).to_have_text(["news/flood.html"])

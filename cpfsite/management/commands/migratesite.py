@@ -83,8 +83,10 @@ class Command(JobCommand):
             own_export(project.pk, folder, record.project)
         free_abandoned_lock(project)
         if not (job := continued(project, pipeline, given, actor, options)):
-            fields = {name: options[name] for name in ("offline", "allow_removal")} | {"command": this_command()}
-            job = migrating.start_migration(project, pipeline, actor, start_url, given, **fields)
+            fields = {name: options[name] for name in ("offline", "allow_removal")}
+            job = migrating.start_migration(
+                project, pipeline, actor, start_url, given, command=this_command(), **fields
+            )
         self.see_through(job, options, lambda job: self.sum_up(job, sys.stderr if options["json"] else self.stdout))
 
     def sum_up(self, job: Job, output: Any) -> None:

@@ -194,11 +194,13 @@ class AuditViewSet(BaseViewSet):
         return download(name, media_type_of(name), FILES[name](self.site))
 
 
-class _CountingViewSet(InventoryViewSet):
+class _CountingViewSet(ListViewSet):
     """Counts the audited URLs that pass the inventory's filters, in groups."""
 
+    queryset, filterset_class = SiteUrl.objects.none(), InventoryFilterSet
+
     def get_queryset(self) -> QuerySet[SiteUrl]:
-        return super().get_queryset().filter(type__in=SiteUrl.Type.values)
+        return SiteUrl.objects.filter(site__project=self.project, type__in=SiteUrl.Type.values)
 
     def first_rows(self, rows: QuerySet[Any], count: int) -> list[Any]:
         return summary.with_samples(rows[:count])

@@ -34,23 +34,23 @@ def inventory_csv(site: Site, rows: summary.Rows | None = None) -> Iterator[str]
 
 def links_csv(site: Site) -> Iterator[str]:
     """Yield each link and embed in the pages' content, and each dead link in the layout around it."""
-    urls = {pk: rest for pk, *rest in site.urls.values_list("pk", "url", "type", "http_status", "location")}
-    ids = {url: pk for pk, (url, *_) in urls.items()}
-    dead = {
+    urls = {row[0]: row for row in site.urls.values_list("pk", "url", "type", "http_status", "location")}
+    ids = {url: pk for pk, url, *_ in urls.values()}
+    unlisted = {
         (page, ids.get(url)) for page, url in site.evidence.filter(finding__in=DEAD_LINKS).values_list("url", "detail")
     }
 
     def links() -> Iterator[tuple[int, int | None, str]]:
         for link in site.links.order_by("source_id", "target_id").values_list("source", "target").iterator():
-            dead.discard(link)
+            unlisted.discard(link)
             yield *link, "content"
-        yield from sorted((page, target, "layout") for page, target in dead if target)
+        yield from sorted((page, target, "layout") for page, target in unlisted if target)
 
     def rows() -> Iterator[Sequence[object]]:
         for source, target, place in links():
             if source in urls and target in urls:
-                url, kind, status, location = urls[target]
-                yield as_shown(urls[source][0]), as_shown(url), place, kind or "other-host", status or "", location
+                _, url, kind, status, location = urls[target]
+                yield as_shown(urls[source][1]), as_shown(url), place, kind or "other-host", status or "", location
 
     return _csv(("source_url", "target_url", "place", "target_type", "http_status", "location"), rows())
 

@@ -58,11 +58,11 @@ def join_views(site: Site, table: PageViews) -> None:
         notes.append(f"It has no queries, so {len(queried):,} pages that need one have no count.")
         unread -= queried
     changes, today = [], timezone.localdate()
-    for pk, url, kind, _, changed, *before in rows:
+    for pk, url, kind, _, changed, earlier, findings in rows:
         count = 0 if url in unread else views.get(url)
-        codes = [code for code in before[1].split() if code != OLD_UNREAD.code]
+        codes = [code for code in findings.split() if code != OLD_UNREAD.code]
         codes += [OLD_UNREAD.code] if is_old_and_unread(kind, changed, count, today) else []
-        if (after := [count, " ".join(codes)]) != before:
+        if (after := (count, " ".join(codes))) != (earlier, findings):
             changes.append((pk, *after))
     with transaction.atomic():
         bulk.update(SiteUrl, "views findings", changes)

@@ -119,7 +119,7 @@ def _bars(counts: list[tuple[str, str, int]]) -> list[Bar]:
     return [Bar(*bar, percent=-(-100 * bar[2] // longest)) for bar in counts]
 
 
-def details_of(site: Site, *findings: str) -> QuerySet[Evidence, Any]:
+def details_of(site: Site, *findings: str) -> QuerySet[Any]:
     """Return what findings are about, each with its number of `urls`, the commonest first."""
     details = site.evidence.filter(finding__in=findings).values("detail")
     return details.annotate(urls=Count("pk")).order_by("-urls", "detail")
@@ -132,9 +132,9 @@ def details_by_url(finding: str, ids: Iterable[int]) -> dict[int, list[str]]:
     return details
 
 
-def families(rows: Rows) -> QuerySet[SiteUrl, Any]:
+def families(rows: Rows) -> QuerySet[Any]:
     """Return each family's counts, the largest first."""
-    return rows.values("family").annotate(**_COUNTS).order_by("-urls", "family")
+    return _counted(rows.values("family"), "family")
 
 
 def root_of(site: Site, rows: Rows) -> str:
@@ -146,13 +146,17 @@ def root_of(site: Site, rows: Rows) -> str:
     return "" if borrowed.exists() else "/"
 
 
-def branches(rows: Rows, section: str) -> QuerySet[SiteUrl, Any]:
+def branches(rows: Rows, section: str) -> QuerySet[Any]:
     """Return the counts of each `branch` right below a section: a folder with all that is in it, or a single URL."""
     slash = StrIndex(Substr("path", len(section) + 1), Value("/"))
     folder = Left("path", F("slash") + len(section))
     branch = Case(When(slash=0, then=F("path")), default=folder, output_field=TextField())
-    below = rows.filter(in_section(section)).alias(slash=slash).values(branch=branch)
-    return below.annotate(**_COUNTS).order_by("-urls", "branch")
+    return _counted(rows.filter(in_section(section)).alias(slash=slash).values(branch=branch), "branch")
+
+
+def _counted(groups: QuerySet[Any], name: str) -> QuerySet[Any]:
+    counted: QuerySet[Any] = groups.annotate(**_COUNTS).order_by("-urls", name)
+    return counted
 
 
 def with_samples(groups: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:

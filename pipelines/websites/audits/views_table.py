@@ -65,7 +65,7 @@ def _first_table(rows: Sequence[Sequence[str]], column: int) -> tuple[Sequence[s
     for row in rows:
         if column < len(row) and _ADDRESS.match(row[column]):
             lines.append(row)
-        elif sum(map(bool, row)) > 1 and not any(cell[:1].isdigit() for cell in row):
+        elif sum(any(map(str.isalpha, cell)) for cell in row) > 1 and not any(cell[:1].isdigit() for cell in row):
             if lines and row != header:
                 break
             header = row

@@ -48,8 +48,8 @@ class AddressCheck(CrawlStartup):
             raise AddressError(_forbidden(start), "robots")
         try:
             crawl.session.begin()
-        except JobError as error:
-            raise AddressError(_plain(str(error)), "password" if crawl.options["password"] else "cookies") from None
+        except JobError as refusal:
+            raise AddressError(_plain(str(refusal)), "password" if crawl.options["password"] else "cookies") from None
         chain, error = self._fetch(start)
         if chain.response is None and error:
             raise self._unanswered(chain.url, str(error))

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 
 from pipelines.formats.archives import check_size
 from pipelines.http.urls import absolute
@@ -41,7 +40,7 @@ class SiteAddressField(AddressField):
 class UploadField(forms.FileField):
     """Gives the file's name and content."""
 
-    def clean(self, data: UploadedFile | None, initial: Any = None) -> tuple[str, bytes] | None:
+    def clean(self, data: Any, initial: Any = None) -> tuple[str, bytes] | None:
         if not (upload := super().clean(data)):
             return None
         with as_invalid():
@@ -100,8 +99,10 @@ class NewMigration(forms.Form):
             del self.fields["project"]
             lists = {name: remembered.get(name, []) for name in ("include", "exclude")}
             self._patterns = {_as_shown(pattern): pattern for patterns in lists.values() for pattern in patterns}
-            self.initial |= {name: texts[0] for name, texts in remembered.items() if texts and name not in _SECRETS}
-            self.initial |= {name: list(map(_as_shown, patterns)) for name, patterns in lists.items()}
+            self.initial.update(
+                {name: texts[0] for name, texts in remembered.items() if texts and name not in _SECRETS}
+            )
+            self.initial.update({name: list(map(_as_shown, patterns)) for name, patterns in lists.items()})
             self.initial["robots"] = self.initial.get("robots") == "ignore"
             self.initial["include_private"] = self.initial.get("include_private") == "true"
 

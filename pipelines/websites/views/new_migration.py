@@ -38,6 +38,10 @@ def new_migration(request: HttpRequest) -> HttpResponse:
             if response:
                 messages.info(request, f"The project {held.project.name} already holds this site." if held else "")
                 return response
+        if held:
+            form.add_error(
+                None, f"The project {held.project.name} holds {held.start_url}. To start anew, name another."
+            )
     return render(request, "pipelines/websites/audits/new.html", {"title": "Migrate a site", "form": form})
 
 

@@ -39,7 +39,7 @@ Day Index,Pageviews\n1/1/20,3\n""",
     "German Excel": "Seitentitel;Seitenpfad;Nutzer;Aufrufe\r\nÜber uns;/;800;1.200\r\nA;/a/;5;7\r\n".encode("cp1252"),
     "French, pasted": "Page\tVues\n/\t1\u202f200 (99,4 %)\n/a/\t7 (0,6 %)\n",
     "no header": "/,1000\n/a/,7\n/,200\n",
-    "counts first": "Hits,URL\n1200,/\n7,/a/\n",
+    "counts first": "Hits,URL\n1200,/\n-,(not set)\n7,/a/\n",
     "a workbook": workbook(),
 }
 

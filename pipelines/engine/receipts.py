@@ -95,15 +95,17 @@ class StageReceipts(Receipts):
     @cached_property
     def _shared(self) -> str:
         inputs = [(task.name, task.inputs()) for task in self.tasks]
-        return digest_of([code_digest(), self.job.digest_of_steps(), inputs])
+        return digest_of([code_digest(), self.job.digest_of_steps(), inputs])[:16]
 
     def _stamp(self, uri: str, note: Note) -> str:
-        return digest_of([self._shared, *[task.inputs_of(uri, note) for task in self._particular]])
+        return self._shared + digest_of([task.inputs_of(uri, note) for task in self._particular])[:16]
 
     def holding(self) -> Iterator[tuple[str, Note]]:
         """Yield the URI and the note of each document of which the stage would make what it made last time."""
-        if self.is_pure and not self.job.trial:
-            yield from ((uri, note) for uri, note, stamp in self.notes() if stamp and stamp == self._stamp(uri, note))
+        for uri, note, stamp in self.notes() if self.is_pure and not self.job.trial else ():
+            # What all items share is compared first, since only then is the note sure to be this code's.
+            if stamp and stamp.startswith(self._shared) and stamp == self._stamp(uri, note):
+                yield uri, note
 
     def write_out(self, result: "ItemResult", *, read_others: bool) -> None:
         """Prepare an item's receipt. It only has a stamp if the item reached the output, and involved no other."""

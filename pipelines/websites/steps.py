@@ -147,7 +147,7 @@ class Progress:
         if not self.is_crawled:
             return Advice("Check the site's address, and crawl it.", "Check", "site-check")
         if not self.migration and not self.decisions and self.here in ("", "check", "audit"):
-            return Advice("Read the audit, and decide what stays behind.", "Decide", "migration-urls")
+            return Advice("Decide what stays behind, or go on to export everything.", "Decide", "audit-urls")
         if not self.is_exported:
             return Advice("Make the new site from the stored pages, to preview it.", "Export", "export-again")
         if self.unapplied:

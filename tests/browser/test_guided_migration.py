@@ -1,5 +1,6 @@
 """A whole migration by someone who has no shell, and its zip on their own disk."""
 
+from base64 import b64decode
 from zipfile import ZipFile
 
 import pytest
@@ -12,11 +13,14 @@ from tests.support.loopback import Reply
 from tests.support.samples.old_town import old_town
 from tests.support.web_servers import deployed
 
+PICTURE = b64decode("iVBORw0KGgoAAAANSUhEUgAAACgAAAAeAQAAAAB2pmFwAAAADElEQVR4nGNgGHoAAAC0AAGPUo/gAAAAAElFTkSuQmCC")
+
 
 @pytest.fixture
 def town(settings, tmp_path):
     settings.CPF_HOME = tmp_path
     site = old_town()
+    site.routes["/i/Pier%20View.png"] = Reply(PICTURE, "image/png")
     yield site
     site.stop()
 
@@ -57,7 +61,7 @@ def test_the_steps_lead_from_a_wrong_address_to_a_verified_site(page, town, prog
     wait_for(page, "Migrating")
 
     site = page.frame_locator("iframe[title='The new site']")
-    expect(site.get_by_alt_text("The pier")).not_to_have_js_property("naturalWidth", 0)
+    expect(site.get_by_alt_text("The pier")).to_have_css("height", "30px")
     site.get_by_role("link", name="rules for dogs").click()
     expect(site.locator("main h1")).to_have_text("Byelaws")
     page.get_by_role("link", name="Compare with the old page").click()

@@ -27,7 +27,7 @@ def test_a_site_is_migrated_compared_decided_on_and_downloaded_without_leaving_t
 
     page.get_by_label("Show").select_option("review")
     page.get_by_role("button", name="Filter").click()
-    page.get_by_role("link", name="Compare").click()
+    page.get_by_role("link", name="Compare", exact=True).click()
     old, new = (page.frame_locator(f"iframe[title='The {side} page']") for side in ("old", "new"))
     expect(old.locator("#top")).to_have_css("background-color", "rgb(223, 232, 213)")
     expect(new.locator("main")).to_contain_text("Write to us.")

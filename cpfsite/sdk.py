@@ -47,15 +47,15 @@ def run(
     log_level: str | None = None,
     allow_removal: bool = False,
 ) -> "Job":
-    """Do what `cpf run` does, with a pipeline built by `pipeline()` or the name of a saved one, and return the job."""
+    """Do what `cpf run` does, and return the job. Give a pipeline built by `pipeline()`, or the name of one."""
     _connect()
     from cpfsite.run_job import follow, free_abandoned_lock, this_command
     from pipelines.engine import jobs
     from pipelines.grants import COMMAND_LINE
-    from pipelines.models import Pipeline
+    from pipelines.revisions import find_pipeline
     from projects.models import Project
 
-    found = Pipeline.named(pipeline) if isinstance(pipeline, str) else pipeline
+    found = find_pipeline(pipeline) if isinstance(pipeline, str) else pipeline
     free_abandoned_lock(target := Project.named(project, create=True))
     fields: dict[str, Any] = {"max_workers": max_workers, "dry_run": dry_run, "limit": limit, "log_level": log_level}
     fields |= {"allow_removal": allow_removal, "command": this_command()}

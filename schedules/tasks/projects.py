@@ -16,6 +16,7 @@ from pipelines.models import Pipeline
 from pipelines.sdk import JobError, ProjectTask
 from pipelines.sdk import Project as TaskProject
 from pipelines.sdk.options import suggestion
+from pipelines.stock import stock_by_name
 from projects.confinement import check_may_set_up
 from projects.errors import CpfError
 from projects.models import Project
@@ -126,14 +127,14 @@ class _Setup:
 
 
 def _pipelines(cell: str) -> list[Pipeline]:
-    """Return the pipelines that a cell names, with semicolons, commas or line breaks between several."""
-    saved = {pipeline.name: pipeline for pipeline in Pipeline.objects.all()}
-    known = {name.casefold(): pipeline for name, pipeline in saved.items()} | saved
+    """Return the saved or stock pipelines that a cell names, with semicolons, commas or line breaks between them."""
+    exact = [*stock_by_name(), *Pipeline.objects.values_list("name", flat=True)]
+    known = {name.casefold(): name for name in exact}
     names = [cell] if cell.casefold() in known else [name.strip() for name in re.split(r"[;,\n]", cell) if name.strip()]
     for name in names:
         if name.casefold() not in known:
-            raise CpfError(f"There is no pipeline named {name!r}.{suggestion(name, saved)}")
-    return [known.get(name) or known[name.casefold()] for name in names]
+            raise CpfError(f"There is no pipeline named {name!r}.{suggestion(name, exact)}")
+    return [revisions.saved_pipeline(name if name in exact else known[name.casefold()], SPREADSHEET) for name in names]
 
 
 def _own_options(pipeline: Pipeline, options: dict[str, list[str]]) -> dict[str, list[str]]:

@@ -6,10 +6,12 @@ import socket
 import stat
 import subprocess
 import sys
+from io import StringIO
 
 import pytest
+from django.core.management import call_command
 
-from tests.support import SAMPLE_TASKS, Cpf, eventually, pipeline_xml, step
+from tests.support import ROOT, SAMPLE_TASKS, Cpf, eventually, pipeline_xml, step
 
 
 @pytest.fixture(scope="module")
@@ -88,6 +90,11 @@ def test_a_pipeline_is_exported_exactly_as_it_was_imported(cpf):
     assert cpf("exportpipeline", "Kept é").stdout == source
 
 
+def test_a_stock_pipeline_can_be_exported_to_make_a_copy(db):
+    call_command("exportpipeline", "Migrate a site", stdout=(printed := StringIO()))
+    assert printed.getvalue() == (ROOT / "pipelines/stock/migrate.xml").read_text()
+
+
 def test_project_sets_properties_resources_and_a_secret_from_standard_input(cpf):
     args = "project", "Set up", "--property", "a", "b", "--resource", SAMPLE_TASKS, "--secret", "login", "example.org"
     out, _ = cpf.start(*args, stdin=subprocess.PIPE, stdout=subprocess.PIPE).communicate("value\n")
@@ -112,9 +119,10 @@ def test_a_program_builds_and_runs_a_pipeline(cpf):
 from cpfsite.sdk import bin_values, pipeline, run, step
 words = pipeline("Words", step("counting", to=2), step("split-tokens", on={"next": "bin:words"}))
 print(bin_values(run(words, "Program", max_workers=1), "words"))
+print(run("Contacts and terms", "Program").name)
 """
     done = subprocess.run([sys.executable, "-c", script], env=cpf.environment, capture_output=True, text=True)
-    assert done.stdout == "{'item': 2, '1': 1, '2': 1}\n", done.stderr
+    assert done.stdout == "{'item': 2, '1': 1, '2': 1}\nContacts and terms\n", done.stderr
 
 
 def test_the_deployment_check_is_clean_behind_https(cpf):

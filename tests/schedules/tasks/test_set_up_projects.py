@@ -58,6 +58,13 @@ def test_options_go_to_the_pipeline_that_has_the_step_and_grant_no_reach(set_up)
     assert (news.project.description, news.project.properties) == ("Ours", {})
 
 
+def test_a_stock_pipeline_need_not_be_saved_first(set_up):
+    job = set_up("project,pipeline,every,web-selector.delay\nA,recrawl a site,daily,0.5\nB,Recrawl a site,,\n")
+    assert job.status == "finished", job.error
+    assert [each.pipeline.name for each in Attachment.objects.all()] == ["Recrawl a site"] * 2
+    assert Schedule.objects.get().pipeline.current.number == 1
+
+
 def test_every_wrong_row_is_named_and_nothing_is_changed(set_up):
     job = set_up(
         "project,pipeline,every,starts,id,store.colour\n"

@@ -13,7 +13,7 @@ _LISTS = frozenset({*_SETS, "style"})
 # These name where a form or a click is reported to, or are read with the rest of their element.
 _NO_LINKS = frozenset({"action", "formaction", "ping", "archive", "content", None})
 _MEDIA_PARAMETERS = frozenset({"movie", "src", "filename", "url"})
-_IMAGE_SET = re.compile(r"image-set\(((?:[^()]|\([^()]*\))*)\)", re.IGNORECASE)
+_IMAGE_SET = re.compile(r"-(?<=image-)set\(((?:[^()]|\([^()]*\))*)\)", re.IGNORECASE)
 _IMAGE_SET_OPTION = re.compile(r"""(?:^|,)\s*(?:"([^"]*)"|'([^']*)')""")
 _IGNORED = str.maketrans("", "", "\t\n\r")  # By browsers, anywhere in an address.
 _CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|([^,]*))")  # Its URL ends at white space, and may hold commas.

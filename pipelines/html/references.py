@@ -6,9 +6,7 @@ Extraction makes plain links and pictures of the latter, by the definitions that
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from turbohtml import Document, Element, parse
 
@@ -24,10 +22,11 @@ FRAME_ATTRIBUTES = ("data-image", "data-thumbnail", "data-video-src", "data-vide
 LAZY_SRCSETS = ("data-srcset", "data-lazy-srcset", "data-bgset")
 PLAYER_ATTRIBUTES = ("data-embed-url", "data-url", "data-settings")  # Often no address, or a page's own.
 HANDLERS = ("onclick", "onmouseover", "onmouseout", "onchange")
-DATA_ATTRIBUTES = frozenset((*LAZY_ATTRIBUTES, *FRAME_ATTRIBUTES, *PLAYER_ATTRIBUTES, *LAZY_SRCSETS))
-UNUSUAL_ATTRIBUTES = DATA_ATTRIBUTES | {*HANDLERS, "lowsrc", "dynsrc"}
+OLD_ATTRIBUTES = (*HANDLERS, "lowsrc", "dynsrc")
+UNUSUAL_ATTRIBUTES = {*LAZY_ATTRIBUTES, *FRAME_ATTRIBUTES, *PLAYER_ATTRIBUTES, *LAZY_SRCSETS, *OLD_ATTRIBUTES}
 UNUSUAL_ELEMENTS = ("applet", "iframe", "meta", "object", "option", "style")
-DATA_ATTRIBUTE = re.compile(rb"(?i)-(?<=data-)[a-z-]+")
+MAY_BE_OLD, MAY_BE_UNUSUAL = (", ".join(map("[{}]".format, names)) for names in (OLD_ATTRIBUTES, UNUSUAL_ATTRIBUTES))
+DATA_PREFIX = re.compile(rb"(?i)-(?<=\bdata-)")  # A pattern that starts with a letter in either case is far slower.
 
 PAGE_ATTRIBUTES = frozenset({"cite", "longdesc"})
 EMBEDDING_RELATIONS = re.compile(r"stylesheet|icon|image|preload|manifest")
@@ -81,8 +80,8 @@ def in_page(page: Document, markup: bytes = b"") -> References:
     for element in page.iter_elements(UNUSUAL_ELEMENTS):
         _read_element(element, found)
     # Each attribute costs a search of the tree. UTF-16 spells their names otherwise.
-    names = DATA_ATTRIBUTE.findall(markup if markup and b"\0" not in markup else " ".join(DATA_ATTRIBUTES).encode())
-    for element in page.select(_selector_for(frozenset(names))):
+    may_have_data = not markup or DATA_PREFIX.search(markup) or b"\0" in markup
+    for element in page.select(MAY_BE_UNUSUAL if may_have_data else MAY_BE_OLD):
         _read_attributes(element, found)
     for script in [address for address in linked if address[10:11] == ":" and address[:10].lower() == "javascript"]:
         linked.remove(script)
@@ -105,13 +104,6 @@ def jump_address(option: Element) -> str:
     value = option.attr("value") or ""
     is_path = value.startswith(("/", "http://", "https://")) and option.closest("select[onchange]")
     return value if is_path or WHOLE_ADDRESS.fullmatch(value) else ""
-
-
-@lru_cache(maxsize=256)
-def _selector_for(present: frozenset[bytes]) -> str:
-    """Return a selector for the unusual attributes, less the data attributes whose names do not end as one of these."""
-    lacking = DATA_ATTRIBUTES - {f"data{name.decode().lower()}" for name in present}
-    return ", ".join(f"[{name}]" for name in UNUSUAL_ATTRIBUTES - lacking)
 
 
 def _kept_in(found: References, element: Element, name: str) -> set[str] | None:
@@ -165,5 +157,7 @@ def _read_attributes(element: Element, found: References) -> None:
             found.embedded.add(value)
 
 
-def _quoted_addresses(script: str) -> Iterator[str]:
-    return (address for _, address in (*QUOTED_ADDRESS.findall(script), *NAVIGATION.findall(script)))
+def _quoted_addresses(script: str) -> list[str]:
+    """Return the addresses that a script spells out. One that asks "are you sure?" first is a command, and has none."""
+    found = (*QUOTED_ADDRESS.findall(script), *NAVIGATION.findall(script))
+    return [] if "confirm(" in script else [address for _, address in found]

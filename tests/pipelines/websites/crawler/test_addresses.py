@@ -75,6 +75,7 @@ def test_more_parameters_can_be_ignored_or_kept():
     [
         ('<a href="a#x">.</a><map><area href=b></map><q cite=c></q><link rel=next href=d>', "a b c d", ""),
         ("<img DATA-SRC=a.png><p data-url=b.mp3></p><p data-url=/no.html>", "", "a.png b.mp3"),
+        ("""<p onclick="location='/a/'"><p onclick="if (confirm('Sure?')) location='/no/'">""", "/a/", ""),
         ("<frameset><frame src=a></frameset>", "", "a"),
         ('<iframe src=a srcdoc="<a href=b>"></iframe>', "b", "a"),
         ('<picture><source srcset="a,1.png 1x,b 2x"><img src=c lowsrc=d.gif></picture>', "", "a,1.png b c d.gif"),

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
+from math import inf
 from typing import Any
 
 from turbohtml import Document, Element
@@ -91,7 +92,7 @@ def read_page(document: Document, url: str) -> Reading:
         "image_sizes": featured_sizes(page),
         "unshown_image": entry.image is not None and "image" not in page.taken.values(),
     }
-    page.taken |= {_with_labels(element, fields): name for element, name in fields.items()}
+    page.taken |= _with_labels(fields)
     return Reading(entry, _outermost(page.taken), _set(clues))
 
 
@@ -152,26 +153,32 @@ def _shows_many_dates(page: Page) -> bool:
     return len(days - {""}) >= _MIN_DATES_OF_A_LIST
 
 
-def _with_labels(element: Element, fields: Mapping[Element, str]) -> Element:
-    """Return the widest wrapper of a field that adds only other fields and labels, such as "Posted in"."""
-    widest, line = element, line_around(element)
-    for each in islice(lineage(element), 1, 7):
-        if each.matches(f"body, main, {ARTICLE}, {ARTICLE_BODY}") or each.select_one(
-            f"h1, h2, nav, img:not([class*=avatar]), iframe, video, audio, table, pre, {ARTICLE_BODY}"
-        ):
-            break
-        inside = [field for field in fields if each in field.ancestors]
-        labels = count_words(each) - sum(map(count_words, inside))
-        is_byline = each is line or line in each.ancestors or is_named_byline(each)
-        links = (
-            link for link in each.select("a[href]") if fields.keys().isdisjoint([*lineage(link), *link.select("*")])
-        )
-        if any(count_words(link) > 3 for link in links) or labels > 2 * len({fields[field] for field in inside}) + (
-            6 if is_byline else 0
-        ):
-            break
-        widest = each
-    return widest
+def _with_labels(fields: Mapping[Element, str]) -> dict[Element, str]:
+    """Return each field's widest wrapper that adds only other fields and labels, such as "Posted in", with its name."""
+    wrappers, surplus = {}, dict[Element, float]()
+    for element, name in fields.items():
+        widest, line = element, line_around(element)
+        for each in islice(lineage(element), 1, 7):
+            if each not in surplus:
+                surplus[each] = _surplus_words(each, fields)
+            if surplus[each] > (6 if each is line or line in each.ancestors or is_named_byline(each) else 0):
+                break
+            widest = each
+        wrappers[widest] = name
+    return wrappers
+
+
+def _surplus_words(wrapper: Element, fields: Mapping[Element, str]) -> float:
+    """Return how many words it has beyond its fields and two for each label. It is infinite if it has content."""
+    if wrapper.matches(f"body, main, {ARTICLE}, {ARTICLE_BODY}") or wrapper.select_one(
+        f"h1, h2, nav, img:not([class*=avatar]), iframe, video, audio, table, pre, {ARTICLE_BODY}"
+    ):
+        return inf
+    links = (link for link in wrapper.select("a[href]") if count_words(link) > 3)
+    if any(fields.keys().isdisjoint([*lineage(link), *link.select("*")]) for link in links):
+        return inf
+    inside = [field for field in fields if wrapper in field.ancestors]
+    return count_words(wrapper) - sum(map(count_words, inside)) - 2 * len({fields[field] for field in inside})
 
 
 def _outermost(taken: Mapping[Element, str]) -> dict[Element, str]:

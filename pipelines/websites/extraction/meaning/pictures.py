@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from turbohtml import Element
 
 from pipelines.html.links import parse_srcset
-from pipelines.html.page import children_of
 from pipelines.html.references import (
     FRAME_ATTRIBUTES,
     LAZY_ATTRIBUTES,
@@ -77,11 +77,14 @@ def _prefer_fallback(fallback: Element) -> Iterator[Element]:
     real, parent = fallback.select_one("img, iframe"), fallback.parent
     if real is None or is_tracker(real) or not isinstance(parent, Element) or parent.tag == "body":
         return
-    siblings = children_of(parent)
-    place = siblings.index(fallback)
-    for sibling in siblings[max(0, place - 2) : place + 2]:
+    before, after = (
+        (each for each in side if isinstance(each, Element))
+        for side in (fallback.previous_siblings, fallback.next_siblings)
+    )
+    earlier = list(islice(before, 2))
+    for sibling in [*reversed(earlier), *islice(after, 1)]:
         for other in [] if sibling.tag == "noscript" else [sibling, *sibling.select(real.tag)[:2]]:
-            is_previous = place and other is siblings[place - 1] and not _name(other).endswith((".jpg", ".jpeg"))
+            is_previous = other in earlier[:1] and not _name(other).endswith((".jpg", ".jpeg"))
             if other.tag == real.tag and (is_previous or _name(other) in ("", _name(real))):
                 yield other
     if "none" not in (real.attr("style") or ""):

@@ -113,6 +113,7 @@ document.addEventListener("input", async ({ target }) => {
 document.addEventListener("click", ({ target }) => target.closest("[data-do=drop]")?.closest("[data-option]")?.remove());
 
 // An element with an id and `data-live="SECONDS"` follows the server's page, until it arrives without that attribute.
+// With `data-then-reload` the page is then loaded anew, for its buttons and scripts.
 // A page that is slow to make is asked for less often, which leaves the server's time to the jobs.
 async function refresh(lastCost = 0) {
   const regions = [...document.querySelectorAll("[data-live]")];
@@ -125,6 +126,7 @@ async function refresh(lastCost = 0) {
       const response = await fetch(location.href, { headers: { "X-Refresh": "1" } });
       if (response.redirected || response.status === 404) return location.reload();
       const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+      if (regions.some(({ id, dataset }) => "thenReload" in dataset && !fresh.getElementById(id)?.dataset.live) && response.ok) return location.reload();
       const atEnd = innerHeight + scrollY >= document.documentElement.scrollHeight - 40;
       for (const region of regions) patch(region, fresh.getElementById(region.id) ?? region);
       htmx.process(document.body);

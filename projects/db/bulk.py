@@ -107,14 +107,8 @@ def insert(model: type[models.Model], columns: str, rows: Iterable[Row], then: s
 
 
 def insert_alike(model: type[models.Model], same: Mapping[str, Any], columns: str, rows: Iterable[Row]) -> None:
-    """Insert rows that differ only in `columns`, which hold text. The values that are the `same` are sent once."""
-    names = ", ".join(f'"{name}"' for name in [*same, *columns.split()])
-    types = {field.column: field.cast_db_type(connection) for field in model._meta.fields}
-    marks = ", ".join("%s" + (f"::{types[name]}" if connection.vendor == "postgresql" else "") for name in same)
-    for chunk in chunks(rows):
-        given = ", ".join([f"({', '.join(['%s'] * len(chunk[0]))})"] * len(chunk))
-        sql = f"INSERT INTO {model._meta.db_table} ({names}) SELECT {marks}, given.* FROM (VALUES {given}) AS given"
-        query(sql, [*same.values(), *chain.from_iterable(chunk)])
+    """Insert rows that differ only in `columns`, and have the `same` values in the others."""
+    insert(model, " ".join([*same, columns]), ((*same.values(), *row) for row in rows))
 
 
 def update(model: type[models.Model], columns: str, rows: Iterable[Row]) -> None:

@@ -75,7 +75,7 @@ class Catalogue(Mapping[str, type[Task]]):
             return "library"
         if name not in built_in():
             return "installed"
-        return built_in()[name].replace(".tasks.", ".").split(".")[-3].replace("schedules", "core")
+        return built_in()[name].replace(".tasks.", ".", 1).split(".")[-3].replace("schedules", "core")
 
 
 @cache

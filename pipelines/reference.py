@@ -26,7 +26,7 @@ KINDS = {
     "selector": Kind("Selector", "input", "Says which items a stage works on."),
     "object": Kind("Per object", "edit_document", "Does something to each item."),
     "condition": Kind("Condition", "alt_route", "Sends each item one of several ways."),
-    "splitter": Kind("Splitter", "account_tree", "Gives each item children, which walk on by themselves."),
+    "splitter": Kind("Splitter", "account_tree", "Splits each item into children for the next steps."),
     "project": Kind("Per project", "folder_open", "Runs once, alone."),
 }
 SUBJECTS = {

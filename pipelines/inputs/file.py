@@ -39,7 +39,9 @@ class TableOptions(FileOptions):
         required=False, min_value=1, help_text="The header's row, as a spreadsheet numbers it, if it is not found."
     )
     encoding = forms.CharField(
-        required=False, validators=[_check_encoding], help_text="A CSV file's, such as windows-1250, if it is misread."
+        required=False,
+        validators=[_check_encoding],
+        help_text="A CSV file's encoding, such as windows-1250, if it is misread.",
     )
 
 

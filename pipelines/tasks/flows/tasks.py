@@ -49,7 +49,9 @@ class MapFields(_RecordTask):
             help_text=f"NAME = VALUE, or NAME:TYPE = VALUE with text, number, boolean or list. {VALUES_HELP}",
         )
         format = forms.ChoiceField(
-            choices=[(each, each) for each in ("same", "json", "xml")], initial="same", help_text="Of the instance."
+            choices=[(each, each) for each in ("same", "json", "xml")],
+            initial="same",
+            help_text="The format of the result.",
         )
         root = forms.CharField(required=False, help_text="The root element of XML. By default the entity's name.")
 

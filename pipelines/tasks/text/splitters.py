@@ -88,7 +88,7 @@ class SplitBlocks(_TextSplitter):
 
 
 class SplitStreams(_TextSplitter):
-    """Split text into token streams, a sentence each."""
+    """Split text into token streams, one per sentence."""
 
     name = "split-streams"
 

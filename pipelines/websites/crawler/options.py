@@ -25,7 +25,7 @@ def _not_a_password(field: str) -> None:
 
 class CrawlOptions(forms.Form):
     start_url = AddressField(help_text="Where to begin. The crawl takes the pages under this address's folder.")
-    url_list = ResourceField(required=False, help_text="A resource that lists more addresses to take, one a line.")
+    url_list = ResourceField(required=False, help_text="A resource that lists more addresses to take, one per line.")
     url_file = PathField("imports", required=False, help_text="The same as url_list, from a file.")
     sitemaps = forms.BooleanField(initial=True, help_text="Also take the pages that the site's sitemaps list.")
     read_cms = forms.BooleanField(
@@ -111,7 +111,7 @@ class CrawlOptions(forms.Form):
         initial=3, min_value=0, max_value=20, help_text="How often to ask again after a fault that may pass."
     )
     timeout = forms.FloatField(
-        initial=30, min_value=1, max_value=3600, help_text="Seconds to bear with a server that is silent or trickles."
+        initial=30, min_value=1, max_value=3600, help_text="Seconds to wait for a server that sends little or nothing."
     )
     max_megabytes = forms.FloatField(
         required=False, min_value=0.001, help_text="The largest body to accept, if less than the installation's limits."

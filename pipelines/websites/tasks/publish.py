@@ -37,7 +37,7 @@ class ExportSelector(Selector):
 
     class Options(forms.Form):
         folder = PathField("exports", help_text="An export that a migration to WordPress wrote.")
-        into = AddressField(label="Address of the WordPress", help_text="Its home page.")
+        into = AddressField(label="Address of the WordPress", help_text="The home page of the WordPress site.")
         username = forms.CharField(help_text="One of its administrators.")
         password = SecretField(help_text="That user's application password.")
         overwrite = forms.BooleanField(

@@ -32,7 +32,7 @@ _STORED = """
 
 
 class SourceChanged(Condition):
-    """Ask whether an item needs doing: it was fetched otherwise than its stored document, or is not done yet.
+    """Does the item differ from the source of its stored document, or is it not done yet?
 
     An item is done once it has passed this stage's steps, as they now are, without an error.
     """

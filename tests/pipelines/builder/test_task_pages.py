@@ -162,3 +162,8 @@ def test_an_installed_package_that_does_not_load_says_so_and_breaks_nothing(desi
     installed.cache_clear()
     request.addfinalizer(installed.cache_clear)
     assert "No module named 'lost_tasks'" in sheet(designer, "lost")
+
+
+def test_a_built_in_task_is_listed_under_the_subject_of_its_package():
+    names = "map-fields", "tidy", "web-selector", "set-up-projects"
+    assert [Catalogue({}).subject(name) for name in names] == ["flows", "core", "websites", "core"]

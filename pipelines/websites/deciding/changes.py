@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from pipelines.websites.deciding.matching import decided_by
 from pipelines.websites.deciding.selection import Selection, latest_rows, old_url, path_of
 from pipelines.websites.deciding.storage import NO_CHOICE, save_choices, standing
 from pipelines.websites.deciding.verdicts import verdicts_of
@@ -55,7 +56,7 @@ def decide(selection: Selection, verb: str, to: str = "") -> Decided:
     lock_project_row(site.project_id)
     if verb == "clear":
         return Decided(_clear(selection), [])
-    if unmatched := [each for each in selection.patterns if not any(selection.matching([each]))]:
+    if unmatched := [each for each in selection.patterns if not selection.matching([each]).exists()]:
         raise CpfError(f"No URL of the site matches {unmatched[0]}.")
     decision = _checked(selection, Decision(VERBS[verb], to, f"Cannot {verb}"))
     if not (choices := dict(_choices(selection, decision))):
@@ -165,8 +166,8 @@ def _last_name(pattern: str) -> str:
 
 def _remarks(selection: Selection, decision: Decision) -> Iterator[str]:
     site, urls = selection.site, selection.every_url
-    own = among(standing(site), "source", list(set(selection.matched) - set(selection.single_urls)))
-    if selection.matched and (count := own.count()):
+    own = standing(site).filter(decided_by(site, "source", selection.all_patterns), source__startswith="http")
+    if selection.all_patterns and (count := own.exclude(one_of("source", selection.single_urls)).count()):
         yield f"Left as they are, since they have decisions of their own: {counted(count, 'URL')}."
     if decision.action == Action.KEEP and len(selection.urls) < len(urls):
         yield "Private pages, duplicates and listings stay as planned, unless you keep them by name."

@@ -1,7 +1,7 @@
 """The URLs that a person has chosen, by name, by section, by pattern or by a filter."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,7 +10,8 @@ from django.utils.encoding import uri_to_iri
 
 from pipelines.http.urls import folder_of, is_index, origin_of, resolve
 from pipelines.websites.crawler.routes import as_crawled, as_shown
-from pipelines.websites.models import MappedUrl, Reason, Site
+from pipelines.websites.deciding.matching import decided_by
+from pipelines.websites.models import MappedUrl, Reason, Site, SiteUrl
 from pipelines.websites.planning.patterns import Patterns, as_pattern, lower_escapes
 from projects.db.storable import storable_text, uri_key
 from projects.errors import CpfError, NotFoundError
@@ -96,9 +97,9 @@ class Selection:
         if place and "?" not in place and "*" not in place:
             folder = folder_of(place) if is_index(place) else re.sub(r"\.\w+$", "", place) + "/"
             pattern = as_pattern(self.site.start_url, f"{folder}*")
-            pattern = pattern if any(self.matching([pattern])) else ""
+            pattern = pattern if self.matching([pattern]).exists() else ""
         pages = latest_rows(self.site).filter(status=MappedUrl.Status.MIGRATED).exclude(source_url="")
-        new = pages.filter(source_url=url).values_list("target_url", flat=True).first() or ""
+        new = pages.filter(source_url=url).values_list("target_url", flat=True).first() or "" if url else ""
         below = pages.filter(target_url__startswith=new).exclude(source_url=url) if new.endswith("/") else pages.none()
         covers = Patterns([pattern]).find
         others = {
@@ -108,14 +109,10 @@ class Selection:
         }
         return Section("" if covers(url) else url, pattern, others) if pattern or others else None
 
-    @cached_property
-    def _followed(self) -> list[str]:
-        """The site's URLs that a pattern decides. Those that redirect follow the page that they lead to."""
-        urls = self.site.urls.filter(location="").exclude(reason__in=(Reason.PROBE, Reason.OTHER_HOST))
-        return list(urls.values_list("url", flat=True))
-
-    def matching(self, patterns: Sequence[str]) -> Iterator[str]:
-        return filter(Patterns(patterns).find, self._followed if patterns else ())
+    def matching(self, patterns: Sequence[str]) -> QuerySet[SiteUrl]:
+        """Return the URLs that the patterns decide. Those that redirect follow the page that they lead to."""
+        urls = self.site.urls.filter(decided_by(self.site, "url", patterns), location="")
+        return urls.exclude(reason__in=(Reason.PROBE, Reason.OTHER_HOST))
 
     @property
     def all_patterns(self) -> list[str]:
@@ -128,9 +125,9 @@ class Selection:
 
     @cached_property
     def matched(self) -> list[str]:
-        return list(self.matching(self.all_patterns))
+        return list(self.matching(self.all_patterns).values_list("url", flat=True))
 
-    @property
+    @cached_property
     def every_url(self) -> list[str]:
         return list(dict.fromkeys([*self.single_urls, *self.matched]))
 

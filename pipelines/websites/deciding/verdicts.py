@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 from django.db.models import Q, QuerySet
 
 from pipelines.http.urls import resolve
+from pipelines.websites.deciding.matching import decided_by
 from pipelines.websites.deciding.storage import standing, unexported
-from pipelines.websites.models import Site, SiteDecision
+from pipelines.websites.models import Reason, Site, SiteDecision, SiteUrl
 from pipelines.websites.planning.decisions import STAYING, Action
 from pipelines.websites.planning.overruling import would_break
 from pipelines.websites.planning.patterns import Patterns, is_pattern
 from projects.db.storable import uri_key
-from projects.search import among, one_of
+from projects.search import among
 
 CHOICES = {
     "keep": Q(action__in=(Action.KEEP, Action.INCLUDE, Action.CONVERT)),
@@ -33,16 +34,17 @@ class Verdict(NamedTuple):
 
 
 def only_patterns(decisions: QuerySet[SiteDecision]) -> QuerySet[SiteDecision]:
-    return decisions.exclude(source__startswith="http").filter(source__contains="*")
+    return decisions.filter(source__contains="*").exclude(source__startswith="http")
 
 
 def verdicts_of(site: Site, urls: Iterable[str]) -> dict[str, Verdict]:
     """Return the verdict on each of a few URLs, or patterns, about which there is something to say."""
     urls = list(urls)
-    own = {each.source: each for each in among(standing(site), "source", urls)}
+    history = list(among(SiteDecision.history.filter(site=site), "source", urls).exclude(action=Action.PLACE, url=""))
+    own = {each.source: each for each in history if each.stands}
     rows = among(site.urls.all(), "key", [*map(uri_key, urls)])
     shared = _by_pattern(site, rows, filter(is_pattern, urls))
-    changed = set(among(unexported(site), "source", urls).values_list("source", flat=True))
+    changed = {each.source for each in history if each.stands != each.exported}
     changed_patterns = Patterns(only_patterns(unexported(site)).values_list("source", flat=True))
     verdicts = {
         url: Verdict(
@@ -76,16 +78,13 @@ def _by_pattern(site: Site, urls: QuerySet[Any], folders: Iterable[str] = ()) ->
 
 def filter_decided(rows: QuerySet[Any], field: str, site: Site, choice: str) -> QuerySet[Any]:
     """Return the rows that pass one of `DECISION_FILTERS`. `field` holds their old URL."""
-    has_own = Q(**{f"{field}__in": standing(site).values("source")})
-    if choice == "unexported":
-        wanted = unexported(site)
-        patterns = Patterns(only_patterns(wanted).values_list("source", flat=True))
-        shared = list(filter(patterns.find, rows.values_list(field, flat=True))) if patterns.ranked else []
-    else:
-        wanted = standing(site).filter(CHOICES.get(choice, Q()))
-        ids = set(only_patterns(wanted).values_list("pk", flat=True))
-        shared = [url for url, each in _by_pattern(site, site.urls.all()).items() if each.pk in ids] if ids else []
+    wanted = unexported(site) if choice == "unexported" else standing(site).filter(CHOICES.get(choice, Q()))
+    chosen = list(only_patterns(wanted).values_list("source", flat=True))
     passes = Q(**{f"{field}__in": wanted.values("source")})
-    if shared:
-        passes |= ~has_own & one_of(field, shared)
+    if chosen:
+        rivals = chosen if choice == "unexported" else only_patterns(standing(site)).values_list("source", flat=True)
+        follows = Q(location__gt="") if rows.model is SiteUrl else Q(reason_code=Reason.REDIRECTS)
+        overruling = standing(site).exclude(CHOICES[choice] if choice in CHOICES else Q(exported=False))
+        shared = decided_by(site, field, rivals, set(chosen)) & ~follows
+        passes |= shared if choice in ("any", "none") else shared & ~Q(**{f"{field}__in": overruling.values("source")})
     return rows.exclude(passes) if choice == "none" else rows.filter(passes)

@@ -1,0 +1,46 @@
+from itertools import product
+
+import pytest
+
+from pipelines.websites.crawler.families import family_of
+from pipelines.websites.deciding.matching import decided_by
+from pipelines.websites.models import Site
+from pipelines.websites.planning.patterns import Patterns
+from projects.db.storable import uri_key
+
+PATHS = [
+    "/",
+    "/a/",
+    "/A/b",
+    "/x/a/b",
+    "/a/b.pdf",
+    "/a_b",
+    "/a[1]",
+    "/%ce%b5/x",
+    "/%CE%B5/y",
+    "/p?id=1&do=edit",
+    "/pxid=1",
+]
+PATTERNS = [
+    "/*",
+    "/a/*",
+    "*.pdf",
+    "/a_*",
+    "/*[1]",
+    "/%CE%B5/*",
+    "/p?do=edit&id=*",
+    "/p?id=*",
+    "//cdn.example/a*",
+    "/*/b",
+]
+
+
+@pytest.mark.databases
+def test_the_database_and_the_planner_agree_on_which_pattern_decides(project):
+    site = Site.objects.create(project=project, start_url="http://a/")
+    urls = [origin + path for origin, path in product(("http://a", "https://cdn.example"), PATHS)]
+    for url in urls:
+        site.urls.create(url=url, key=uri_key(url), family=family_of(url))
+    for patterns, wanted in [*(([each], each) for each in PATTERNS), *((PATTERNS, each) for each in PATTERNS)]:
+        found = site.urls.filter(decided_by(site, "url", patterns, {wanted})).values_list("url", flat=True)
+        assert set(found) == {url for url in urls if Patterns(patterns).find(url) == wanted}, wanted

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Count
-
 from pipelines.engine import jobs
 from pipelines.models import Job
 from pipelines.websites.crawler.growth import growth_warning
-from pipelines.websites.deciding.approvals import APPROVABLE, approval_filters
+from pipelines.websites.deciding.approvals import page_counts
 from pipelines.websites.deciding.storage import standing, unexported
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.models import Site, SiteMigration, Verification
@@ -94,8 +92,7 @@ class Progress:
         """How many pages the export has in `all`, and how many of them are `approved`."""
         if not self.migration:
             return {"all": 0, "approved": 0}
-        approved = Count("pk", filter=approval_filters(self.migration.site_id)["approved"])
-        return self.migration.addresses.filter(APPROVABLE).aggregate(all=Count("pk"), approved=approved)
+        return page_counts(self.migration)
 
     @cached_property
     def unapplied(self) -> str:

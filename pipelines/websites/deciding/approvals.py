@@ -1,7 +1,9 @@
 """Approving the pages of an export. An approval lapses when its page changes."""
 
+from functools import lru_cache
+
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 
 from pipelines.websites.deciding.storage import begin_change
 from pipelines.websites.models import Approval, MappedUrl, Site, SiteChange, SiteMigration
@@ -25,6 +27,19 @@ def approval_filters(site_id: int) -> dict[str, Q]:
         "unapproved": APPROVABLE & ~holds,
         "lapsed": APPROVABLE & Q(source_url__in=approvals.values("source")) & ~holds,
     }
+
+
+def page_counts(migration: SiteMigration) -> dict[str, int]:
+    """Return how many pages the migration has in `all`, and how many of them are `approved`."""
+    approvals = Approval.objects.filter(site=migration.site_id).aggregate(Count("pk"), Max("pk"))
+    return _page_counts(migration.pk, migration.site_id, (migration.published_at or object(), *approvals.values()))
+
+
+@lru_cache(maxsize=32)
+def _page_counts(migration_id: int, site_id: int, state: tuple[object, ...]) -> dict[str, int]:
+    """Count them once for each state of an export and its approvals, since every page of the console asks."""
+    approved = Count("pk", filter=approval_filters(site_id)["approved"])
+    return MappedUrl.objects.filter(APPROVABLE, migration=migration_id).aggregate(all=Count("pk"), approved=approved)
 
 
 def valid_approvals(migration: SiteMigration) -> QuerySet[Approval]:

@@ -23,6 +23,7 @@ from pipelines.websites.deciding.verdicts import DECISION_FILTERS
 from pipelines.websites.filters import InventoryFilterSet, sorted_urls
 from pipelines.websites.forms.new_migration import UploadField
 from pipelines.websites.models import Site, SiteUrl
+from projects.base.listing import Listing
 from projects.base.pages import PAGE_SIZE, download, errors_on, leave_dialog, number_in, page, paged, render
 from projects.db.storable import storable_text
 from projects.models import Project
@@ -95,9 +96,9 @@ def urls(request: HttpRequest, slug: str) -> HttpResponse:
     audit = _Audit(request, slug, of_content=True)
     site, finding = audit.site, FINDINGS.get(audit.filters.get("finding", ""))
     # Sorting whole rows would make the last pages slow.
-    listed = paged(request, sorted_urls(audit.rows, request.GET.get("order", "")).values_list("pk", flat=True))
-    by_id = SiteUrl.objects.in_bulk(ids := list(listed))
-    listed.object_list = [by_id[pk] for pk in ids]
+    ordered = sorted_urls(audit.rows, request.GET.get("order", ""))
+    listed = paged(request, Listing(ordered, SiteUrl.objects.all(), scanned="decision" in audit.filters))
+    ids = [row.pk for row in listed]
     details = summary.details_by_url(finding.code, ids) if finding else {}
     failed = [row.url for row in listed if row.type == row.Type.FAILED]
     referrers = dict(summary.details_of(site, *DEAD_LINKS).filter(detail__in=failed).values_list("detail", "urls"))

@@ -96,8 +96,9 @@ def main():
     for what, path in pages.items():
         addresses = [f"/migrations/of/large/audit/{path}?{query}" for query in (*filters, *more.get(what, ()))]
         slowest(f"the {what}, at its slowest of {len(addresses)} filters", console, addresses)
-    routes = ("audit/", "inventory/", "audit/tree/", "audit/families/", "audit/evidence/")
+    routes = ("audit/", "inventory/", "audit/tree/", "audit/families/")
     addresses = [f"/api/v1/projects/large/{route}?{query}" for route in routes for query in filters]
+    addresses += [f"/api/v1/projects/large/audit/evidence/?{query}" for query in ("finding=dead", "search=zzz")]
     slowest(f"the routes, at their slowest of {len(addresses)} queries", Api(user).client, addresses)
 
 

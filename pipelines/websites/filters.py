@@ -19,6 +19,7 @@ from pipelines.websites.audits.summary import (
 from pipelines.websites.deciding.filters import DecisionFilter
 from pipelines.websites.models import Evidence, SiteUrl
 from projects.base.filters import ChoiceFilter, ContainsFilter, FilterSet, TextFilter
+from projects.search import one_of
 
 GROUPS = {
     "all": SiteUrl.Type.values,
@@ -68,10 +69,18 @@ class InventoryFilterSet(FilterSet):
         return rows.exclude(findings="") if code == "any" else with_finding(rows, code)
 
     def by_detail(self, rows: Rows, _: str, detail: str) -> Rows:
-        evidence = Evidence.objects.filter(site__in=rows.order_by().values("site")[:1], detail=detail)
+        evidence = Evidence.objects.filter(
+            site__in=list(rows.order_by().values_list("site", flat=True)[:1]), detail=detail
+        )
         if (code := self.form.cleaned_data.get("finding")) in FINDINGS:
             evidence = evidence.filter(finding=code)
-        return rows.filter(pk__in=evidence.values("url"))
+        return rows.filter(one_of("pk", list(evidence.values_list("url", flat=True))))  # PostgreSQL misjudges a join.
+
+
+class EvidenceFilterSet(FilterSet):
+    finding = ChoiceFilter(FINDINGS)
+    about = TextFilter("detail")
+    search = ContainsFilter("url__url", help_text="A fragment of the URL that has the finding.")
 
 
 def sorted_urls(rows: Rows, order: str) -> Rows:

@@ -24,7 +24,7 @@ from pipelines.websites.audits.page_views import save_views
 from pipelines.websites.audits.starting import start_audit
 from pipelines.websites.checking import check_site
 from pipelines.websites.crawler.check import AddressError
-from pipelines.websites.filters import InventoryFilterSet
+from pipelines.websites.filters import EvidenceFilterSet, InventoryFilterSet
 from pipelines.websites.models import Evidence, Site, SiteUrl
 from projects.base.api.serializers import StrictSerializer
 from projects.base.api.views import BaseViewSet, ListViewSet
@@ -225,18 +225,9 @@ class TreeViewSet(_CountingViewSet):
 
 
 class EvidenceViewSet(ListViewSet):
-    """What the findings of the URLs that pass the inventory's filters are about, such as each dead link."""
+    """What each finding of each URL is about, such as each dead link of a page."""
 
-    queryset, serializer_class, filterset_class = SiteUrl.objects.none(), EvidenceSerializer, InventoryFilterSet
+    queryset, serializer_class, filterset_class = Evidence.objects.none(), EvidenceSerializer, EvidenceFilterSet
 
-    def filter_queryset(self, queryset: Any) -> Any:
-        urls, query = (
-            super().filter_queryset(SiteUrl.objects.filter(site__project=self.project)),
-            self.request.query_params,
-        )
-        wanted = {
-            field: query[name]
-            for name, field in (("finding", "finding"), ("about", "detail"))
-            if query.get(name, "any") != "any"
-        }
-        return Evidence.objects.filter(url__in=urls, **wanted).select_related("url").order_by("id")
+    def get_queryset(self) -> QuerySet[Evidence]:
+        return Evidence.objects.filter(site__project=self.project).select_related("url").order_by("id")

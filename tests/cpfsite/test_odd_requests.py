@@ -7,12 +7,22 @@ import pytest
 from django.db import transaction
 from jsonschema import Draft4Validator
 
+from tests.support.loopback import Site, page
 from tests.support.samples.api import FIELDS, populate
 
 pytestmark = pytest.mark.databases
 
 IN_A_URL = ["\0", "\ud800", "9" * 30, "-1", "nan", "(" * 17_000]
 IN_A_BODY = [None, "", "\x01é\n%", "é" * 17_000, 2**63, -1e308, [[]], [None], {"": {"a": None}}]
+
+
+@pytest.fixture(autouse=True)
+def site(monkeypatch):
+    """Some routes try the address that they are given, so it is one of our own."""
+    site = Site({"/": page("Home")})
+    monkeypatch.setitem(FIELDS, "start_url", site.url)
+    yield
+    site.stop()
 
 
 def variations(operation, components):

@@ -17,7 +17,7 @@ FIELDS = {
     "name": "Count", "slug": "seed", "project": "seed", "pipeline": "Count", "pipelines": ["States"], "steps": STEPS,
     "uri": "/1", "version": 1, "value": "1", "host": "example.org", "task": "stamp", "bin": "words", "change": "added",
     "entity": "Order", "source": "seed", "target": "other", "module": "/a.xqy", "scope": "document",
-    "start_url": "https://example.org/", "user": "designer", "role": "viewer", "url": "https://example.org/ended",
+    "decision": "drop", "source_url": "/1", "user": "designer", "role": "viewer", "url": "https://example.org/ended",
     "key": "planted, and long enough", "decisions": [{"source_url": "/1", "decision": "drop"}],
 }  # fmt: skip
 

@@ -126,7 +126,7 @@ def whole(content: Content) -> bytes:
     """Return the content for a use that needs all of it in memory, which a large file refuses."""
     if isinstance(content, LargeFile):
         raise CpfError(
-            f"The content has {content.size:,} bytes. It can be stored and copied, but no more than "
+            f"The content has {content.size:,} bytes, and no more than "
             f"{settings.CPF_MAX_DOCUMENT_BYTES >> 20} MB can be read as a whole (CPF_MAX_DOCUMENT_MB)."
         )
     return content

@@ -13,7 +13,7 @@ from projects import blobs, events
 from projects.db import bulk
 from projects.db.storable import checked_uri, storable_json, storable_text, uri_key
 from projects.errors import ConflictError, CpfError
-from projects.large_files import Content
+from projects.large_files import Content, whole
 from projects.models import Document, Version, VisibilityChange
 from projects.models.project import lock_project_row
 
@@ -72,7 +72,8 @@ class Write:
         if content is None:
             return
         fetched, source_type = source or (content, f"{media_type}; charset={charset}" if charset else media_type)
-        self.digest = blobs.digest_of(content)
+        # A page is never a large file, so whatever reads all of a project's pages can.
+        self.digest = blobs.digest_of(whole(content) if "html" in media_type else content)
         source_digest = self.digest if fetched is content else blobs.digest_of(fetched)
         self.contents = {self.digest: content, source_digest: fetched}
         if len(metadata_json := storable_json(metadata)) > MAX_METADATA:

@@ -37,8 +37,13 @@ class Heartbeat(Thread):
         self.allow(settings.CPF_ITEM_SECONDS)
 
     def allow(self, seconds: float) -> None:
-        """Give what is about to start this long. The time begins anew with each piece of a large file."""
-        self.limit = seconds, time.monotonic() + seconds
+        """Give what is about to start this long."""
+        self.limit = seconds, time.monotonic()
+
+    def deadline(self) -> float:
+        """Return when the time is up. It begins anew with each piece of a large file."""
+        seconds, began = self.limit
+        return max(began, LargeFile.moved_at) + seconds
 
     def __enter__(self) -> Self:
         self.start()
@@ -50,9 +55,8 @@ class Heartbeat(Thread):
     def run(self) -> None:
         flushed = renewed = time.monotonic()
         while not self.over.wait(BEAT_SECONDS):
-            (seconds, deadline), now = self.limit, time.monotonic()
-            if now > max(deadline, LargeFile.moved_at + seconds):
-                self._end_worker(f"ran past the time limit of {seconds:g} s")
+            if (now := time.monotonic()) > self.deadline():
+                self._end_worker(f"ran past the time limit of {self.limit[0]:g} s")
             if peak_memory() > settings.CPF_MAX_WORKER_BYTES:
                 self._end_worker(f"used more than the limit of {settings.CPF_MAX_WORKER_BYTES >> 20} MB")
             try:

@@ -17,12 +17,14 @@ from lxml import etree
 from cpfsite.transfer.exporting import export_project
 from cpfsite.transfer.importing import import_project
 from pipelines import retention
+from pipelines.engine.heartbeat import Heartbeat
 from pipelines.exports.files import files_of
 from pipelines.grants import COMMAND_LINE
 from pipelines.http import transport
 from pipelines.http.client import Client
+from pipelines.models import Lease
 from projects import blobs, history
-from projects.errors import ConflictError
+from projects.errors import ConflictError, CpfError
 from projects.large_files import LocalFile
 from projects.models import Blob, BlobPart, Project, Version
 from projects.repository import Batch, Write
@@ -94,6 +96,23 @@ def test_links_stay_to_what_is_past_its_limit_and_the_report_names_the_setting(p
         assert f'href="{site.origin}{path}"' in home
 
 
+def test_large_files_of_the_types_that_a_migration_reads_are_copied_unread(project, serve, tmp_path):
+    starts = {"/map.svg": (b"<svg>", "image/svg+xml"), "/all.xml": (b"<rss>", "text/xml"), "/all.zip": (b"PK\3\4", "")}
+    routes = {path: Reply(start + bytes(2 * MB), kind) for path, (start, kind) in starts.items()}
+    migrated = Migrated(project, serve(routes).url, tmp_path / "out")
+    for path, reply in routes.items():
+        assert (migrated.out / migrated.rows[path]["target_path"]).read_bytes() == reply.body
+
+
+def test_the_time_limit_of_an_item_begins_anew_with_each_piece(film):
+    heartbeat = Heartbeat(Lease())
+    heartbeat.allow(0.05)
+    time.sleep(0.06)
+    assert heartbeat.deadline() < (began := time.monotonic())
+    next(film.pieces())
+    assert heartbeat.deadline() > began
+
+
 def test_a_film_whose_address_is_new_each_time_keeps_its_first(project, serve, run):
     tickets = count()
     routes = {"/get": lambda _: redirect(f"/film.mp4?ticket={next(tickets)}", 302)}
@@ -121,6 +140,8 @@ def test_a_step_may_pass_a_film_on_but_not_read_it_whole(project, run, put, film
     passing = [step("convert-to-html"), step("tidy"), step("find-duplicates"), step("echo"), step("store")]
     assert run(step("folder-selector", path=tmp_path / "films"), *passing).stored == 1
     assert stored(project) == FILM
+    with pytest.raises(CpfError, match="CPF_MAX_DOCUMENT_MB"):
+        put("/film.html", film)
     put("/film.mp4", film, "application/pdf")
     job = run(step("repository-selector"), step("convert-to-html"))
     assert "no more than 1 MB can be read as a whole (CPF_MAX_DOCUMENT_MB)" in job.items.get().error

@@ -197,6 +197,8 @@ class Frontier:
                     item.metadata["javascript_shell"] = True
                     self._crawl.log.warning("%s is an empty shell, which only its scripts would fill.", item.uri)
             return found
+        if not isinstance(item.raw, bytes):
+            return None
         if item.media_type == "text/css" or (item.media_type == "text/plain" and item.uri.endswith(".css")):
             return references.in_stylesheet(item.text)
         return references.in_page(parse_html(item.content)) if item.media_type == "image/svg+xml" else None

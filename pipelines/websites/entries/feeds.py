@@ -32,7 +32,7 @@ def set_feeds_apart(site: CrawledSite) -> set[str]:
     announced, keywords = set[str](), list[tuple[SourceUrl, list[str]]]()
     for found, stored in site.load(data):
         start, is_named = stored.raw[:2000], urlsplit(found.url).path.endswith((".json", ".xml", "json"))
-        if _FEED.search(start):
+        if _FEED.search(start) and isinstance(stored.raw, bytes):  # A large one is an archive, and stays a file.
             items = _items_of(stored)
             pages = [_page_of(site, found.url, item) for item in items]
             if any(pages) or not items or found.url not in linked:

@@ -162,10 +162,11 @@ class Reading:
         return None
 
     def _upload(self, url: str) -> Path | None:
-        """Return a file's copy in the folder of uploads, if the user gave one."""
+        """Return a file's copy in the folder of uploads, if the user gave one and it is within the limit."""
         folder, name = self._crawl.options["wordpress_uploads"], unquote(url.partition("/wp-content/uploads/")[2])
         path: Path | None = (folder / name).resolve() if folder and name and "\0" not in name else None
-        return path if path and path.is_relative_to(folder.resolve()) and path.is_file() else None
+        is_there = path and path.is_relative_to(folder.resolve()) and path.is_file()
+        return path if path and is_there and path.stat().st_size <= self._crawl.max_file_bytes else None
 
     def describe(self, item: Item) -> str | None:
         """Leave what the CMS knows in a loaded item's metadata. Return the URL that it only stands for, if any."""

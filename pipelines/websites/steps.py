@@ -22,6 +22,17 @@ ACTIVITIES = {
     "publish-item": "Publishing",
     "verify-site": "Verifying",
 }
+# By its first step, what a stage does.
+STAGES = {
+    "web-selector": "Crawling the site",
+    "record-crawl": "Listing its URLs",
+    "learn-templates": "Learning its templates",
+    "repository-selector": "Taking each page's content",
+    "plan-addresses": "Giving out the new addresses",
+    "address-selector": "Writing the pages",
+    "publish-export": "Writing the redirects and the report",
+    "verify-site": "Asking for each page, file and redirect",
+}
 RECENT_JOBS = 10
 
 
@@ -77,7 +88,7 @@ class Progress:
             return {}
         return {
             "heading": _activity(job),
-            "stage": job.plan["stages"][job.stage]["head"],
+            "stage": STAGES.get(head := job.plan["stages"][job.stage]["head"], f"Running {head}"),
             "waiting": jobs.why_waiting(job),
             "growth": growth_warning(job),
             "can_end_crawl": can_end_crawl(job),

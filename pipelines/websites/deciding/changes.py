@@ -171,13 +171,18 @@ def _remarks(selection: Selection, decision: Decision) -> Iterator[str]:
         yield f"Left as they are, since they have decisions of their own: {counted(count, 'URL')}."
     if decision.action == Action.KEEP and len(selection.urls) < len(urls):
         yield "Private pages, duplicates and listings stay as planned, unless you keep them by name."
-    if decision.action == Action.DROP and len(urls) <= MAX_COUNTED:
-        dropped = list(among(site.urls.all(), "key", [*map(uri_key, urls)]).values_list("pk", flat=True))
-        if count := among(site.links.all(), "target", dropped).exclude(one_of("source", dropped)).count():
+    if decision.action not in LEAVING or len(urls) > MAX_COUNTED:
+        return
+    types = dict(among(site.urls.all(), "key", [*map(uri_key, urls)]).values_list("pk", "type"))
+    rows = latest_rows(site).exclude(target_url="")
+    chosen = among(rows.filter(status=MappedUrl.Status.MIGRATED), "source_url", urls)
+    if SiteUrl.Type.LISTING in types.values() or chosen.filter(kind=MappedUrl.Kind.LISTING).exists():
+        yield "A category or tag leaves its posts with its listing."
+    if decision.action == Action.DROP:
+        if count := among(site.links.all(), "target", [*types]).exclude(one_of("source", [*types])).count():
             yield f"Links that will become plain text: {count:,}. To keep them working, merge instead."
-        rows = latest_rows(site).exclude(target_url="")
-        pages = among(rows.filter(status=MappedUrl.Status.MIGRATED), "source_url", selection.single_urls)
-        twins = rows.filter(status=MappedUrl.Status.MERGED, target_url__in=pages.values("target_url"))
+        pages = among(chosen, "source_url", selection.single_urls).values("target_url")
+        twins = rows.filter(status=MappedUrl.Status.MERGED, target_url__in=pages)
         if count := twins.exclude(one_of("source_url", urls)).count():
             yield f"What was merged into it goes too: {counted(count, 'URL')}."
 

@@ -14,9 +14,8 @@ LINKED = Q(status__in=_LACKING, links__gt=0) & ~Q(reason_code__in=_SEEN_TO)
 def links_line(migration: SiteMigration) -> str:
     """Return what became of the links to dead, dropped and left-out URLs. Several on one page count once."""
     rows = MappedUrl.objects.filter(LINKED, migration=migration.pk).values(is_text=Q(elsewhere=""))
-    fates = {True: "now plain text", False: "still to the old site"}
-    parts = [
-        f"{fates[each['is_text']]}, {counted(each['total'], 'link')} to {counted(each['urls'], 'URL')}"
+    fates = {True: "Links that are now plain text", False: "Links that still lead to the old site"}
+    return " ".join(
+        f"{fates[each['is_text']]}: {each['total']:,}, to {counted(each['urls'], 'URL')}."
         for each in rows.annotate(total=Sum("links"), urls=Count("pk")).order_by("-is_text")
-    ]
-    return f"Links to what is not migrated: {'; '.join(parts)}." if parts else ""
+    )

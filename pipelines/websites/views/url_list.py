@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
+from pipelines.http.urls import origin_of
 from pipelines.websites.audits.summary import audited_urls
 from pipelines.websites.deciding.filters import SHOWN, ManifestFilterSet
 from pipelines.websites.deciding.links import links_line
@@ -31,6 +32,8 @@ def url_list(request: HttpRequest, slug: str) -> HttpResponse:
         }
         context |= {
             "migration": migration,
+            "approving": not is_links and migration,
+            "origin": origin_of(site.start_url),
             "page": listed,
             "links": is_links and links_line(migration),
             "rows": [

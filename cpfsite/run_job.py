@@ -9,6 +9,7 @@ from django.db import connection
 
 from cpfsite.supervisor import Supervisor
 from pipelines.engine import jobs, leases
+from pipelines.engine.drafts import discard_drafts
 from pipelines.grants import COMMAND_LINE
 from pipelines.models import Cluster, Job
 from pipelines.models.worker import MACHINE, has_died
@@ -76,5 +77,7 @@ def follow(job: Job, workers: int | None = None, watch: Callable[[Job], None] = 
                 connection.close()
                 time.sleep(0.5)
     job.refresh_from_db()
+    if job.status == Job.Status.FAILED:
+        discard_drafts(job)  # Our workers may have been ended while they were at it.
     deliver_due(job)
     return job

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from math import ceil
 
 from django.conf import settings
@@ -13,6 +13,7 @@ from pipelines.engine import commit, leases, log, rows
 from pipelines.engine.closing import Closing
 from pipelines.engine.commit import ItemResult
 from pipelines.engine.context import StoredContext
+from pipelines.engine.drafts import discard_drafts
 from pipelines.engine.heartbeat import Heartbeat, over_memory_limit
 from pipelines.engine.limits import raised_to
 from pipelines.engine.plan import Plan
@@ -103,6 +104,10 @@ class JobWorker:
             except TRANSIENT_DB_ERRORS:
                 if self.closing():
                     raise
+                with suppress(*TRANSIENT_DB_ERRORS):
+                    # The drafts of a job that has failed may fill the disk on which that is to be noted.
+                    for failed in Job.objects.filter(leases=self.lease) if job_error else ():
+                        discard_drafts(failed)
                 time.sleep(0.5)
             except Job.DoesNotExist:
                 return None
@@ -125,7 +130,8 @@ class JobWorker:
                 try:
                     result = runner.next()
                 except JobError:
-                    self._commit_and_claim(claim=False)
+                    with suppress(*TRANSIENT_DB_ERRORS):
+                        self._commit_and_claim(claim=False)
                     raise
                 if result:
                     self._keep(result)

@@ -5,10 +5,12 @@ from io import StringIO
 
 import pytest
 from django.conf import settings
+from django.db import OperationalError
 from django.urls import reverse
 
+from cpfsite.run_job import follow
 from pipelines import retention
-from pipelines.engine import jobs
+from pipelines.engine import jobs, leases
 from pipelines.engine.receipts import void_receipts
 from pipelines.formats.tables import write_csv
 from pipelines.grants import COMMAND_LINE
@@ -119,6 +121,31 @@ def test_a_failed_export_leaves_no_staging_and_its_retry_writes_it(migrate, out,
     jobs.retry(job, COMMAND_LINE)
     work()
     assert (out / "site/bins/index.html").exists()
+
+
+def test_a_staging_that_fills_the_databases_disk_goes_so_that_the_job_can_fail(migrate, out, monkeypatch):
+    release, errors = leases.release, [OperationalError("database or disk is full")] * 3
+
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    def release_if_there_is_room(lease, **how):
+        if how["job_error"] and list(out.glob(".cpf/staging-*")):
+            raise errors.pop()
+        release(lease, **how)
+
+    monkeypatch.setattr("pipelines.websites.tasks.write.manifest", full)
+    monkeypatch.setattr(leases, "release", release_if_there_is_room)
+    assert "No space left on device" in migrate().error and len(errors) == 2 and not list(out.iterdir())
+
+
+def test_a_command_removes_the_staging_that_its_workers_were_ended_too_soon_to_remove(migrate, out, monkeypatch):
+    monkeypatch.setattr("pipelines.websites.tasks.write.manifest", lambda *_: 1 / 0)
+    monkeypatch.setattr("pipelines.engine.stages.discard_drafts", lambda _: None)
+    job = migrate()
+    assert list(out.iterdir())
+    follow(job)
+    assert not list(out.iterdir())
 
 
 def test_decisions_are_not_guarded_and_hold_with_the_settings_for_another_target(migrate, town, out, tmp_path):

@@ -33,7 +33,7 @@ class Command(JobCommand):
         parser.add_argument("--views", type=Path, metavar="FILE", help="a table of page views, as CSV or Excel")
         parser.add_argument("--project", help="by default the one that holds the site, or one named after the URL")
         parser.add_argument("--offline", action="store_true", help="start from the stored sources, with no crawl")
-        parser.add_argument("--restart", action="store_true", help="begin anew, even if the last run was interrupted")
+        parser.add_argument("--restart", action="store_true", help="begin anew, and redo even what has not changed")
         parser.add_argument("--partial", action="store_true", help="audit the interrupted crawl as it stands")
         parser.add_argument("--pipeline", help="your copy of the stock migration: a file, or a saved pipeline's name")
         super().add_arguments(parser)

@@ -13,6 +13,7 @@ from cpfsite.management.base import JobCommand
 from cpfsite.management.commands.run import pipeline_given
 from cpfsite.management.progress import printable
 from cpfsite.run_job import carry_on, free_abandoned_lock, this_command
+from pipelines.engine.receipts import void_receipts
 from pipelines.exports.ownership import export_at, own_export
 from pipelines.grants import COMMAND_LINE, Actor
 from pipelines.http.urls import absolute
@@ -46,7 +47,7 @@ class Command(JobCommand):
         parser.add_argument("--project", help="by default the one that DIR records, or that holds the site")
         parser.add_argument("--decisions", type=Path, metavar="FILE", help="the edited manifest, as CSV or Excel")
         parser.add_argument("--offline", action="store_true", help="start from the stored sources, with no crawl")
-        parser.add_argument("--restart", action="store_true", help="begin anew, even if the last run was interrupted")
+        parser.add_argument("--restart", action="store_true", help="begin anew, and redo even what has not changed")
         parser.add_argument("--partial", action="store_true", help="export the interrupted crawl as it stands")
         parser.add_argument("--site-url", metavar="URL", help="where the new site will be")
         parser.add_argument("--media-url", metavar="URL", help="for WordPress: where media/ will be hosted")
@@ -121,6 +122,8 @@ def continued(
     project: Project, pipeline: Pipeline | Definition, given: Mapping[str, object], actor: Actor, options: Any
 ) -> Job | None:
     """Go on with the interrupted job that the same command started, if there is one, and return it."""
+    if options["restart"]:
+        void_receipts(project.pk)
     job = None if options["restart"] else migrating.interrupted(project, pipeline, given, offline=options["offline"])
     if options["partial"]:
         if not job:

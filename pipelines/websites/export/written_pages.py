@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 import orjson
 
@@ -35,14 +36,11 @@ class WrittenPages(Staging[ExportRecord]):
             if (url := address.source_url) in digests:
                 name = address.target_path
                 if self.site.is_part(address) or (
-                    files.get(name) == digests[url] and name not in pending and self._has(name)
+                    files.get(name) == digests[url] and name not in pending and _has(self.folder.root, name)
                 ):
                     kept.add(url)
         (self.root / _KEPT).write_bytes(orjson.dumps(list(kept)))
         return kept
-
-    def _has(self, name: str) -> bool:
-        return os.path.isfile(f"{self.folder.root}/{name}")  # noqa: PTH113 (a Path would triple the cost)
 
     def gather(self, report: Iterable[ReportRow]) -> dict[str, str]:
         """Take in the digests and accounts of what was written or kept. Return the other URLs, each with the cause."""
@@ -54,7 +52,7 @@ class WrittenPages(Staging[ExportRecord]):
                 continue
             if site.is_part(address := waiting[url]):
                 self._parts[site.staged_name(address)] = url
-            elif is_new or self._has(address.target_path):
+            elif _has(self.files if is_new else self.folder.root, address.target_path):
                 self.digests[address.target_path] = note["digest"]
             else:
                 continue
@@ -77,3 +75,7 @@ class WrittenPages(Staging[ExportRecord]):
     def read(self, name: str) -> str:
         part = self.receipts.content(self._parts[name]) if name in self._parts else None
         return super().read(name) if part is None else part.decode()
+
+
+def _has(folder: Path, name: str) -> bool:
+    return os.path.isfile(f"{folder}/{name}")  # noqa: PTH113 (a Path would triple the cost)

@@ -50,7 +50,7 @@ def layouts(pages: Mapping[str, frozenset[str]]) -> dict[frozenset[str], list[st
     """Each signature that two or more pages fit, with those pages, largest first."""
     counts = Counter(feature for features in pages.values() for feature in features)
     # The commoner a feature, the more it weighs, so that pages are grouped by their frame and not by their content.
-    families = _groups(pages.values(), lambda feature: (counts[feature] - 1) ** 2)
+    families = _groups(pages.values(), {feature: (count - 1) ** 2 for feature, count in counts.items()})
     signatures = {each: each for family in families for each in _signatures(family)}
     members: dict[frozenset[str], list[str]] = {}
     for uri, features in pages.items():
@@ -59,13 +59,14 @@ def layouts(pages: Mapping[str, frozenset[str]]) -> dict[frozenset[str], list[st
     return {key: uris for key, uris in sorted(members.items(), key=lambda pair: -len(pair[1])) if len(uris) > 1}
 
 
-def _groups(pages: Iterable[frozenset[str]], weigh: Callable[[str], int]) -> list[list[frozenset[str]]]:
+def _groups(pages: Iterable[frozenset[str]], weights: Mapping[str, int] | None = None) -> list[list[frozenset[str]]]:
     """Each page joins the group whose first page it is most like, or starts one. Groups of one are left out."""
+    weigh: Callable[[frozenset[str]], int] = (lambda some: sum(map(weights.__getitem__, some))) if weights else len
     groups: dict[frozenset[str], list[frozenset[str]]] = {}
+    sizes: dict[frozenset[str], int] = {}
     for features, count in Counter(pages).most_common():
-        likeness = {
-            first: sum(map(weigh, first & features)) / (sum(map(weigh, first | features)) or 1) for first in groups
-        }
+        size = sizes[features] = weigh(features)
+        likeness = {first: (both := weigh(first & features)) / (sizes[first] + size - both or 1) for first in groups}
         nearest = max(likeness, key=likeness.__getitem__, default=features)
         groups.setdefault(nearest if likeness.get(nearest, 0) >= 0.55 else features, []).extend([features] * count)
     return [group for group in groups.values() if len(group) > 1]
@@ -74,7 +75,7 @@ def _groups(pages: Iterable[frozenset[str]], weigh: Callable[[str], int]) -> lis
 def _signatures(family: list[frozenset[str]]) -> list[frozenset[str]]:
     """One for the family, unless it falls into large groups that share little, such as a stylesheet and a footer."""
     shared = _signature(family)
-    groups = [group for group in _groups(family, lambda _: 1) if len(group) >= max(3, len(family) / 10)]
+    groups = [group for group in _groups(family) if len(group) >= max(3, len(family) / 10)]
     apart = [_signature(group) for group in groups]
     is_divided = sum(map(len, groups)) >= 0.9 * len(family) and all(len(each) > 2 * len(shared) for each in apart)
     return apart if is_divided else [shared]

@@ -83,9 +83,7 @@ class RecordCrawl(ProjectTask):
             raise JobError("record-crawl must follow a web-selector.")
         options = clean_options(WebSelector, next(iter(crawls.values())), self.job)[0]
         shown = shown_versions(project.id).values_list("document__uri", bulk.as_text("metadata")).iterator(500)
-        stored = {
-            uri: '"gone"' in text and bool(orjson.loads(text).get("gone")) for uri, text in shown if absolute(uri)
-        }
+        stored = {uri: bool(orjson.loads(metadata).get("gone")) for uri, metadata in shown if absolute(uri)}
         inventory = take_inventory((row for row in self.job.report() if row.step in crawls), stored)
         earlier = Site.objects.filter(project=project.id, crawled_at__isnull=False).first()
         if earlier and not _is_from_a_trial(earlier):

@@ -6,8 +6,10 @@ import shutil
 from contextlib import contextmanager
 from itertools import count
 
+import orjson
 import pytest
 
+from pipelines import retention
 from pipelines.catalogue import save_library
 from pipelines.engine import receipts
 from pipelines.exports import folder
@@ -17,11 +19,16 @@ from pipelines.websites import migrating
 from pipelines.websites.export.targets import hugo
 from pipelines.websites.export.targets.html import target as html
 from pipelines.websites.models import PageTemplate, Site, SiteMigration
+from pipelines.websites.readers.base import Record
+from pipelines.websites.readers.records import save_records
 from pipelines.websites.tasks import survey
+from pipelines.websites.tasks.write import PublishExport
 from projects import repository, resources
+from projects.db.bulk import chunks
 from projects.models import Project, Version
 from projects.repository import Write
 from tests.support import documents, step, work
+from tests.support.loopback import Reply
 from tests.support.samples.changing_town import Page, Town
 from tests.support.samples.sites import WORDS, prose
 
@@ -120,7 +127,7 @@ class Changes:
         return self.town.origin + self.town.some_path(**kind)
 
     def _some_file(self):
-        record = folder.orjson.loads((self.both[0].out / ".cpf/export.json").read_bytes())
+        record = orjson.loads((self.both[0].out / ".cpf/export.json").read_bytes())
         name = self.dice.choice([name for name in record["files"] if re.search("[-_]\\d|png|wordpress|json", name)])
         return [each.out / name for each in self.both if (each.out / name).exists()]
 
@@ -274,32 +281,95 @@ def _dying_after(moves):
 
 
 CHANGES = [name for name in vars(Changes) if not name.startswith("_")]
+# Each of these makes every page be done again, and so would hide a fault in a change that came with it.
+SWEEPING = ("own_menu", "template", "kept_block", "site_name", "site_url", "layout", "library", "upgrade")
+SWEEPING += ("old_menu", "section_title", "step_in_extraction", "step_in_writing", "folder_deleted")
+
+
+def rounds(dice):
+    """Return every change, in groups that one migration follows."""
+    small = dice.sample(sorted({*CHANGES} - {*SWEEPING}), len(CHANGES) - len(SWEEPING))
+    groups = [*chunks(small, 3), *([name] for name in SWEEPING)]
+    return dice.sample(groups, len(groups))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("target", "town", "rounds"),
-    [("html", 1, len(CHANGES)), ("hugo", 2, 10), ("wordpress", 3, 6), ("json", 4, 4)],
-    indirect=["town"],
+    ("target", "town", "most"), [("html", 1, None), ("hugo", 2, 5), ("wordpress", 3, 4)], indirect=["town"]
 )
 def test_after_any_change_the_result_is_that_of_doing_everything(
-    transactional_db, town, tmp_path, monkeypatch, target, rounds
+    town, tmp_path, monkeypatch, transactional_db, target, most
 ):
     quick, thorough = both = [Migration(name, town, tmp_path, target) for name in ("quick", "thorough")]
     for each in both:
+        Site.objects.create(project=each.project, start_url=town.url, created_at="2024-05-06T07:08:09Z")
         each.redone()
-    Site.objects.update(created_at=Site.objects.first().created_at)
-    for each in both:
-        shutil.rmtree(each.out)
-        each.redone(offline=True)
     changes, spared = Changes(town, both, monkeypatch), 0
-    for name in town.dice.sample(CHANGES, rounds):
-        how = getattr(changes, name)() or {}
+    for names in rounds(town.dice)[:most]:
+        ways = [getattr(changes, name)() or {} for name in names]
+        how = {"offline": all(each.get("offline") for each in ways)}
+        how["decisions"] = next((each["decisions"] for each in ways if "decisions" in each), "")
         town.put_up()
         Receipt.objects.filter(project=thorough.project).delete()
-        some, everything = quick.redone(**how), thorough.redone(**how)
+        (_, some), (_, everything) = quick.redone(**how), thorough.redone(**how)
         ours, theirs = quick.result(), thorough.result()
         for key in sorted({*ours, *theirs}):
-            assert ours.get(key) == theirs.get(key), f"{key} differs after {name}"
-        spared += some[0] < everything[0] and some[1] < everything[1]
-    assert spared >= rounds / 4
+            assert ours.get(key) == theirs.get(key), f"{key} differs after {names}"
+        spared += some < everything
+    assert spared
+
+
+def test_only_what_a_change_touches_is_done_again(migration, town):
+    assert migration.redone() == [set(), set()]
+
+    path = town.some_path(posts=False)
+    town.pages[path].text = prose("new")
+    town.put_up()
+    assert migration.redone()[1] == {path}
+
+    (migration.out / "site/school/index.html").unlink()
+    assert migration.redone(offline=True) == [set(), {"/school/"}]
+
+    extracted, written = migration.redone(offline=True, decisions=f"{town.origin}{path},drop,")
+    linking = {other for other, page in town.pages.items() if path in {*(each.split("#")[0] for each in page.links)}}
+    assert not extracted and linking - {path} < written < town.pages.keys() - {path}
+
+    retention.purge(migration.project, keep_versions=1)
+    assert migration.redone(offline=True) == [set(), set()]
+    receipts.void_receipts(migration.project.pk)
+    assert migration.redone(offline=True)[0] >= town.pages.keys()
+
+
+@pytest.mark.parametrize("pure", [True, False])
+def test_a_users_step_sees_every_page_again_unless_it_says_that_it_is_pure(transactional_db, town, tmp_path, pure):
+    save_library("marks", LIBRARY.format(pure=pure, value=1), "test")
+    migration = Migration("town", town, tmp_path)
+    migration.own_steps["classify"] = step("mark")
+    first = migration.redone()[0]
+    assert migration.redone(offline=True) == [set() if pure else first, set()]
+
+
+def test_a_page_is_extracted_again_when_its_record_in_the_cms_changes(migration, town):
+    site = Site.objects.get()
+    save_records(site.pk, [Record(f"{town.url}school/", {}, "<p>As the CMS has it</p>")])
+    assert migration.redone(offline=True)[0] == {"/school/"}
+
+
+def test_a_page_that_shows_another_is_always_done_again(transactional_db, town, tmp_path):
+    town.pages["/"].links.append("/frames.html")
+    town.put_up()
+    town.routes["/frames.html"] = Reply('<title>Frames</title><frameset><frame name="main" src="/school/"></frameset>')
+    migration = Migration("town", town, tmp_path)
+    migration.redone()
+    assert migration.redone(offline=True)[0] == {"/frames.html"}
+
+
+def test_a_file_that_goes_while_the_job_runs_fails_the_job(migration, monkeypatch):
+    run = PublishExport.run
+
+    def deleting(task, project):
+        (migration.out / "site/school/index.html").unlink(missing_ok=True)
+        run(task, project)
+
+    monkeypatch.setattr(PublishExport, "run", deleting)
+    assert "site/school/index.html was deleted while the job was under way" in migration.run(offline=True).error

@@ -53,13 +53,20 @@ class UrlAssignment:
         for found in pages:
             if found.url == self.start_url or (given[found.url] in parents and not self.target.static):
                 found.address.entry.type = EntryType.PAGE
-        posts = [PostUrl(each.address, self.suggested(each), given[each.url]) for each in pages if each.address.is_post]
+        posts = [self._post_url(each, given[each.url]) for each in pages if each.address.is_post]
         scheme = self.target.url_scheme(posts)
         for (post, *_), url in zip(posts, scheme.post_urls(), strict=True):
             if url:
                 self.wishes[post.source_url] = url
             else:
                 post.entry.type = EntryType.PAGE
+        moving = [each for each in posts if each.post.is_post and each.post.source_url in self.rulings.moves]
+        if held := sum(
+            slugs.parent_of(self.wishes[each.post.source_url]) != slugs.parent_of(each.wish) for each in moving
+        ):
+            self.rulings.notices.append(
+                f"Not moved, since {self.target.label} gives all posts URLs of one form: {held:,}."
+            )
         # Where only a page can be a parent, a page that lay under a post moves to the top.
         barren = set() if self.target.static else {each.wish for each in posts if each.post.is_post}
         for found in pages if posts else ():  # With no posts, each wishes for what it suggests.
@@ -68,6 +75,12 @@ class UrlAssignment:
                 is_stranded = barren and not barren.isdisjoint(_folders_above(slugs.join(names, folder=True)))
                 self.wishes[found.url] = self.target.page_url(names[-1:] if is_stranded else names)
         return scheme
+
+    def _post_url(self, found: SourceUrl, given: str) -> PostUrl:
+        """A post that moves with others only wishes for its URL, so that it stays a post where that does not fit."""
+        if moved := self._moved(found):
+            return PostUrl(found.address, moved, self._earlier(found))
+        return PostUrl(found.address, self.suggested(found), given)
 
     def given(self, found: SourceUrl) -> str:
         """Return the URL that a decision or an earlier export gives it, if any does."""
@@ -98,7 +111,12 @@ class UrlAssignment:
         for found in inventory:
             self._give(found, self._earlier(found))
         waiting = [
-            (each, self._moved(each) or self.wishes.get(each.url) or self.suggested(each))
+            (
+                each,
+                ("" if each.address.is_post else self._moved(each))
+                or self.wishes.get(each.url)
+                or self.suggested(each),
+            )
             for each in inventory
             if not each.address.target_url
         ]

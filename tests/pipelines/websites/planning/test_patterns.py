@@ -170,3 +170,14 @@ def test_a_pages_version_changes_with_what_its_reader_gets():
     dropped = History(decisions={f"{OLD}/a": Decision(Action.DROP)})
     others = version(page("/a"), history=dropped), version(page("/a"), entry={"author": "Clerk"}), version(file("/a"))
     assert len({first, *others}) == 4
+
+
+@pytest.mark.parametrize(("row", "folder"), [("/news/*,,/blog/*", "/blog/"), ("/news/a*,,/blog/a*", "/news/")])
+def test_posts_that_move_together_stay_posts_in_wordpress(row, folder):
+    def blog():
+        return [page("/"), *(post(f"/news/{name}/") for name in "abc")]
+
+    history = history_of(plan(*blog(), to="wordpress"))
+    planned = plan(*blog(), to="wordpress", history=history, decisions=sheet(row))
+    assert by_path(planned)["/news/a/"].is_post and fates(planned)["/news/a/"] == ("migrated", f"{folder}a/")
+    assert bool(planned.unmatched) == (folder == "/news/")

@@ -208,9 +208,12 @@ class JobWorker:
 
     def _wait_for_items(self) -> bool:
         """With no rows left, wait while other workers may yet find items. That saves opening the stage anew."""
-        began = time.monotonic()
+        job, began = self.job, time.monotonic()
+        is_closing = job.phase != Job.Phase.STEPS or job.finishing
+        if job.kind == Job.Kind.PLAYED and (is_closing or isinstance(self.runner.head, ProjectTask)):
+            return False  # None can come, and the job only goes on once every worker has left.
         while not (self.leaving or self.closing() or time.monotonic() > self.until):
-            [(is_due, is_busy)] = bulk.query(_PROSPECTS, [self.job.pk, clock(), self.job.pk])
+            [(is_due, is_busy)] = bulk.query(_PROSPECTS, [job.pk, clock(), job.pk])
             if is_due:
                 return True
             if not is_busy or leases.claimable_jobs():

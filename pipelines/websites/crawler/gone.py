@@ -23,7 +23,7 @@ def mark_gone(crawl: Crawl) -> int:
     if not site_info or not site_info["recrawl"] or "failure" in site_info:
         return 0
     crawl.settle(site_info)
-    said_gone, answered, partial = set(), set(), crawl.job.partial
+    said_gone, answered, partial = set[str](), set[str](), crawl.job.partial
     for row in crawl.job.report():
         partial = partial or row.note == NOT_FETCHED
         if row.uri not in answered and row.uri not in said_gone:

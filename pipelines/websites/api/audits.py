@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -87,6 +87,7 @@ class CountsSerializer(serializers.Serializer[Any]):
     views = serializers.IntegerField(source="total_views", allow_null=True)
 
 
+@extend_schema_serializer(many=False)
 class AuditSerializer(CountsSerializer):
     start_url = serializers.CharField(source="site.start_url")
     audited_at = serializers.DateTimeField(source="site.audited_at")
@@ -174,6 +175,7 @@ class AuditViewSet(BaseViewSet):
             raise NotFoundError("The project has no audit. Start one, or wait for its job.")
         return site
 
+    @extend_schema(operation_id="projects_audit_retrieve", responses=AuditSerializer, filters=True)
     def list(self, request: Request, slug: str) -> Response:
         return self.reply(summary.Summary(self.site, self.filter_queryset(summary.audited_urls(self.site))))
 

@@ -74,15 +74,11 @@ class AddressCheck(CrawlStartup):
         found = references.in_page(page.html)
         if found.refresh and (url := resolve(page.uri, found.refresh)) and not url.startswith(folder_of(page.uri)):
             raise AddressError("The page only sends its readers on.", suggestion=url)
-        if not (is_index(page.uri) and _path_of(folder_of(page.uri)) == "/") and not is_javascript_shell(page.html):
-            missing = _page_of(self._fetch(f"{origin_of(page.uri)}/{NO_SUCH_PAGE}")[0])
-            if (
-                missing
-                and missing.uri != page.uri
-                and resembles(page.html, page.uri, fingerprint(missing.html, missing.uri))
-            ):
-                problem = "The site shows the same page here as for an address that it does not have."
-                raise AddressError(problem, suggestion=f"{origin_of(page.uri)}/")
+        root = f"{origin_of(page.uri)}/"
+        if not (is_index(page.uri) and folder_of(page.uri) == root) and not is_javascript_shell(page.html):
+            missing = _page_of(self._fetch(root + NO_SUCH_PAGE)[0]) or page
+            if missing.uri != page.uri and resembles(page.html, page.uri, fingerprint(missing.html, missing.uri)):
+                raise AddressError("The site shows the same here as for an address that it lacks.", suggestion=root)
 
     def _fetch(self, url: str) -> tuple[RedirectChain, Exception | None]:
         crawl, chains = self._crawl, []
@@ -99,26 +95,23 @@ class AddressCheck(CrawlStartup):
     def _unanswered(self, url: str, fault: str) -> AddressError:
         host = url.split("/", 3)[2]
         if url != self._crawl.scope.start and not fault.startswith("Redirect loop"):
-            return AddressError(
-                f"It redirects to {url}. {_plain(fault)}", suggestion=url if "out of reach" in fault else ""
-            )
-        if "out of reach" not in fault and (other := self._by_other_scheme(url)):
-            return AddressError(
-                f"{host} cannot be used by {url.partition(':')[0]}, but it answers by {other.partition(':')[0]}.",
-                suggestion=other,
-            )
+            offered = url if "out of reach" in fault else ""
+            return AddressError(f"It redirects to {url}. {_plain(fault)}", suggestion=offered)
+        # A bad certificate is no reason to do without one.
+        if not re.search("out of reach|certificate|Redirect loop", fault) and (error := self._other_scheme(url)):
+            return error
         said = (words.format(host=host) for start, words in _FAULTS.items() if fault.startswith(start))
         return AddressError(next(said, _plain(fault)))
 
-    def _by_other_scheme(self, url: str) -> str:
-        """Return the URL with `http` and `https` exchanged, if a stranger gets an answer there that leads somewhere."""
+    def _other_scheme(self, url: str) -> AddressError | None:
+        """Offer the URL with `http` and `https` exchanged, if a stranger gets an answer there that leads somewhere."""
         other = f"http{url[5:]}" if url.startswith("https:") else f"https{url[4:]}"
         settings = Settings(_SECONDS_FOR_A_GUESS, _SECONDS_FOR_A_GUESS, proxy=self._crawl.options["proxy"])
         with suppress(FetchError), Client(self._crawl.job.reach.allows, settings) as client:
             response = client.fetch(other, follow=False)
             if response.status != 400 and not (response.location or "").startswith(origin_of(url)):
-                return other
-        return ""
+                return AddressError(f"The site answers only by {other.partition(':')[0]}.", suggestion=other)
+        return None
 
     def _sent_away(self, url: str) -> AddressError:
         if not self._crawl.scope.is_foreign(url):
@@ -138,8 +131,8 @@ class AddressCheck(CrawlStartup):
             )
         if status == 401:
             return AddressError(f"The site needs a login. {_LOG_IN}", "username")
-        if status == 400 and (other := self._by_other_scheme(chain.url)):
-            return AddressError(f"The site answers only by {other.partition(':')[0]}.", suggestion=other)
+        if status == 400 and (error := self._other_scheme(chain.url)):
+            return error
         if status in (403, 404, 410):
             problem = "The site refuses this address" if status == 403 else "The site has no page at this address"
             advice = "It may need a login, or keep crawlers out." if status == 403 else "Check its spelling."
@@ -179,11 +172,4 @@ def _forbidden(url: str) -> str:
 
 def _plain(fault: str) -> str:
     """Return a message as a sentence, without curl's own words at its end."""
-    return (
-        re.sub(
-            r" \((?:Failed|Could|SSL|TLS|OpenSSL|GnuTLS|error|Recv|Send|Empty|Received|Operation|Connection)\b.*\)$",
-            "",
-            fault,
-        ).rstrip(".")
-        + "."
-    )
+    return re.sub(r" \((?!the ).*\)$", "", fault).rstrip(".") + "."

@@ -1,6 +1,9 @@
 """The form that tries a site's address before anything is made."""
 
+import re
+
 import pytest
+import trustme
 from django.urls import reverse
 from turbohtml import parse
 
@@ -57,10 +60,12 @@ def test_a_wrong_address_is_explained_and_leaves_nothing_behind(submit, club):
     other = Site({})
     other.stop()
     club.routes["/away/"] = redirect(other.url)
+    secure = Site({"/": page("Secure")}, trustme.CA().issue_cert("127.0.0.1"))
     cases = {
+        secure.url: ("url", "certificate is not trusted", None),
         other.url: ("url", "Nothing answers at", None),
-        club.url.replace("http:", "https:"): ("url", "answers by http", club.url),
-        club.url.removeprefix("http://"): ("url", "answers by http", club.url),
+        club.url.replace("http:", "https:"): ("url", "answers only by http", club.url),
+        club.url.removeprefix("http://"): ("url", "answers only by http", club.url),
         f"{club.url}docs/rlues/a.html": ("url", "no page at this address", f"{club.url}docs/"),
         f"{club.url}docs/rules.pdf": ("url", "This is a file", f"{club.url}docs/"),
         f"{club.url}away/": ("url", "redirects to another site", other.url),
@@ -75,7 +80,9 @@ def test_a_wrong_address_is_explained_and_leaves_nothing_behind(submit, club):
     }
     for url, (field, words, offer) in cases.items():
         found = submit(url)
-        assert (found[0], found[2]) == (field, offer) and words in found[1] and "Failed to" not in found[1], url
+        assert (found[0], found[2]) == (field, offer) and words in found[1], url
+        assert not re.search("Failed to|SSL cert", found[1]), "It quotes curl"
+    secure.stop()
     club.routes["/*"] = page("Sorry", body="<p>That page could not be found.</p>")
     assert submit(f"{club.url}dcos/")[2] == club.url
     assert not Project.objects.exists() and not club.requests("/secret/")

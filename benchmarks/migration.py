@@ -1,4 +1,4 @@
-"""Whole migrations: a real site beside trafilatura's extraction alone, and generated sites of two sizes."""
+"""Whole migrations: a real site beside trafilatura's extraction alone, and generated sites, at first and again."""
 
 import json
 import statistics
@@ -17,10 +17,10 @@ PAGES = (200, 2000) if QUICK else (2000, 20_000)
 NAMES = (f"migration-{number}" for number in count())
 
 
-def migrate(cpf, url, target, name):
+def migrate(cpf, url, target, name, *more):
     """From the command's start to its end, with no process alive beforehand. Returns the run and the job's counts."""
     arguments = "migratesite", url, "--to", target, "--out", cpf.folder / name, "--project", name, "--json"
-    run = measure(lambda: cpf.start(*arguments, stdout=subprocess.PIPE))
+    run = measure(lambda: cpf.start(*arguments, *more, stdout=subprocess.PIPE))
     return run, json.loads(run.output)["counts"]
 
 
@@ -57,6 +57,7 @@ def generated_sites(cpf):
         with tempfile.TemporaryDirectory() as scratch, sites.serve(scratch) as root:
             generate(Path(scratch), pages)
             run, _ = migrate(cpf, f"{root}index.html", "html", name)
+            again, _ = migrate(cpf, f"{root}index.html", "html", name)
         if (written := sum(1 for _ in (cpf.folder / name).rglob("index.html"))) < pages:
             raise SystemExit(f"{written} of {pages} pages were written")
         times.append(run.seconds)
@@ -66,6 +67,24 @@ def generated_sites(cpf):
             f"{run.seconds:.2f} s{growth}; largest process {run.megabytes:.0f} MB",
             f"Target: {'at most 12 times as long; ' if growth else ''}500 MB",
         )
+    decided = export_after_a_decision(cpf, root, name)
+    for what, later, target in (
+        ("Migrate it again, unchanged", again, 3),
+        ("Export it after one decision", decided, 10),
+    ):
+        share = f"{later.seconds:.2f} s ({later.seconds / run.seconds:.0%} of the first run)"
+        report(what, share, f"Target: {1 / target:.0%}")
+
+
+def export_after_a_decision(cpf, root, name):
+    """Drop one page of the generated site, to which others link, and export from the stored pages."""
+    page, decisions = cpf.folder / name / "site/0/123/index.html", cpf.folder / "decisions.csv"
+    decisions.write_text(f"source_url,status\n{root}0/123.html,drop\n")
+    was_there = page.exists()
+    run, _ = migrate(cpf, f"{root}index.html", "html", name, "--offline", "--decisions", decisions)
+    if page.exists() or not was_there:
+        raise SystemExit("The decision did not remove its page")
+    return run
 
 
 def main():

@@ -6,18 +6,6 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from cpfsite.views import api_reference, health, home, metrics, rules, transfer
 from projects.accounts.downloads import downloads_by_token
 
-PAGES = (
-    "projects",
-    "projects.accounts",
-    "pipelines",
-    "pipelines.builder",
-    "pipelines.triggers.domains",
-    "pipelines.triggers.analyses",
-    "pipelines.triggers.flows",
-    "pipelines.websites",
-    "schedules",
-    "logs",
-)
 ROUTES = (
     "projects",
     "projects.accounts",
@@ -29,6 +17,7 @@ ROUTES = (
     "schedules",
     "logs",
 )
+PAGES = (*ROUTES, "pipelines.builder")
 
 routes: list[URLPattern | URLResolver] = [
     path("", api_reference.Root.as_view({"get": "retrieve"})),

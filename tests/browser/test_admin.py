@@ -4,6 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 from playwright.sync_api import expect
 
+from pipelines.models import TaskLibrary
 from projects.accounts.models import Token
 from projects.models import Project
 from tests.support.keyboard import fill_in, press, unreachable
@@ -90,3 +91,27 @@ def test_a_slow_double_click_makes_one_token_and_shows_it(page, start):
     )
     expect(page.get_by_label("Copy your new token")).to_be_visible()
     assert Token.objects.count() == 1
+
+
+def test_typing_starts_in_the_right_control_of_the_login_and_of_a_dialog(open_page, page, project):
+    (stranger := open_page()).goto("/")
+    expect(stranger.get_by_label("Username")).to_be_focused()
+    page.goto(f"/projects/{project.slug}/")
+    press(page, "link", "Add secret")
+    expect(page.get_by_label("Name")).to_be_focused()
+
+
+def test_the_code_editor_is_entered_left_and_saved_by_keyboard(page, settings):
+    settings.CPF_SCRIPTED_TASKS = True
+    page.goto("/admin/pipelines/tasklibrary/add/")
+    page.get_by_label("Name").fill("mine")
+    expect(editor := page.locator(".ace_scroller")).to_be_visible()
+    for _ in range(10):
+        if not editor.evaluate("editor => editor === document.activeElement"):
+            page.keyboard.press("Tab")
+    for key in ("Enter", "Control+End", "#", "Tab", "x", "Escape"):
+        page.keyboard.press(key)
+    expect(editor).to_be_focused()
+    page.keyboard.press("Control+s")
+    expect(page.get_by_text("Saved record-size")).to_be_visible()
+    assert TaskLibrary.objects.get().version.source.rstrip().endswith("#   x")

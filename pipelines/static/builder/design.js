@@ -66,6 +66,7 @@ const gestures = {
   async save(button) {
     const saved = await send({ over: button?.dataset.over, copy: button?.dataset.copy, grant: button?.dataset.grant }, { to: "save" });
     if ($("notices").children.length) scrollTo(0, 0);
+    if (button && document.activeElement === document.body) $("save").focus(); // It was a notice's, which has gone.
     return saved;
   },
   play: async () => (await gestures.save()) && $("play")?.click(),

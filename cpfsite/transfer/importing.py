@@ -30,7 +30,7 @@ from pipelines.triggers.domains import domains, modules
 from pipelines.triggers.flows.running import save_flow
 from pipelines.warnings import unreachable_hosts
 from pipelines.webhooks import save_webhook
-from pipelines.websites.models import Approval, MenuItem, Site
+from pipelines.websites.models import Approval, MenuItem, Site, SiteDecision
 from projects import blobs, confinement, repository, resources
 from projects.errors import CpfError
 from projects.large_files import Content, read_content, whole
@@ -247,7 +247,7 @@ class _Import:
         site = self._save(contents.SITE, values, project=self.project)
         decided = {each.source: each for each in site.decisions.all()}
         for values in self.described["decisions"]:
-            decision = decided.get(values["source"]) or contents.DECISIONS.model(site=site)
+            decision = decided.get(values["source"]) or SiteDecision(site=site)
             if set_values(contents.DECISIONS, decision, values):
                 decision.exported = False
                 decision.save()

@@ -15,8 +15,9 @@ from pipelines.websites.deciding.verdicts import verdicts_of
 from pipelines.websites.models import MappedUrl, Site, SiteChange, SiteDecision, SiteUrl
 from pipelines.websites.planning import slugs
 from pipelines.websites.planning.decisions import LEAVING, STAYING, Action, Decision, located
-from pipelines.websites.planning.overruling import MAX_HOPS, would_break
+from pipelines.websites.planning.overruling import would_break
 from pipelines.websites.planning.patterns import MAX_LENGTH
+from pipelines.websites.planning.privacy import MAX_HOPS
 from pipelines.websites.planning.review import counted
 from pipelines.websites.planning.url_assignment import plain_path
 from projects import events

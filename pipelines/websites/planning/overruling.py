@@ -12,9 +12,8 @@ from pipelines.websites.models import MappedUrl, Reason
 from pipelines.websites.planning.decisions import STAYING, Action, Decision, located
 from pipelines.websites.planning.inventory import SourceUrl
 from pipelines.websites.planning.patterns import Patterns, as_pattern, fill, is_pattern, lower_escapes
+from pipelines.websites.planning.privacy import MAX_HOPS
 from projects.errors import CpfError
-
-MAX_HOPS = 20
 
 
 @dataclass
@@ -79,6 +78,7 @@ class Rulings:
         return as_pattern(self.start_url, written) if "*" in written and url not in self.inventory else url
 
     def spelled(self, written: str) -> str:
+        """Return the old URL that a typed address or path stands for."""
         url = resolve(self.start_url, as_crawled(written)) or written
         return lower_escapes(url) if url not in self.inventory and lower_escapes(url) in self.inventory else url
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from pipelines.http.urls import path_of, resolve
-from pipelines.websites.crawler.routes import as_crawled
 from pipelines.websites.export.targets import Target
 from pipelines.websites.models import EntryType, MappedUrl, Reason
 from pipelines.websites.planning.decisions import KEEPING, LEAVING, SAVED, STAYING, Action, Decision
@@ -247,7 +246,7 @@ class UrlPlan:
         merges = {url: each for url, each in self.decisions.items() if each.action == Action.MERGE}
         for url in merges.keys() & self.inventory.keys():
             written = merges[url].url
-            spelled = resolve(self.start_url, as_crawled(written)) or written
+            spelled = self.rulings.spelled(written)
             path = urlsplit(resolve("http://new/", written) or "").path
             named = [by_target.get(written), spelled, by_target.get(path), by_target.get(f"{path}/")]
             if written.startswith("http"):

@@ -54,7 +54,7 @@ def approve(site: Site, urls: list[str], note: str = "") -> SiteChange:
     """Approve those of the old URLs that are pages of the latest export, as they are in it."""
     if len(note := storable_text(note.strip())) > MAX_NOTE:
         raise CpfError(f"A note has at most {MAX_NOTE:,} characters.")
-    if not (migration := site.migrations.only("site").first()):
+    if not ((migration := site.migrations.only("site", "published_at").first()) and migration.published_at):
         raise CpfError("There is no new page to approve yet. Export the site first.")
     pages = among(migration.addresses.filter(APPROVABLE).exclude(version=""), "source_url", urls)
     if not (rows := list(pages.values_list("source_url", "version"))):

@@ -89,7 +89,7 @@ class ExportedSite:
             if not (read := _CONTENT.get(self.migration.target)):
                 raise NotFoundError(f"The console cannot read an export to {self.target.label}. Download it.")
             file = self.file(page.target_path)
-            content = file and read(file, page, self.migration)
+            content = read(file, page, self.migration) if file else None
             return None if content is None else layout.page(page, content)
         wanted, number = Html.path(path, Kind.LISTING), page_number(path)
         topics = (topic for topic, first in layout.listings.items() if further_page(first.target_url, number) == path)

@@ -40,13 +40,15 @@ class ExportAgain(forms.Form):
         help_text="Without this, the stored pages are used, with the templates as they now are.",
     )
 
-    def __init__(self, site: Site, *given: Any) -> None:
+    def __init__(self, site: Site, data: Any, files: Any) -> None:
         self.project, pipeline = site.project, migrating.pipeline_of(site.project)
         remembered = migrating.remembered_options(site.project, pipeline)
         keys = migrating.options_for(pipeline, {"plan-addresses": {name: name for name in PLANNED}})
         initial = {str(name): "".join(remembered[key]) for key, name in keys.items() if key in remembered}
         layout = initial.get("layout")
-        super().__init__(*given, initial=initial | dict(site.migrations.values("target", "site_url").first() or {}))
+        super().__init__(
+            data, files, initial=initial | dict(site.migrations.values("target", "site_url").first() or {})
+        )
         names = self.project.resources.order_by("name").values_list("name", flat=True)
         layouts = [(name, name) for name in names if name == layout or name.lower().endswith((".html", ".htm"))]
         self.fields["layout"].choices = [("", "CPF's own"), *layouts]  # type: ignore[attr-defined]

@@ -73,7 +73,12 @@ def edit_template(request: HttpRequest, slug: str, pk: int | None = None) -> Htt
         form.save()
         messages.success(request, f"Saved {template.name}. {_apply(request, site)}")
         return redirect("page-template", slug, template.pk)
-    context = _FRAMED | {"title": title, "project": template.project, "template": template, "form": form}
+    context: dict[str, Any] = _FRAMED | {
+        "title": title,
+        "project": template.project,
+        "template": template,
+        "form": form,
+    }
     context |= {"stays": True, "can_apply": site and site.crawled_at}
     context |= _trial(form, (request.POST if form.is_bound else request.GET).get("uri", ""))
     if (place := number_in(request.POST.get("block", ""))) is not None and context["shown"]:

@@ -13,6 +13,8 @@ from pipelines.grants import COMMAND_LINE, Actor
 from pipelines.websites import migrating
 from pipelines.websites.deciding.approvals import approve
 from pipelines.websites.models import Site, SiteMigration, Verification
+from pipelines.websites.tasks.write import PublishExport
+from projects.errors import CpfError
 from projects.events import acting
 from tests.support import work
 from tests.support.api import Api
@@ -60,7 +62,9 @@ def framed(console, path):
     return turbohtml.parse(console.client.get(at("preview-frame"), {"at": path}).text)
 
 
-@pytest.mark.parametrize("target", ["html", "hugo", "wordpress", "json"])
+@pytest.mark.parametrize(
+    "target", ["html", *(pytest.param(name, marks=pytest.mark.slow) for name in ("hugo", "wordpress", "json"))]
+)
 def test_the_preview_and_compare_show_what_the_export_folder_has(migrate, console, town, target):
     migration = migrate(target)
     home = framed(console, "/")
@@ -90,6 +94,7 @@ def test_the_preview_takes_old_urls_gives_files_and_shows_nothing_else_of_the_fo
     assert policy.startswith("sandbox allow-top-navigation-by-user-activation; default-src 'none'")
 
 
+@pytest.mark.slow
 def test_a_layout_is_uploaded_kept_for_the_next_export_and_given_up(migrate, console):
     migrate()
 
@@ -106,6 +111,7 @@ def test_a_layout_is_uploaded_kept_for_the_next_export_and_given_up(migrate, con
     assert not framed(console, "/contact/").select("#ours")
 
 
+@pytest.mark.slow
 def test_a_deployed_site_is_verified_by_whoever_may_reach_it(migrate, console, admin, user_in, program):
     folder, api = Path(migrate().folder), Api(admin)
     (folder / "site/contact/index.html").unlink()
@@ -136,6 +142,7 @@ def test_nothing_is_verified_published_or_reported_before_an_export(project, con
         assert "There is no new site yet" in console.get(at(name)).text
 
 
+@pytest.mark.slow
 def test_saved_rules_are_offered_to_be_applied_and_can_be_applied_at_once(migrate, console, project):
     migrate("hugo")
     url = reverse("page-template", args=[project.slug, project.page_templates.get().pk])
@@ -171,6 +178,12 @@ def test_the_final_report_says_what_moved_what_did_not_and_who_approved_it(migra
     assert len(rows("unapproved")) == 4 and not report.select("img")
     call_command("reportsite", migration.folder)
     assert capsys.readouterr().out == text == Api(admin).call("get", "projects/test-project/migration/report/").text
+
+
+def test_pages_that_were_planned_and_never_written_cannot_be_approved(migrate, town, monkeypatch):
+    monkeypatch.setattr(PublishExport, "run", lambda *_: 1 / 0)
+    with pytest.raises(CpfError, match="Export the site first"):
+        approve(migrate().site, [town.url])
 
 
 def test_exporting_again_opens_no_host_that_only_a_designer_typed(project, town, console, settings, tmp_path):

@@ -8,6 +8,7 @@ from pipelines.models import Job
 from pipelines.websites.export.publishing.contents import replace_addresses
 from projects.models import Secret
 from tests.support import work
+from tests.support.api import Api
 from tests.support.loopback import Site, page, redirect
 from tests.support.samples.wordpress_export import export, item
 
@@ -44,6 +45,16 @@ def test_the_console_keeps_the_password_as_a_secret_and_names_a_site_that_is_no_
     assert Secret.objects.get().decrypt() == "abcd efgh"
     assert 'value="admin"' in client.get(reverse("publish-site", args=["town"])).text
     assert "None is saved for this address" in publish(into="http://127.0.0.1:9/").text
+
+
+def test_the_api_publishes_with_the_password_that_is_kept(publish, site, django_user_model):
+    api, route = Api(django_user_model.objects.get()), "projects/town/migration/publish/"
+    api.post(route, 400, into=site.url, username="admin")
+    publish(password="abcd")
+    work()
+    job = api.post(route, 201, into=site.url, username="admin")
+    work()
+    assert "does not answer as a WordPress" in Job.objects.get(pk=job["id"]).error
 
 
 def test_the_password_does_not_follow_a_redirect(publish, site):

@@ -45,7 +45,7 @@ def join_views(site: Site, table: PageViews) -> None:
     views, missed = _matched(site, table, {url: location or url for _, url, _, location, *_ in rows}, pages)
     total, least = len(table.counts), min(table.counts.values())
     if total - len(missed) < _MIN_MATCHED * min(total, max(len(pages), 1)):
-        raise CpfError(f"The page views are not those of this site, which has no {missed[0][:200]}.")
+        raise CpfError(f"The page views are not those of this site, which lacks addresses such as {missed[0][:200]}")
     column = f"The column “{table.heading[:60]}”" if table.heading else "The table"
     notes = [f"{column} gives the views of {total - len(missed):,} of its {total:,} addresses."]
     if missed:
@@ -74,28 +74,34 @@ def _matched(site: Site, table: PageViews, ends: Mapping[str, str], pages: set[s
     """Return the views by URL, and the addresses that are not the site's. A redirect's count for the URL at its end."""
     clean = Cleaner(site.spelling.get("ignore_parameters", ()), site.spelling.get("keep_parameters", ()))
     best_last = sorted(ends, key=lambda url: (url in pages, -len(url)))
-    exactly, loosely = ({key(url): ends[url] for url in best_last} for key in (_without_scheme, _loosely))
-    hosts = {_without_scheme(url).partition("/")[0] for url in ends}
+    exactly, loosely = ({key(url): ends[url] for url in best_last} for key in (_path_of, _loosely))
+    hosts = set(map(_host_of, ends))
     names = {pair.partition("=")[0] for url in ends if ends[url] in pages for pair in url.partition("?")[2].split("&")}
-    views, missed = Counter[str](), []
-    for address, count in table.counts.items():
-        url = clean(listed_url(as_crawled(address), site.start_url) or "https://invalid/")
+    urls = {each: clean(url) for each in table.counts if (url := listed_url(as_crawled(each), site.start_url))}
+    if hosts.isdisjoint(named := Counter(map(_host_of, urls.values()))):  # The crawl was of a copy of the site.
+        hosts = {host for host, _ in named.most_common(1)}
+    views, missed = Counter[str](), [address for address in table.counts if address not in urls]
+    for address, url in urls.items():
         # A parameter that leads to no page of the site, such as a campaign's, does not choose one.
         path, _, query = url.partition("?")
         plain = f"{path}?{'&'.join(pair for pair in query.split('&') if pair.partition('=')[0] in names)}"
-        end = exactly.get(_without_scheme(url)) or loosely.get(_loosely(url)) or loosely.get(_loosely(plain))
-        if end and _without_scheme(url).partition("/")[0] in hosts:
-            views[end] += count
+        end = exactly.get(_path_of(url)) or loosely.get(_loosely(url)) or loosely.get(_loosely(plain))
+        if end and _host_of(url) in hosts:
+            views[end] += table.counts[address]
         else:
             missed.append(address)
     return views, missed
 
 
-def _without_scheme(url: str) -> str:
-    return url.partition("//")[2].removeprefix("www.")
+def _host_of(url: str) -> str:
+    return url.split("/", 3)[2].removeprefix("www.")
+
+
+def _path_of(url: str) -> str:
+    return url.split("/", 3)[3]
 
 
 def _loosely(url: str) -> str:
     """Return what is left of a URL without its host, case, escapes, index page and last slash."""
-    path, _, query = url.split("/", 3)[3].partition("?")
+    path, _, query = _path_of(url).partition("?")
     return unquote(f"{INDEX_PAGE.sub('', f'/{path}')}?{query}").casefold()

@@ -1,8 +1,10 @@
 """Small stand-ins for texts, which tell how much two of them share."""
 
 from array import array
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
+from sys import maxsize
 from typing import NamedTuple
 from zlib import crc32
 
@@ -28,11 +30,8 @@ def shared(one: Sketch, other: Sketch) -> float:
     """Return the share of the longer text that the other has too. It is exact for short texts, and else a sample's."""
     if not (one.pairs and other.pairs):
         return 0
-    cuts = [each.lowest[-1] for each in (one, other) if each.pairs > SIZE]
-    ours, theirs = (
-        {value for value in each.lowest if value <= min(cuts)} if cuts else set(each.lowest) for each in (one, other)
-    )
-    likeness = len(ours & theirs) / len(ours | theirs)
-    return min(likeness * (one.pairs + other.pairs) / (1 + likeness), one.pairs, other.pairs) / max(
-        one.pairs, other.pairs
-    )
+    # Up to this value, each sketch has every hash of its text.
+    cut = min(each.lowest[-1] if each.pairs > SIZE else maxsize for each in (one, other))
+    ours, theirs = (each.lowest[: bisect_right(each.lowest, cut)] for each in (one, other))
+    both = (one.pairs + other.pairs) * len(set(ours).intersection(theirs)) / (len(ours) + len(theirs))
+    return min(both, one.pairs, other.pairs) / max(one.pairs, other.pairs)

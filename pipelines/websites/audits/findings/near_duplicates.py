@@ -10,7 +10,7 @@ from pipelines.websites.audits.sketches import Sketch, shared
 
 MIN_SHARE = 0.9
 MIN_PAIRS = 20
-_INDEXED, _LOOKED_UP, _NEIGHBOURS = 24, 4, 5
+_INDEXED, _LOOKED_UP, _NEIGHBOURS = 24, 3, 3
 
 
 @finding("Near-duplicates", "Nine tenths of the text is shared. Keep one, and merge the others into it.", "Like")

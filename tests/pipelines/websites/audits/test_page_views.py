@@ -96,6 +96,7 @@ def test_an_address_is_matched_however_the_tool_spells_it(views_by):
     table = "".join(f"{address},{2**place}\n" for place, address in enumerate([*addresses, "https://shop.example/a"]))
     note, views = views_by(table)
     assert "5 of its 7 addresses" in note and views == [3, 4, 8, 0, 16, 0, None]
+    assert views_by("https://live.example/a,5\n")[1][3] == 5
 
 
 def test_a_page_that_the_table_could_not_have_is_not_called_unread(views_by):

@@ -124,7 +124,7 @@ def update(model: type[models.Model], columns: str, rows: Iterable[Row]) -> None
         query(f"UPDATE {table} SET {settings} FROM ({given}) AS given WHERE {table}.id = given.column1", values)
 
 
-def refresh(row: models.Model, columns: str) -> None:
+def refresh(row: Any, columns: str) -> None:
     """Read some of a model instance's numbers, texts and JSON anew, as `refresh_from_db` would."""
     names = ", ".join(f'"{name}"' for name in columns.split())
     if not (found := query(f"SELECT {names} FROM {row._meta.db_table} WHERE id = %s", [row.pk])):

@@ -124,11 +124,11 @@ def update(model: type[models.Model], columns: str, rows: Iterable[Row]) -> None
         query(f"UPDATE {table} SET {settings} FROM ({given}) AS given WHERE {table}.id = given.column1", values)
 
 
-def refresh(row: Any, columns: str) -> None:
+def refresh(row: models.Model, columns: str) -> None:
     """Read some of a model instance's numbers, texts and JSON anew, as `refresh_from_db` would."""
     names = ", ".join(f'"{name}"' for name in columns.split())
     if not (found := query(f"SELECT {names} FROM {row._meta.db_table} WHERE id = %s", [row.pk])):
-        raise row.DoesNotExist
+        raise row.DoesNotExist  # type: ignore[attr-defined]
     for name, value in zip(columns.split(), found[0], strict=True):
         field = _fields(type(row))[name]
         setattr(row, field.name, orjson.loads(value) if isinstance(field, models.JSONField) else value)

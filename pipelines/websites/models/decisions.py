@@ -51,7 +51,8 @@ class SiteDecision(models.Model):
         REDIRECT = "redirect"  # To another host.
         PLACE = "place"  # It only gives the new URL. With none, it takes back an earlier decision.
 
-    site = models.ForeignKey(Site, models.CASCADE, related_name="decisions")
+    # With a constraint, PostgreSQL would look the site up for each of the thousands of rows in a change.
+    site = models.ForeignKey(Site, models.CASCADE, related_name="decisions", db_constraint=False)
     source = models.TextField()  # The old URL, or a pattern, which has a `*` and no scheme.
     action = models.CharField(max_length=10, choices=Action)
     url = models.TextField(blank=True)  # The new URL, or for a merge the surviving page's old one.
@@ -76,7 +77,7 @@ class SiteDecision(models.Model):
 class Approval(models.Model):
     """A person's approval of a new page. It holds while the page has the `version` that they saw."""
 
-    site = models.ForeignKey(Site, models.CASCADE, related_name="approvals")
+    site = models.ForeignKey(Site, models.CASCADE, related_name="approvals", db_constraint=False)
     source = models.TextField()  # The page's old URL.
     version = models.CharField(max_length=32)
     note = models.TextField(blank=True)

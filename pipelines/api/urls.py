@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
@@ -14,8 +16,8 @@ router.register("pipelines", pipelines.PipelineViewSet, "pipeline")
 router.register("revisions", pipelines.RevisionViewSet, "revision")
 router.register("tasks", pipelines.TaskViewSet, "task")
 
-ONE = {"get": "retrieve", "put": "update", "delete": "destroy"}
-ALL = {"get": "list", "patch": "partial_update"}
+ONE: Any = {"get": "retrieve", "put": "update", "delete": "destroy"}
+ALL: Any = {"get": "list", "patch": "partial_update"}
 urlpatterns = [
     *router.urls,
     path("projects/<slug:slug>/webhook/", projects.WebhookViewSet.as_view(ONE)),

@@ -151,9 +151,9 @@ def list_action(serializer_class: Any, query_class: Any = None, **attributes: An
 
     def decorate(rows_of: Any) -> Any:
         queries = {rows_of.__name__: query_class} if query_class else {}
-        given = {"filterset_class": None, "serializer_class": serializer_class, "query_classes": queries} | attributes
+        given: Any = {"filterset_class": None, "serializer_class": serializer_class, "query_classes": queries}
 
-        @action(detail=True, lists=True, **given)
+        @action(detail=True, lists=True, **given | attributes)
         @wraps(rows_of)
         def view(self: BaseViewSet, request: Request, **_: Any) -> Response:
             rows = rows_of(self, self.get_object(), **(self.query if query_class else {}))

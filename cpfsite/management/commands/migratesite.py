@@ -27,6 +27,7 @@ from pipelines.websites.export.report import REPORT
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.models import MappedUrl, Reason, SiteMigration
 from pipelines.websites.partial import end_crawl
+from pipelines.websites.planning.review import counted
 from pipelines.websites.readers.reconciliation import lines_of
 from pipelines.websites.readers.wordpress.wxr import home_in
 from pipelines.websites.tasks.plan import decisions_in
@@ -92,14 +93,14 @@ class Command(JobCommand):
 
     def sum_up(self, job: Job, output: Any) -> None:
         if migration := SiteMigration.objects.filter(job_id=job.pk, published_at__isnull=False).first():
-            counted = migration.addresses.exclude(source_url="").exclude(reason_code=Reason.PROBE)
-            rows = list(counted.values_list("status", "change"))
+            listed = migration.addresses.exclude(source_url="").exclude(reason_code=Reason.PROBE)
+            rows = list(listed.values_list("status", "change"))
             counts = Counter(word for row in rows for word in row)
             statuses, changes = (
                 ", ".join(f"{counts[word]:,} {word}" for word in words.values if counts[word])
                 for words in (MappedUrl.Status, MappedUrl.Change)
             )
-            lines = [f"{len(rows):,} URLs: {statuses}.", changes and f"Since the last export: {changes}."]
+            lines = [f"{counted(len(rows), 'URL')}: {statuses}.", changes and f"Since the last export: {changes}."]
             lines += [
                 *(printable(line.text) for line in lines_of(migration)),
                 *migration.notices,

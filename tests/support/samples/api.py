@@ -19,6 +19,7 @@ FIELDS = {
     "entity": "Order", "source": "seed", "target": "other", "module": "/a.xqy", "scope": "document",
     "decision": "drop", "source_url": "/1", "user": "designer", "role": "viewer", "url": "https://example.org/ended",
     "key": "planted, and long enough", "decisions": [{"source_url": "/1", "decision": "drop"}],
+    "items": [], "into": "no address", "username": "admin", "against": "no address",
 }  # fmt: skip
 
 

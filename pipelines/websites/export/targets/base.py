@@ -155,7 +155,7 @@ class Target:
 
 def named(page: MappedUrl | None) -> tuple[str, str] | None:
     """Return what a link to the page shows."""
-    return page and (page.target_url, page.title)
+    return (page.target_url, page.title) if page else None
 
 
 def summary_of(page: MappedUrl) -> str:

@@ -265,4 +265,4 @@ def test_pages_from_an_earlier_crawl_are_counted_and_can_be_listed(migrate, town
     migrate()
     assert "this one did not get them: 1 of 9" in (out / "report.html").read_text()
     shown = console.get(reverse("migration-urls", args=["test-project"]), show="stale")
-    assert shown.all("td.uri.whole") == [f"{town.origin}/bins.html"]
+    assert shown.all("tbody td:first-child") == ["/bins.html Bins"]

@@ -29,8 +29,8 @@ def variations(operation, components):
     """The sound request's parameters and body, and then those with one odd value."""
     parameters = [each for each in operation.get("parameters", []) if each["in"] != "header"]
     sound = {each["name"]: FIELDS.get(each["name"]) for each in parameters if each.get("required")}
-    reference = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema")
-    shape = components[reference["$ref"].rpartition("/")[2]] if reference else {}
+    reference = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema", {})
+    shape = components[reference["$ref"].rpartition("/")[2]] if "$ref" in reference else reference
     wanted = shape.get("required", ["name", "steps"] if "steps" in shape.get("properties", {}) else [])
     body = {name: FIELDS[name] for name in wanted}
     yield sound, body

@@ -70,7 +70,7 @@ def report(site: Site) -> Iterator[str]:
         "site": site,
         "summary": found,
         "findings": [(finding, count, list(_flagged(site, finding))) for finding, count in found.found],
-        "tree": summary.with_samples(_tree(content, summary.root_of(site, content), 0)),
+        "tree": summary.with_samples(_tree(content, summary.start_folder(site), 0)),
         "families": summary.with_samples(summary.families(content).filter(urls__gt=1)[:MAX_BRANCHES]),
     }
     engine = Engine(dirs=[str(Path(__file__).parent)], builtins=["pipelines.websites.templatetags.audits"])
@@ -92,7 +92,7 @@ def _flagged(site: Site, finding: Finding) -> Iterator[tuple[SiteUrl, list[str],
 
 
 def _tree(rows: summary.Rows, section: str, depth: int) -> Iterator[dict[str, object]]:
-    """Yield the largest sections, each before those inside it."""
+    """Yield the largest sections below this one, each before those inside it."""
     for branch in summary.branches(rows, section).filter(urls__gt=1).exclude(branch=section)[:MAX_BRANCHES]:
         yield branch | {"depth": depth}
         if depth < MAX_DEPTH and branch["urls"] > MAX_BRANCHES * 10**depth:

@@ -137,10 +137,13 @@ def families(rows: Rows) -> QuerySet[Any]:
     return _counted(rows.values("family"), "family")
 
 
+def start_folder(site: Site) -> str:
+    return folder_of(site.start_url).removeprefix(origin_of(site.start_url))
+
+
 def root_of(site: Site, rows: Rows) -> str:
     """Return the top of the tree: the start URL's folder or the site's root if it has all rows, or else nothing."""
-    folder = folder_of(site.start_url).removeprefix(origin_of(site.start_url))
-    if folder != "/" and not rows.exclude(in_section(folder)).exists():
+    if (folder := start_folder(site)) != "/" and not rows.exclude(in_section(folder)).exists():
         return folder
     borrowed = rows.filter(type__in=(*SiteUrl.FILE_TYPES, Type.FAILED)).exclude(in_section("/"))
     return "" if borrowed.exists() else "/"

@@ -137,6 +137,8 @@ def tree(request: HttpRequest, slug: str) -> HttpResponse:
     found = summary.with_samples(summary.branches(audit.rows, storable_text(section))[start : start + PAGE_SIZE + 1])
     more = start + PAGE_SIZE if found[PAGE_SIZE:] else None
     shown = sorted(found[:PAGE_SIZE], key=lambda each: each["branch"] != section)
+    for each in shown:
+        each["is_open"] = len(shown) == 1 or summary.start_folder(audit.site).startswith(each["branch"])
     return audit.render("tree" if below is None else "branches", section=section, page=shown, more=more)
 
 

@@ -1,9 +1,11 @@
 """The admin's lists of 1,000,000 documents, items and log lines each, and of 100,000 jobs.
 
-It reports the processor time of the page on SQLite, which other work on the machine does not change.
+It reports the processor time of the page, which other work on the machine hardly changes. That includes PostgreSQL's,
+which must run on this machine.
 """
 
 import time
+from pathlib import Path
 
 from benchmarks import bench
 
@@ -65,6 +67,16 @@ def pages(job):
         yield f"{name}, search", f"{path}?q=page-1234", SEARCH
 
 
+def clock():
+    """Return the processor seconds of this process and of its PostgreSQL backend, if it has one."""
+    from django.db import connection
+
+    if connection.vendor == "sqlite":
+        return time.process_time()
+    backend = Path(f"/proc/{connection.connection.info.backend_pid}/schedstat")
+    return time.process_time() + int(backend.read_text().split()[0]) / 1e9
+
+
 def main():
     bench.install()
 
@@ -75,7 +87,8 @@ def main():
     job, client = fill(), Client(headers={"Host": "localhost"})
     client.force_login(User.objects.create_superuser("admin"), "django.contrib.auth.backends.ModelBackend")
     client.get("/jobs/")
-    clock = time.process_time if connection.vendor == "sqlite" else time.perf_counter
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("SET max_parallel_workers_per_gather = 0")
     for what, path, target in pages(job):
         started = clock()
         assert client.get(path).status_code == 200, path

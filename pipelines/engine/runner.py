@@ -59,7 +59,8 @@ class Runner:
         self.head = self.walker.head
         if isinstance(self.head, Selector):
             self.loader = self.head.loader(self.share)
-        if not self.context.dry_run and (works := [task.receipt_for for task in self.walker.tasks if task.receipt_for]):
+        works = [task.receipt_for for task in self.walker.tasks if task.receipt_for]
+        if works and self.job.kind == Job.Kind.PLAYED and not self.context.dry_run:
             self.context.receipts = StageReceipts(self.context, works[-1], self.walker.tasks)
         return self
 

@@ -22,7 +22,7 @@ from pipelines.websites.models import PageTemplate, Site, SiteMigration
 from pipelines.websites.readers.base import Record
 from pipelines.websites.readers.records import save_records
 from pipelines.websites.tasks import survey
-from pipelines.websites.tasks.write import PublishExport
+from pipelines.websites.tasks.write import PublishExport, WritePage
 from projects import repository, resources
 from projects.db.bulk import chunks
 from projects.models import Project, Version
@@ -373,3 +373,29 @@ def test_a_file_that_goes_while_the_job_runs_fails_the_job(migration, monkeypatc
 
     monkeypatch.setattr(PublishExport, "run", deleting)
     assert "site/school/index.html was deleted while the job was under way" in migration.run(offline=True).error
+
+
+def test_a_file_that_a_killed_run_put_in_place_is_not_taken_for_the_one_that_it_replaced(migration):
+    page = migration.out / "site/harbour/index.html"
+    before = page.read_bytes()
+    for name, moves in (("Another name", 9), ("Ottermouth", 0)):
+        migration.planning["site_name"] = name
+        with _dying_after(moves):
+            assert migration.run(offline=True).status == "failed"
+    assert page.read_bytes() != before
+    migration.redone(offline=True)
+    assert page.read_bytes() == before
+
+
+def test_pages_that_an_earlier_version_staged_are_published_with_their_accounts(migration, monkeypatch):
+    before, process = migration.result(), WritePage.process
+
+    def with_no_receipt(task, item):
+        process(task, item)
+        item.origin |= {"account": account} if (account := task.job.kept.note.get("account")) else {}
+        task.job.kept.note.clear()
+
+    monkeypatch.setattr(WritePage, "process", with_no_receipt)
+    shutil.rmtree(migration.out)
+    migration.redone(offline=True)
+    assert migration.result() == before

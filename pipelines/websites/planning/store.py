@@ -71,5 +71,5 @@ def _addresses(migration: SiteMigration) -> Iterator[MappedUrl]:
         yield row
 
 
-# A worker takes up a stage many times, and each plan has a primary key of its own.
+# The console shows many pages of one plan, and each plan has a primary key of its own.
 remembered_site = lru_cache(maxsize=1)(planned_site)

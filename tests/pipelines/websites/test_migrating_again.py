@@ -308,7 +308,8 @@ def test_after_any_change_the_result_is_that_of_doing_everything(
     for names in rounds(town.dice)[:most]:
         ways = [getattr(changes, name)() or {} for name in names]
         how = {"offline": all(each.get("offline") for each in ways)}
-        how["decisions"] = next((each["decisions"] for each in ways if "decisions" in each), "")
+        # A file whose every row is about a URL that the crawl has not met would be refused.
+        how["decisions"] = next((f"{each['decisions']}\n/school/,keep," for each in ways if "decisions" in each), "")
         town.put_up()
         Receipt.objects.filter(project=thorough.project).delete()
         (_, some), (_, everything) = quick.redone(**how), thorough.redone(**how)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from django.db import transaction
@@ -10,7 +11,7 @@ from django.utils import timezone
 
 from pipelines.websites.deciding.matching import decided_by
 from pipelines.websites.deciding.selection import Selection, latest_rows, old_url, path_of
-from pipelines.websites.deciding.storage import NO_CHOICE, save_choices, standing
+from pipelines.websites.deciding.storage import NO_CHOICE, Choice, save_choices, standing
 from pipelines.websites.deciding.verdicts import verdicts_of
 from pipelines.websites.models import MappedUrl, Site, SiteChange, SiteDecision, SiteUrl
 from pipelines.websites.planning import slugs
@@ -63,13 +64,17 @@ def decide(selection: Selection, verb: str, to: str = "") -> Decided:
     if not (choices := dict(_choices(selection, decision))):
         raise CpfError("Nothing is left to merge: a page is not merged into itself, nor a picture into a page.")
     if decision.action in STAYING:
-        for source, action, url in among(standing(site), "source", list(choices)).values_list(
-            "source", "action", "url"
-        ):
-            now = Decision(Action(choices[source][0]), choices[source][1]).after(Decision(Action(action), url))
-            choices[source] = str(now.action), now.url
+        earlier = among(standing(site).filter(action__in=STAYING), "source", list(choices)).order_by()
+        for source, action, url in earlier.values_list("source", "action", "url"):
+            choices[source] = _after(choices[source], (action, url))
     change = save_choices(site, choices, _DONE[decision.action].format(selection, path_of(site, decision.url)))
     return Decided(change, list(_remarks(selection, decision)))
+
+
+@lru_cache(maxsize=64)
+def _after(choice: Choice, earlier: Choice) -> Choice:
+    now = Decision(Action(choice[0]), choice[1]).after(Decision(Action(earlier[0]), earlier[1]))
+    return str(now.action), now.url
 
 
 def _clear(selection: Selection) -> SiteChange:
@@ -135,7 +140,7 @@ def _survivor(site: Site, written: str) -> str:
     return url
 
 
-def _choices(selection: Selection, decision: Decision) -> Iterator[tuple[str, tuple[str, str]]]:
+def _choices(selection: Selection, decision: Decision) -> Iterator[tuple[str, Choice]]:
     """Yield each URL and pattern with its action and URL. What moves with others keeps its own name in their folder."""
     action, to, patterns, urls = str(decision.action), decision.url, selection.all_patterns, selection.single_urls
     if action == Action.PLACE:

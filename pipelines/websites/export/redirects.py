@@ -13,6 +13,7 @@ from pipelines.websites.crawler.routes import split_route
 from pipelines.websites.export.hash_routes import SNIPPET, route_script
 from pipelines.websites.export.targets.base import File, Target
 from pipelines.websites.models import MappedUrl
+from pipelines.websites.planning.decisions import bare_host
 
 PLAIN_RULES = "redirects/_redirects"
 MAX_CLOUDFLARE_RULES = 2000
@@ -137,15 +138,15 @@ class Redirects:
 
 def _moves(target: Target, base: str) -> Iterator[tuple[str, MappedUrl]]:
     """Yield each path and query that has to lead somewhere, with its row. Pages that are written come first."""
-    hosts = {_host(each.source_url) for each in target.addresses if each.is_page} - {""}
+    hosts = {bare_host(each.source_url) for each in target.addresses if each.is_page} - {""}
     moved = [
         each
         for each in sorted(target.addresses, key=lambda each: not each.is_written)
         if each.target_url in target.by_target
-        or (each.status == MappedUrl.Status.REDIRECTED and _host(each.elsewhere) not in {"", *hosts})
+        or (each.status == MappedUrl.Status.REDIRECTED and bare_host(each.elsewhere) not in {"", *hosts})
     ]
     for address in moved:
-        if _host(address.source_url) in hosts and not split_route(address.source_url)[1]:
+        if bare_host(address.source_url) in hosts and not split_route(address.source_url)[1]:
             yield address.source_url.removeprefix(origin_of(address.source_url)), address
     # An earlier export may have given a URL to a page that now leads to another.
     for address in moved:
@@ -174,10 +175,6 @@ def _untracked(name: str = "") -> str:
     """Return a pattern for a query. Its one group is the query less the tracking parameters at either end."""
     parameter = f"(?i:{'|'.join(IGNORED_PARAMETERS.split()).replace('*', '[^&=]*')})=[^&]*"
     return f"(?:{parameter}&)*({name}.*?)(?:&{parameter})*"
-
-
-def _host(url: str) -> str:
-    return origin_of(url).partition("//")[2].removeprefix("www.") if url else ""
 
 
 def _decoded(path: str) -> bytes:

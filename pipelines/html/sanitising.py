@@ -6,6 +6,7 @@ from functools import lru_cache
 from turbohtml import Element, Namespace
 from turbohtml.clean import DEFAULT_CSS_PROPERTIES, OnDisallowed, Policy, Sanitizer
 
+from pipelines.html.links import addresses_in
 from pipelines.html.page import anchor
 
 _SIZE = "width height"
@@ -15,22 +16,27 @@ _PLAIN_TAGS = """abbr address b bdi bdo br caption cite code dd dfn div dl dt em
     hr i kbd mark p picture rp rt ruby s samp small span strong sub summary sup table tbody tfoot thead tr u ul var
     wbr"""
 _HTML = dict.fromkeys(_PLAIN_TAGS.split(), "") | {
-    "a": "href hreflang download", "area": "href alt shape coords", "audio": _PLAYER, "blockquote": "cite",
+    "a": "href xlink:href hreflang download", "area": "href alt shape coords", "audio": _PLAYER, "blockquote": "cite",
     "col": "span", "colgroup": "span", "del": "cite datetime", "details": "open", "embed": f"src type {_SIZE}",
     "iframe": f"src allow allowfullscreen {_SIZE}", "img": f"src srcset sizes alt usemap {_SIZE}",
     "ins": "cite datetime", "li": "value", "map": "name", "object": f"data type {_SIZE}", "ol": "start type reversed",
     "param": "name value", "pre": "class", "q": "cite", "source": "src srcset sizes type media", "td": _CELL,
     "th": _CELL, "time": "datetime", "track": "src kind srclang label default", "video": _PLAYER,
 }  # fmt: skip
+# A tag of a drawing or a formula that is not listed goes with all that it holds.
 _SVG_TAGS = """svg g defs symbol use path rect circle ellipse line polyline polygon text tspan textPath title desc
-    marker linearGradient radialGradient stop clipPath mask pattern image"""
+    marker linearGradient radialGradient stop clipPath mask pattern image switch"""
 _SVG_ATTRIBUTES = f"""{_SIZE} viewBox preserveAspectRatio x y dx dy x1 y1 x2 y2 cx cy r rx ry d points transform href
     xlink:href style fill fill-opacity fill-rule clip-path clip-rule mask opacity stroke stroke-width stroke-linecap
     stroke-linejoin stroke-dasharray stroke-opacity text-anchor dominant-baseline font-family font-size font-style
     font-weight offset stop-color stop-opacity gradientUnits gradientTransform patternUnits marker-start marker-mid
-    marker-end markerWidth markerHeight refX refY orient"""
+    marker-end markerWidth markerHeight refX refY orient systemLanguage"""
+_SVG_STYLES = """alignment-baseline baseline-shift font-stretch isolation marker mix-blend-mode paint-order
+    shape-rendering stroke-dashoffset stroke-miterlimit transform-box transform-origin vector-effect visibility
+    word-spacing writing-mode background max-width"""
 _MATH_TAGS = """math semantics annotation mrow mi mn mo ms mtext mspace mfrac msqrt mroot mstyle mpadded mphantom
-    menclose mfenced msub msup msubsup munder mover munderover mmultiscripts mprescripts none mtable mtr mtd"""
+    menclose mfenced msub msup msubsup munder mover munderover mmultiscripts mprescripts none mtable mtr mtd
+    maction merror mlabeledtr mlongdiv mscarries mscarry msgroup msline msrow mstack"""
 _MATH_ATTRIBUTES = "display mathvariant encoding stretchy fence accent linethickness columnalign open close notation"
 _FOREIGN = dict.fromkeys(_SVG_TAGS.split(), _SVG_ATTRIBUTES) | dict.fromkeys(_MATH_TAGS.split(), _MATH_ATTRIBUTES)
 # The library refuses embeds and a drawing's titles, so these pass through it under other names.
@@ -40,7 +46,7 @@ _ALLOWED = {_ALIASES.get(tag, tag): frozenset(attributes.split()) for tag, attri
 _ADDRESSES = frozenset(["href", "xlink:href", "src", "data", "srcset", "poster", "cite"])
 _WITH_ADDRESSES = {tag: names for tag, attributes in _ALLOWED.items() if (names := attributes & _ADDRESSES)}
 _SCHEME = re.compile(r"[a-z][\w+.-]{0,30}")
-_IGNORED_IN_URLS = re.compile(r"[\x00-\x20]")
+_IGNORED_IN_URLS = re.compile("[^!-~]")  # In a scheme: by the library, and some of them by browsers or by XML.
 _SCRIPTS = frozenset(["javascript", "vbscript", "livescript", "jscript", "mocha", "blob", "filesystem", "view-source"])
 
 
@@ -52,7 +58,7 @@ def _sanitiser(schemes: frozenset[str]) -> Sanitizer:
         url_schemes=schemes,
         on_disallowed_tag=OnDisallowed.STRIP,
         remove_with_content=frozenset(["script", "style", "template"]),
-        css_properties=DEFAULT_CSS_PROPERTIES.union(_SVG_ATTRIBUTES.split()),
+        css_properties=DEFAULT_CSS_PROPERTIES.union(_SVG_ATTRIBUTES.split(), _SVG_STYLES.split()),
         xml=True,  # Otherwise it would show a misplaced tag, such as a `col` outside a table, as text.
     )
     return Sanitizer(policy)
@@ -87,8 +93,10 @@ def _schemes_in(content: Element) -> frozenset[str]:
     schemes = {"http", "https"}
     for element in content.iter_elements(tuple(_WITH_ADDRESSES)):
         for name in _WITH_ADDRESSES[element.tag]:
-            if ":" in (value := element.attr(name) or "") and not value.startswith(("http:", "https:")):
-                scheme = _IGNORED_IN_URLS.sub("", value).partition(":")[0].lower()
+            for address in addresses_in(name, value) if ":" in (value := element.attr(name) or "") else ():
+                if address.startswith(("http:", "https:")):
+                    continue
+                scheme = _IGNORED_IN_URLS.sub("", address).partition(":")[0].lower()
                 if scheme == "data" and element.tag not in ("img", "source", "image") and name != "poster":
                     del element.attrs[name]
                 elif _SCHEME.fullmatch(scheme):

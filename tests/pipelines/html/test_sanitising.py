@@ -59,10 +59,20 @@ def test_nothing_that_runs_is_left_when_a_browser_parses_the_result(markup):
         '<a href="man:ls">ls</a><img src="data:image/png;base64,AA">',
         '<svg><title>A map</title><use xlink:href="#a"></use><path style="fill:red" d="M0"></path></svg>',
         "<math><mi>x</mi></math>",
+        '<svg><switch><text systemLanguage="cy">Pier</text></switch><a xlink:href="b.html"></a></svg>',
+        '<svg><text style="visibility:hidden; writing-mode:tb">Pier</text></svg>',
+        "<math><maction><mi>x</mi></maction><mtable><mlabeledtr><mtd>1</mtd></mlabeledtr></mtable></math>",
+        '<img srcset="https://a.example/a.png 1x, data:image/png;base64,AA 2x">',
+        '<a href="Catégorie:Ports.html">Ports</a>',
     ],
 )
 def test_embeds_drawings_and_links_to_programs_stay(markup):
     assert sanitised(markup) == markup
+
+
+def test_a_page_in_an_address_does_not_hide_behind_a_character_that_xml_drops():
+    picture = '<img src="data:image/png,">'
+    assert sanitised(f'{picture}<embed src="&#xFFFE;data:text/html,x()">') == f"{picture}<embed>"
 
 
 def test_a_misplaced_tag_is_not_shown_as_text():

@@ -19,8 +19,8 @@ _AS_SPACES = dict.fromkeys(_CONTROLS, " ")
 _BYTES_AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 # Finds every prefixed name in serialised markup, and some text that looks like one, for a tenth of the cost of a walk.
 _MAY_BE_PREFIXED = re.compile(rb':(?!(?<= xml:)lang=")[^\s"<>=:/]+(?:="|/?>| [^\s"<>=]+=")')
-_EMPTY_ELEMENT = re.compile(rb"""<(?!(?:br|col|hr|img)[ /])([\w-]++)((?:[^<>"'/]++|"[^"]*+"|'[^']*+')*+)/>""")
-_NOT_LIKE_HTML = re.compile(rb"<(?:[!?]|script|style|[\w-]++:)")
+_EMPTY_ELEMENT = re.compile(rb"""<(?!(?:br|col|hr|img)[\s/])([\w-]++)((?:[^<>"'/]++|"[^"]*+"|'[^']*+')*+)/>""")
+_NOT_LIKE_HTML = re.compile(rb"<(?:[!?]|/br|script|style|[\w-]++:)")
 
 
 def parse_html(content: bytes, charset: str = "") -> turbohtml.Document:

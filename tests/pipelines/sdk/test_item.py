@@ -44,6 +44,12 @@ def test_xhtml_that_is_not_well_formed_is_read_as_html():
     assert "a\xa0b" in tidied(b"<html><p>a&nbsp;b<br></html>", "application/xhtml+xml").text
 
 
+@pytest.mark.parametrize("spelled", ["<br/>", "<br\n/>", "<br></br>"])
+def test_a_line_break_in_xhtml_is_one_however_it_is_spelled(spelled):
+    item = Item("/", f'<html xmlns="{XHTML[1:-1]}"><body>a{spelled}b</body></html>', "application/xhtml+xml")
+    assert item.html.select_one("body").inner_html == "a<br>b"
+
+
 PIECES = [
     *"<>&\"'=/: \n\0\x01é", "<p ", "<o:p", "<a:b:c ", "x:y", "xmlns", "xmlns:x", "xml:", "xml:id", "<svg ", "<math>",
     "<!--", "-->", "<?", "<?x:y ", "?>", "<![CDATA[", "]]>", "</", "<script>", "<table>", "<template>", "xlink:href",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Count, F, Max, Min, Q, QuerySet, Sum, TextField, Value, When
+from django.db.models import Case, Count, Max, Min, Q, QuerySet, Sum, TextField, Value, When
 from django.db.models.functions import Coalesce, Concat, Left, StrIndex, Substr
 from django.db.models.lookups import Exact
 from django.utils import timezone
@@ -151,10 +151,9 @@ def root_of(site: Site, rows: Rows) -> str:
 
 def branches(rows: Rows, section: str) -> QuerySet[Any]:
     """Return the counts of each `branch` right below a section: a folder with all that is in it, or a single URL."""
-    slash = StrIndex(Substr("path", len(section) + 1), Value("/"))
-    folder = Left("path", F("slash") + len(section))
-    branch = Case(When(slash=0, then=F("path")), default=folder, output_field=TextField())
-    return _counted(rows.filter(in_section(section)).alias(slash=slash).values(branch=branch), "branch")
+    rest = Concat(Substr("path", len(section) + 1), Value("/"), output_field=TextField())
+    branch = Left("path", StrIndex(rest, Value("/")) + len(section))
+    return _counted(rows.filter(in_section(section)).values(branch=branch), "branch")
 
 
 def _counted(groups: QuerySet[Any], name: str) -> QuerySet[Any]:

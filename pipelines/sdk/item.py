@@ -102,7 +102,7 @@ class Item:
         elif self._content is None and self._html is not None:
             from pipelines.sdk import markup
 
-            self._content = markup.to_xhtml(self._html) if self.media_type == XHTML else markup.to_html(self._html)
+            self._content = markup.to_html(self._html) if self.media_type == HTML else markup.to_xhtml(self._html)
         return self._content or b""
 
     @property

@@ -50,6 +50,12 @@ def test_a_line_break_in_xhtml_is_one_however_it_is_spelled(spelled):
     assert item.html.select_one("body").inner_html == "a<br>b"
 
 
+def test_a_tidied_page_stays_well_formed_under_another_media_type():
+    item = tidied("<p>a<br>b&nbsp;")
+    item.media_type = "application/xml"
+    assert item.tree.findtext(f".//{XHTML}p") == "a"
+
+
 PIECES = [
     *"<>&\"'=/: \n\0\x01é", "<p ", "<o:p", "<a:b:c ", "x:y", "xmlns", "xmlns:x", "xml:", "xml:id", "<svg ", "<math>",
     "<!--", "-->", "<?", "<?x:y ", "?>", "<![CDATA[", "]]>", "</", "<script>", "<table>", "<template>", "xlink:href",

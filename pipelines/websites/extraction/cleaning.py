@@ -70,7 +70,7 @@ def clean(content: Element) -> None:
     # Only in the old quirks mode can a paragraph hold a table.
     for paragraph in content.select("p:has(table)"):
         paragraph.tag = "div"
-    content.strip_tags("span:not([id], [lang], [dir]), font:not([id]), a:not([id], [href])")
+    content.strip_tags("span:not([id], [lang], [dir]), font:not([id]), a:not([id], [href], svg *)")
     for block in reversed(list(content.iter_elements(("div", "p")))):
         _unwrap_if_idle(block)
 

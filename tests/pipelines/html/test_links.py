@@ -29,6 +29,7 @@ def test_a_fragment_keeps_its_text_while_its_addresses_change_or_go():
         '<a href=" a.html ">Pier</a> <q cite=b.html>So</q> <img src=c.png srcset="d,1.png 300, e.png 2x">',
         "<object data=a.swf><param name=Movie value=b.swf><param name=loop value=true></object>",
         """<svg><text style="fill:url('a.svg')"><textPath href=b.svg>Pier</textPath></text></svg>""",
+        "<svg><a xlink:href=pier.html><text>Pier</text></a></svg>",
         "<div data-url=a.mp3></div><div data-embed-url=b.mp4></div><div data-thumbnail=c.jpg></div>",
         """<p onclick="location.href='/fair/'">The fair</p>""",
         "<select onchange=go()><option value=/fair/>The fair<option value=7>None</select>",

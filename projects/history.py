@@ -47,6 +47,12 @@ def changes_by(project_id: int, job_id: int) -> dict[int, Change]:
     return changes
 
 
+def has_changed(job_id: int, last_version: int) -> bool:
+    """Return whether the job changed any document. `last_version` is the highest id of a version when it began."""
+    made = Version.objects.filter(pk__gt=last_version, job_id=job_id)
+    return VisibilityChange.objects.filter(job_id=job_id).exists() or made.exists()
+
+
 def undo(project_id: int, job_id: int, guarded: Callable[[], AbstractContextManager[Any]]) -> Undone:
     """Put back the documents that are as the job left them, whatever happened to them meanwhile.
 

@@ -15,6 +15,7 @@ from pipelines import bins
 from pipelines.engine.jobs import why_not_resumable
 from pipelines.models import Job, Omission, WorkItem
 from pipelines.models.job import LOG_LEVELS
+from projects import history
 from projects.base.listing import Listing
 from projects.base.pages import PAGE_SIZE, page, paged, render
 from projects.db.storable import uri_key
@@ -31,12 +32,13 @@ def job_numbered(pk: int) -> Job:
 def render_job(request: HttpRequest, template: str, job: Job, context: dict[str, Any]) -> HttpResponse:
     played = job.kind == Job.Kind.PLAYED
     is_undone = job.tallies.get("undone") and not job.tallies.get("changed_since")
+    may_undo = played and not (job.is_active or is_undone)
     framed = {
         "title": str(job),
         "job": job,
         "can_resume": job.status in ("stopped", "failed") and not why_not_resumable(job),
         "can_retry": job.status == "failed" or (job.failed and job.status == "finished") if played else job.failed,
-        "can_undo": played and not (job.is_active or job.plan["dry_run"] or is_undone),
+        "can_undo": may_undo and history.has_changed(job.pk, job.plan.get("last_version", 0)),
     }
     return render(request, template, framed | context)
 

@@ -19,12 +19,12 @@ from pipelines.websites.extraction.rules import Rules, check_selector
 from pipelines.websites.models import MenuItem, PageTemplate, Site
 from pipelines.websites.planning.decisions import STAYING, Action, Decision, located
 from pipelines.websites.planning.patterns import as_pattern, is_pattern
-from pipelines.websites.planning.review import counted
 from pipelines.websites.planning.url_assignment import plain_path
 from projects.errors import CpfError
 from projects.models import Project
 from projects.models.project import free_name, lock_project_row
 from projects.patterns import compile_pattern
+from projects.wording import counted
 
 FORMAT = "cpf-rules-1"
 _WRITER = "cpf decide PROJECT save"

@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.defaultfilters import pluralize
 
 from logs.views.jobs import job_numbered
 from pipelines.engine import jobs
@@ -12,6 +11,7 @@ from pipelines.models import Job
 from projects.base.pages import back, page, render
 from projects.db.storable import storable_text
 from projects.roles import Role
+from projects.wording import counted
 
 
 @page(None, Role.OPERATOR, shows=Job)
@@ -40,8 +40,8 @@ def undo(request: HttpRequest, pk: int) -> HttpResponse:
     job = job_numbered(pk)
     if request.method == "POST":
         count, left = jobs.undo(job, Actor.of(request.user)), job.tallies["changed_since"]
-        rest = f" {left:,} more have been changed since: undo the later jobs first." if left else ""
-        messages.success(request, f"Put back {count:,} document{pluralize(count)}.{rest}")
+        rest = f" {left:,} more changed afterwards: undo the later jobs first." if left else ""
+        messages.success(request, f"Put back {counted(count, 'document')}.{rest}")
         return redirect("job-report", job.pk)
     message = (
         "Each document that is still as this job left it goes back to how it was before, and those that it added "

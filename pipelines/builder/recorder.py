@@ -13,6 +13,7 @@ from pipelines.sdk.content_types import is_text
 from pipelines.sdk.item import Item
 from projects.diffs import Line, text_diff
 from projects.large_files import checksum
+from projects.wording import counted
 
 MAX_VISITS = 300
 MAX_CHILDREN = 5  # Of each item that is split.
@@ -132,5 +133,5 @@ def _positions(lines: list[Line]) -> Iterator[tuple[float, Line]]:
 
 def _diff(before: str, after: str) -> list[dict[str, Any]]:
     lines = [] if before == after else list(_interleaved(text_diff(before, after)))
-    more = [Line("gap", f"And {len(lines) - MAX_DIFF_LINES:,} more lines.")] if len(lines) > MAX_DIFF_LINES else []
+    more = [Line("gap", f"And {counted(len(rest), 'more line')}.")] if (rest := lines[MAX_DIFF_LINES:]) else []
     return [line._asdict() for line in [*lines[:MAX_DIFF_LINES], *more]]

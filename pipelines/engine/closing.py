@@ -21,6 +21,7 @@ from pipelines.sdk.walker import Walker
 from projects import history
 from projects.models import Document, Project, Version
 from projects.repository import Batch, Write, reprieve
+from projects.wording import counted
 
 GONE = "gone"  # The metadata field by which any selector marks a document that its source no longer has.
 
@@ -107,14 +108,14 @@ class Closing:
                 Batch(project_id, groups := [[Write(uri, None)] for uri in uris], self.job.pk).commit()
                 self.job.hidden += len(groups)
         if self.job.hidden:
-            self.log.info("Hid %d documents.", self.job.hidden)
+            self.log.info("Hid %s.", counted(self.job.hidden, "document"))
 
     def undo(self) -> JobError:
         """Put back what the job stored, and return the error with which it is to fail."""
         count = history.undo(self.job.project_id, self.job.pk, self._step).documents
         with self.changing():
             self.job.tallies["undone"] = True
-        self.log.info("Put back %d documents.", count)
+        self.log.info("Put back %s.", counted(count, "document"))
         return JobError(self.job.tallies["refusal"])
 
     @contextmanager

@@ -25,6 +25,7 @@ from projects.db import bulk
 from projects.errors import ConflictError, CpfError, LockedError
 from projects.models import Project, Version
 from projects.models.project import lock_project_row
+from projects.wording import counted
 
 
 def lock_holder(project: Project | int) -> Job | None:
@@ -277,7 +278,7 @@ def undo(job: Job, actor: Actor) -> int:
     with leases.locked_job(job):
         job.tallies |= {"undone": True, "changed_since": undone.changed_since}
         discard_drafts(job)
-        log_job_event(job, f"{actor.name} undid its changes to {undone.documents:,} documents.")
+        log_job_event(job, f"{actor.name} undid its changes to {counted(undone.documents, 'document')}.")
         _note(job, "undid it")
     return undone.documents
 

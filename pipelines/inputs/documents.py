@@ -14,6 +14,7 @@ from pipelines.sdk.exceptions import ItemError
 from pipelines.sdk.fields import MediaTypesField
 from pipelines.sdk.options import as_texts
 from pipelines.sdk.tasks import Loaded
+from projects.wording import counted
 
 REWORK = "rework"  # The work of a stage that makes each document anew from its source.
 
@@ -42,7 +43,7 @@ class DocumentSelector(Selector):
     def select(self) -> Iterator[Item]:
         starts_anew = self.options["from_source"] and self.source is self.project
         if done := {uri for uri, _ in self.job.done(REWORK)} if starts_anew else set():
-            self.log.info("Passed over %d documents, which would come out as they are.", len(done))
+            self.log.info("Passed over %s, which would come out the same.", counted(len(done), "document"))
         in_state = set(uris_in_state(self.source.id, state)) if (state := self.options["state"]) else None
         for document in self.source.documents(changed_since=self.options["changed_since"], but=done):
             if self.wants(document) and (in_state is None or document.uri in in_state):

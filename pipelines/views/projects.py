@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.template.defaultfilters import pluralize
 
 from pipelines import retention
 from pipelines.views.panels import activity, panels
@@ -15,6 +14,7 @@ from projects.base.pages import errors_on, page, render
 from projects.forms import PurgeForm
 from projects.models import Project
 from projects.roles import Role
+from projects.wording import counted
 
 
 @page()
@@ -33,8 +33,8 @@ def purge(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             documents, versions, _ = retention.purge(project, form.cleaned_data["keep_versions"])
-            erased = f"{documents:,} hidden document{pluralize(documents)} and {versions:,} old version"
-            messages.success(request, f"Erased {erased}{pluralize(versions)}.")
+            erased = f"{counted(documents, 'hidden document')} and {counted(versions, 'old version')}"
+            messages.success(request, f"Erased {erased}.")
             record(request, project, "Purged it.")
             return redirect("project", slug)
     hidden = project.documents.filter(hidden=True).count()

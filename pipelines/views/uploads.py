@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.template.defaultfilters import pluralize
 
 from pipelines.formats.media_types import media_type_of
 from pipelines.forms.uploads import UploadForm
@@ -18,6 +17,7 @@ from projects.errors import CpfError
 from projects.models import Project, Version
 from projects.repository import Effect, Write
 from projects.roles import Role
+from projects.wording import counted
 
 UNKNOWN = "application/octet-stream"
 
@@ -35,7 +35,7 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
             effects = Counter(write.effect for write in writes)
             new, same = effects[Effect.CREATED], effects[Effect.UNCHANGED]
             counts = f"{new} new, {len(writes) - new - same} replaced, {same} unchanged"
-            messages.success(request, f"Uploaded {len(writes)} document{pluralize(len(writes))}: {counts}.")
+            messages.success(request, f"Uploaded {counted(len(writes), 'document')}: {counts}.")
             return redirect("documents", slug)
     context = {"title": "Upload documents", "form": form, "submit": "Upload"}
     return render(request, "projects/base/dialog.html", context)

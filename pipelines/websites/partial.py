@@ -9,6 +9,7 @@ from pipelines.websites.crawler.inventory import NOT_FETCHED
 from pipelines.websites.models import Reason, Site
 from projects.db import bulk
 from projects.errors import ConflictError
+from projects.wording import counted
 
 
 def can_end_crawl(job: Job) -> bool:
@@ -28,7 +29,7 @@ def end_crawl(job: Job, actor: Actor, command: str = "", *, allow_removal: bool 
         rows.omit(job, left)
         job.total -= waiting.filter(control=False).count()
         waiting.delete()
-        log_job_event(job, f"{actor.name} ended the crawl, with {len(left):,} URLs not fetched.")
+        log_job_event(job, f"{actor.name} ended the crawl, with {counted(len(left), 'URL')} not fetched.")
         job.save()
         return jobs.resume(job, actor, command, allow_removal=allow_removal)
 
@@ -39,6 +40,6 @@ def partial_notices(site: Site) -> list[str]:
         return []
     count = site.urls.filter(reason=Reason.NOT_FETCHED).count()
     return [
-        f"This export is partial: the crawl was stopped with {count:,} known URLs not fetched, and they may lead to "
-        "more. Run the migration again to complete it."
+        f"This export is partial: the crawl was stopped with {counted(count, 'known URL')} not fetched, which may "
+        "lead to more. Run the migration again to complete it."
     ]

@@ -12,8 +12,8 @@ from pipelines.websites.deciding.storage import standing, unexported
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.models import Site, SiteMigration, Verification
 from pipelines.websites.partial import can_end_crawl
-from pipelines.websites.planning.review import counted
 from projects.models import Project
+from projects.wording import counted
 
 # By a task of theirs, what the jobs that work on a site are doing. The first that a job has names it.
 ACTIVITIES = {

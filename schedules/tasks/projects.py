@@ -21,6 +21,7 @@ from projects.confinement import check_may_set_up
 from projects.errors import CpfError
 from projects.models import Project
 from projects.resources import set_properties
+from projects.wording import counted
 from schedules.models import Schedule, default_zone, zone_names
 from schedules.tasks.cells import read_interval, read_moment
 
@@ -66,10 +67,11 @@ class SetUpProjects(ProjectTask):
                     faults.append(f"{source}, row {row.number}: {cause}")
             transaction.set_rollback(bool(faults) or self.job.dry_run)
         if faults:
-            more = [f"{len(faults) - FAULTS_SHOWN} more rows are wrong."] if len(faults) > FAULTS_SHOWN else []
+            more = [f"And {counted(len(rest), 'more wrong row')}."] if (rest := faults[FAULTS_SHOWN:]) else []
             raise JobError("\n".join(["Nothing was changed.", *faults[:FAULTS_SHOWN], *more]))
         verb = "Checked" if self.job.dry_run else "Set up"
-        self.log.info("%s %d projects and %d schedules.", verb, len(setup.projects), setup.schedules.total())
+        projects, schedules = counted(len(setup.projects), "project"), counted(setup.schedules.total(), "schedule")
+        self.log.info("%s %s and %s.", verb, projects, schedules)
 
 
 class _Setup:

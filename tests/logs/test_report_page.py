@@ -81,6 +81,21 @@ def test_undo_asks_first_and_then_puts_the_documents_back(console, job, project)
     assert "Put back 5 documents" in shown.text
 
 
+def test_undo_is_offered_only_for_a_job_that_changed_a_document(console, job, run):
+    def offers_undo(job):
+        return "Undo" in console.get(f"/jobs/{job.pk}/report/").all("main a.button")
+
+    assert offers_undo(job)
+    assert not offers_undo(run(step("counting", to=1), step("store")))
+    assert offers_undo(run(step("clear-project")))
+
+
+def test_one_document_is_counted_in_the_singular(console, run, sample_tasks):
+    job = run(step("counting", to=1), step("store"))
+    assert "Put back 1 document." in console.post(f"/jobs/{job.pk}/undo/").text
+    assert "its changes to 1 document." in console.get(f"/jobs/{job.pk}/log/").text
+
+
 def test_a_viewer_is_offered_no_button_that_changes_anything(user_in, job):
     assert Console(user_in("Viewer")).get(f"/jobs/{job.pk}/report/").all("main button") == ["Filter", "CSV"]
 

@@ -17,6 +17,7 @@ from pipelines.websites.audits.starting import audit_pipeline, start_audit
 from pipelines.websites.audits.summary import Summary, audited_urls
 from pipelines.websites.audits.views_table import read_views
 from pipelines.websites.models import Site
+from projects.wording import counted
 
 
 class Command(JobCommand):
@@ -67,7 +68,7 @@ class Command(JobCommand):
             site = Site.objects.get(project=job.project_id)
             set_aside, summary = folder.write(site, job.pk), Summary(site, audited_urls(site))
         lines = [
-            f"{summary.pages:,} pages, and {summary.files:,} pictures and files.",
+            f"{counted(summary.pages, 'page')}, and {counted(summary.files, 'picture or file', 'pictures and files')}.",
             *(f"  {finding.label} ({finding.code}): {count:,}" for finding, count in summary.found),
             site.views_note,
             *(f"{name} had been edited, so it was moved to set-aside/." for name in set_aside),

@@ -10,6 +10,7 @@ from cpfsite.transfer.contents import SETTINGS
 from cpfsite.transfer.exporting import export_project, left_out
 from projects.errors import CpfError
 from projects.models import Project
+from projects.wording import counted
 
 
 class Command(base.Command):
@@ -33,7 +34,8 @@ class Command(base.Command):
         finally:
             with suppress(OSError):
                 draft.unlink()
-        self.stdout.write(f"Wrote {project} to {file}{f', with {count:,} documents' if documents else ''}.")
+        contents = f", with {counted(count, 'document')}" if documents else ""
+        self.stdout.write(f"Wrote {project} to {file}{contents}.")
         if missing := left_out(project, documents=documents):
             self.stdout.write(missing)
 

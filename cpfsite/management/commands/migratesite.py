@@ -27,12 +27,12 @@ from pipelines.websites.export.report import REPORT
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.models import MappedUrl, Reason, SiteMigration
 from pipelines.websites.partial import end_crawl
-from pipelines.websites.planning.review import counted
 from pipelines.websites.readers.reconciliation import lines_of
 from pipelines.websites.readers.wordpress.wxr import home_in
 from pipelines.websites.tasks.plan import decisions_in
 from projects.errors import CpfError
 from projects.models import Project
+from projects.wording import counted
 
 
 class Command(JobCommand):

@@ -5,6 +5,7 @@ from cpfsite.management import base
 from pipelines.retention import purge
 from projects.errors import CpfError
 from projects.models import Project
+from projects.wording import counted
 
 
 class Command(base.Command):
@@ -18,4 +19,5 @@ class Command(base.Command):
         if options["keep_versions"] == 0:
             raise CpfError("A document keeps at least 1 version.")
         erased = purge(Project.named(options["project"]), options["keep_versions"])
-        self.stdout.write("Erased {:,} hidden documents, {:,} old versions and {:,} blobs.".format(*erased))
+        counts = map(counted, erased, ("hidden document", "old version", "blob"))
+        self.stdout.write("Erased {}, {} and {}.".format(*counts))

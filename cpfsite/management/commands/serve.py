@@ -22,6 +22,7 @@ from pipelines.retention import expire
 from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS
 from pipelines.webhooks import deliver_due
 from projects.errors import CpfError
+from projects.wording import counted
 from schedules.tick import tick
 
 logger = logging.getLogger(__name__)
@@ -61,7 +62,7 @@ class Command(base.Command):
             if demo_listener:
                 in_background(create_server(demo.application, sockets=[demo_listener], threads=8).run)
             where = f"at http://{options['bind']}/" if listener else "running"
-            self.stdout.write(f"CPF is {where} with {options['workers']} workers.\n{greeting}")
+            self.stdout.write(f"CPF is {where} with {counted(options['workers'], 'worker')}.\n{greeting}")
             self.stdout.flush()
             supervisor.tend_until(interrupted)
 

@@ -10,6 +10,7 @@ from pipelines.sdk import Item, JobError, ProjectTask
 from pipelines.sdk.content_types import is_text
 from pipelines.sdk.removal import Removal
 from projects.db.bulk import chunks
+from projects.wording import counted
 
 
 class ExportOptions(DocumentSelector.Options):
@@ -52,7 +53,7 @@ class Export(ProjectTask):
         """Refuse a draft that lacks too much of the earlier export, which is given as digests by URI."""
         if not self.job.trial:  # What a trial replaces is only another trial's.
             self.job.guard(Removal.between(f"documents in {place}", earlier, self.digests))
-        self.log.info("Prepared %d documents for %s.", len(self.digests), place)
+        self.log.info("Prepared %s for %s.", counted(len(self.digests), "document"), place)
 
     def refuse_own_input(self, target: Path) -> None:
         if read := next((path for path in self.job.inputs if path.is_relative_to(target)), None):

@@ -14,6 +14,7 @@ from pipelines.html.trees import local_name, xml_text
 from pipelines.sdk import Item, ItemError, JobError, ListField, ObjectTask, Project, ResourceField
 from pipelines.sdk.content_types import HTML, XHTML, is_xml
 from pipelines.sdk.markup import XHTML_NAMESPACE, parse_xml, serialise
+from projects.wording import counted
 
 _BASE = "resource:/"
 _XSL = "{http://www.w3.org/1999/XSL/Transform}"
@@ -138,4 +139,4 @@ class ValidateXml(ObjectTask):
         if is_xml(item.media_type) and not self.schema.validate(_with_namespaces(item)):
             faults = list(self.schema.error_log)
             first = " ".join(f"Line {fault.line}: {fault.message}" for fault in faults[:3])
-            raise ItemError(first + (f" There are {len(faults) - 3:,} more faults." if len(faults) > 3 else ""))
+            raise ItemError(first + (f" And {counted(len(faults) - 3, 'more fault')}." if len(faults) > 3 else ""))

@@ -12,6 +12,7 @@ from pipelines.sdk import Item, PathField, ResourceField, Selector
 from projects.db.bulk import chunks
 from projects.db.storable import storable_uri
 from projects.large_files import checksum
+from projects.wording import counted
 
 Origins = Mapping[str, Mapping[str, Any]]  # By URI.
 
@@ -97,7 +98,7 @@ class FolderSelector(Selector):
                     document.origin["stamp"] = stamps[document.uri]
             self.project.store(documents)
         if gone:
-            self.log.info("%d stored documents are no longer in the folder, and are marked as gone.", len(gone))
+            self.log.info("Marked as gone: %s that the folder no longer has.", counted(len(gone), "document"))
 
     def _is_own(self, origin: Mapping[str, Any]) -> bool:
         return origin.get("folder") == self.folder

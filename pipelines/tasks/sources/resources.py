@@ -14,6 +14,7 @@ from projects.errors import CpfError
 from projects.large_files import whole
 from projects.models.project import valid_name
 from projects.resources import check_name
+from projects.wording import counted
 
 
 class ImportResources(ProjectTask):
@@ -38,7 +39,7 @@ class ImportResources(ProjectTask):
             for name in names:
                 self.job.checkpoint()
                 project.import_resource(posixpath.join(self.options["folder"], name), whole(files.read(name)))
-        self.log.info("Imported %d resources.", len(names))
+        self.log.info("Imported %s.", counted(len(names), "resource"))
 
 
 class SetProperties(ProjectTask):

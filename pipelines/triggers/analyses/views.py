@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.template.defaultfilters import pluralize
 
 from pipelines.engine import jobs
 from pipelines.grants import Actor
@@ -14,6 +13,7 @@ from pipelines.triggers.analyses import queue
 from pipelines.triggers.analyses.forms import AnalysisForm
 from projects.base.pages import back, errors_on, number_in, page, paged, render
 from projects.roles import Role
+from projects.wording import counted
 
 
 @page(shows=WorkItem)
@@ -77,5 +77,5 @@ def dismiss(request: HttpRequest, pk: int) -> HttpResponse:
     """Dismiss the failed entry that the form names, or else all that have failed in this queue's job."""
     job = get_object_or_404(Job, pk=pk, kind=Job.Kind.ANALYSIS)
     count = queue.dismiss(job, Actor.of(request.user), number_in(request.POST.get("entry", "")))
-    messages.success(request, f"Dismissed {count:,} failed {pluralize(count, 'analysis,analyses')}.")
+    messages.success(request, f"Dismissed {counted(count, 'failed analysis', 'failed analyses')}.")
     return redirect("analyses")

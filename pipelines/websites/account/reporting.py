@@ -7,7 +7,8 @@ from pipelines.websites.export.manifest import FATES
 from pipelines.websites.export.report_parts import Line, Part, Table
 from pipelines.websites.extraction.pieces import Kind
 from pipelines.websites.extraction.regions import Why
-from pipelines.websites.planning.review import FINDINGS, counted
+from pipelines.websites.planning.review import FINDINGS
+from projects.wording import counted
 
 REASONS: dict[str, str] = {
     Why.FIELD: "Became a field",

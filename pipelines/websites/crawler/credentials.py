@@ -50,7 +50,7 @@ class Credentials:
             raise JobError(f"The cookies could not be read. {error}") from None
         hosts = {endpoint(origin)[0] for origin in origins}
         if not (cookies := [cookie for cookie in exported if any(is_for(cookie, host) for host in hosts)]):
-            raise JobError(f"None of the {len(exported)} exported cookies is for {endpoint(self._scope.start)[0]}.")
+            raise JobError(f"None of the exported cookies is for {endpoint(self._scope.start)[0]}.")
         if all(map(has_expired, cookies)):
             raise JobError("The site's cookies have expired. Log in with the browser, and export them again.")
         return cookies

@@ -8,12 +8,12 @@ from django.db.models import Count, Max, Q, QuerySet
 from pipelines.websites.deciding.selection import path_of
 from pipelines.websites.deciding.storage import begin_change
 from pipelines.websites.models import Approval, MappedUrl, Site, SiteChange, SiteMigration
-from pipelines.websites.planning.review import counted
 from projects import events
 from projects.db import bulk
 from projects.db.storable import storable_text
 from projects.errors import CpfError
 from projects.search import among
+from projects.wording import counted
 
 MAX_NOTE = 2000
 APPROVABLE = Q(status=MappedUrl.Status.MIGRATED, kind=MappedUrl.Kind.PAGE)

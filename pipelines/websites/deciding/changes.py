@@ -19,13 +19,13 @@ from pipelines.websites.planning.decisions import LEAVING, STAYING, Action, Deci
 from pipelines.websites.planning.overruling import would_break
 from pipelines.websites.planning.patterns import MAX_LENGTH
 from pipelines.websites.planning.privacy import MAX_HOPS
-from pipelines.websites.planning.review import counted
 from pipelines.websites.planning.url_assignment import plain_path
 from projects import events
 from projects.db.storable import storable_text, uri_key
 from projects.errors import ConflictError, CpfError
 from projects.models.project import lock_project_row
 from projects.search import among, one_of
+from projects.wording import counted
 
 VERBS = {
     "keep": Action.KEEP, "drop": Action.DROP, "merge": Action.MERGE, "move": Action.PLACE, "convert": Action.CONVERT,

@@ -3,7 +3,7 @@
 from django.db.models import Count, Q, Sum
 
 from pipelines.websites.models import MappedUrl, Reason, SiteMigration
-from pipelines.websites.planning.review import counted
+from projects.wording import counted
 
 # A link to a view, an unwritten page or a picture's smaller size needs nobody's attention.
 _SEEN_TO = (Reason.MACHINERY, Reason.UNWRITTEN, Reason.SMALLER_SIZE)

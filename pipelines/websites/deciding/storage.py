@@ -9,11 +9,11 @@ from pipelines.websites.export.folder import ExportRecord
 from pipelines.websites.models import Site, SiteChange, SiteDecision
 from pipelines.websites.planning.decisions import Action, Decision
 from pipelines.websites.planning.overruling import History
-from pipelines.websites.planning.review import counted
 from projects import events
 from projects.db import bulk
 from projects.models.project import lock_project_row
 from projects.search import among
+from projects.wording import counted
 
 Choice = tuple[str, str]  # An action and its URL.
 NO_CHOICE: Choice = (Action.PLACE.value, "")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from pipelines.websites.crawler.browser.chromium import INSTALL
 from pipelines.websites.models import MappedUrl
-from pipelines.websites.planning.review import counted
+from projects.wording import counted
 
 
 def drawn_line(addresses: Iterable[MappedUrl]) -> str:

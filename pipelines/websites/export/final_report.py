@@ -22,9 +22,9 @@ from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.export.targets.base import THEME, Kind
 from pipelines.websites.models import Approval, Reason, SiteMigration
 from pipelines.websites.partial import partial_notices
-from pipelines.websites.planning.review import counted
 from pipelines.websites.readers.reconciliation import remembered_lines
 from pipelines.websites.steps import Progress
+from projects.wording import counted
 
 FINAL_REPORT = "final-report.html"
 # For many URLs at once. Each other reason has words of its own that need no URL after them.

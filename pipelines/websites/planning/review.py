@@ -35,9 +35,5 @@ def review_notes(address: MappedUrl) -> str:
     return " ".join(notes)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _rank(finding: list[str]) -> int:
     return list(FINDINGS).index(finding[0])

@@ -6,6 +6,7 @@ from pipelines.sdk import JobError, Project, ProjectTask
 from pipelines.websites.models import Site
 from pipelines.websites.tasks.record import SITE_EXPORT
 from projects.errors import CpfError
+from projects.wording import counted
 
 
 class AuditSite(ProjectTask):
@@ -38,4 +39,4 @@ class AuditSite(ProjectTask):
                 join_views(site, views)
         except CpfError as error:
             self.log.warning("The table of page views was not used. %s", error)
-        self.log.info("Audited %d pages.", len(audited.pages))
+        self.log.info("Audited %s.", counted(len(audited.pages), "page"))

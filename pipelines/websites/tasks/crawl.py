@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from pipelines.sdk import Item, JobError, Loader, Selector
 from pipelines.websites.crawler.options import CrawlOptions
+from projects.wording import counted
 
 if TYPE_CHECKING:
     from pipelines.websites.crawler.crawl import Crawl
@@ -78,7 +79,7 @@ class WebSelector(Selector):
         from pipelines.websites.crawler.gone import mark_gone
 
         if self.options["mark_gone"] and (count := mark_gone(self._new_crawl())):
-            self.log.info("%d stored documents are no longer on the site, and are marked as gone.", count)
+            self.log.info("Marked as gone: %s that the site no longer has.", counted(count, "document"))
 
     def _new_crawl(self) -> Crawl:
         from pipelines.websites.crawler.crawl import Crawl

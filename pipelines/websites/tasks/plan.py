@@ -36,6 +36,7 @@ from pipelines.websites.planning.url_plan import UrlPlan
 from pipelines.websites.tasks.file_pages import FilePages
 from pipelines.websites.tasks.record import SITE_EXPORT, steps_of
 from projects.errors import CpfError
+from projects.wording import counted
 
 
 class FolderUrlField(forms.CharField):
@@ -182,7 +183,7 @@ class PlanAddresses(ProjectTask):
             Site.objects.filter(pk=site.pk).update(
                 job_id=job.pk, name=site.name, menus=site.menus, options=site.options
             )
-        self.log.info("Planned %d URLs, of which %d are migrated.", len(plan.inventory), len(written))
+        self.log.info("Planned %s, with %d to migrate.", counted(len(plan.inventory), "URL"), len(written))
 
     def _decisions(self) -> dict[str, Decision]:
         name, path = self.options["decisions"], self.options["decisions_file"]

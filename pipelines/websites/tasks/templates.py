@@ -23,6 +23,7 @@ from pipelines.websites.extraction.rules import Rules
 from pipelines.websites.extraction.slicing import extract_in_slices
 from pipelines.websites.extraction.templates import Classifier, as_fetched, as_shown, page_sources, save_learnt
 from pipelines.websites.readers.content import KnownContent
+from projects.wording import counted
 
 
 class LearnTemplates(ProjectTask):
@@ -49,7 +50,7 @@ class LearnTemplates(ProjectTask):
         inputs = [(uri, sources[uri]) for uri in uris]
         found = Receipts(project.id, self.name).once(inputs, lambda: list(map(asdict, learn(uris, load))))
         layouts = [Learnt(frozenset(each["signature"]), each["uris"], Rules(**each["rules"])) for each in found]
-        self.log.info("Found %d templates in %d pages.", len(layouts), len(uris))
+        self.log.info("Found %s in %s.", counted(len(layouts), "template"), counted(len(uris), "page"))
         if not self.job.dry_run:
             for template, layout in zip(save_learnt(project.id, layouts), layouts, strict=True):
                 rules = "learnt" if template.own_rules is None else "corrected"

@@ -9,6 +9,7 @@ from pipelines.sdk import AddressField, JobError, Project, ProjectTask
 from pipelines.websites.export.verification import exported, verify
 from pipelines.websites.models import Verification
 from projects.errors import CpfError
+from projects.wording import counted
 
 LOG_EVERY = 1000
 
@@ -28,9 +29,7 @@ class VerifySite(ProjectTask):
         def progress(verdict: Verification, left: int) -> None:
             self.job.checkpoint()
             if not (checked := sum(verdict.checked.values())) % LOG_EVERY:
-                self.log.info(
-                    "Checked %d addresses, of which %d are wrong. %d are left.", checked, len(verdict.faults), left
-                )
+                self.log.info("Checked %s: %d wrong, %d left.", counted(checked, "URL"), len(verdict.faults), left)
 
         try:
             migration = exported(project.id)

@@ -32,6 +32,7 @@ from pipelines.websites.planning.removals import export_removals
 from pipelines.websites.planning.store import planned_site
 from pipelines.websites.tasks.file_pages import FilePages, may_become_page
 from pipelines.websites.tasks.record import SITE_EXPORT
+from projects.wording import counted
 
 
 def _migration(task: Task) -> SiteMigration:
@@ -91,7 +92,7 @@ class AddressSelector(Selector):
         if done := {url: note.get("digest", "") for url, note in self.job.done(WRITING.format(migration.target))}:
             with _writing_to(migration):
                 kept = _staging(_watched(migration).site).keep(done)
-            self.log.info("Passed over %d pages and files, which would be written as they are.", len(kept))
+            self.log.info("Passed over %s, which would be written the same.", counted(len(kept), "file"))
         stored = (MappedUrl.Kind.PAGE, MappedUrl.Kind.FILE)
         migrated = migration.addresses.filter(status=MappedUrl.Status.MIGRATED, kind__in=stored).order_by("id")
         return (Item(url) for url in list(migrated.values_list("source_url", flat=True)) if url not in kept)

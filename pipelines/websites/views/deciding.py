@@ -16,12 +16,12 @@ from pipelines.websites.deciding.storage import standing
 from pipelines.websites.deciding.verdicts import only_patterns, verdicts_of
 from pipelines.websites.forms.deciding import ApprovalForm, MergeForm, MoveForm, PatternForm, SelectionForm
 from pipelines.websites.models import MenuItem, Site
-from pipelines.websites.planning.review import counted
 from projects.base.pages import errors_on, leave_dialog, number_in, page, paged, render
 from projects.errors import ConflictError, CpfError
 from projects.models import Project
 from projects.roles import Role
 from projects.search import among, filter_contains
+from projects.wording import counted
 
 _ASKING = {"merge": MergeForm, "move": MoveForm, "approve": ApprovalForm}
 _LABELS = {"clear": "Undecide", "withdraw": "Withdraw approval"}

@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.http import urlencode
 
@@ -16,6 +15,7 @@ from projects.base.admin import links_for
 from projects.base.pages import page, paged, render
 from projects.models import Project
 from projects.roles import Role
+from projects.wording import counted
 
 HISTORY_ROWS = 200
 
@@ -53,12 +53,12 @@ def reprocess(request: HttpRequest, pk: int) -> HttpResponse:
     form.initial["start"] = request.GET.get("start", "")
     if form.is_valid():
         count = domains.reprocess(found, uri=uri, state=state, start=form.cleaned_data["start"])
-        messages.success(request, f"Reprocessing {count:,} document{pluralize(count)}.")
+        messages.success(request, f"Reprocessing {counted(count, 'document')}.")
         if uri is None:
             return redirect("domain", pk)
         return redirect(f"{reverse('document-states', args=[found.project.slug])}?{urlencode({'uri': uri})}")
     count = domains.members(found, state, uri).count()
-    which = uri or f"{count:,} document{pluralize(count)}{f' in {short_state(state)}' if state else ''}"
+    which = uri or f"{counted(count, 'document')}{f' in {short_state(state)}' if state else ''}"
     message = f"The domain's actions will run again on {which}."
     context = {"title": "Reprocess", "message": message, "form": form, "submit": "Reprocess"}
     return render(request, "projects/base/dialog.html", context)

@@ -13,7 +13,8 @@ COMMANDS = {
     "run": ("Run a pipeline to its end", False),
     "auditsite": ("Report what a site has, and what is wrong with it", False),
     "decide": ("Keep, drop, merge, move and approve a site's pages, and edit its menu", True),
-    "migratesite": ("Move a site to static HTML, Hugo or WordPress", False),
+    "migratesite": ("Move a site to static HTML, Hugo, WordPress or JSON", False),
+    "publishsite": ("Load an export into a running WordPress", False),
     "verifysite": ("Check a deployed site against its manifest", False),
     "reportsite": ("Print a migration's final report, for the client", False),
     "runflow": ("Run a harmonize flow", False),
@@ -26,6 +27,7 @@ COMMANDS = {
     "exportproject": ("Write a project as a zip file, for another installation", True),
     "importproject": ("Create or update a project from such a file", True),
     "importtasks": ("Save a task library for every worker", False),
+    "taskreference": ("Print the reference of every task, as Markdown", False),
     "token": ("Print a new API token", True),
     "backup": ("Copy the database, even while jobs run", False),
     "purge": ("Erase hidden documents and old versions", False),
@@ -53,7 +55,7 @@ def main() -> None:
 
     from cpfsite.auto_migrate import ensure_schema
 
-    _set_up_django(web=name not in ("qcluster", "taskreference") and COMMANDS.get(name, ("", True))[1])
+    _set_up_django(web=name != "qcluster" and COMMANDS.get(name, ("", True))[1])
     if name not in AS_IT_IS and _will_run(name, sys.argv[2:]):
         try:
             ensure_schema()

@@ -23,6 +23,8 @@ from projects.errors import CpfError, NotFoundError
 from projects.events import acting
 from projects.models import Project
 
+DEFAULT_WORKERS = "by default, one per core and at least 2"
+
 
 class Command(BaseCommand):
     requires_system_checks: list[str] = []
@@ -107,7 +109,7 @@ class JobCommand(Command):
         parser.add_argument(
             "--set", action="append", default=[], metavar="STEP.OPTION=VALUE", help="repeat it for a list"
         )
-        parser.add_argument("--workers", type=count, help="if none are running; by default, one a core and at least 2")
+        parser.add_argument("--workers", type=count, help=f"if none are running; {DEFAULT_WORKERS}")
         parser.add_argument("--json", action="store_true", help="print the job as JSON, and nothing else")
         parser.add_argument("--allow-removal", action="store_true", help="go on even if much of what is there would go")
 

@@ -2,6 +2,9 @@
 
 import re
 
+from django.core.management import get_commands
+
+from cpfsite.cli import COMMANDS
 from tests.support import ROOT
 
 
@@ -26,3 +29,9 @@ def test_every_link_leads_to_a_file_and_a_heading_that_exist():
         for page, target, anchor in links
         if not target.exists() or (anchor and anchor not in anchors(target))
     ]
+
+
+def test_the_help_and_the_manual_list_every_command():
+    ours = {name for name, app in get_commands().items() if app == "cpfsite"}
+    assert COMMANDS.keys() == ours
+    assert ours <= set(re.findall(r"`(\w+)`", (ROOT / "docs/commands.md").read_text()))

@@ -11,7 +11,7 @@ class Command(base.Command):
     help = "Start more workers. On another machine, set DATABASE_URL and CPF_SECRET_KEY."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--workers", type=base.count, default=settings.CPF_WORKERS)
+        parser.add_argument("--workers", type=base.count, default=settings.CPF_WORKERS, help=base.DEFAULT_WORKERS)
 
     def handle(self, **options: Any) -> None:
         workers = options["workers"]

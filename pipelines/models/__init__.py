@@ -1,6 +1,7 @@
 from pipelines.models import triggers
 from pipelines.models.export import Export
-from pipelines.models.job import BinValue, Job, Omission, SharedValue, WorkItem
+from pipelines.models.item import BinValue, Omission, WorkItem
+from pipelines.models.job import Job, SharedValue
 from pipelines.models.pipeline import Attachment, LibraryVersion, Pipeline, Revision, TaskLibrary
 from pipelines.models.receipt import Receipt
 from pipelines.models.webhook import Delivery, Webhook

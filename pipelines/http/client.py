@@ -10,8 +10,9 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Self
 
+from pipelines.http.handle import Allows, Settings
 from pipelines.http.messages import FetchError, Request, Response
-from pipelines.http.transport import Allows, Settings, Transport
+from pipelines.http.transport import Transport
 from pipelines.http.urls import absolute, origin_of, resolve
 from projects.large_files import Content
 

@@ -20,7 +20,7 @@ from pipelines import retention
 from pipelines.engine.heartbeat import Heartbeat
 from pipelines.exports.files import files_of
 from pipelines.grants import COMMAND_LINE
-from pipelines.http import transport
+from pipelines.http import handle
 from pipelines.http.client import Client
 from pipelines.models import Lease
 from projects import blobs, history
@@ -129,7 +129,7 @@ def test_a_steady_download_may_outlast_the_time_limit_but_a_broadcast_may_not(pr
             yield FILM[start : start + MB // 4]
 
     monkeypatch.setattr("pipelines.websites.crawler.crawl.TRANSFER_IN_TIMEOUTS", 0.1)
-    monkeypatch.setattr(transport, "BROADCAST_BYTES_A_SECOND", 100 * MB)
+    monkeypatch.setattr(handle, "BROADCAST_BYTES_A_SECOND", 100 * MB)
     site = serve({"/film.mp4": slowly(b"Content-Length: %d\r\n" % len(FILM)), "/live.mp4": slowly(b"")})
     job = run(step("web-selector", start_url=site.url, timeout=5), step("store"))
     assert stored(project, f"{site.url}film.mp4") == FILM

@@ -14,9 +14,10 @@ from zlib import crc32
 from django.conf import settings
 
 from pipelines.http.client import MAX_REDIRECTS, Client, destination
+from pipelines.http.handle import USER_AGENT, Settings
 from pipelines.http.messages import MEGABYTE, Request, Response
 from pipelines.http.throttle import Throttle
-from pipelines.http.transport import USER_AGENT, Settings, Transport
+from pipelines.http.transport import Transport
 from pipelines.http.urls import Cleaner, absolute, origin_of
 from pipelines.models import Job
 from pipelines.sdk import JobContext, JobError

@@ -11,8 +11,9 @@ from pipelines.engine import jobs
 from pipelines.exports.folder import digest_of
 from pipelines.formats.tables import read_table
 from pipelines.grants import Actor
+from pipelines.http.handle import Allows, Settings
 from pipelines.http.messages import FetchError, Request, Response
-from pipelines.http.transport import Allows, Settings, Transport
+from pipelines.http.transport import Transport
 from pipelines.http.urls import absolute, endpoint, origin_of, resolve
 from pipelines.models import Job
 from pipelines.sdk.building import pipeline, step

@@ -10,8 +10,9 @@ import trustme
 
 from pipelines.engine import jobs
 from pipelines.grants import COMMAND_LINE
+from pipelines.http.handle import Settings
 from pipelines.http.messages import Request
-from pipelines.http.transport import Settings, Transport
+from pipelines.http.transport import Transport
 from projects.resources import save_secret
 from tests.support import documents, eventually, step, work
 from tests.support.loopback import Reply, page, redirect

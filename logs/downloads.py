@@ -1,14 +1,14 @@
 """A log as a text file and a report as CSV, of any length."""
 
-import io
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 
 from logs.models import LogEntry
-from pipelines.formats.tables import write_csv
+from pipelines.formats.tables import csv_for_excel
 from pipelines.models import Omission, WorkItem
 from pipelines.models.job import LOG_LEVELS
 from projects.base.pages import download
@@ -35,8 +35,8 @@ def items_csv(name: str, items: QuerySet[WorkItem]) -> StreamingHttpResponse:
     rows = (
         (
             item.uri, item.status, item.bin, item.effect,
-            " > ".join(f"{visit['step']} ({visit['outcome']})" for visit in item.steps),
-            round(sum(visit["ms"] for visit in item.steps), 2), item.error, item.note, item.origin.get("referrer"),
+            " > ".join(f"{step['step']} ({step['outcome']})" for step in item.steps),
+            round(sum(step["ms"] for step in item.steps), 2), item.error, item.note, item.origin.get("referrer"),
         )
         for item in items.iterator()
     )  # fmt: skip
@@ -49,10 +49,4 @@ def omissions_csv(name: str, omissions: QuerySet[Omission]) -> StreamingHttpResp
 
 
 def table_csv(name: str, header: list[str], rows: Iterable[Iterable[object]]) -> StreamingHttpResponse:
-    def parts() -> Iterator[str]:
-        yield f"\ufeff{','.join(header)}\r\n"  # Without the mark, Excel would not take it for UTF-8.
-        for chunk in bulk.chunks(rows):
-            write_csv(text := io.StringIO(newline=""), chunk)
-            yield text.getvalue()
-
-    return download(name, "text/csv; charset=utf-8", parts())
+    return download(name, "text/csv; charset=utf-8", csv_for_excel(chain([header], rows)))

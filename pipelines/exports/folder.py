@@ -213,6 +213,10 @@ class OwnedFolder(Generic[Record]):
         """Write some files of the published export again, from their pieces. Return those that were set aside."""
         record = self.record()
         assert record
+        return self.export(job_id, record, files)
+
+    def export(self, job_id: int, record: Record, files: Iterable[tuple[str, Iterable[str]]]) -> list[str]:
+        """Stage and publish files in one go, beside those that the record lists. Return those that were set aside."""
         staging = self.begin(job_id, record)
         try:
             for name, pieces in files:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from io import StringIO
 from itertools import chain, islice
 from typing import IO
 
@@ -152,6 +153,15 @@ def write_csv(file: IO[str], rows: Iterable[Iterable[object]]) -> None:
     The first row is the header. Open the file with `newline=""`, and as `utf-8-sig` if it is meant for Excel.
     """
     csv.writer(file).writerows(map(as_cell, row) for row in rows)
+
+
+def csv_for_excel(rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    """Yield a CSV file in pieces. It starts with a byte order mark, without which Excel would not read it as UTF-8."""
+    yield "\ufeff"
+    rest = iter(rows)
+    while chunk := list(islice(rest, 500)):
+        write_csv(text := StringIO(), chunk)
+        yield text.getvalue()
 
 
 def as_cell(value: object) -> str:

@@ -1,21 +1,19 @@
 """The files of an audit: a page to read, and two tables to work with."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from io import StringIO
+from itertools import chain
 from pathlib import Path
 
 from django.template import Context, Engine
 
 from pipelines.exports.folder import FolderRecord, OwnedFolder
-from pipelines.formats.tables import write_csv
+from pipelines.formats.tables import csv_for_excel
 from pipelines.websites.audits import summary
 from pipelines.websites.audits.findings.base import Finding
 from pipelines.websites.audits.findings.dead_links import DEAD_LINKS, dead
 from pipelines.websites.crawler.routes import as_shown
 from pipelines.websites.models import Site, SiteUrl
-from projects.db import bulk
-from projects.errors import CpfError
 
 REPORT = "audit.html"
 MAX_LISTED = 300  # Of one finding's URLs, in the report.
@@ -29,7 +27,8 @@ _INVENTORY = (
 
 def inventory_csv(site: Site, rows: summary.Rows | None = None) -> Iterator[str]:
     found = (summary.audited_urls(site).order_by("path") if rows is None else rows).values_list("url", *_INVENTORY)
-    return _csv(("source_url", *_INVENTORY), ((as_shown(url), *rest) for url, *rest in found.iterator()))
+    cells = ((as_shown(url), *rest) for url, *rest in found.iterator())
+    return csv_for_excel(chain([("source_url", *_INVENTORY)], cells))
 
 
 def links_csv(site: Site) -> Iterator[str]:
@@ -47,19 +46,13 @@ def links_csv(site: Site) -> Iterator[str]:
         yield from sorted((page, target, "layout") for page, target in unlisted if target)
 
     def rows() -> Iterator[Sequence[object]]:
+        yield "source_url", "target_url", "place", "target_type", "http_status", "location"
         for source, target, place in links():
             if source in urls and target in urls:
                 _, url, kind, status, location = urls[target]
                 yield as_shown(urls[source][1]), as_shown(url), place, kind or "other-host", status or "", location
 
-    return _csv(("source_url", "target_url", "place", "target_type", "http_status", "location"), rows())
-
-
-def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    yield "\ufeff"  # Without it, Excel misreads the titles.
-    for chunk in bulk.chunks(row for part in ([header], rows) for row in part):
-        write_csv(text := StringIO(), chunk)
-        yield text.getvalue()
+    return csv_for_excel(rows())
 
 
 def report(site: Site) -> Iterator[str]:
@@ -116,11 +109,5 @@ class AuditFolder(OwnedFolder[AuditRecord]):
 
     def write(self, site: Site, job_id: int) -> list[str]:
         """Write the audit's files. Return those that somebody had edited, and that were therefore set aside."""
-        staging = self.begin(job_id, AuditRecord(site.project.name, site.start_url))
-        try:
-            for name, pieces in FILES.items():
-                staging.write(name, pieces(site))
-            staging.seal(staging.record())
-            return self.publish(job_id)
-        except OSError as error:
-            raise CpfError(f"Cannot write to {self.root}: {error.strerror}.") from None
+        files = ((name, pieces(site)) for name, pieces in FILES.items())
+        return self.export(job_id, AuditRecord(site.project.name, site.start_url), files)

@@ -1,9 +1,8 @@
 """The manifest: a table with a row for every URL."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from io import StringIO
 
-from pipelines.formats.tables import write_csv
+from pipelines.formats.tables import csv_for_excel
 from pipelines.websites.crawler.routes import as_shown
 from pipelines.websites.models import MappedUrl, Reason
 
@@ -42,7 +41,4 @@ def manifest_rows(addresses: Iterable[MappedUrl]) -> Iterator[Sequence[object]]:
 
 
 def manifest(addresses: Iterable[MappedUrl]) -> str:
-    """With a byte order mark, without which Excel misreads the titles."""
-    text = StringIO()
-    write_csv(text, manifest_rows(addresses))
-    return "\ufeff" + text.getvalue()
+    return "".join(csv_for_excel(manifest_rows(addresses)))

@@ -4,7 +4,6 @@ import mimetypes
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import exceptions, mixins
@@ -28,6 +27,7 @@ class NamedViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, ListView
 
     writes = Role.DESIGNER
     lookup_field, lookup_url_kwarg, lookup_value_converter = "name", "name", "str"
+    project_field = "project"
     key = "name"  # The field of a body that names the thing.
     noun: str
 
@@ -87,10 +87,7 @@ class PropertyViewSet(NamedViewSet):
 class SecretViewSet(NamedViewSet):
     """Credentials that options use as `${secret.NAME}`. A value is never given back, and each PUT needs it again."""
 
-    noun, serializer_class = "secret", SecretSerializer
-
-    def get_queryset(self) -> QuerySet[Secret]:
-        return self.project.secrets.all()
+    noun, queryset, serializer_class = "secret", Secret.objects.all(), SecretSerializer
 
     def store(self, name: str, **fields: Any) -> Secret:
         return save_secret(self.project, name, **fields)
@@ -99,12 +96,9 @@ class SecretViewSet(NamedViewSet):
 class ResourceViewSet(NamedViewSet):
     """Files that steps use, such as stylesheets and lookup tables."""
 
-    noun, serializer_class = "resource", ResourceSerializer
+    noun, queryset, serializer_class = "resource", Resource.objects.all(), ResourceSerializer
     lookup_value_converter = "path"
     http_method_names = ["get", "head", "put", "delete", "options"]
-
-    def get_queryset(self) -> QuerySet[Resource]:
-        return self.project.resources.all()
 
     def store(self, name: str, **fields: Any) -> Resource:
         return save_resource(self.project, name, **fields)
@@ -124,7 +118,5 @@ class ResourceViewSet(NamedViewSet):
 class EventViewSet(ListViewSet):
     """Who did what to the project, newest first."""
 
-    queryset, serializer_class, filterset_class = Event.objects.none(), EventSerializer, EventFilterSet
-
-    def get_queryset(self) -> QuerySet[Event]:
-        return self.project.events.all()
+    serializer_class, filterset_class = EventSerializer, EventFilterSet
+    queryset, project_field = Event.objects.all(), "project"

@@ -65,16 +65,9 @@ class JobViewSet(ListViewSet):
 class ProjectJobViewSet(ListViewSet):
     """The project's jobs, newest first."""
 
-    writes = Role.OPERATOR
-    queryset, serializer_class, filterset_class, body_class = (
-        JOBS,
-        serializers.JobSerializer,
-        JobFilterSet,
-        serializers.PlaySerializer,
-    )
-
-    def get_queryset(self) -> QuerySet[Job]:
-        return JOBS.filter(project=self.project).defer("tallies")
+    writes, filterset_class = Role.OPERATOR, JobFilterSet
+    queryset, project_field = JOBS.defer("tallies"), "project"
+    serializer_class, body_class = serializers.JobSerializer, serializers.PlaySerializer
 
     def create(self, request: Request, slug: str) -> Response:
         """Play a pipeline. While another job holds the project's lock, the answer is 409."""

@@ -44,11 +44,8 @@ class PipelineViewSet(ListViewSet):
     shows = Pipeline
     writes = Role.DESIGNER
     queryset = Pipeline.objects.annotate(revision=Max("revisions__number")).order_by("name")
-    serializer_class, body_class, query_classes = (
-        serializers.PipelineSerializer,
-        serializers.DraftSerializer,
-        {"retrieve": serializers.RevisionQuery},
-    )
+    serializer_class, body_class = serializers.PipelineSerializer, serializers.DraftSerializer
+    query_classes = {"retrieve": serializers.RevisionQuery}
     lookup_field, lookup_value_converter = "name", "path"
 
     @extend_schema(

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from rest_framework import mixins
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -49,13 +48,11 @@ class AttachmentViewSet(NamedViewSet):
     """
 
     noun, serializer_class = "attached pipeline", AttachmentSerializer
+    queryset = Attachment.objects.select_related("pipeline")
     key, lookup_field, lookup_value_converter = "pipeline", "pipeline__name", "path"
 
     def role_for(self, method: str) -> Role | None:
         return Role.OPERATOR if method == "PATCH" else super().role_for(method)
-
-    def get_queryset(self) -> QuerySet[Attachment]:
-        return self.project.attachments.select_related("pipeline")
 
     def store(self, name: str, **fields: Any) -> Attachment:
         actor = Actor.of(self.request.user)

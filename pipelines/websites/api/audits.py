@@ -13,10 +13,11 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from pipelines.api.serializers.jobs import AllowRemovalField, JobSerializer, OptionsField
+from pipelines.api.serializers.jobs import JobSerializer
 from pipelines.formats.media_types import media_type_of
 from pipelines.grants import Actor
 from pipelines.websites import migrating
+from pipelines.websites.api.serializers import NewAuditSerializer, NewCheckSerializer
 from pipelines.websites.audits import summary
 from pipelines.websites.audits.files import FILES
 from pipelines.websites.audits.findings import FINDINGS
@@ -26,25 +27,11 @@ from pipelines.websites.checking import check_site
 from pipelines.websites.crawler.check import AddressError
 from pipelines.websites.filters import EvidenceFilterSet, InventoryFilterSet
 from pipelines.websites.models import Evidence, Site, SiteUrl
-from projects.base.api.serializers import StrictSerializer
 from projects.base.api.views import BaseViewSet, ListViewSet
 from projects.base.pages import download
 from projects.errors import NotFoundError
 from projects.models import Project
 from projects.roles import Role
-
-
-class NewCheckSerializer(StrictSerializer):
-    start_url = serializers.CharField(max_length=2000)
-    project = serializers.CharField(
-        required=False, max_length=200, help_text="A slug or a name. By default, the one that holds the site."
-    )
-    options = OptionsField(required=False, help_text="A migration's, by `STEP.OPTION`.")
-
-
-class NewAuditSerializer(NewCheckSerializer):
-    offline = serializers.BooleanField(required=False, help_text="Use the stored crawl, and fetch nothing.")
-    allow_removal = AllowRemovalField()
 
 
 class CheckSerializer(serializers.Serializer[Any]):
@@ -79,7 +66,7 @@ class EvidenceSerializer(serializers.ModelSerializer[Evidence]):
         fields = ["source_url", "finding", "about"]
 
 
-class CountsSerializer(serializers.Serializer[Any]):
+class UrlCountsSerializer(serializers.Serializer[Any]):
     urls = serializers.IntegerField()
     pages = serializers.IntegerField()
     files = serializers.IntegerField()
@@ -88,7 +75,7 @@ class CountsSerializer(serializers.Serializer[Any]):
 
 
 @extend_schema_serializer(many=False)
-class AuditSerializer(CountsSerializer):
+class AuditSerializer(UrlCountsSerializer):
     start_url = serializers.CharField(source="site.start_url")
     audited_at = serializers.DateTimeField(source="site.audited_at")
     views_note = serializers.CharField(source="site.views_note")
@@ -102,12 +89,12 @@ class AuditSerializer(CountsSerializer):
         return {code: found.codes[code] for code in FINDINGS}
 
 
-class FamilySerializer(CountsSerializer):
+class FamilySerializer(UrlCountsSerializer):
     family = serializers.CharField()
     sample = serializers.CharField(source="address")
 
 
-class BranchSerializer(CountsSerializer):
+class BranchSerializer(UrlCountsSerializer):
     section = serializers.CharField(source="branch")
     sample = serializers.CharField(source="address")
 
@@ -157,10 +144,8 @@ class NewAuditViewSet(BaseViewSet):
 class InventoryViewSet(ListViewSet):
     """Every URL that the site's latest crawl met, with what the latest audit found."""
 
-    queryset, serializer_class, filterset_class = SiteUrl.objects.none(), SiteUrlSerializer, InventoryFilterSet
-
-    def get_queryset(self) -> QuerySet[SiteUrl]:
-        return SiteUrl.objects.filter(site__project=self.project).order_by("id")
+    serializer_class, filterset_class = SiteUrlSerializer, InventoryFilterSet
+    queryset, project_field = SiteUrl.objects.order_by("id"), "site__project"
 
 
 class AuditViewSet(BaseViewSet):
@@ -199,10 +184,8 @@ class AuditViewSet(BaseViewSet):
 class _CountingViewSet(ListViewSet):
     """Counts the audited URLs that pass the inventory's filters, in groups."""
 
-    queryset, filterset_class = SiteUrl.objects.none(), InventoryFilterSet
-
-    def get_queryset(self) -> QuerySet[SiteUrl]:
-        return SiteUrl.objects.filter(site__project=self.project, type__in=SiteUrl.Type.values)
+    filterset_class = InventoryFilterSet
+    queryset, project_field = SiteUrl.objects.filter(type__in=SiteUrl.Type.values), "site__project"
 
     def first_rows(self, rows: QuerySet[Any], count: int) -> list[Any]:
         return summary.with_samples(rows[:count])
@@ -229,7 +212,5 @@ class TreeViewSet(_CountingViewSet):
 class EvidenceViewSet(ListViewSet):
     """What each finding of each URL is about, such as each dead link of a page."""
 
-    queryset, serializer_class, filterset_class = Evidence.objects.none(), EvidenceSerializer, EvidenceFilterSet
-
-    def get_queryset(self) -> QuerySet[Evidence]:
-        return Evidence.objects.filter(site__project=self.project).select_related("url").order_by("id")
+    serializer_class, filterset_class = EvidenceSerializer, EvidenceFilterSet
+    queryset, project_field = Evidence.objects.select_related("url").order_by("id"), "site__project"

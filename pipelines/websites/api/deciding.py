@@ -80,11 +80,9 @@ def _selection(view: BaseViewSet) -> Selection:
 class ChangeViewSet(ListViewSet):
     """Who decided, approved or edited what, newest first."""
 
-    writes, queryset = Role.DESIGNER, SiteChange.objects.none()
+    writes = Role.DESIGNER
+    queryset, project_field = SiteChange.objects.defer("earlier_menu"), "site__project"
     serializer_class, body_class = SiteChangeSerializer, NewChangeSerializer
-
-    def get_queryset(self) -> QuerySet[SiteChange]:
-        return SiteChange.objects.filter(site__project=self.project).defer("earlier_menu").order_by("-id")
 
     @extend_schema(responses={201: DecidedSerializer})
     def create(self, request: Request, slug: str) -> Response:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -96,11 +95,9 @@ class SiteViewSet(BaseViewSet):
 class VerificationViewSet(ListViewSet):
     """Each check of the deployed site against its export, newest first."""
 
-    writes, queryset = Role.DESIGNER, Verification.objects.none()
+    writes = Role.DESIGNER
+    queryset, project_field = Verification.objects.all(), "site__project"
     serializer_class, body_class = VerificationSerializer, NewVerificationSerializer
-
-    def get_queryset(self) -> QuerySet[Verification]:
-        return Verification.objects.filter(site__project=self.project).order_by("-id")
 
     @extend_schema(responses={201: JobSerializer})
     def create(self, request: Request, slug: str) -> Response:

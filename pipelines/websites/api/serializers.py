@@ -1,12 +1,11 @@
 """Migrations, and a site's manifest, decisions and templates, as JSON."""
 
-from io import StringIO
 from typing import Any
 
 from rest_framework import serializers
 
 from pipelines.api.serializers.jobs import AllowRemovalField, OptionsField
-from pipelines.formats.tables import write_csv
+from pipelines.formats.tables import csv_for_excel
 from pipelines.websites.export.manifest import manifest_rows
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.models import MappedUrl, PageTemplate, SiteDecision, SiteMigration
@@ -14,15 +13,21 @@ from pipelines.websites.planning.decisions import read_decisions
 from projects.base.api.serializers import QuerySerializer, StrictSerializer
 
 
-class NewMigrationSerializer(StrictSerializer):
+class NewCheckSerializer(StrictSerializer):
     start_url = serializers.CharField(max_length=2000)
-    target = serializers.ChoiceField(list(TARGETS))
     project = serializers.CharField(
         required=False, max_length=200, help_text="A slug or a name. By default, the one that holds the site."
     )
-    options = OptionsField(required=False, help_text="By `STEP.OPTION`. The project remembers them.")
-    offline = serializers.BooleanField(required=False, help_text="Export the stored crawl again, and fetch nothing.")
+    options = OptionsField(required=False, help_text="A migration's, by `STEP.OPTION`. Starting a job remembers them.")
+
+
+class NewAuditSerializer(NewCheckSerializer):
+    offline = serializers.BooleanField(required=False, help_text="Use the stored crawl, and fetch nothing.")
     allow_removal = AllowRemovalField()
+
+
+class NewMigrationSerializer(NewAuditSerializer):
+    target = serializers.ChoiceField(list(TARGETS))
 
 
 class MigrationSerializer(serializers.ModelSerializer[SiteMigration]):
@@ -89,8 +94,7 @@ class NewDecisionsSerializer(StrictSerializer):
         """Return them as the file that a person would have uploaded, and refuse what would be refused in that."""
         columns = ["source_url", "decision", "target_url"]
         read_decisions((f"Decision {number}", row) for number, row in enumerate(rows, 1))
-        write_csv(text := StringIO(), [columns, *([row[name] for name in columns] for row in rows)])
-        return text.getvalue().encode()
+        return "".join(csv_for_excel([columns, *([row[name] for name in columns] for row in rows)])).encode()
 
 
 class TemplateSerializer(StrictSerializer):

@@ -62,12 +62,9 @@ class ManifestViewSet(ListViewSet):
 class DecisionViewSet(ListViewSet):
     """What has been decided about the site's URLs, and by whom. It holds for every target."""
 
-    writes, queryset = Role.DESIGNER, SiteDecision.objects.none()
+    writes, project_field = Role.DESIGNER, "site__project"
+    queryset = SiteDecision.objects.exclude(action=SiteDecision.Action.PLACE, url="").order_by("id")
     serializer_class, body_class = serializers.DecisionSerializer, serializers.NewDecisionsSerializer
-
-    def get_queryset(self) -> QuerySet[SiteDecision]:
-        decisions = SiteDecision.objects.filter(site__project=self.project).order_by("id")
-        return decisions.exclude(action=SiteDecision.Action.PLACE, url="")
 
     @extend_schema(responses={201: JobSerializer})
     @transaction.atomic
@@ -87,10 +84,7 @@ class TemplateViewSet(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, ListV
     """
 
     writes, serializer_class = Role.DESIGNER, serializers.TemplateSerializer
-    queryset = PageTemplate.objects.none()
-
-    def get_queryset(self) -> QuerySet[PageTemplate]:
-        return self.project.page_templates.all()
+    queryset, project_field = PageTemplate.objects.all(), "project"
 
     def create(self, request: Request, slug: str) -> Response:
         """Define a template, for the pages that its `uri_pattern` or `marker` finds."""

@@ -64,6 +64,7 @@ class BaseViewSet(viewsets.ViewSetMixin, BaseAPIView):
     body_class: Any = None  # The serializer of a request's body, where it is not that of the reply.
     filterset_class: Any = None
     query_classes: ClassVar[dict[str, Any]] = {}  # By action, the serializer of parameters other than filters.
+    project_field = ""  # What leads from a row of the `queryset` to the project whose slug is in the path.
     lists = False  # Whether the action is a `list_action`.
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
@@ -128,6 +129,10 @@ class BaseViewSet(viewsets.ViewSetMixin, BaseAPIView):
         if not (found := rows.filter(**{field: value}).first()):
             raise NotFoundError(f"There is no {rows.model._meta.verbose_name} {value!r}.")
         return found
+
+    def get_queryset(self) -> QuerySet[Any]:
+        rows = super().get_queryset()
+        return rows.filter(**{self.project_field: self.project}) if self.project_field else rows
 
     def get_object(self) -> Any:
         return self.find(self.get_queryset(), self.lookup_field)

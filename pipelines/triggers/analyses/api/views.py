@@ -20,11 +20,8 @@ from projects.roles import Role
 class ProjectAnalysisViewSet(BaseViewSet):
     """Add an entry to the queue. If the same one is waiting, that is the answer."""
 
-    writes, serializer_class, body_class = (
-        Role.OPERATOR,
-        serializers.AnalysisSerializer,
-        serializers.NewAnalysisSerializer,
-    )
+    writes = Role.OPERATOR
+    serializer_class, body_class = serializers.AnalysisSerializer, serializers.NewAnalysisSerializer
 
     @extend_schema(responses={202: serializers.AnalysisSerializer})
     def create(self, request: Request, slug: str) -> Response:

@@ -31,7 +31,7 @@ WRITES_BELOW_DESIGNER = {
     Role.VIEWER: r"admin/api/token/.*|password/|pipelines/draft/redraw/",
     Role.OPERATOR: (
         r".*/(play|jobs|stop|resume|retry|run|reprocess|learn|analyses)/|analyses/.*|(api/v1/|admin/)?schedules/.*"
-        r"|(v1|LATEST)/resources/.*|PATCH .*/attachments/.*"
+        r"|(v1|LATEST)/resources/.*|PATCH .*/attachments/.*|.*/(approve|approvals|approvals/withdraw)/"
     ),
 }
 SUPERUSERS_ONLY = r"users/.*|admin/(auth|admin|pipelines/tasklibrary)/.*"

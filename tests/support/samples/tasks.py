@@ -22,6 +22,7 @@ def options_for(name, origin="http://service.invalid"):
         "include": {"pipeline": "Included"},
         "web-selector": {"start_url": f"{origin}/"},
         "export-selector": {"folder": "site", "into": f"{origin}/", "username": "admin", "password": "${secret.key}"},
+        "verify-site": {"against": f"{origin}/"},
         "feed-selector": {"url": f"{origin}/feed.xml"},
         "folder-selector": {"path": "pages"},
         "table-selector": {"path": "pages.csv", **records},

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 from typing import Any
 
@@ -17,8 +18,12 @@ from django.db import DatabaseError
 from cpfsite.management.progress import printable, progress_bar, summary
 from cpfsite.run_job import follow
 from pipelines.engine import jobs
+from pipelines.formats import pipeline_file
 from pipelines.grants import COMMAND_LINE
-from pipelines.models import Job
+from pipelines.models import Job, Pipeline
+from pipelines.revisions import as_text, find_pipeline
+from pipelines.sdk.definition import Definition
+from pipelines.stock import stock_by_name
 from projects.errors import CpfError, NotFoundError
 from projects.events import acting
 from projects.models import Project
@@ -57,6 +62,14 @@ def read_file(path: str | Path) -> bytes:
         return Path(path).read_bytes()
     except OSError as error:
         raise CpfError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield the path of a draft, which replaces the file only once it is whole."""
+    with TemporaryDirectory(dir=path.parent, prefix=".cpf-draft-") as scratch:
+        yield (draft := Path(scratch, "draft"))
+        draft.replace(path)
 
 
 @contextmanager
@@ -100,6 +113,18 @@ def find_job(project_name: str, job_id: int | None) -> Job:
     return job
 
 
+def pipeline_given(given: str) -> Pipeline | Definition:
+    """Return the file at this path, or else the saved pipeline of this name, or else the stock one."""
+    if len(given) < 250 and Path(given).is_file():
+        with naming(given):
+            return pipeline_file.parse(as_text(read_file(given)))
+    try:
+        return find_pipeline(given)
+    except NotFoundError:
+        stock = ", ".join(stock_by_name())
+        raise CpfError(f"{given!r} is neither a file nor a saved pipeline. The stock ones are: {stock}.") from None
+
+
 class JobCommand(Command):
     """A command that starts a job and sees it through."""
 
@@ -121,6 +146,11 @@ class JobCommand(Command):
                 raise CpfError(f"Write --set STEP.OPTION=VALUE, not {setting!r}.")
             given.setdefault(key, []).append(value)
         return given
+
+    def tell(self, options: dict[str, Any], *lines: str) -> None:
+        """Print the lines that are not empty. With --json they go to standard error."""
+        for line in filter(None, lines):
+            (sys.stderr if options["json"] else self.stdout).write(f"{printable(line)}\n")
 
     def see_through(self, job: Job, options: dict[str, Any], then: Callable[[Job], None] | None = None) -> None:
         """Wait for the job, report on it, call `then`, and exit with the status that it has earned."""

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from django.db.models import Count, Min
 
+from logs.queries import omissions_by_reason
 from pipelines.models import Job
 from pipelines.websites.crawler.growth import growth_warning
 
@@ -68,7 +69,7 @@ def summary(job: Job, resuming: str) -> str:
     failures = job.items.filter(status="failed").values_list("cause").annotate(count=Count("pk"), example=Min("uri"))
     for cause, count, example in failures.order_by("-count")[:5]:
         lines.append(f"  {count:,} failed in {cause} (such as {example})")
-    for reason, count in job.omissions.standing().values_list("reason").annotate(count=Count("pk")).order_by("-count"):
+    for reason, count in omissions_by_reason(job):
         lines.append(f"  {count:,} left out: {reason}")
     if job.failed:
         lines.append(f"List the failures with: cpf report --project {job.project.slug} --failed")

@@ -1,12 +1,9 @@
-import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from cpfsite.management.base import JobCommand, read_file
-from cpfsite.management.commands.migratesite import check_writable, checked_project, continued, source_of
-from cpfsite.management.commands.run import pipeline_given
-from cpfsite.management.progress import printable
+from cpfsite.management.base import pipeline_given, read_file
+from cpfsite.management.sites import SiteCommand, check_writable, checked_project, continued, source_of
 from cpfsite.run_job import free_abandoned_lock, this_command
 from pipelines.engine import jobs
 from pipelines.models import Job
@@ -20,23 +17,16 @@ from pipelines.websites.models import Site
 from projects.wording import counted
 
 
-class Command(JobCommand):
+class Command(SiteCommand):
     help = (
         "Crawl a site, and report what it has and what is wrong. Exits 0 if all went well, and 3 if some URLs failed."
     )
     resuming = "run the same command again. To audit a crawl as it stands, add --partial"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "url", help="where to begin (the pages under its folder are taken), or a WordPress export file"
-        )
         parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="empty, or an earlier audit")
         parser.add_argument("--views", type=Path, metavar="FILE", help="a table of page views, as CSV or Excel")
         parser.add_argument("--project", help="by default the one that holds the site, or one named after the URL")
-        parser.add_argument("--offline", action="store_true", help="start from the stored sources, with no crawl")
-        parser.add_argument("--restart", action="store_true", help="begin anew, and redo even what has not changed")
-        parser.add_argument("--partial", action="store_true", help="audit the interrupted crawl as it stands")
-        parser.add_argument("--pipeline", help="your copy of the stock migration: a file, or a saved pipeline's name")
         super().add_arguments(parser)
 
     def handle(self, **options: Any) -> None:
@@ -67,13 +57,11 @@ class Command(JobCommand):
         finally:  # A table that is another site's is refused, but costs no crawl.
             site = Site.objects.get(project=job.project_id)
             set_aside, summary = folder.write(site, job.pk), Summary(site, audited_urls(site))
-        lines = [
+        self.tell(
+            options,
             f"{counted(summary.pages, 'page')}, and {counted(summary.files, 'picture or file', 'pictures and files')}.",
             *(f"  {finding.label} ({finding.code}): {count:,}" for finding, count in summary.found),
             site.views_note,
             *(f"{name} had been edited, so it was moved to set-aside/." for name in set_aside),
             f"Read {folder.root / REPORT}",
-        ]
-        (sys.stderr if options["json"] else self.stdout).write(
-            "".join(f"{printable(line)}\n" for line in lines if line)
         )

@@ -2,7 +2,6 @@ import os
 import shutil
 import sqlite3
 import subprocess
-import tempfile
 from argparse import ArgumentParser
 from contextlib import closing
 from datetime import UTC, datetime
@@ -34,12 +33,9 @@ class Command(base.Command):
         try:
             if target.exists() and target.stat().st_size and not is_own_backup(target):
                 raise CpfError(f"{target} exists, and is no backup of this database. Move it, or name a new file.")
-            # An earlier backup is replaced only by a whole new one.
-            with tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as scratch:
-                draft = Path(scratch, "draft")
+            with base.replacing(target) as draft:
                 draft.touch(mode=0o600)
                 (copy_sqlite if connection.vendor == "sqlite" else dump_postgresql)(draft)
-                draft.replace(target)
         except (OSError, sqlite3.Error) as error:
             raise CpfError(f"{target} could not be written: {getattr(error, 'strerror', error)}.") from None
         key = "CPF_SECRET_KEY" if os.environ.get("CPF_SECRET_KEY") else settings.CPF_HOME / "secret-key"

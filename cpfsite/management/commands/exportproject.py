@@ -1,6 +1,4 @@
-import os
 from argparse import ArgumentParser
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -22,18 +20,14 @@ class Command(base.Command):
         parser.add_argument("--documents", action="store_true", help="also the current version of each document")
 
     def handle(self, name: str, file: Path, documents: bool, **options: Any) -> None:
-        project, draft = Project.named(name), file.parent / f".cpf-draft-{os.getpid()}"
+        project = Project.named(name)
         try:
             if file.exists() and file.stat().st_size and not _is_a_project(file):
                 raise CpfError(f"{file} exists, and is not a project's file. Move it, or name another.")
-            with draft.open("wb") as written:
+            with base.replacing(file) as draft, draft.open("wb") as written:
                 count = export_project(project, written, documents=documents)
-            draft.replace(file)  # An earlier file stays whole until this one is.
         except OSError as error:
             raise CpfError(f"{file} cannot be written: {error.strerror}.") from None
-        finally:
-            with suppress(OSError):
-                draft.unlink()
         contents = f", with {counted(count, 'document')}" if documents else ""
         self.stdout.write(f"Wrote {project} to {file}{contents}.")
         if missing := left_out(project, documents=documents):

@@ -1,11 +1,9 @@
 import logging
-import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from cpfsite.management.base import JobCommand
-from cpfsite.management.progress import printable
 from cpfsite.run_job import free_abandoned_lock, this_command
 from logs.models import LogEntry
 from pipelines.exports.ownership import export_at
@@ -40,10 +38,9 @@ class Command(JobCommand):
         job = start_publishing(
             project, COMMAND_LINE, folder, *given, overwrite=options["overwrite"], command=this_command()
         )
-        self.see_through(job, options, lambda job: self.sum_up(job, sys.stderr if options["json"] else self.stdout))
+        self.see_through(job, options, lambda job: self.sum_up(job, options))
 
-    def sum_up(self, job: Job, output: Any) -> None:
+    def sum_up(self, job: Job, options: dict[str, Any]) -> None:
         effects = ", ".join(f"{count:,} {effect}" for effect, count in sorted(job.tallies.get("bins", {}).items()))
         notices = LogEntry.objects.filter(job=job, step="record-addresses", level=logging.WARNING).order_by("pk")
-        lines = [effects and f"In WordPress: {effects}.", *notices.values_list("message", flat=True)]
-        output.write("".join(f"{printable(line)}\n" for line in lines if line))
+        self.tell(options, effects and f"In WordPress: {effects}.", *notices.values_list("message", flat=True))

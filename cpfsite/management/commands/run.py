@@ -2,17 +2,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from cpfsite.management.base import JobCommand, count, naming, read_file
+from cpfsite.management.base import JobCommand, count, naming, pipeline_given
 from cpfsite.run_job import free_abandoned_lock, resume_latest, this_command
 from pipelines.engine import jobs
-from pipelines.formats import pipeline_file
 from pipelines.grants import COMMAND_LINE
-from pipelines.models import Pipeline
 from pipelines.models.job import LOG_LEVELS
-from pipelines.revisions import as_text, find_pipeline
-from pipelines.sdk.definition import Definition
-from pipelines.stock import stock_by_name
-from projects.errors import CpfError, NotFoundError
+from projects.errors import CpfError
 from projects.models import Project
 
 
@@ -44,15 +39,3 @@ class Command(JobCommand):
             settings = {name: options[name] for name in (*fields, "allow_removal")}
             job = jobs.start(project, pipeline, COMMAND_LINE, overrides, command=this_command(), **settings)
         return self.see_through(job, options)
-
-
-def pipeline_given(given: str) -> Pipeline | Definition:
-    """Return the file at this path, or else the saved pipeline of this name, or else the stock one."""
-    if len(given) < 250 and Path(given).is_file():
-        with naming(given):
-            return pipeline_file.parse(as_text(read_file(given)))
-    try:
-        return find_pipeline(given)
-    except NotFoundError:
-        stock = ", ".join(stock_by_name())
-        raise CpfError(f"{given!r} is neither a file nor a saved pipeline. The stock ones are: {stock}.") from None

@@ -40,6 +40,5 @@ class Command(JobCommand):
         free_abandoned_lock(target)
         fields |= {"overrides": self.overrides(options), "command": this_command()}
         fields["allow_removal"] = options["allow_removal"]
-        return self.see_through(
-            running.start(flow, COMMAND_LINE, given, source=source, target=target, **fields), options
-        )
+        job = running.start(flow, COMMAND_LINE, given, source=source, target=target, **fields)
+        return self.see_through(job, options)

@@ -15,7 +15,7 @@ from cpfsite.transfer.rules import rules_file, use_rules
 from pipelines.websites.forms.new_migration import UploadField
 from projects.base import pages
 from projects.base.api.views import BaseViewSet
-from projects.base.pages import errors_on, leave_dialog, page, render
+from projects.base.pages import dialog, errors_on, leave_dialog, page
 from projects.models import Project
 from projects.roles import Role
 
@@ -36,8 +36,7 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
         with errors_on(form):
             messages.success(request, use_rules(project, *form.cleaned_data["file"]))
             return leave_dialog(request, "site-decisions", slug)
-    context = {"title": "Use templates and decisions", "form": form, "submit": "Use"}
-    return render(request, "projects/base/dialog.html", context)
+    return dialog(request, "Use templates and decisions", form, "Use")
 
 
 class UsedRulesSerializer(serializers.Serializer[dict[str, str]]):

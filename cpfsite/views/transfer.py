@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404, redirect
 from cpfsite.transfer.exporting import export_project, left_out
 from cpfsite.transfer.importing import import_project
 from pipelines.grants import Actor
-from projects.base.pages import errors_on, page, render
+from projects.base.pages import dialog, errors_on, page, render
 from projects.models import Project
 from projects.roles import Role
 
@@ -52,4 +52,4 @@ def upload(request: HttpRequest) -> HttpResponse:
             for warning in imported.warnings:
                 messages.warning(request, warning)
             return redirect("project", imported.project.slug)
-    return render(request, "projects/base/dialog.html", {"title": "Import a project", "form": form, "submit": "Import"})
+    return dialog(request, "Import a project", form, "Import")

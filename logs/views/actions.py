@@ -8,7 +8,7 @@ from logs.views.jobs import job_numbered
 from pipelines.engine import jobs
 from pipelines.grants import Actor
 from pipelines.models import Job
-from projects.base.pages import back, page, render
+from projects.base.pages import back, dialog, page
 from projects.db.storable import storable_text
 from projects.roles import Role
 from projects.wording import counted
@@ -47,5 +47,4 @@ def undo(request: HttpRequest, pk: int) -> HttpResponse:
         "Each document that is still as this job left it goes back to how it was before, and those that it added "
         "are hidden. Their history is kept. Files and anything else that the job wrote outside the project stay."
     )
-    context = {"title": f"Undo job {job.pk}?", "message": message, "submit": "Undo the job", "tone": "danger"}
-    return render(request, "projects/base/dialog.html", context)
+    return dialog(request, f"Undo job {job.pk}?", None, "Undo the job", message=message, tone="danger")

@@ -8,7 +8,7 @@ from pipelines.forms.importing import ImportForm
 from pipelines.grants import Actor
 from pipelines.importing import import_files
 from pipelines.models import Pipeline, Revision
-from projects.base.pages import errors_on, page, render
+from projects.base.pages import dialog, errors_on, page
 from projects.roles import Role
 
 
@@ -26,4 +26,4 @@ def upload(request: HttpRequest, then: str = "") -> HttpResponse:
             if not then and len(imports) == 1 and isinstance(only := imports[0][1].saved, Revision):
                 return redirect("pipeline", only.pipeline_id)
             return redirect(then or "pipelines")
-    return render(request, "projects/base/dialog.html", {"title": "Import pipelines", "form": form, "submit": "Import"})
+    return dialog(request, "Import pipelines", form, "Import")

@@ -10,7 +10,7 @@ from projects import confinement
 from projects.accounts.models import Member
 from projects.base.admin import links_for, record
 from projects.base.guard import require_everywhere
-from projects.base.pages import errors_on, page, render
+from projects.base.pages import dialog, errors_on, page, render
 from projects.forms import PurgeForm
 from projects.models import Project
 from projects.roles import Role
@@ -42,8 +42,7 @@ def purge(request: HttpRequest, slug: str) -> HttpResponse:
         f"This erases for good the documents that were deleted or cleared ({hidden:,} now) with their history, "
         "and all content that nothing uses any more."
     )
-    context = {"title": f"Purge {project}?", "message": message, "form": form, "submit": "Purge", "tone": "danger"}
-    return render(request, "projects/base/dialog.html", context)
+    return dialog(request, f"Purge {project}?", form, "Purge", message=message, tone="danger")
 
 
 @page(None, Role.DESIGNER)

@@ -12,7 +12,7 @@ from pipelines.formats.media_types import media_type_of
 from pipelines.forms.uploads import UploadForm
 from pipelines.sdk.content_types import split_content_type
 from projects import repository
-from projects.base.pages import errors_on, page, render
+from projects.base.pages import dialog, errors_on, page
 from projects.errors import CpfError
 from projects.models import Project, Version
 from projects.repository import Effect, Write
@@ -37,8 +37,7 @@ def upload(request: HttpRequest, slug: str) -> HttpResponse:
             counts = f"{new} new, {len(writes) - new - same} replaced, {same} unchanged"
             messages.success(request, f"Uploaded {counted(len(writes), 'document')}: {counts}.")
             return redirect("documents", slug)
-    context = {"title": "Upload documents", "form": form, "submit": "Upload"}
-    return render(request, "projects/base/dialog.html", context)
+    return dialog(request, "Upload documents", form, "Upload")
 
 
 def _write(project: Project, file: Any, folder: str, collection: str) -> Write:

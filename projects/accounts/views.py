@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from projects.accounts import lockout
 from projects.accounts.forms import PasswordChangeForm
 from projects.base.admin import record
-from projects.base.pages import back, leave_dialog, page, render
+from projects.base.pages import back, dialog, leave_dialog, page
 from projects.models import Project
 from projects.roles import Role
 
@@ -22,7 +22,7 @@ def change_password(request: HttpRequest) -> HttpResponse:
         record(request, user, "Changed their password.")
         messages.success(request, "Your password has been changed.")
         return leave_dialog(request, "home")
-    return render(request, "projects/base/dialog.html", {"title": "Change your password", "form": form})
+    return dialog(request, "Change your password", form, "Save")
 
 
 @page(None, Role.SUPERUSER)

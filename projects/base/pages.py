@@ -103,6 +103,11 @@ def render(request: HttpRequest, template: str, context: dict[str, Any], status:
     return shortcuts.render(request, template, framed | context, status=status)
 
 
+def dialog(request: HttpRequest, title: str, form: forms.BaseForm | None, submit: str, **more: str) -> HttpResponse:
+    """Render a form with one button. `more` may give a `message` above the form, and the button's `tone`."""
+    return render(request, "projects/base/dialog.html", {"title": title, "form": form, "submit": submit, **more})
+
+
 def _in_dialog(request: HttpRequest) -> bool:
     return request.headers.get("HX-Target") == "dialog"
 

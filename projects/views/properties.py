@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from projects import resources
 from projects.base.admin import record
-from projects.base.pages import errors_on, page, render
+from projects.base.pages import dialog, errors_on, page
 from projects.forms import PropertyForm
 from projects.models import Project
 from projects.roles import Role
@@ -22,7 +22,7 @@ def edit_property(request: HttpRequest, slug: str) -> HttpResponse:
             resources.set_properties(project, {name: value})
             record(request, project, f"Set the property {name} to “{value[:100]}”.")
             return redirect("project", slug)
-    return render(request, "projects/base/dialog.html", {"title": "Property", "form": form})
+    return dialog(request, "Property", form, "Save")
 
 
 @page(None, Role.DESIGNER)

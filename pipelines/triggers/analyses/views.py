@@ -11,7 +11,7 @@ from pipelines.models.triggers import Listener
 from pipelines.models.worker import clock
 from pipelines.triggers.analyses import queue
 from pipelines.triggers.analyses.forms import AnalysisForm
-from projects.base.pages import back, errors_on, number_in, page, paged, render
+from projects.base.pages import back, dialog, errors_on, number_in, page, paged, render
 from projects.roles import Role
 from projects.wording import counted
 
@@ -67,9 +67,7 @@ def add(request: HttpRequest) -> HttpResponse:
                 return redirect("analysis", entry_ids[0])
             messages.success(request, f"Queued {len(entry_ids):,} of {project}'s documents.")
             return redirect("analyses")
-    return render(
-        request, "projects/base/dialog.html", {"title": "Analyse", "form": form, "submit": "Add to the queue"}
-    )
+    return dialog(request, "Analyse", form, "Add to the queue")
 
 
 @page(None, Role.OPERATOR)

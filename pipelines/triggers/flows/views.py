@@ -12,7 +12,7 @@ from pipelines.models.triggers import Flow
 from pipelines.triggers.flows import running
 from pipelines.triggers.flows.forms import RunForm
 from projects.base.admin import links_for
-from projects.base.pages import errors_on, page, paged, render
+from projects.base.pages import dialog, errors_on, page, paged, render
 from projects.roles import Role
 
 _FLOWS = Flow.objects.select_related("pipeline", "source", "target")
@@ -45,6 +45,4 @@ def run(request: HttpRequest, pk: int) -> HttpResponse:
                 rows = running.submit(found, identifiers, options, found.source, found.target, uuid4().hex[:8])
                 return redirect("job-report", rows[0].job_id)
             return redirect("job-report", running.start(found, Actor.of(request.user), options).pk)
-    return render(
-        request, "projects/base/dialog.html", {"title": f"Run {found}", "form": form, "submit": "Run", "tone": "play"}
-    )
+    return dialog(request, f"Run {found}", form, "Run", tone="play")

@@ -24,7 +24,7 @@ from pipelines.websites.filters import InventoryFilterSet, sorted_urls
 from pipelines.websites.forms.new_migration import UploadField
 from pipelines.websites.models import Site, SiteUrl
 from projects.base.listing import Listing
-from projects.base.pages import PAGE_SIZE, download, errors_on, leave_dialog, number_in, page, paged, render
+from projects.base.pages import PAGE_SIZE, dialog, download, errors_on, leave_dialog, number_in, page, paged, render
 from projects.db.storable import storable_text
 from projects.models import Project
 from projects.roles import Role
@@ -170,7 +170,7 @@ def add_views(request: HttpRequest, slug: str) -> HttpResponse:
             name, content = form.cleaned_data["table"]
             messages.success(request, save_views(site.project, content, name))
             return leave_dialog(request, "site-audit", slug)
-    return render(request, "projects/base/dialog.html", {"title": "Add page views", "form": form, "submit": "Add"})
+    return dialog(request, "Add page views", form, "Add")
 
 
 @page(None, Role.DESIGNER)

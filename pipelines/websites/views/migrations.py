@@ -23,7 +23,7 @@ from pipelines.websites.partial import end_crawl
 from pipelines.websites.readers.reconciliation import remembered_lines
 from pipelines.websites.steps import Progress
 from pipelines.websites.views.steps import latest_migration
-from projects.base.pages import download, errors_on, leave_dialog, page, paged, render, sandboxed
+from projects.base.pages import dialog, download, errors_on, leave_dialog, page, paged, render, sandboxed
 from projects.errors import NotFoundError
 from projects.models import Project
 from projects.resources import save_resource
@@ -76,8 +76,7 @@ def export_again(request: HttpRequest, slug: str) -> HttpResponse:
             once = {"decisions": decisions.name} if decisions else {}
             migrating.export_again(site, Actor.of(request.user), planning, once, crawl=given["crawl"])
             return redirect("preview-site", slug) if is_first else leave_dialog(request, "migration", slug)
-    context = {"title": "Export" if is_first else "Export again", "form": form, "submit": "Export"}
-    return render(request, "projects/base/dialog.html", context)
+    return dialog(request, "Export" if is_first else "Export again", form, "Export")
 
 
 @page(None, Role.DESIGNER)

@@ -7,7 +7,7 @@ from pipelines.grants import Actor
 from pipelines.websites.export.publishing.starting import last_publishing, publish_latest
 from pipelines.websites.forms.publishing import Publish
 from pipelines.websites.models import SiteMigration
-from projects.base.pages import errors_on, page, render
+from projects.base.pages import dialog, errors_on, page
 from projects.roles import Role
 
 
@@ -19,5 +19,4 @@ def publish(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             return redirect("job-report", publish_latest(project, Actor.of(request.user), **form.cleaned_data).pk)
-    context = {"title": "Publish to WordPress", "form": form, "submit": "Publish"}
-    return render(request, "projects/base/dialog.html", context)
+    return dialog(request, "Publish to WordPress", form, "Publish")

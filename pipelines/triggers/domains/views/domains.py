@@ -12,7 +12,7 @@ from pipelines.triggers.domains import domains, modules
 from pipelines.triggers.domains.diagram import diagram
 from pipelines.triggers.domains.forms import ReprocessForm
 from projects.base.admin import links_for
-from projects.base.pages import page, paged, render
+from projects.base.pages import dialog, page, paged, render
 from projects.models import Project
 from projects.roles import Role
 from projects.wording import counted
@@ -60,8 +60,7 @@ def reprocess(request: HttpRequest, pk: int) -> HttpResponse:
     count = domains.members(found, state, uri).count()
     which = uri or f"{counted(count, 'document')}{f' in {short_state(state)}' if state else ''}"
     message = f"The domain's actions will run again on {which}."
-    context = {"title": "Reprocess", "message": message, "form": form, "submit": "Reprocess"}
-    return render(request, "projects/base/dialog.html", context)
+    return dialog(request, "Reprocess", form, "Reprocess", message=message)
 
 
 @page()

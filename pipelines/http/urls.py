@@ -6,9 +6,10 @@ Functions that take a `url` expect the WHATWG form that `resolve` returns.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fnmatch import translate
 from functools import lru_cache
+from typing import Any, Self
 from urllib.parse import quote_from_bytes, urlsplit
 
 from ada_url import join_url
@@ -92,6 +93,11 @@ def origin_of(url: str) -> str:
     return url[: url.index("/", 8)]
 
 
+def bare_host(url: str) -> str:
+    """Return the URL's host and port, less any `www.`."""
+    return origin_of(url).partition("//")[2].removeprefix("www.") if url else ""
+
+
 def path_of(url: str) -> str:
     """The URL's path. `urlsplit` takes ten times as long."""
     return found[1] if (found := _PATH.match(url)) else ""
@@ -123,6 +129,11 @@ class Cleaner:
     def __init__(self, ignored: Iterable[str] = (), kept: Iterable[str] = ()) -> None:
         self._ignored = _any_name([*IGNORED_PARAMETERS.split(), *ignored])
         self._kept = _any_name(kept)
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Self:
+        """Return the cleaner of a crawl that has these options."""
+        return cls(options.get("ignore_parameters", ()), options.get("keep_parameters", ()))
 
     def __call__(self, url: str) -> str:
         path, _, query = url.partition("?")

@@ -53,7 +53,7 @@ class AuditedSite:
 
     def __init__(self, site: Site, project: Project, checkpoint: Callable[[], None]) -> None:
         self.site = site
-        self._clean = Cleaner(site.spelling.get("ignore_parameters", ()), site.spelling.get("keep_parameters", ()))
+        self._clean = Cleaner.of(site.spelling)
         self._spell = lru_cache(maxsize=8192)(self._spelled)
         self.rows = {row.url: row for row in site.urls.order_by("pk")}
         self.found = {each.url: each for each in gather(site, {}) if each.url in self.rows}

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from pipelines.engine.project import StoredProject
-from pipelines.http.urls import INDEX_PAGE, Cleaner
+from pipelines.http.urls import INDEX_PAGE, Cleaner, bare_host
 from pipelines.websites.audits.findings.unread import MIN_VIEWS, OLD_UNREAD, is_old_and_unread
 from pipelines.websites.audits.views_table import PageViews, read_views
 from pipelines.websites.crawler.routes import as_crawled
@@ -72,36 +72,32 @@ def join_views(site: Site, table: PageViews) -> None:
 
 def _matched(site: Site, table: PageViews, ends: Mapping[str, str], pages: set[str]) -> tuple[Counter[str], list[str]]:
     """Return the views by URL, and the addresses that are not the site's. A redirect's count for the URL at its end."""
-    clean = Cleaner(site.spelling.get("ignore_parameters", ()), site.spelling.get("keep_parameters", ()))
+    clean = Cleaner.of(site.spelling)
     best_last = sorted(ends, key=lambda url: (url in pages, -len(url)))
-    exactly, loosely = ({key(url): ends[url] for url in best_last} for key in (_path_of, _loosely))
-    hosts = set(map(_host_of, ends))
+    exactly, loosely = ({key(url): ends[url] for url in best_last} for key in (_after_host, _loosely))
+    hosts = set(map(bare_host, ends))
     names = {pair.partition("=")[0] for url in ends if ends[url] in pages for pair in url.partition("?")[2].split("&")}
     urls = {each: clean(url) for each in table.counts if (url := listed_url(as_crawled(each), site.start_url))}
-    if hosts.isdisjoint(named := Counter(map(_host_of, urls.values()))):  # The crawl was of a copy of the site.
+    if hosts.isdisjoint(named := Counter(map(bare_host, urls.values()))):  # The crawl was of a copy of the site.
         hosts = {host for host, _ in named.most_common(1)}
     views, missed = Counter[str](), [address for address in table.counts if address not in urls]
     for address, url in urls.items():
         # A parameter that leads to no page of the site, such as a campaign's, does not choose one.
         path, _, query = url.partition("?")
         plain = f"{path}?{'&'.join(pair for pair in query.split('&') if pair.partition('=')[0] in names)}"
-        end = exactly.get(_path_of(url)) or loosely.get(_loosely(url)) or loosely.get(_loosely(plain))
-        if end and _host_of(url) in hosts:
+        end = exactly.get(_after_host(url)) or loosely.get(_loosely(url)) or loosely.get(_loosely(plain))
+        if end and bare_host(url) in hosts:
             views[end] += table.counts[address]
         else:
             missed.append(address)
     return views, missed
 
 
-def _host_of(url: str) -> str:
-    return url.split("/", 3)[2].removeprefix("www.")
-
-
-def _path_of(url: str) -> str:
+def _after_host(url: str) -> str:
     return url.split("/", 3)[3]
 
 
 def _loosely(url: str) -> str:
     """Return what is left of a URL without its host, case, escapes, index page and last slash."""
-    path, _, query = _path_of(url).partition("?")
+    path, _, query = _after_host(url).partition("?")
     return unquote(f"{INDEX_PAGE.sub('', f'/{path}')}?{query}").casefold()

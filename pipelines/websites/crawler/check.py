@@ -6,7 +6,7 @@ from contextlib import suppress
 from pipelines.html import references
 from pipelines.http.client import Client, Settings
 from pipelines.http.messages import FetchError
-from pipelines.http.urls import folder_of, is_index, origin_of, resolve
+from pipelines.http.urls import folder_of, is_index, origin_of, path_of, resolve
 from pipelines.sdk import Item, JobError
 from pipelines.websites.crawler import access
 from pipelines.websites.crawler.detection import fingerprint, is_javascript_shell, resembles
@@ -69,7 +69,7 @@ class AddressCheck(CrawlStartup):
             raise AddressError("This is a file, and no page.", suggestion=self._above(page.uri))
         if access.is_login_page(page) and not self._crawl.credentials.given:
             raise AddressError("This is a login page. Give the address of the site, and this one as its login page.")
-        if not _path_of(page.uri).startswith(_path_of(start if not is_index(start) else folder_of(start)).rstrip("/")):
+        if not path_of(page.uri).startswith(path_of(start if not is_index(start) else folder_of(start)).rstrip("/")):
             raise AddressError("It redirects to another part of the site.", suggestion=page.uri)
         found = references.in_page(page.html)
         if found.refresh and (url := resolve(page.uri, found.refresh)) and not url.startswith(folder_of(page.uri)):
@@ -147,7 +147,7 @@ class AddressCheck(CrawlStartup):
 
     def _above(self, url: str) -> str:
         """Return the nearest folder above the URL that has a page."""
-        steps = _path_of(url).rstrip("/").split("/")
+        steps = path_of(url).rstrip("/").split("/")
         depths = sorted({1, *range(max(1, len(steps) - _MAX_FOLDERS_TRIED), len(steps))}, reverse=True)
         folders = (f"{origin_of(url)}{'/'.join(steps[:depth])}/" for depth in depths)
         tried = (each for each in folders if each != url and self._crawl.robots_allow(each))
@@ -160,10 +160,6 @@ def _page_of(chain: RedirectChain, *, any_status: bool = False) -> Item | None:
     source = chain.source()
     page = Item(chain.url, source.content, source.content_type or "text/html")
     return page if page.is_page else None
-
-
-def _path_of(url: str) -> str:
-    return url[len(origin_of(url)) :].partition("?")[0]
 
 
 def _forbidden(url: str) -> str:

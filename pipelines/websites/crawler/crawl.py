@@ -56,7 +56,7 @@ class SiteInfo(TypedDict, total=False):
 class Crawl:
     def __init__(self, options: Mapping[str, Any], job: JobContext, log: logging.Logger) -> None:
         self.options, self.job, self.log = options, job, log
-        self.clean = Cleaner(options["ignore_parameters"], options["keep_parameters"])
+        self.clean = Cleaner.of(options)
         if (start := absolute(options["start_url"])) is None:
             raise JobError(f"The start URL {options['start_url']} is not a valid address.")
         self.scope = Scope(

@@ -5,7 +5,7 @@ from functools import lru_cache
 from django.db import transaction
 from django.db.models import Count, Max, Q, QuerySet
 
-from pipelines.websites.deciding.selection import path_of
+from pipelines.websites.deciding.selection import shown_path
 from pipelines.websites.deciding.storage import begin_change
 from pipelines.websites.models import Approval, MappedUrl, Site, SiteChange, SiteMigration
 from projects import events
@@ -59,7 +59,7 @@ def approve(site: Site, urls: list[str], note: str = "") -> SiteChange:
     pages = among(migration.addresses.filter(APPROVABLE).exclude(version=""), "source_url", urls)
     if not (rows := list(pages.values_list("source_url", "version"))):
         raise CpfError("Only the pages of the latest export can be approved, and none was chosen. Export again first.")
-    name = path_of(site, rows[0][0]) if len(rows) == 1 else counted(len(rows), "page")
+    name = shown_path(site, rows[0][0]) if len(rows) == 1 else counted(len(rows), "page")
     change = begin_change(site, SiteChange.Kind.APPROVAL, name, "approved", f"Approved {name}")
     same = {"site_id": site.pk, "change_id": change.pk, "user": change.user, "note": note}
     bulk.insert_alike(Approval, same | {"approved_at": bulk.timestamp(change.made_at)}, "source version", rows)
@@ -72,7 +72,7 @@ def withdraw(site: Site, urls: list[str]) -> str:
     approvals = among(site.approvals.all(), "source", urls)
     if not (pages := set(approvals.values_list("source", flat=True))):
         raise CpfError("None of these pages has been approved.")
-    name = path_of(site, pages.pop()) if len(pages) == 1 else counted(len(pages), "page")
+    name = shown_path(site, pages.pop()) if len(pages) == 1 else counted(len(pages), "page")
     events.note(site.project_id, "approval", name, "withdrawn")
     approvals.delete()
     return f"Withdrew the approval of {name}"

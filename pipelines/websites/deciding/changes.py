@@ -10,7 +10,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from pipelines.websites.deciding.matching import decided_by
-from pipelines.websites.deciding.selection import Selection, latest_rows, old_url, path_of
+from pipelines.websites.deciding.selection import Selection, latest_rows, old_url, shown_path
 from pipelines.websites.deciding.storage import NO_CHOICE, Choice, save_choices, standing
 from pipelines.websites.deciding.verdicts import verdicts_of
 from pipelines.websites.models import MappedUrl, Site, SiteChange, SiteDecision, SiteUrl
@@ -67,7 +67,7 @@ def decide(selection: Selection, verb: str, to: str = "") -> Decided:
         earlier = among(standing(site).filter(action__in=STAYING), "source", list(choices)).order_by()
         for source, action, url in earlier.values_list("source", "action", "url"):
             choices[source] = _after(choices[source], (action, url))
-    change = save_choices(site, choices, _DONE[decision.action].format(selection, path_of(site, decision.url)))
+    change = save_choices(site, choices, _DONE[decision.action].format(selection, shown_path(site, decision.url)))
     return Decided(change, list(_remarks(selection, decision)))
 
 
@@ -82,7 +82,7 @@ def _clear(selection: Selection) -> SiteChange:
     sources = [*selection.all_patterns, *(selection.every_url if selection.sections else selection.single_urls)]
     if not (decided := list(among(standing(selection.site), "source", sources).values_list("source", flat=True))):
         raise CpfError("There is no decision to clear. For one that comes from a pattern, clear that, or keep the URL.")
-    name = path_of(selection.site, decided[0]) if len(decided) == 1 else counted(len(decided), "URL")
+    name = shown_path(selection.site, decided[0]) if len(decided) == 1 else counted(len(decided), "URL")
     return save_choices(selection.site, dict.fromkeys(decided, NO_CHOICE), f"Cleared the decision about {name}")
 
 
@@ -117,7 +117,7 @@ def _refuse_taken(site: Site, url: str, path: str) -> None:
     moving = standing(site).filter(action__in=STAYING, url__in=spelled).values_list("source", flat=True)
     if rival := min({*urls, *moving} - (leaving - set(moving)) - {url, ""}, default=""):
         raise CpfError(
-            f"{path} belongs to {path_of(site, rival)}. Choose another URL, move that first, or merge the two."
+            f"{path} belongs to {shown_path(site, rival)}. Choose another URL, move that first, or merge the two."
         )
 
 
@@ -136,7 +136,7 @@ def _survivor(site: Site, written: str) -> str:
     decision = verdict.decision if (verdict := verdicts_of(site, [url]).get(url)) else None
     dropped = latest_rows(site).filter(source_url=url, status=MappedUrl.Status.DROPPED)
     if decision.action in LEAVING if decision else not verdict and dropped.exists():
-        raise CpfError(f"{path_of(site, url)} is itself not migrated. Keep it first, or merge into another page.")
+        raise CpfError(f"{shown_path(site, url)} is itself not migrated. Keep it first, or merge into another page.")
     return url
 
 

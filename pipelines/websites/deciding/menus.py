@@ -5,12 +5,11 @@ from dataclasses import asdict
 
 from django.db import transaction
 
-from pipelines.http.urls import absolute
-from pipelines.websites.deciding.selection import latest_rows, old_url, path_of
+from pipelines.http.urls import absolute, bare_host
+from pipelines.websites.deciding.selection import latest_rows, old_url, shown_path
 from pipelines.websites.deciding.storage import begin_change
 from pipelines.websites.models import MappedUrl, MenuItem, Site, SiteChange
 from pipelines.websites.models.entry import read_values
-from pipelines.websites.planning.decisions import bare_host
 from projects.db.storable import storable_text
 from projects.errors import CpfError
 
@@ -50,7 +49,7 @@ def _address(site: Site, written: str, title: str, known: set[str]) -> str:
     """
     if not written or written.startswith(("mailto:", "tel:")):
         return written
-    if url := next((each for each in known if written in (each, path_of(site, each))), ""):
+    if url := next((each for each in known if written in (each, shown_path(site, each))), ""):
         return url
     if url := old_url(site, written):
         return url + ("#" + written.partition("#")[2] if "#" in written and "cpf-route" not in url else "")

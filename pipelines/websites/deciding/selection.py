@@ -31,7 +31,7 @@ def latest_rows(site: Site) -> QuerySet[MappedUrl]:
     return MappedUrl.objects.filter(migration=site.migrations.values_list("pk", flat=True).first() or 0)
 
 
-def path_of(site: Site, url: str) -> str:
+def shown_path(site: Site, url: str) -> str:
     """Return the URL as a browser shows it, less the site's own host."""
     home = origin_of(site.start_url)
     return uri_to_iri(as_shown(url[len(home) :] if url.startswith(f"{home}/") else url))
@@ -134,6 +134,8 @@ class Selection:
     def __str__(self) -> str:
         chosen, count = [*self.all_patterns, *self.single_urls], len(self.every_url)
         if len(chosen) == 1 and not self.all_patterns:
-            return path_of(self.site, chosen[0])
+            return shown_path(self.site, chosen[0])
         urls = f"{count:,} URL{'' if count == 1 else 's'}"
-        return f"{path_of(self.site, chosen[0])} ({urls})" if len(self.all_patterns) == 1 and len(chosen) <= 2 else urls
+        return (
+            f"{shown_path(self.site, chosen[0])} ({urls})" if len(self.all_patterns) == 1 and len(chosen) <= 2 else urls
+        )

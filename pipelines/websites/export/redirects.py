@@ -8,12 +8,11 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
-from pipelines.http.urls import IGNORED_PARAMETERS, origin_of
+from pipelines.http.urls import IGNORED_PARAMETERS, bare_host, origin_of
 from pipelines.websites.crawler.routes import split_route
 from pipelines.websites.export.hash_routes import SNIPPET, route_script
 from pipelines.websites.export.targets.base import File, Target
 from pipelines.websites.models import MappedUrl
-from pipelines.websites.planning.decisions import bare_host
 
 PLAIN_RULES = "redirects/_redirects"
 MAX_CLOUDFLARE_RULES = 2000

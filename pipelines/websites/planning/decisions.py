@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from pipelines.formats.tables import column_name, read_table
-from pipelines.http.urls import absolute, origin_of
+from pipelines.http.urls import absolute, bare_host, origin_of
 from pipelines.websites.crawler.routes import as_crawled
 from pipelines.websites.models import Reason, SiteDecision
 from projects.errors import CpfError
@@ -55,11 +55,6 @@ def located(decision: Decision, start_url: str, site_url: str) -> Decision:
                 else whole[len(origin_of(whole)) :]
             )
     return replace(decision, url="" if decision.action == Action.DROP else url)
-
-
-def bare_host(url: str) -> str:
-    """Return the URL's host and port, less any `www.`."""
-    return origin_of(url).partition("//")[2].removeprefix("www.") if url else ""
 
 
 _WORDS = {

@@ -34,7 +34,7 @@ class SurveyPage(ObjectTask):
     def open(self) -> None:
         options = Site.objects.filter(project=self.project.id).values_list("spelling", flat=True).first() or {}
         self.spelling = options
-        self.clean = Cleaner(options.get("ignore_parameters", ()), options.get("keep_parameters", ()))
+        self.clean = Cleaner.of(options)
         self.hosts = [*options.get("aliases", ()), *options.get("asset_hosts", ())]
         self.crawled = cache(lambda origin: aliases_of(f"{origin}/").union(*map(origins_named, self.hosts)))
         self.spell = lru_cache(maxsize=8192)(self._spell)

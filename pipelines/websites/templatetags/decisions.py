@@ -6,7 +6,7 @@ from typing import Any
 from django import template
 from django.utils.http import urlencode
 
-from pipelines.websites.deciding.selection import path_of
+from pipelines.websites.deciding.selection import shown_path
 from pipelines.websites.deciding.verdicts import Verdict, verdicts_of
 from pipelines.websites.models import Approval, MappedUrl, Site, SiteChange
 
@@ -16,7 +16,7 @@ register.filter("query_of", urlencode)
 
 @register.filter
 def local(url: str, site: Site) -> str:
-    return path_of(site, url)
+    return shown_path(site, url)
 
 
 @register.simple_tag

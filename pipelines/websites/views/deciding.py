@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from pipelines.websites.deciding import approvals, changes, menus
-from pipelines.websites.deciding.selection import Selection, crawled_site, latest_rows, path_of
+from pipelines.websites.deciding.selection import Selection, crawled_site, latest_rows, shown_path
 from pipelines.websites.deciding.storage import standing
 from pipelines.websites.deciding.verdicts import only_patterns, verdicts_of
 from pipelines.websites.forms.deciding import ApprovalForm, MergeForm, MoveForm, PatternForm, SelectionForm
@@ -94,7 +94,7 @@ def _act(
 
 def _samples(site: Site, urls: list[str]) -> dict[str, Any]:
     spread = urls[:: max(1, len(urls) // SAMPLES)][:SAMPLES] if len(urls) > 1 else []
-    return {"samples": [path_of(site, url) for url in spread], "more": len(urls) - len(spread)}
+    return {"samples": [shown_path(site, url) for url in spread], "more": len(urls) - len(spread)}
 
 
 @page(Role.DESIGNER, Role.DESIGNER)
@@ -165,7 +165,7 @@ def edit_menu(request: HttpRequest, slug: str) -> HttpResponse:
     )
     for url, (decision, _) in verdicts_of(site, urls).items():
         gone = gone | {url} if decision and decision.action == "drop" else gone - {url}
-    context["items"] = [(each, path_of(site, each.url), each.url in gone) for each in items]
+    context["items"] = [(each, shown_path(site, each.url), each.url in gone) for each in items]
     return render_tab(request, site, "Menu", "menu", context | {"levels": range(menus.MAX_LEVELS)})
 
 

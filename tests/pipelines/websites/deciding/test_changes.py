@@ -4,7 +4,7 @@ from pipelines.websites.deciding import approvals
 from pipelines.websites.deciding.changes import decide, undo
 from pipelines.websites.deciding.lists import found_by
 from pipelines.websites.deciding.menus import main_menu, save_menu
-from pipelines.websites.deciding.selection import Selection, path_of
+from pipelines.websites.deciding.selection import Selection, shown_path
 from pipelines.websites.deciding.storage import history_of, save_decisions, standing, unexported
 from pipelines.websites.export.folder import ExportRecord
 from pipelines.websites.models import MenuItem
@@ -16,11 +16,13 @@ pytestmark = pytest.mark.databases
 
 
 def said(site):
-    return {path_of(site, each.source): f"{each.verb} {path_of(site, each.url)}".strip() for each in standing(site)}
+    return {
+        shown_path(site, each.source): f"{each.verb} {shown_path(site, each.url)}".strip() for each in standing(site)
+    }
 
 
 def found(site, **filters):
-    return sorted(path_of(site, url) for url in found_by(site, "manifest", filters))
+    return sorted(shown_path(site, url) for url in found_by(site, "manifest", filters))
 
 
 def test_decisions_wait_for_the_export_and_undoing_them_gives_the_first_site_back(site, export):

@@ -30,8 +30,7 @@ VIEWS = ("preview", "metadata", "content", "source", "versions", "analyses")
 
 def _content(version: Version, *, source: bool = False) -> tuple[Content, str]:
     """The bytes, and their content type."""
-    stored_type = f"{version.media_type}; charset={version.charset}" if version.charset else version.media_type
-    digest, content_type = (version.source, version.source_type) if source else (version.content, stored_type)
+    digest, content_type = (version.source, version.source_type) if source else (version.content, version.content_type)
     return blobs.read_one(version.document.project_id, digest), content_type
 
 

@@ -96,6 +96,10 @@ class Version(models.Model):
     def __str__(self) -> str:
         return f"{self.document.uri} version {self.number}"
 
+    @property
+    def content_type(self) -> str:
+        return f"{self.media_type}; charset={self.charset}" if self.charset else self.media_type
+
 
 class VisibilityChange(models.Model):
     """A job hid a document, or brought it back. With the job's versions, these tell all that it changed."""

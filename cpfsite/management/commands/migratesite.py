@@ -12,7 +12,7 @@ from pipelines.websites import migrating
 from pipelines.websites.export.folder import ExportFolder
 from pipelines.websites.export.report import REPORT
 from pipelines.websites.export.targets import TARGETS
-from pipelines.websites.models import MappedUrl, Reason, SiteMigration
+from pipelines.websites.models import MappedUrl, SiteMigration
 from pipelines.websites.readers.reconciliation import lines_of
 from pipelines.websites.tasks.plan import decisions_in
 from projects.errors import CpfError
@@ -65,8 +65,7 @@ class Command(SiteCommand):
 
     def sum_up(self, job: Job, options: dict[str, Any]) -> None:
         if migration := SiteMigration.objects.filter(job_id=job.pk, published_at__isnull=False).first():
-            listed = migration.addresses.exclude(source_url="").exclude(reason_code=Reason.PROBE)
-            rows = list(listed.values_list("status", "change"))
+            rows = list(migration.old_urls().values_list("status", "change"))
             counts = Counter(word for row in rows for word in row)
             statuses, changes = (
                 ", ".join(f"{counts[word]:,} {word}" for word in words.values if counts[word])

@@ -82,8 +82,7 @@ class ContentViewSet(WritingViewSet):
     def retrieve(self, request: Request, slug: str) -> HttpResponseBase:
         """A document's bytes, in a sandbox. The ETag is the version's number."""
         version = self.find_version(**self.query)
-        content_type = f"{version.media_type}; charset={version.charset}" if version.charset else version.media_type
-        response = sandboxed(blobs.read_one(self.project.pk, version.content), content_type)
+        response = sandboxed(blobs.read_one(self.project.pk, version.content), version.content_type)
         response["ETag"] = f'"{version.number}"'
         return response
 

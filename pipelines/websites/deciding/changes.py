@@ -10,7 +10,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from pipelines.websites.deciding.matching import decided_by
-from pipelines.websites.deciding.selection import Selection, latest_rows, old_url, shown_path
+from pipelines.websites.deciding.selection import Selection, latest_rows, migrated_rows, old_url, shown_path
 from pipelines.websites.deciding.storage import NO_CHOICE, Choice, save_choices, standing
 from pipelines.websites.deciding.verdicts import verdicts_of
 from pipelines.websites.models import MappedUrl, Site, SiteChange, SiteDecision, SiteUrl
@@ -88,10 +88,8 @@ def _clear(selection: Selection) -> SiteChange:
 
 def _checked(selection: Selection, decision: Decision) -> Decision:
     """Return the decision with its URL as it is saved, or refuse one that no export could follow."""
-    site, is_single = (
-        selection.site,
-        len(selection.urls) == len(selection.single_urls) == 1 > len(selection.all_patterns),
-    )
+    site = selection.site
+    is_single = len(selection.urls) == len(selection.single_urls) == 1 and not selection.all_patterns
     if decision.action == Action.CONVERT and selection.found:
         raise CpfError("Name the documents to convert, or give a pattern such as *.docx.")
     if not (decision.action == Action.MERGE and old_url(site, decision.url)):
@@ -111,7 +109,7 @@ def _checked(selection: Selection, decision: Decision) -> Decision:
 def _refuse_taken(site: Site, url: str, path: str) -> None:
     """Refuse a new URL that another page has, or will have. The export reports any clash that this cannot see."""
     spelled = [path, slugs.join(slugs.page_names(f"http://new/{path.lstrip('/')}", "/", ""), folder=True)]
-    holders = latest_rows(site).filter(status=MappedUrl.Status.MIGRATED, target_url__in=spelled).exclude(source_url="")
+    holders = migrated_rows(site).filter(target_url__in=spelled)
     urls = [*holders.values_list("source_url", flat=True)] if site.migrations.exists() else [old_url(site, path)]
     leaving = {each for each, (now, _) in verdicts_of(site, urls).items() if now and (now.url or now.action in LEAVING)}
     moving = standing(site).filter(action__in=STAYING, url__in=spelled).values_list("source", flat=True)
@@ -123,8 +121,8 @@ def _refuse_taken(site: Site, url: str, path: str) -> None:
 
 def _survivor(site: Site, written: str) -> str:
     """Return the old URL of the page that a merge names by either of its URLs."""
-    pages = latest_rows(site).filter(status=MappedUrl.Status.MIGRATED).exclude(source_url="")
-    url = pages.filter(target_url__in=(written, f"{written}/")).values_list("source_url", flat=True).first()
+    pages = migrated_rows(site).filter(target_url__in=(written, f"{written}/"))
+    url = pages.values_list("source_url", flat=True).first()
     moved = standing(site).filter(action__in=STAYING, url=written, source__startswith="http")
     url = url or old_url(site, written) or moved.values_list("source", flat=True).first() or ""
     for _ in range(MAX_HOPS):

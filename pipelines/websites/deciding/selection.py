@@ -31,6 +31,11 @@ def latest_rows(site: Site) -> QuerySet[MappedUrl]:
     return MappedUrl.objects.filter(migration=site.migrations.values_list("pk", flat=True).first() or 0)
 
 
+def migrated_rows(site: Site) -> QuerySet[MappedUrl]:
+    """Return the rows of the old URLs that the latest plan gives a page or a file of their own."""
+    return latest_rows(site).filter(status=MappedUrl.Status.MIGRATED).exclude(source_url="")
+
+
 def shown_path(site: Site, url: str) -> str:
     """Return the URL as a browser shows it, less the site's own host."""
     home = origin_of(site.start_url)
@@ -98,7 +103,7 @@ class Selection:
             folder = folder_of(place) if is_index(place) else re.sub(r"\.\w+$", "", place) + "/"
             pattern = as_pattern(self.site.start_url, f"{folder}*")
             pattern = pattern if self.matching([pattern]).exists() else ""
-        pages = latest_rows(self.site).filter(status=MappedUrl.Status.MIGRATED).exclude(source_url="")
+        pages = migrated_rows(self.site)
         new = pages.filter(source_url=url).values_list("target_url", flat=True).first() or "" if url else ""
         below = pages.filter(target_url__startswith=new).exclude(source_url=url) if new.endswith("/") else pages.none()
         covers = Patterns([pattern]).find

@@ -67,10 +67,8 @@ def history_of(site: Site, record: ExportRecord) -> History:
     decided |= {source: list(choice) for source, (_, choice) in history.rows.items()}
     given = dict(site.migrations.values_list("target", "urls"))
     history.targets, history.shown = record.targets or given.get(record.target, {}), set().union(*given.values())
-    history.decisions, history.exported = (
-        _decisions(decided),
-        _decisions(record.decisions if record.targets else exported),
-    )
+    history.decisions = _decisions(decided)
+    history.exported = _decisions(record.decisions if record.targets else exported)
     return history
 
 

@@ -52,7 +52,7 @@ _KINDS = {Kind.PAGE: "page", Kind.FILE: "file", Kind.LISTING: "listing", Kind.FE
 def final_report(migration: SiteMigration) -> str:
     """Return a page that needs no other file. Its lists of URLs are folded away, so that the rest prints on a sheet."""
     progress, target = Progress(migration.site.project), TARGETS[migration.target]
-    rows = migration.addresses.exclude(source_url="").exclude(reason_code=Reason.PROBE).order_by("id")
+    rows = migration.old_urls().order_by("id")
     columns = ("source_url", "target_url", "title", "kind", "status", "reason_code", "reason", "elsewhere", "review")
     listed = list(rows.values_list(*columns, named=True))
     moved = [each for each in listed if each.status == Status.MIGRATED]

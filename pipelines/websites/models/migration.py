@@ -35,6 +35,10 @@ class SiteMigration(models.Model):
     def __str__(self) -> str:
         return f"{self.site} to {self.target}"
 
+    def old_urls(self) -> models.QuerySet["MappedUrl"]:
+        """Return the rows that totals count: those of the old site, without the crawl's own probes."""
+        return self.addresses.exclude(source_url="").exclude(reason_code=Reason.PROBE)
+
 
 class MappedUrl(models.Model):
     """One URL of the old site and its fate, or a section or listing that the new site needs and the old one lacked."""

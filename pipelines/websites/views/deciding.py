@@ -38,6 +38,10 @@ def site_of(slug: str) -> Site:
     return Site.objects.filter(project=project).defer("reading").first() or Site(pk=0, project=project)
 
 
+def _crawled(slug: str) -> Site:
+    return crawled_site(get_object_or_404(Project, slug=slug))
+
+
 def render_tab(request: HttpRequest, site: Site, tab: str, template: str, context: dict[str, Any]) -> HttpResponse:
     links = {label: reverse(name, args=[site.project.slug]) for label, name in _TABS.items()}
     links["Links"] += "?show=linked"
@@ -72,7 +76,7 @@ def _act(
     request: HttpRequest, slug: str, verb: str, act: Callable[[Selection, dict[str, Any]], object]
 ) -> HttpResponse:
     """Do it at once, or first ask in a dialog: for a target or a note, or whether rows that are not shown are meant."""
-    site, sent = crawled_site(get_object_or_404(Project, slug=slug)), SelectionForm(request.POST)
+    site, sent = _crawled(slug), SelectionForm(request.POST)
     form_class, is_answer = _ASKING.get(verb, SelectionForm), "answered" in request.POST
     form = form_class(request.POST) if is_answer else form_class(initial=(sent.is_valid() and sent.cleaned_data) or {})
     label = _LABELS.get(verb) or verb.capitalize()
@@ -105,7 +109,7 @@ def decide_pattern(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             given = form.cleaned_data
-            selection = Selection(crawled_site(get_object_or_404(Project, slug=slug)), [given["pattern"]])
+            selection = Selection(_crawled(slug), [given["pattern"]])
             if "try" not in request.POST:
                 messages.success(request, str(changes.decide(selection, given["verb"], given["to"])))
                 return leave_dialog(request, "site-decisions", slug)
@@ -118,9 +122,7 @@ def decide_pattern(request: HttpRequest, slug: str) -> HttpResponse:
 
 @page(None, Role.DESIGNER)
 def undo(request: HttpRequest, slug: str) -> HttpResponse:
-    change = changes.undo(
-        crawled_site(get_object_or_404(Project, slug=slug)), number_in(request.POST.get("change", "")) or 0
-    )
+    change = changes.undo(_crawled(slug), number_in(request.POST.get("change", "")) or 0)
     messages.success(request, f"Undone: {change}.")
     return leave_dialog(request, "site-changes", slug)
 
@@ -149,9 +151,7 @@ def edit_menu(request: HttpRequest, slug: str) -> HttpResponse:
         cells = zip_longest(*map(request.POST.getlist, ("title", "url", "depth")), fillvalue="")
         items = [MenuItem(title, url, number_in(depth) or 0) for title, url, depth in cells]
         try:
-            change = menus.save_menu(
-                crawled_site(get_object_or_404(Project, slug=slug)), None if "reset" in request.POST else items
-            )
+            change = menus.save_menu(_crawled(slug), None if "reset" in request.POST else items)
         except CpfError as error:
             context["problem"] = error
         else:

@@ -18,7 +18,7 @@ from pipelines.websites.export.manifest import MANIFEST
 from pipelines.websites.export.report import REPORT
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.forms.migrations import PLANNED, ExportAgain
-from pipelines.websites.models import MappedUrl, Reason, Site, SiteMigration
+from pipelines.websites.models import MappedUrl, Site, SiteMigration
 from pipelines.websites.partial import end_crawl
 from pipelines.websites.readers.reconciliation import remembered_lines
 from pipelines.websites.steps import Progress
@@ -57,7 +57,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
             "totals": migration.account and totals_line(migration.account),
             "has_files": _has_files(migration),
             "reconciliation": remembered_lines(migration) if migration.published_at else (),
-            "counts": migration.addresses.exclude(source_url="").exclude(reason_code=Reason.PROBE).aggregate(**totals),
+            "counts": migration.old_urls().aggregate(**totals),
         }
     return render(request, "pipelines/websites/migrations/overview.html", context)
 

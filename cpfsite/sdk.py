@@ -88,6 +88,6 @@ def queue_sizes(project: str | None = None) -> dict[str, Any]:
 
 def bin_values(job: "Job", bin: str) -> dict[str, int]:
     """Return how often each value reached one of the job's named bins, the commonest first."""
-    from pipelines.bins import counted
+    from pipelines.bins import value_counts
 
-    return {row["value"]: row["total"] for row in counted(job, bin)}
+    return {row["value"]: row["total"] for row in value_counts(job, bin)}

@@ -26,11 +26,11 @@ class JobAdmin(ConsoleAdmin):
 
     icon, section, refresh_seconds = "history", "jobs", 3
     change_list_template = "logs/jobs.html"
-    list_display = ["__str__", "project", "standing", "started", "took", "done", "failures"]
+    list_display = ["__str__", "project", "status_badge", "started", "took", "done", "failures"]
     readonly_fields = [
         "name",
         "project",
-        "standing",
+        "status_badge",
         "error",
         "started_by",
         "started",
@@ -60,7 +60,7 @@ class JobAdmin(ConsoleAdmin):
         return obj.started_by and f"Started by {obj.started_by}"
 
     @admin.display(description="status")
-    def standing(self, job: Job) -> str:
+    def status_badge(self, job: Job) -> str:
         return render_to_string("logs/status.html", {"job": job})
 
     def started(self, job: Job) -> object:
@@ -96,7 +96,7 @@ class WorkItemAdmin(OfJobAdmin):
     """The items of every job, each with how it ended."""
 
     title, icon = "items", "list_alt"
-    list_display = ["uri", "job_number", "standing", "bin", "effect", "finished_at"]
+    list_display = ["uri", "job_number", "status_badge", "bin", "effect", "finished_at"]
     readonly_fields = [*list_display, "error", "steps", "origin", "result", "log"]
     list_filter = [by("job"), by("status", WorkItem.Status.choices)]
     search_fields, search_help_text = ["uri", "error"], "Part of a URI or an error"
@@ -108,7 +108,7 @@ class WorkItemAdmin(OfJobAdmin):
         return obj.error or obj.note
 
     @admin.display(description="status")
-    def standing(self, item: WorkItem) -> str:
+    def status_badge(self, item: WorkItem) -> str:
         return badge(item.get_status_display(), item.status)
 
     def log(self, item: WorkItem) -> str:

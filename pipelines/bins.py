@@ -26,7 +26,7 @@ def _values(job: Job, bin: str) -> QuerySet[BinValue]:
     return job.bin_values.filter(bin=bin)
 
 
-def counted(job: Job, bin: str, search: str = "") -> "QuerySet[Any, Any]":
+def value_counts(job: Job, bin: str, search: str = "") -> "QuerySet[Any, Any]":
     """Return each `value` with its `total` and how many `items` it is in, the commonest first."""
     values = filter_contains(_values(job, bin), search, "value")
     counts = values.values("value").annotate(total=Sum("count"), items=Count("item_id", distinct=True))
@@ -41,6 +41,6 @@ def occurrences(job: Job, bin: str, value: str | None = None) -> "QuerySet[Any, 
 
 
 def as_table(rows: "QuerySet[Any, Any]") -> tuple[list[str], Iterator[list[object]]]:
-    """Return the header and the cells of `counted` or `occurrences`."""
+    """Return the header and the cells of `value_counts` or `occurrences`."""
     header = list(rows.first() or ["value"])
     return header, ([row[name] for name in header] for row in rows.iterator())

@@ -58,7 +58,7 @@ class JobResultViewSet(BaseViewSet):
     @list_action(serializers.ValueSerializer, serializers.ValueQuery, url_path="bins/values")
     def values(self, job: Job, **query: str) -> Any:
         """The values in a bin, the commonest first."""
-        return bins.counted(job, **query)
+        return bins.value_counts(job, **query)
 
     @list_action(serializers.OccurrenceSerializer, serializers.OccurrenceQuery, url_path="bins/occurrences")
     def occurrences(self, job: Job, **query: str) -> Any:

@@ -138,7 +138,7 @@ def bin_values(request: HttpRequest, pk: int) -> HttpResponseBase:
     name = request.GET.get("bin") or next((each["bin"] for each in every if each["keeps_values"]), "")
     context: dict[str, Any] = {"bins": every, "bin": name, "value": value}
     if name:
-        rows = bins.occurrences(job, name, value) if value else bins.counted(job, name, request.GET.get("q", ""))
+        rows = bins.occurrences(job, name, value) if value else bins.value_counts(job, name, request.GET.get("q", ""))
         if "download" in request.GET:
             return downloads.table_csv(f"job-{job.pk}-bin.csv", *bins.as_table(rows))
         context["page"] = paged(request, rows)

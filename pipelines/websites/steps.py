@@ -36,7 +36,7 @@ STAGES = {
 RECENT_JOBS = 10
 
 
-class Step(NamedTuple):
+class MigrationStep(NamedTuple):
     name: str
     label: str
     page: str  # The name of its first page in the console.
@@ -129,23 +129,24 @@ class Progress:
         return Verification.objects.filter(site=self.migration.site_id, export_job_id=self.migration.job_id).first()
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[MigrationStep]:
         site, migration, found = self.site, self.migration, self.verification
         is_audited, is_approved = bool(site and site.audited_at), 0 < self.pages["all"] == self.pages["approved"]
         decided = counted(self.decisions, "decision") if self.decisions else ""
         approved = "{approved:,} of {all:,} approved".format(**self.pages) if migration else ""
         exported = TARGETS[migration.target].label if migration and self.is_exported else ""
         verified = (f"{len(found.faults):,} wrong" if found.faults else "All right") if found else ""
+        checked = "The site answers" if self.is_crawled else ""
         return [
-            Step("check", "Check", "site-check", self.is_crawled, "The site answers" if self.is_crawled else ""),
-            Step("audit", "Audit", "site-audit", is_audited, "Audited" if is_audited else ""),
-            Step("decide", "Decide", "migration-urls", bool(decided) or is_approved, decided),
-            Step("preview", "Preview", "preview-site", is_approved, approved),
-            Step(
+            MigrationStep("check", "Check", "site-check", self.is_crawled, checked),
+            MigrationStep("audit", "Audit", "site-audit", is_audited, "Audited" if is_audited else ""),
+            MigrationStep("decide", "Decide", "migration-urls", bool(decided) or is_approved, decided),
+            MigrationStep("preview", "Preview", "preview-site", is_approved, approved),
+            MigrationStep(
                 "export", "Export or publish", "migration", self.is_exported and not self.unapplied,
                 "Out of date" if self.unapplied else exported,
             ),
-            Step("verify", "Verify", "verify-site", bool(found and not found.faults), verified),
+            MigrationStep("verify", "Verify", "verify-site", bool(found and not found.faults), verified),
         ]  # fmt: skip
 
     @property

@@ -23,7 +23,7 @@ class Command(base.Command):
         if not options["bin"]:
             rows: Any = bins.bins_of(job)
         else:
-            rows = (bins.occurrences if options["each"] else bins.counted)(job, options["bin"])
+            rows = (bins.occurrences if options["each"] else bins.value_counts)(job, options["bin"])
             if options["csv"]:
                 header, cells = bins.as_table(rows)
                 return write_csv(sys.stdout, chain([header], cells))

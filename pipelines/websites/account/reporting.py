@@ -7,7 +7,7 @@ from pipelines.websites.export.manifest import FATES
 from pipelines.websites.export.report_parts import Line, Part, Table
 from pipelines.websites.extraction.pieces import Kind
 from pipelines.websites.extraction.regions import Why
-from pipelines.websites.planning.review import FINDINGS
+from pipelines.websites.planning.review import REVIEW_LABELS
 from projects.wording import counted
 
 REASONS: dict[str, str] = {
@@ -43,7 +43,7 @@ def account_parts(account: dict[str, Any]) -> Iterator[Part]:
     yield Table(
         "common", "To review once, for many pages", "These are alike on all their pages, which are not marked.",
         ("What", "Which", "Pages", "Such as"),
-        [(FINDINGS[code], text, f"{pages:,}", url) for code, text, pages, url in account["common"]],
+        [(REVIEW_LABELS[code], text, f"{pages:,}", url) for code, text, pages, url in account["common"]],
     )  # fmt: skip
     yield Table(
         "blocks", "Removed blocks", "If one of these is content, keep it on every page from Compare in the console.",

@@ -34,7 +34,7 @@ _PAGE_TYPES = {EntryType.POST: Type.POST, EntryType.LISTING: Type.LISTING, Entry
 
 
 @dataclass(slots=True)
-class Page:
+class AuditedPage:
     row: SiteUrl
     found: SourceUrl
     head_title: str = ""
@@ -61,7 +61,9 @@ class AuditedSite:
         self.home = self.end_of(self._clean(site.start_url))
         self.origin = origin_of(self.home)
         self._describe_rows()
-        self.pages = {url: Page(row, self.found[url]) for url, row in self.rows.items() if row.type in row.PAGE_TYPES}
+        self.pages = {
+            url: AuditedPage(row, self.found[url]) for url, row in self.rows.items() if row.type in row.PAGE_TYPES
+        }
         self._in_order = list(self.pages.values())
         # By URL, the places of the pages that lead to it. A menu gives millions of these, so they are bare numbers.
         self._referrers = defaultdict[str, "array[int]"](lambda: array("I"))
@@ -72,18 +74,18 @@ class AuditedSite:
                 self._referrers[url].append(places[stored.uri])
 
     @property
-    def articles(self) -> list[Page]:
+    def articles(self) -> list[AuditedPage]:
         return [page for page in self._in_order if page.row.type in SiteUrl.ARTICLE_TYPES]
 
     @property
-    def with_content(self) -> list[Page]:
+    def with_content(self) -> list[AuditedPage]:
         """The articles and their further pages. What a listing says is not its own."""
         return [page for page in self._in_order if page.row.type in (*SiteUrl.ARTICLE_TYPES, Type.PART)]
 
     def of_type(self, *types: str) -> list[SiteUrl]:
         return [row for row in self.rows.values() if row.type in types]
 
-    def referrers(self, url: str) -> Iterator[Page]:
+    def referrers(self, url: str) -> Iterator[AuditedPage]:
         """Yield the other pages that link to the URL from anywhere on them, or embed it in their content."""
         return (self._in_order[place] for place in self._referrers.get(url, ()))
 
@@ -144,7 +146,7 @@ class AuditedSite:
     def _path_of(self, url: str) -> str:
         return url[len(self.origin) :] if origin_of(url) == self.origin else url.partition("//")[2]
 
-    def _read(self, page: Page, stored: Item) -> set[str]:
+    def _read(self, page: AuditedPage, stored: Item) -> set[str]:
         """Complete a page from its source and its content, and return the site's URLs that it leads to."""
         source, content = as_fetched(stored), stored.html
         page.head_title, page.row.size = head_title(source.html), len(source.content)

@@ -37,7 +37,7 @@ _AFTER_THE_NAME = re.compile(
     r"\s+(?:on|in|at|am|le|[|·•—–/-])\s.*|"
     r",\s.*\d{4}.*|\s+\d.*\d{4}.*|\s+(?:says|said|wrote|sagt|dit) ?:?$"
 )
-_LONGEST_LINE = 160
+_MAX_LINE = 160
 
 
 class Shown(NamedTuple):
@@ -57,17 +57,15 @@ def find_dates(candidates: Iterable[Element], language: str) -> dict[str, Shown]
 
 def find_age(candidates: Iterable[Element]) -> Shown | None:
     """Return a byline such as "3 years ago", which gives no date but shows that the page has one."""
-    named = (each for each in candidates if name_of(each).strip() and len(each.text) < 8 * _LONGEST_LINE)
+    named = (each for each in candidates if name_of(each).strip() and len(each.text) < 8 * _MAX_LINE)
     lines = ((each, line_of(each)) for each in named)
-    ages = (
-        each for each, line in lines if len(line) <= _LONGEST_LINE and _AGE.search(line) and not _CHANGED.search(line)
-    )
+    ages = (each for each, line in lines if len(line) <= _MAX_LINE and _AGE.search(line) and not _CHANGED.search(line))
     return next((Shown("", each) for each in ages), None)
 
 
 def _read(element: Element, language: str) -> str:
     text = element.text
-    if len(text) > 8 * _LONGEST_LINE or len(text := line_of(element)) > _LONGEST_LINE:
+    if len(text) > 8 * _MAX_LINE or len(text := line_of(element)) > _MAX_LINE:
         return ""
     shown = find_date(text, language)
     if shown and len(words(text)) > 10 and not name_of(element).strip():
@@ -135,7 +133,7 @@ def link_of(author: Shown) -> Element | None:
 def signature_beside(date: Element) -> str:
     """Return the name after "by" on a date's line, where no markup says that it is one."""
     line = line_around(date)
-    found = None if line.tag in HEADINGS or len(text := line_of(line)) > _LONGEST_LINE else _SIGNATURE.search(text)
+    found = None if line.tag in HEADINGS or len(text := line_of(line)) > _MAX_LINE else _SIGNATURE.search(text)
     return _name_in(found[1]) if found else ""
 
 

@@ -9,7 +9,7 @@ from turbohtml import Element, Text
 from pipelines.html.page import ANY_HEADING, length_before, line_of, lineage, squeeze
 from pipelines.html.sanitising import sanitise
 from pipelines.websites.entries.bylines import AUTHORS, DATES, Shown, find_author, find_dates, link_of
-from pipelines.websites.entries.regions import ARTICLE_BODY, Page, count_words, is_boilerplate, is_written, name_of
+from pipelines.websites.entries.regions import ARTICLE_BODY, Page, count_words, is_boilerplate, is_in_text, name_of
 from pipelines.websites.models import Comment
 
 _COMMENT = (
@@ -27,7 +27,7 @@ _TRIMMINGS = (
     " [class*=edit-link], .submitted, .links, a[href*='#comment'], img[src*=avatar]"
 )
 _ABOUT_COMMENTS = re.compile(r"comment|respond|kommentar|disqus")
-_MOST_LABEL_WORDS = 60  # Headings, and advice on how to comment.
+_MAX_LABEL_WORDS = 60  # Headings, and advice on how to comment.
 
 
 def take_comments(page: Page) -> list[Comment]:
@@ -37,7 +37,7 @@ def take_comments(page: Page) -> list[Comment]:
         above = next((each for each in lineage(element) if each in found), None)
         if above is not None and _own_part(above, element):
             continue
-        if not (is_written(element) or is_boilerplate(element) or element.select_one("h1.entry-title")):
+        if not (is_in_text(element) or is_boilerplate(element) or element.select_one("h1.entry-title")):
             parent = found.get(above or _indented_under(element) or element)
             if comment := _read(page, element, parent):
                 found[element] = comment
@@ -129,7 +129,7 @@ def _section_of(page: Page, element: Element) -> Element:
             or each.select_one(f":is({ARTICLE_BODY}):not(.comment *)")
         ):
             break
-        if count_words(each) - sum(map(count_words, outermost)) > _MOST_LABEL_WORDS:
+        if count_words(each) - sum(map(count_words, outermost)) > _MAX_LABEL_WORDS:
             break
         if _ABOUT_COMMENTS.search(name_of(each)) and not each.matches("article, .hentry, .post"):
             section = each

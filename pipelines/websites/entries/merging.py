@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from pipelines.websites.entries.reading import Reading
+from pipelines.websites.entries.reading import PageReading
 from pipelines.websites.models import Entry, EntryType
 from pipelines.websites.models.entry import CLUES, CMS
 
@@ -12,7 +12,7 @@ def merged_metadata(
     given: Mapping[str, Any],
     declared: Mapping[str, Any],
     extracted: Mapping[str, Any],
-    reading: Reading,
+    reading: PageReading,
     ruled: Collection[str] = (),
 ) -> dict[str, Any]:
     """Return a page's new metadata. What an earlier step has `given` holds, then what its CMS knows, then the page.

@@ -45,7 +45,7 @@ _MIN_DATES_OF_A_LIST = 3
 
 
 @dataclass(frozen=True)
-class Reading:
+class PageReading:
     entry: Entry
     """Only what the page's body shows. Its type is a guess, which the whole site may correct."""
     moved: Mapping[Element, str]
@@ -56,14 +56,14 @@ class Reading:
     `author_url`, `image_sizes` and `unshown_image`."""
 
 
-def read_page(document: Document, url: str) -> Reading:
+def read_page(document: Document, url: str) -> PageReading:
     """Read a page's entry, and change nothing. Only a post gives up its byline: on another page, that is content."""
     said = statements(document)
     page = Page(document, url, said.get("lang") or said.get("og:locale", ""))
     entry, kind = Entry(comments=[] if posts_of(page.body) else take_comments(page)), _stated_kind(page, said)
     clues: dict[str, Any] = {"kind": kind, "pages": take_pagers(page)}
     if kind == "listing":
-        return Reading(entry, _outermost(page.taken), _set(clues))
+        return PageReading(entry, _outermost(page.taken), _set(clues))
 
     dated = [] if kind == "page" else list(page.own(DATES))
     dates = find_dates(dated, page.language)
@@ -93,7 +93,7 @@ def read_page(document: Document, url: str) -> Reading:
         "unshown_image": entry.image is not None and "image" not in page.taken.values(),
     }
     page.taken |= _with_labels(fields)
-    return Reading(entry, _outermost(page.taken), _set(clues))
+    return PageReading(entry, _outermost(page.taken), _set(clues))
 
 
 def _stated_kind(page: Page, said: Mapping[str, str]) -> str:

@@ -119,7 +119,7 @@ class Page:
     def own(self, selector: str, most: int = 60) -> Iterator[Element]:
         """Yield the matches that speak of this page, and are not part of its text, its boilerplate or a teaser."""
         found = (each for each in self.body.select(selector) if not self.is_taken(each) and not is_boilerplate(each))
-        return (each for each in islice(found, most) if not is_written(each) and not self.is_in_teaser(each))
+        return (each for each in islice(found, most) if not is_in_text(each) and not self.is_in_teaser(each))
 
     def is_in_teaser(self, element: Element) -> bool:
         """Return whether the title nearest to the element is a link to another page of the site."""
@@ -160,7 +160,7 @@ class Page:
         return not (is_term or period_of(url) or _FILE.search(url) or "author" in name_of(link))
 
 
-def is_written(element: Element) -> bool:
+def is_in_text(element: Element) -> bool:
     """Return whether the element is part of the text. Some themes put their byline inside the article's body."""
     if element.closest("pre, code, blockquote, form:not(:has(h1, h2))") or is_in_prose(element):
         return True

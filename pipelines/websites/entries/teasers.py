@@ -20,7 +20,7 @@ from pipelines.websites.entries.regions import (
     Place,
     is_boilerplate,
     is_in_prose,
-    is_written,
+    is_in_text,
     line_around,
 )
 from pipelines.websites.entries.terms import TERMS, find_terms
@@ -112,7 +112,7 @@ def _with_siblings(item: Element, held: Counter[Element]) -> list[Element]:
 def read_teaser(page: Page, target: SourceUrl, item: list[Element]) -> Teaser:
     def own(selector: str) -> Iterator[Element]:
         found = (each for part in item for each in ([part] if part.matches(selector) else []) + part.select(selector))
-        return (each for each in found if not is_written(each))
+        return (each for each in found if not is_in_text(each))
 
     dates, author = find_dates(own(DATES), page.language), find_author(own(AUTHORS))
     line = " ".join(map(line_of, item)).replace(target.address.title, " ", 1)[:80]

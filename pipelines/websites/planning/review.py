@@ -5,7 +5,7 @@ from itertools import groupby
 from pipelines.websites.models import MappedUrl
 
 # By the kind of piece that was lost, or the code of a concern.
-FINDINGS = {
+REVIEW_LABELS = {
     "passage": "Lost text",
     "picture": "Lost picture",
     "link": "Lost link",
@@ -31,9 +31,9 @@ def review_notes(address: MappedUrl) -> str:
     findings = sorted([*measures.get("lost", ()), *measures.get("concerns", ())], key=_rank)
     for code, found in groupby(findings, key=lambda finding: finding[0]):
         first, *others = (text for _, text in found)
-        notes.append(f"{FINDINGS[code]}: “{first}”{', and more' if others else ''}.")
+        notes.append(f"{REVIEW_LABELS[code]}: “{first}”{', and more' if others else ''}.")
     return " ".join(notes)
 
 
 def _rank(finding: list[str]) -> int:
-    return list(FINDINGS).index(finding[0])
+    return list(REVIEW_LABELS).index(finding[0])

@@ -32,8 +32,10 @@ class Command(base.Command):
     help = "Start the console, the API, workers and schedules."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--bind", default="127.0.0.1:8000", metavar="HOST:PORT")
-        parser.add_argument("--workers", type=base.count, default=settings.CPF_WORKERS, help="0 starts none")
+        parser.add_argument("--bind", default="127.0.0.1:8000", metavar="HOST:PORT", help="by default, %(default)s")
+        parser.add_argument(
+            "--workers", type=base.count, default=settings.CPF_WORKERS, help=f"0 starts none; {base.DEFAULT_WORKERS}"
+        )
         served = parser.add_mutually_exclusive_group()
         served.add_argument("--no-web", action="store_true", help="leave the console and the API to another server")
         served.add_argument("--demo", action="store_true", help="add a demo project, with its site on the next port")

@@ -116,7 +116,7 @@ def _spread(markup: str) -> str:
 
 
 def _interleaved(lines: list[Line]) -> Iterator[Line]:
-    """Where a whole passage was rewritten, as by tidying, put each new line near the old one that it replaces."""
+    """Put each new line near the old one that it replaces, where a whole passage was rewritten, as by tidying."""
     for changed, group in groupby(lines, lambda line: line.kind in ("removed", "added")):
         run = list(group)
         sides = [[line for line in run if line.kind == kind] for kind in ("removed", "added")]

@@ -45,7 +45,7 @@ class Lifeline:
         return self.wait(0)
 
     def watch(self) -> None:
-        """Every process of the cluster does this, so that none outlives the supervisor, whichever others have died."""
+        """End the cluster when the supervisor has gone. Every process watches, in case the others have died."""
 
         def end_all() -> None:
             self.wait(None)
@@ -56,7 +56,7 @@ class Lifeline:
 
 
 def work() -> None:
-    """The one django-q2 task. It names no job and no item, so a lost or doubled one does no harm."""
+    """Work on jobs. This one django-q2 task names no job and no item, so a lost or doubled one does no harm."""
     try:
         if Lifeline.current:
             worker.work(30, Lifeline.current.is_set)

@@ -103,7 +103,7 @@ def _count(job: Job, result: ItemResult, effects: list[str]) -> None:
 
 
 def _origin(result: ItemResult) -> str:
-    """Headers are kept with the document, and would double the size of the report."""
+    """Return the item's origin as JSON, less the headers, which are kept with the document and are large."""
     return _json({name: value for name, value in result.row.item.origin.items() if name != "headers"})
 
 
@@ -125,7 +125,7 @@ def _postpone(results: Sequence[ItemResult], log: JobLog) -> None:
 
 
 def _note_progress(job: Job) -> None:
-    """The last point is always the present, and the others are thinned to keep them few."""
+    """Add the present to the job's points of progress, and thin the others to keep them few."""
     points = job.tallies.setdefault("progress", [])
     now = round(time.time(), 2)
     if len(points) > 1 and points[-1][0] - points[-2][0] < (now - points[0][0]) / PROGRESS_POINTS:
@@ -136,7 +136,7 @@ def _note_progress(job: Job) -> None:
 
 
 def refresh_statistics(before: int, ended: int) -> None:
-    """PostgreSQL takes a project or job that it has not sampled for a single row, and then scans it for each key."""
+    """Have PostgreSQL sample its tables as a job grows. It would take an unsampled job for one row, and scan it."""
     if connection.vendor == "postgresql" and any(before < mark <= ended for mark in (1000, 8000, 64_000, 512_000)):
         bulk.query(
             """ANALYZE (SKIP_LOCKED) projects_document (project_id, hidden, key), projects_blob (project_id, digest),

@@ -34,7 +34,7 @@ def lock_holder(project: Project | int) -> Job | None:
 
 @contextmanager
 def locking(project: Project) -> Iterator[None]:
-    """A transaction in which the project's lock is free to take."""
+    """Open a transaction in which the project's lock is free to take."""
     with transaction.atomic():
         lock_project_row(project.pk)
         if holder := lock_holder(project):
@@ -50,7 +50,7 @@ def plan_for(
     granted: Grants | None = None,
     **fields: Any,
 ) -> Plan:
-    """A saved pipeline runs with the options on the project's panel, and `options` over them.
+    """Return a job's plan. A saved pipeline has the options on the project's panel, and `options` over them.
 
     An unsaved definition counts as written by the actor, unless it comes with what it was `granted`.
     `fields` are those of `Plan`.
@@ -284,7 +284,7 @@ def undo(job: Job, actor: Actor) -> int:
 
 
 def why_waiting(job: Job) -> str:
-    """Why no worker is on an active job, or nothing if one is."""
+    """Return why no worker is on an active job, or nothing if one is."""
     if not job.is_active or job.leases.exists():
         return ""
     if job.kind not in (Job.Kind.PLAYED, Job.Kind.PREVIEW) and (holder := lock_holder(job.project_id)):

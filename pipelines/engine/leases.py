@@ -46,7 +46,7 @@ class ClaimableJob(NamedTuple):
 
 
 def claimable_jobs() -> list[ClaimableJob]:
-    """The jobs that have room and work for a worker of this machine, the least served first.
+    """Return the jobs that have room and work for a worker of this machine, the least served first.
 
     The broker offers work by this test and workers take it by this test. Were they to differ, the cluster would spin.
     """
@@ -67,7 +67,7 @@ def live_workers() -> int:
 
 @contextmanager
 def locked_job(job: Job) -> Iterator[Job]:
-    """The job as it is now, in a transaction that locks its project's row and then saves it."""
+    """Yield the job as it is now, in a transaction that locks its project's row and then saves it."""
     with transaction.atomic():
         lock_project_row(job.project_id)
         job.refresh_from_db()
@@ -140,7 +140,7 @@ def _blame(job: Job, lease: Lease, how: str) -> None:
 
 
 def lost() -> list[tuple[Lease, str]]:
-    """The leases whose workers are gone or no longer renew them, each with what to blame."""
+    """Return the leases whose workers are gone or no longer renew them, each with what to blame."""
     now, found = clock(), []
     for lease in Lease.objects.all():
         if has_died(lease.machine, lease.pid) and has_died(lease.machine, lease.cluster):

@@ -65,7 +65,7 @@ class Plan:
         standing_permission: bool = False,
         **fields: Any,
     ) -> Self:
-        """`options` are given as `STEP.OPTION`, by the actor, who may grant what they name.
+        """Freeze a plan. `options` are given as `STEP.OPTION`, by the actor, who may grant what they name.
 
         `remembered` options lie beneath them, and grant nothing. Those of steps that are gone are ignored.
         `standing_permission` is the attachment's, to remove any amount.

@@ -27,7 +27,7 @@ _CURRENT = _VERSIONS.format("d.version")
 
 
 def write_of(item: Item, project_id: int, *, delete: bool = False) -> Write:
-    """If the item was read from the document that it is written to, nothing else may have been written between."""
+    """Return the item's write. If the item was read from that document, it expects the version that was read."""
     write = Write(
         item.uri,
         None if delete else item.raw,

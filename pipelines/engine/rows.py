@@ -36,7 +36,7 @@ def key_of(stage: int, uri: str) -> str:
 
 
 def new_item(item: Item, stage: int, *, spends: bool = True) -> NewItem:
-    """An item that cannot be kept becomes a row that fails with the cause."""
+    """Return the row to add for an item. One that cannot be kept becomes a row that fails with the cause."""
     key = key_of(stage, item.uri)
     try:
         uri, payload = checked_uri(item.uri), None

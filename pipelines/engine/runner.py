@@ -119,10 +119,10 @@ class Runner:
             self.logger.info("Ended in %s%s", walk.bin, f": {walk.note}" if walk.note else ".")
 
     def before_writes(self, results: Sequence[ItemResult]) -> None:
-        """Runs in the commit, with the project held. It may still empty a walk's list of writes."""
+        """Prepare for the writes, in the commit and with the project locked. It may still empty a walk's list."""
 
     def after_writes(self, results: Sequence[ItemResult]) -> None:
-        """Runs in the commit, when each write knows its effect and before the rows are recorded."""
+        """React to the writes, in the commit, when each knows its effect and before the rows are recorded."""
         if self.context.project.removing_jobs and not self.context.dry_run:
             spare_failed(self.job, results)
         if self.context.receipts:

@@ -28,7 +28,7 @@ def _add_control_row(job: Job) -> None:
 
 
 def fail(job: Job, error: str) -> None:
-    """The job keeps its lock until its workers have left."""
+    """Have the job stop with an error. It keeps its lock until its workers have left."""
     if job.is_active and not job.error:
         job.status, job.error = Job.Status.STOPPING, error
         log_job_event(job, error, logging.CRITICAL)

@@ -95,7 +95,7 @@ class JobWorker:
             self._leave(blame, job_error)
 
     def _leave(self, blame: str, job_error: str) -> None:
-        """The rows in hand are stuck until this succeeds, so it waits out an outage."""
+        """Release the lease. The rows in hand are stuck until this succeeds, so it waits out an outage."""
         while True:
             try:
                 connection.close_if_unusable_or_obsolete()
@@ -241,7 +241,7 @@ class JobWorker:
             yield
 
     def _add(self, entries: list[NewItem]) -> list[str]:
-        """Returns the URIs of those that came with content and were not added."""
+        """Add rows and omissions. Return the URIs of the items that came with content and were not added."""
         added = rows.add(self.job, entries, self.plan, self.runner.budget)
         rows.omit(self.job, self.context.omissions)
         self.context.omissions.clear()

@@ -98,7 +98,7 @@ class ForXml(_Translator):
 
 
 def _without_counting(test: re.Match[str]) -> str:
-    """`:first-child` and its like need look at only the nearest siblings. Other places are looked up."""
+    """Return a test of position that looks at only the nearest siblings, or else looks the place up."""
     side, name, comparison = test.groups("")
     if not side:
         return test[0]

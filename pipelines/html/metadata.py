@@ -29,7 +29,7 @@ FIELDS = ("title", *_SOURCES, "noindex", "canonical")
 
 
 def read_metadata(page: Document, uri: str) -> dict[str, Any]:
-    """The fields that the page has. The title is `<title>`, else the one for sharing, else the first heading."""
+    """Return the fields that the page has. The title is `<title>`, else the one for sharing, else the first heading."""
     said = statements(page)
     language = next((said[name] for name in _SOURCES["language"] if name in said), "")
     found: dict[str, Any] = {"title": head_title(page) or said.get("og:title") or _first_heading(page)}

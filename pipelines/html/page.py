@@ -36,7 +36,7 @@ def _is_inline(node: Node) -> bool:
 
 
 def body_of(page: Document) -> Element:
-    """The body; for a frameset, which has none, an empty one."""
+    """Return the body, or an empty one for a frameset, which has none."""
     return part_of(page, "body") or Element("body")
 
 
@@ -55,7 +55,7 @@ def children_of(element: Element) -> list[Element]:
 
 
 def lineage(element: Element) -> Iterator[Element]:
-    """The element, then its ancestors as far as the body."""
+    """Yield the element, then its ancestors as far as the body."""
     yield element
     if element.tag != "body":
         yield from (each for each in element.ancestors if isinstance(each, Element) and each.tag != "html")
@@ -74,12 +74,12 @@ def squeeze(text: str) -> str:
 
 
 def length(node: Node) -> int:
-    """How many characters a reader sees."""
+    """Return how many characters a reader sees."""
     return len(squeeze(node.text))
 
 
 def line_of(element: Element) -> str:
-    """The element's text on one line, with a space where it breaks."""
+    """Return the element's text on one line, with a space where it breaks."""
     if element.select_one(f"br, {ANY_BLOCK}") is None:
         return squeeze(element.text)
     parts = (
@@ -91,7 +91,7 @@ def line_of(element: Element) -> str:
 
 
 def length_before(element: Element, root: Element) -> int:
-    """How much of the root's text comes ahead of the element."""
+    """Return how much of the root's text comes ahead of the element."""
     total = 0
     for each in lineage(element):
         if each is root:

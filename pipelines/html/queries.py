@@ -41,7 +41,7 @@ class Query:
         self.find(etree.Element("html"))
 
     def find(self, root: _Element) -> list[Any]:
-        """Elements, texts and attribute values, in the document's order; or the one result of a function."""
+        """Return elements, texts and attribute values in the document's order, or a function's one result."""
         declared = root.nsmap if self._prefixes else {}
         # A prefix that this document does not declare matches nothing in it.
         namespaces = tuple(
@@ -63,7 +63,7 @@ class Query:
 
 
 def owner_of(found: Any) -> _Element:
-    """The element that has a text or an attribute that XPath found."""
+    """Return the element that has a text or an attribute that XPath found."""
     owner: _Element | None = found.getparent() if hasattr(found, "getparent") else None
     if owner is None:
         raise ItemError("The XPath gives a value, and not a part of the document.")

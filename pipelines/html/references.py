@@ -53,7 +53,7 @@ class References:
     refresh_seconds: float = 0
 
     def base_url(self, url: str, encoding: str | None) -> str:
-        """What the addresses are relative to, in the page at `url`."""
+        """Return what the addresses are relative to, in the page at `url`."""
         return (self.base and resolve(url, self.base, encoding)) or url
 
     def add_refresh(self, instruction: str) -> None:
@@ -90,7 +90,7 @@ def in_page(page: Document, markup: bytes = b"") -> References:
 
 
 def in_scripts(page: Document) -> set[str]:
-    """Where the page's own scripts send the browser."""
+    """Return where the page's own scripts send the browser."""
     return {address for script in page.iter_elements("script") for _, address in NAVIGATION.findall(script.text)}
 
 

@@ -28,12 +28,12 @@ _ADDRESSES = frozenset({"href", "src", "action", "formaction", "data"})
 
 
 def xml_text(text: str) -> str:
-    """Characters that XML cannot hold become spaces."""
+    """Return the text with a space for each character that XML cannot hold."""
     return _NOT_IN_XML.sub(" ", text)
 
 
 def local_name(element: _Element) -> str:
-    """Nothing for a comment or a processing instruction."""
+    """Return the tag without its namespace, or nothing for a comment or a processing instruction."""
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
@@ -55,7 +55,7 @@ def outermost(elements: list[_Element]) -> list[_Element]:
 
 
 def text_slots(element: _Element, skipped: frozenset[str] = frozenset()) -> Iterator[Slot]:
-    """Where the element's text lies, less that inside the `skipped` elements and comments."""
+    """Yield where the element's text lies, less that inside the `skipped` elements and comments."""
     pending = [element]
     while pending:
         parent = pending.pop()
@@ -89,7 +89,7 @@ def graft(holder: _Element, anchor: _Element, position: str) -> None:
 
 
 def filled(template: _Element, look_up: Callable[[str], Any]) -> _Element:
-    """A copy with its placeholders filled. Values stay text: none goes into a script, or becomes one."""
+    """Return a copy with its placeholders filled. Values stay text: none goes into a script, or becomes one."""
     copy = deepcopy(template)
     for element, slot in text_slots(copy, CODE):
         if "{{" in (text := getattr(element, slot)):
@@ -121,7 +121,7 @@ class FragmentField(forms.CharField):
 
 
 def readable_text(element: _Element) -> str:
-    """Its text on one line, without scripts. Blocks are set apart, so that the words of two cells do not join."""
+    """Return the text on one line, without scripts. Blocks are set apart, so that two cells' words do not join."""
     if not len(element):
         return " ".join((element.text or "").split())
     pieces: list[str] = []

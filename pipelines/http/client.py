@@ -23,7 +23,7 @@ MAX_BLOCKING_WAIT = 30
 
 
 def back_off(error: FetchError, failures: int) -> float:
-    """The seconds to wait after a request's nth failure: what the server asked for, else a time that doubles."""
+    """Return the seconds to wait after the nth failure: what the server asked for, else a time that doubles."""
     asked = error.response.retry_after if error.response else None
     return min(0.25 * 2.0**failures, 8) if asked is None else asked
 
@@ -100,7 +100,7 @@ class Client:
 
 
 def destination(response: Response) -> str:
-    """The URL that a redirect points to."""
+    """Return the URL that a redirect points to."""
     url = resolve(response.url, response.location or "")
     if url is None:
         raise FetchError(f"Redirected to {response.location!r}, which is not an http or https URL")
@@ -108,7 +108,7 @@ def destination(response: Response) -> str:
 
 
 def redirected(request: Request, response: Response) -> Request:
-    """The request that follows a redirect. Nothing of the first request is passed to another origin."""
+    """Return the request that follows a redirect. Nothing of the first request is passed to another origin."""
     url = destination(response)
     repeats = response.status in (307, 308) or request.method in ("GET", "HEAD")
     method, body = (request.method, request.body) if repeats else ("GET", None)

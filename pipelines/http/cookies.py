@@ -50,7 +50,7 @@ def _line(domain: str, subdomains: bool, path: str, secure: bool, expiry: int, n
 
 
 def is_for(cookie: str, host: str) -> bool:
-    """Whether a browser would send the cookie to the host."""
+    """Return whether a browser would send the cookie to the host."""
     domain, subdomains = cookie.removeprefix(HTTP_ONLY).split("\t")[:2]
     domain = domain.lstrip(".").lower()
     return host == domain or (subdomains == "TRUE" and host.endswith(f".{domain}"))
@@ -61,6 +61,6 @@ def has_expired(cookie: str) -> bool:
 
 
 def by_identity(cookies: Iterable[str]) -> dict[str, str]:
-    """The cookies by what a later one must share to replace them: domain, path and name."""
+    """Return the cookies by what a later one must share to replace them: domain, path and name."""
     rows = ((cookie, cookie.removeprefix(HTTP_ONLY).split("\t")) for cookie in cookies)
     return {" ".join((fields[0], fields[2], fields[5])): cookie for cookie, fields in rows}

@@ -173,7 +173,7 @@ class Handle:
         return FetchError(f"{cause} ({detail})", transient=code in TRANSIENT)
 
     def _write(self, data: bytes) -> int:
-        """Counts decompressed bytes. A short count makes curl give the transfer up."""
+        """Take a piece of the decompressed body, and return its size. A short count makes curl give up."""
         if (size := self._body.tell() + len(data)) <= self._room:
             return self._body.write(data)
         self._refusal = None  # That was of an address which was passed over.

@@ -115,7 +115,7 @@ class Response:
 
 
 def parse_headers(lines: list[bytes]) -> dict[str, str]:
-    """The headers of the last response among `lines`, which may begin with a proxy's or an interim one."""
+    """Return the headers of the last response among `lines`, which may begin with a proxy's or an interim one."""
     headers: dict[str, str] = {}
     for line in b"".join(lines).decode(errors="surrogateescape").split("\n"):
         name, colon, value = line.partition(":")
@@ -127,7 +127,7 @@ def parse_headers(lines: list[bytes]) -> dict[str, str]:
 
 
 def _readable(name: str, value: str) -> str:
-    """Browsers pass a Location's bytes on as they are, whatever their encoding."""
+    """Decode a header that is not ASCII. A Location's bytes are passed on as they are, as browsers do."""
     raw = value.encode(errors="surrogateescape")
     if name.lower() == "location":
         return "".join(chr(byte) if byte < 0x80 else f"%{byte:02X}" for byte in raw)

@@ -28,7 +28,7 @@ class Throttle:
         self._turn: float | None = None
 
     def pause(self) -> float:
-        """The seconds for which the whole job must still leave the server alone."""
+        """Return the seconds for which the whole job must still leave the server alone."""
         now = time.time()
         if now - self._read_at > SHARED_READ_EVERY:
             self._read_at, self._paused_until = now, self._shared.get("pause") or 0

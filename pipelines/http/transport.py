@@ -36,7 +36,7 @@ class Transport(Generic[Tag]):
         self._proxy_for = cache(self._choose_proxy)
 
     def __len__(self) -> int:
-        """The transfers that have been started and not collected."""
+        """Return the transfers that have been started and not collected."""
         return len(self._busy) + len(self._done)
 
     def start(self, request: Request, tag: Tag) -> None:
@@ -101,7 +101,7 @@ class Transport(Generic[Tag]):
             self._done.append((tag, result))
 
     def _choose_proxy(self, origin: str) -> str:
-        """The proxy for an origin, if any. A proxy hides the address connected to, so the name is judged here."""
+        """Return an origin's proxy, if any. A proxy hides the address connected to, so the name is judged here."""
         host, port = endpoint(origin)
         proxy = self._settings.proxy or _environment_proxy(origin.partition(":")[0], host)
         if proxy:

@@ -42,7 +42,7 @@ _PATH = re.compile(r"(?:[^:/?#]+:)?(?://[^/?#]*)?([^?#]*)")
 
 @lru_cache(maxsize=8192)
 def resolve(base: str, reference: str, encoding: str | None = None) -> str | None:
-    """The absolute http(s) URL, without fragment or user name, that a reference in a page leads to; else None.
+    """Return the absolute http(s) URL, without fragment or user name, that a reference in a page leads to; else None.
 
     `encoding` is the page's, in which a browser sends the query.
     """
@@ -62,7 +62,7 @@ def resolve(base: str, reference: str, encoding: str | None = None) -> str | Non
 
 
 def resolve_plain(folder: str, reference: str) -> str | None:
-    """What `resolve` gives for a plain relative path, several times faster; None for any other reference."""
+    """Return what `resolve` gives for a plain relative path, several times faster; None for any other reference."""
     plain = PLAIN_PATH.fullmatch(reference)
     return plain and _subfolder(folder, plain[1]) + plain[2]
 
@@ -73,7 +73,7 @@ def _subfolder(folder: str, steps: str) -> str:
 
 
 def codec_for(encoding: str | None) -> str:
-    """The codec in which a page of this encoding sends queries and forms."""
+    """Return the codec in which a page of this encoding sends queries and forms."""
     label = (encoding or "utf-8").lower()
     return "utf-8" if label.startswith(("utf", "replacement")) else CODECS.get(label, label)
 
@@ -84,12 +84,12 @@ def _escape(text: str, encoding: str) -> str:
 
 
 def absolute(text: str) -> str | None:
-    """The WHATWG form of an absolute http(s) URL; else None."""
+    """Return the WHATWG form of an absolute http(s) URL; else None."""
     return resolve("about:blank", text)
 
 
 def origin_of(url: str) -> str:
-    """The scheme, host and port, with no slash after them."""
+    """Return the scheme, host and port, with no slash after them."""
     return url[: url.index("/", 8)]
 
 
@@ -99,24 +99,24 @@ def bare_host(url: str) -> str:
 
 
 def path_of(url: str) -> str:
-    """The URL's path. `urlsplit` takes ten times as long."""
+    """Return the URL's path. `urlsplit` takes ten times as long."""
     return found[1] if (found := _PATH.match(url)) else ""
 
 
 def folder_of(url: str) -> str:
-    """The URL up to the last slash of its path."""
+    """Return the URL up to the last slash of its path."""
     path = url.partition("?")[0]
     return path[: path.rindex("/") + 1]
 
 
 def endpoint(url: str) -> tuple[str, int]:
-    """The host and port that a URL or an origin names."""
+    """Return the host and port that a URL or an origin names."""
     parts = urlsplit(url)
     return parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
 
 
 def is_index(url: str) -> bool:
-    """Whether the URL names a folder's own page, by any of the usual spellings."""
+    """Return whether the URL names a folder's own page, by any of the usual spellings."""
     return INDEX_PAGE.search(url) is not None
 
 

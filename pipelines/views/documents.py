@@ -29,7 +29,7 @@ VIEWS = ("preview", "metadata", "content", "source", "versions", "analyses")
 
 
 def _content(version: Version, *, source: bool = False) -> tuple[Content, str]:
-    """The bytes, and their content type."""
+    """Return the bytes, and their content type."""
     digest, content_type = (version.source, version.source_type) if source else (version.content, version.content_type)
     return blobs.read_one(version.document.project_id, digest), content_type
 
@@ -86,7 +86,7 @@ def document(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _history(request: HttpRequest, version: Version) -> dict[str, Any]:
-    """A page of the versions, and what this one changed since the one before, or since `?since=`."""
+    """Return a page of the versions, and what this one changed since the one before, or since `?since=`."""
     versions = version.document.versions.order_by("-number")
     shown = paged(request, versions.defer("metadata"), 20)
     jobs = Job.objects.filter(pk__in=[each.job_id for each in shown]).only("name").in_bulk()

@@ -14,7 +14,7 @@ RUNNING_SHOWN = 10
 
 
 def counted_projects() -> QuerySet[Project]:
-    """Each has `document_count`, and as `locked_by` the id of the job that holds its lock."""
+    """Return projects, each with `document_count`, and as `locked_by` the id of the job that holds its lock."""
     shown = Document.objects.filter(project=OuterRef("pk"), hidden__in=[False]).values("project")
     holder = Job.objects.filter(project=OuterRef("pk")).played().active().order_by()
     count = Coalesce(Subquery(shown.annotate(count=Count("pk")).values("count")), 0)
@@ -22,7 +22,7 @@ def counted_projects() -> QuerySet[Project]:
 
 
 def panels() -> QuerySet[Project]:
-    """Projects with all that `pipelines/panel.html` shows. The job that holds the lock is the first of `recent`."""
+    """Return projects with all that their panels show. The job that holds the lock is the first of `recent`."""
     recent = Job.objects.played()[:RECENT_JOBS]
     return counted_projects().prefetch_related(
         Prefetch("attachments", Attachment.objects.select_related("pipeline")), Prefetch("jobs", recent, "recent")
@@ -30,7 +30,7 @@ def panels() -> QuerySet[Project]:
 
 
 def activity(jobs: QuerySet[Job]) -> dict[str, Any]:
-    """What `pipelines/activity.html` shows: these running jobs, and the workers."""
+    """Return what `pipelines/activity.html` shows: these running jobs, and the workers."""
     # Played jobs have no key, so they come before standing ones.
     running = list(jobs.select_related("project").order_by("key", "id")[: RUNNING_SHOWN + 1])
     busy = Counter(Lease.objects.values_list("machine", "cluster"))

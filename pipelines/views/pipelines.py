@@ -24,7 +24,7 @@ def choose_start(request: HttpRequest) -> HttpResponse:
 
 
 def _revision(pipeline: Pipeline, number: str | None) -> Revision:
-    """With no number, the current one."""
+    """Return the revision with this number or, with none, the current one."""
     return get_object_or_404(pipeline.revisions, number=number_in(number) or 0) if number else pipeline.current
 
 

@@ -44,7 +44,7 @@ def play(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 
 @transaction.atomic
 def _submit(request: HttpRequest, form: PlayForm, panel: Attachment) -> None:
-    """If the job is refused, nothing is remembered."""
+    """Remember the options and start the job, as asked. If the job is refused, nothing is remembered."""
     actor, given, only_save = Actor.of(request.user), form.cleaned_data, "save" in request.POST
     options = form.options(unlike=form.shown)
     if not given.get("grant"):

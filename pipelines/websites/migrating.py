@@ -34,7 +34,7 @@ def start_url_of(text: str) -> str:
 
 
 def project_name_for(start_url: str) -> str:
-    """The URL's host, port and folder."""
+    """Return the URL's host, port and folder."""
     return re.sub(r"[^\w.]+", "-", unquote(folder_of(start_url).partition("//")[2])).strip("-")[:200]
 
 
@@ -70,7 +70,7 @@ def refuse_other_site(project: Project, start_url: str) -> Site | None:
 
 
 def options_for(pipeline: Pipeline | Definition, by_task: Mapping[str, Mapping[str, object]]) -> dict[str, object]:
-    """Options as `STEP.OPTION`, for the first step of each task. A copy of the stock pipeline may have other ids."""
+    """Return options as `STEP.OPTION`, for each task's first step. A copy of the pipeline may have other ids."""
     steps = expanded(pipeline.current.definition if isinstance(pipeline, Pipeline) else pipeline)[0]
     ids = {step.task: step.id for step in reversed(steps)}
     if missing := [task for task in ("web-selector", "record-crawl", "plan-addresses") if task not in ids]:

@@ -27,7 +27,7 @@ def convert(item: Item) -> Converted:
 
 
 def _chapter(name: str, chapters: dict[str, str], parts: dict[str, bytes]) -> str:
-    """Each anchor starts with its chapter's, so that none is repeated in the page."""
+    """Return a chapter as HTML. Each anchor starts with its chapter's, so that none is repeated in the page."""
 
     def relink(link: str) -> str:
         path, _, fragment = link.partition("#")

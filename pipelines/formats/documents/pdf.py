@@ -53,7 +53,7 @@ def _read_page(page: Any) -> tuple[list[Line], list[Picture]]:
 
 
 def _lines(page: Any, text: Any) -> Iterator[Line]:
-    """Each call into PDFium costs, so characters are looked at one by one only in a line that has columns or links."""
+    """Yield a page's lines. Calls into PDFium cost, so only columns and links are read a character at a time."""
     handle, links, height, at = text.raw, _links(page), page.get_height(), 0
     rect, matrix = raw.FS_RECTF(), raw.FS_MATRIX()
 

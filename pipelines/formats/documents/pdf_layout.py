@@ -53,7 +53,7 @@ def lay_out(pages: Sequence[tuple[list[Line], list[Picture]]]) -> str:
 
 
 def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
-    """A running line is a page's number, or stands at the same place in the margin of many pages, numbers aside."""
+    """Return the pages without their numbers, and without lines that many repeat at one place in the margin."""
 
     def key(line: Line) -> tuple[int, float, str]:
         return round(line.top / 4), line.size, re.sub(r"\d+", "0", line.html)

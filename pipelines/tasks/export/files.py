@@ -170,7 +170,7 @@ def _own_facts(document: Item) -> dict[str, Any]:
 
 
 def _fill(content: _Element, document: Item) -> None:
-    """As elements if it is well-formed XML, else as text if XML can hold that, else in Base64."""
+    """Put the document in: as elements if it is well-formed XML, else as text if XML can hold it, else in Base64."""
     if is_xml(document.media_type):
         with suppress(ItemError):
             content.append(parse_xml(document.content, document.charset))

@@ -56,7 +56,7 @@ class Limits:
                 self.shared.update("slots", lambda slots: {each: slots[each] for each in slots if each != token})
 
     def _take_slot(self, token: str) -> bool:
-        """A slot has an end, so that a worker that is killed does not keep it."""
+        """Take a slot if one is free. It expires, so that a worker that is killed does not keep it."""
         if not (most := self.concurrency):
             return True
 

@@ -124,7 +124,7 @@ def _markup(detail: Any) -> str:
 
 
 def _body(detail: Any, url: str) -> str:
-    """With absolute links, since the page will have another address than the feed."""
+    """Return an entry's HTML with absolute links, since the page will have another address than the feed."""
     body = body_of(parse_html(f"<body>{_markup(detail)}".encode(errors="replace"), "utf-8"))
     base = detail.get("base") or url
     body.rewrite_links(lambda link: link if link.startswith("#") else _resolved(link, base) or link)

@@ -104,7 +104,7 @@ class JsonSelector(RecordSelector):
 
 
 def _json_values(text: str, name: str) -> Iterator[Any]:
-    """One value, or several in a row. The standard library's reader keeps every digit of a long identifier."""
+    """Yield each JSON value in the text. The standard library's reader keeps every digit of a long identifier."""
     decoder, at = json.JSONDecoder(strict=False), 0
     if not text.strip():
         raise JobError(f"{name} is empty.")

@@ -81,7 +81,7 @@ class RecordSelector(Selector):
 
 
 def _spelling(name: str, fields: Mapping[str, Any]) -> str:
-    """The record's own spelling of a field's name."""
+    """Return the record's own spelling of a field's name."""
     if name in fields or not name or value_at(fields, name) is not None:
         return name
     plain = column_for(name, fields)

@@ -129,7 +129,7 @@ def with_latest_job(flows: QuerySet[Flow]) -> QuerySet[Flow]:
 
 
 def _jobs(pk: Any, entity: Any, name: Any, pipeline: Any) -> QuerySet[Job]:
-    """A whole run is known by the names in its plan, or else by the mark that it got when the flow was renamed."""
+    """Return a flow's jobs. A whole run is known by the names in its plan, or by the mark that a rename left."""
     paths = {"entity": "plan__parameters__entity", "flow": "plan__parameters__flow", "mark": "tallies__flow"}
     found = Job.objects.alias(**{alias: Cast(KT(path), TextField()) for alias, path in paths.items()})
     number = Cast(pk, TextField())

@@ -43,7 +43,7 @@ def concerns_in(content: Element, url: str) -> Iterator[tuple[Concern, str, str]
 
 
 def _script(script: Element) -> Iterator[tuple[Concern, str, str]]:
-    """A script matters if it writes into the page, or is fetched from among its paragraphs, as a widget is."""
+    """Yield a concern if the script writes into the page, or is fetched from among its paragraphs, like a widget."""
     if (script.attr("type") or "").lower() not in _RUNNING:
         return
     if address := script.attr("src"):

@@ -110,7 +110,7 @@ class _Source:
                 self.tally.gone(kind, text, key, why, rule)
 
     def _note_field(self, name: str, element: Element) -> None:
-        """A short line is respelled as a field. Whole sentences and the featured picture must be in the entry."""
+        """Count a block as moved to a field. Whole sentences and the featured picture must be in the entry."""
         if name == "title":
             self.tally.moved[Kind.PASSAGE.value] += 1
             return
@@ -169,7 +169,7 @@ class _Source:
             self.tally.concerns.append((code, urls[0], ""))
 
     def _compare_links(self) -> None:
-        """A link is known by its words, since its address changes, and a link to a file by the file."""
+        """Look for each link by its words, since its address changes, and for a link to a file by the file."""
         links, present = self.body.select("a[href]:not(svg *)"), self.written.link_texts()
         kept = 0
         for link, text in zip(links, letters_of_each([link.text for link in links]), strict=False):
@@ -219,7 +219,7 @@ class _Source:
                 self.tally.concerns.append((Concern.OLD_LINK, url, ""))
 
     def _has_passage(self, text: str) -> bool:
-        """A few words may well stand elsewhere on the page by chance."""
+        """Return whether the page has the passage. A few words may stand elsewhere by chance, and do not count."""
         return len(wanted := letters(text)) > 30 and self.written.has_letters(wanted)
 
     def _has_file(self, kind: Kind, urls: list[str]) -> bool:

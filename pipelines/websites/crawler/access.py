@@ -28,12 +28,12 @@ def names_login(url: str) -> bool:
 
 
 def mentions_login(url: str) -> bool:
-    """In its query too."""
+    """Return whether the URL's path or query has a word for logging in."""
     return LOGIN_WORD.search(url, len(origin_of(url))) is not None
 
 
 def is_login_page(page: Item) -> bool:
-    """A page that is for logging in, as against one that has a login box beside its content."""
+    """Return whether the page is for logging in, as against one that has a login box beside its content."""
     if find_login_form(page.html) is None:
         return False
     title = page.html.select_one("title")
@@ -47,14 +47,14 @@ def is_sent_to_login(crawl: Crawl, chain: RedirectChain) -> bool:
 
 
 def _is_login(crawl: Crawl, url: str) -> bool:
-    """A login form may be on the home page, to which sites redirect for other reasons too."""
+    """Return whether the URL is the login page's. Sites redirect to a home page for other reasons too."""
     if crawl.session.login_url:
         return crawl.session.is_login_url(url) and (names_login(url) or not is_index(url))
     return names_login(url)
 
 
 def _is_refusal(crawl: Crawl, response: Response) -> bool:
-    """Whether the site answers as it does to someone whom it does not know."""
+    """Return whether the site answers as it does to someone whom it does not know."""
     if response.location is not None:
         return _is_login(crawl, destination(response))
     if response.ok and "html" in response.media_type:

@@ -139,14 +139,14 @@ class Crawl:
         return self.options["robots"] == "ignore" or self.robots.rules(url).allow(split_route(url)[0])
 
     def request(self, url: str, headers: Mapping[str, str] = {}, cookies: Sequence[str] | None = None) -> Request:
-        """A request as the job's user. Other hosts than the site's get no cookie and no credential."""
+        """Return a request as the job's user. Other hosts than the site's get no cookie and no credential."""
         if origin_of(url) not in self.scope.origins:
             return Request(url, headers)
         cookies = self.session.cookies if cookies is None else cookies
         return Request(url, {**self.credentials.headers(url), **headers}, cookies=cookies)
 
     def referer(self, url: str, referrer: str | None) -> dict[str, str]:
-        """Sites refuse images without it. As in a browser, another origin learns only which site we come from."""
+        """Return the Referer, which sites want for images. As in a browser, another origin learns only the site."""
         if not referrer:
             return {}
         origin = origin_of(referrer)
@@ -164,7 +164,7 @@ class Crawl:
         return response
 
     def _authority_file(self) -> str:
-        """The certificate is a resource, so that every machine has it; curl wants a file."""
+        """Return the path of a copy of the certificate, since it is a resource and curl wants a file."""
         if not self.options["ca_file"]:
             return ""
         file = self._resources.enter_context(NamedTemporaryFile(suffix=".pem"))  # noqa: SIM115

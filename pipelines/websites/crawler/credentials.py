@@ -38,7 +38,7 @@ class Credentials:
         return self._plain if origin_of(url) in self.origins else {}
 
     def cookies(self) -> list[str]:
-        """Those of the exported cookies that are for the site. A browser exports every site's."""
+        """Return the exported cookies that are for the site. A browser exports every site's."""
         if not self.has_cookies:
             return []
         secret: Secret | None = self._options["cookies"]

@@ -163,7 +163,7 @@ def _combined(url: str, base: str, offers: Sequence[str]) -> tuple[str, ...]:
 
 
 def _stem(name: str) -> str:
-    """`f[0]` and `f[1]` are one filter."""
+    """Return a parameter's name without an index, since `f[0]` and `f[1]` are one filter."""
     return re.sub(r"\[\d*\]$", "", name)
 
 
@@ -199,7 +199,7 @@ def _mentions(path: str, pairs: list[tuple[str, str]], base: str) -> bool:
 
 
 def _family(url: str, cues: Cues, actions: list[str], word: str) -> str:
-    """URLs are judged together only if they have the same cues. An action is the same on every page."""
+    """Return the name of the URLs that are judged together: those with the same cues, or the same action."""
     if cues.combines and not actions:
         return f"{family_of(cues.base.partition('?')[0])} with {cues.combines if len(cues.combines) == 2 else 'many'}"
     family = " ".join(actions) or family_of(url)

@@ -37,7 +37,7 @@ def fingerprint(page: Document, url: str) -> PageFingerprint:
 
 
 def resembles(page: Document, url: str, missing: PageFingerprint) -> bool:
-    """Whether this is the page that the site gives for an address that does not exist.
+    """Return whether this is the page that the site gives for an address that does not exist.
 
     Either it says the same, but for numbers and the address asked for; or both are headed "not found" in the same
     words, whatever they go on to suggest.
@@ -59,7 +59,7 @@ def resembles(page: Document, url: str, missing: PageFingerprint) -> bool:
 
 
 def is_javascript_shell(page: Document) -> bool:
-    """Whether the page has scripts, and next to nothing to show without them."""
+    """Return whether the page has scripts, and next to nothing to show without them."""
     if not page.select_one("script") or page.select_one("frame, iframe, object, embed, video, audio, form, a[href]"):
         return False
     words = len(visible_text(page).split())
@@ -72,7 +72,7 @@ def visible_text(page: Document) -> str:
 
 
 def withholds(other: Document, page: Document) -> bool:
-    """Whether another view of a page lacks more than a greeting and an account's menu: it is a refusal or a teaser."""
+    """Return whether another view of a page lacks more than a greeting and an account's menu, as a teaser does."""
     if any(_words(_text_of(page, part)) != _words(_text_of(other, part)) for part in ("title", "h1")):
         return True
     lacking = _words(visible_text(page)) - _words(visible_text(other))

@@ -70,7 +70,7 @@ class PageSummary:
         return same_words and other.figures <= self.figures and other.shapes <= self.shapes
 
     def absorb(self, other: PageSummary, shapes: set[str]) -> None:
-        """What a calendar repeats far from the present, such as holidays or a tip of the day, is no content."""
+        """Take in what a calendar repeats far from the present, such as holidays, as being no content."""
         self.words |= other.words
         self.figures = max(self.figures, other.figures)
         self.shapes |= shapes
@@ -97,7 +97,7 @@ class Series:
         self._doubts = Counter[str]()
 
     def judge(self, page: Item, onward: list[Item], probe: Probe) -> Exchange[Verdict]:
-        """`onward` is what the page is the first to lead to."""
+        """Judge whether the page is an empty one of a series. `onward` is what it is the first to lead to."""
         url, referrer, run = page.uri, page.origin["referrer"], page.origin.get("empty_run", 0)
         if not NUMBER.search(url, len(origin_of(url))):
             return Verdict()
@@ -141,7 +141,7 @@ class Series:
         return any(not DATE_WORD.fullmatch(keyed[key]) for key in new)
 
     def _blank(self, page: Item, shape: str, dated: bool, suspect: bool, probe: Probe) -> Exchange[PageSummary | None]:
-        """What the series shows where it has nothing to show, if it is endless."""
+        """Return what the series shows where it has nothing to show, if it is endless."""
         self._doubts[shape] += 1
         if shape in self._blanks or not (self._doubts[shape] in ASK_AT or (suspect and self._doubts[shape] < 8)):
             return self._blanks.get(shape)
@@ -178,11 +178,11 @@ def _is_of_year(year: int, url: str) -> bool:
 
 
 def _year_of(url: str) -> int | None:
-    """A number that stands alone may as well be that of a record."""
+    """Return the year in the URL, if any. A number that stands alone may as well be that of a record."""
     year, path = YEAR.search(url), url[len(origin_of(url)) :]
     return int(year[0]) if year and (NUMBER.findall(path) != [year[0]] or SAYS_YEAR.search(path)) else None
 
 
 def _has_files(onward: list[Item], dated: bool) -> bool:
-    """A page with a picture or a file of its own is not empty, but calendars offer every month as a download."""
+    """Return whether a page leads to a picture or a file of its own. A calendar's downloads do not count."""
     return any("embedded" in item.origin or (not dated and names_a_file(item.uri)) for item in onward)

@@ -53,7 +53,7 @@ def usual_signs(start: Item) -> dict[str, Any]:
 
 
 def says_unwritten(page: Document) -> bool:
-    """Whether a heading says that nobody has written this page yet."""
+    """Return whether a heading says that nobody has written this page yet."""
     return any(SAYS_UNWRITTEN.search(heading.text) for heading in page.select("h1, h2"))
 
 

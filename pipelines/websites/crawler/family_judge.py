@@ -49,7 +49,7 @@ class Tally(NamedTuple):
 
 @lru_cache(maxsize=8)
 def _seen_in(job: int, start: str) -> Seen:
-    """It outlasts the many times that a worker takes a job up."""
+    """Return what has been seen of a crawl, which outlasts the many times that a worker takes the job up."""
     return Seen()
 
 
@@ -122,7 +122,7 @@ class FamilyJudge:
     def _weigh_further_page(
         self, item: Item, cues: Cues, page: Contents, base: Contents, news: list[str]
     ) -> str | None:
-        """A pager's page is content if it has anything new, whatever it says of itself. So is a combination's."""
+        """Return why a pager's or a combination's page is no content. With anything new it is, whatever it says."""
         is_list = base.title <= page.title and _lists_links(page, base, news)
         if cues.combines:
             is_marked = cues.nofollow or self._defers(item) or len(cues.combines) > 2
@@ -157,14 +157,14 @@ class FamilyJudge:
         )
 
     def _defers(self, page: Item) -> bool:
-        """Whether its canonical link names another page. Some sites name their home page on every page."""
+        """Return whether its canonical link names another page. Some sites name their home page on every page."""
         canonical = canonical_of(page)
         if canonical is None or canonical == self._crawl.scope.landing:
             return False
         return self._crawl.scope.at_home(self._crawl.clean(canonical)) != page.uri
 
     def _base(self, url: str) -> Exchange[Contents | None]:
-        """The page to compare with. It is fetched again only if the pipeline has not stored it."""
+        """Return the page to compare with. It is fetched again only if the pipeline has not stored it."""
         if url not in self._bases:
             stored = next(self._crawl.job.project.load([url]), None)
             source = stored and stored.source
@@ -187,7 +187,7 @@ def cues_reason(cues: Cues) -> str:
 
 
 def _lists_links(page: Contents, base: Contents, news: list[str]) -> bool:
-    """Whether what the page adds to its base is a list of other pages."""
+    """Return whether what the page adds to its base is a list of other pages."""
     links = page.links - base.links
     return bool(page.headlines - base.headlines) or (len(links) > 2 and _length(news) < WORDS_IN_A_TEASER * len(links))
 

@@ -40,7 +40,7 @@ class Fetcher(Generic[Key]):
         self._tended_at = 0.0
 
     def take(self, wait: float = MAX_WAIT) -> tuple[Key, Exception | None] | None:
-        """An exchange that has ended, with what it raised; or None, after a short wait."""
+        """Return an exchange that has ended, with what it raised; or None, after a short wait."""
         if not self._ended and (not self._answered or time.monotonic() - self._tended_at > TEND_EVERY):
             self._transfer(wait)
             self._tended_at = time.monotonic()
@@ -49,7 +49,7 @@ class Fetcher(Generic[Key]):
         return self._ended.popleft() if self._ended else None
 
     def _transfer(self, longest: float) -> None:
-        """Slots are filled before any answer is read, so that the server works while we do."""
+        """Move the transfers on. Slots are filled before any answer is read, so that the server works while we do."""
         if not self._answered:
             wait = min(self._send(), longest)
             if self._ended:

@@ -33,7 +33,7 @@ FEW_LINKS = 3
 
 @lru_cache(maxsize=8)
 def _series_of(job: int, start: str) -> Series:
-    """A worker takes a job up many times, and a slow site would never show it a whole series in one of them."""
+    """Return a crawl's series. They outlast a worker's turn, in which a slow site would never show a whole one."""
     return Series()
 
 
@@ -48,7 +48,7 @@ class Frontier:
         self._settled: defaultdict[tuple[str, bool], set[str]] = defaultdict(set)
 
     def admit(self, url: str, origin: dict[str, Any]) -> Item | None:
-        """An item for an address from a list, unless it is known or left out."""
+        """Return an item for an address from a list, unless it is known or left out."""
         url = self._crawl.clean(url)
         if url in self._offered or self._refuses(url, origin.get("referrer", ""), anywhere="listed" in origin):
             return None
@@ -56,7 +56,7 @@ class Frontier:
         return Item(url, origin=origin)
 
     def expand(self, item: Item) -> list[Item]:
-        """The new items that a loaded one leads to."""
+        """Return the new items that a loaded one leads to."""
         self._offered.add(item.uri)
         if (found := self._references(item)) is None:
             return []
@@ -149,7 +149,7 @@ class Frontier:
         return kept
 
     def _borrowed(self, page: Item, found: references.References, base: str, origin: dict[str, Any]) -> Iterator[Item]:
-        """The pictures and files that a page embeds from other hosts."""
+        """Yield the pictures and files that a page embeds from other hosts."""
         crawl = self._crawl
         for url in sorted(
             filter(None, (resolve(base, reference) for reference in media_among(found.embedded, page.html)))
@@ -206,7 +206,7 @@ class Frontier:
     def _new(
         self, written: set[str], base: str, encoding: str | None, referrer: str, *, embedded: bool
     ) -> Iterator[str]:
-        """In a fixed order, so that a budget buys the same pages each time."""
+        """Yield the new URLs in a fixed order, so that a budget buys the same pages each time."""
         if len(self._settled) > MAX_FOLDERS_REMEMBERED:
             self._settled.clear()
         folder = folder_of(base)
@@ -237,7 +237,7 @@ class Frontier:
         assets: dict[str, None],
         origin: dict[str, Any],
     ) -> dict[str, str]:
-        """The URLs not to follow from this page, with reasons. What its links must know of it goes into `origin`."""
+        """Return the URLs not to follow from this page, with reasons. What its links must know goes into `origin`."""
         options = self._crawl.options
         ends: dict[str, str] = {}
         if options["detect_traps"] and item.is_page:

@@ -59,7 +59,7 @@ def _in_scope(crawl: Crawl, origins: Mapping[str, Mapping[str, Any]]) -> Iterato
 
 
 def _ask_after(crawl: Crawl, items: Iterator[Item]) -> Iterator[str]:
-    """Nothing links to these any more, which is no proof that they are gone. Each is asked for once."""
+    """Ask once for each URL that nothing links to any more, and yield those that are gone."""
     loader = CrawlLoader(crawl, crawl.options["concurrency"])
     while batch := list(islice(items, BATCH)):
         loader.add(batch)

@@ -68,7 +68,7 @@ class CrawlLoader(Loader):
         return item, self._load(item)
 
     def _load(self, item: Item) -> Exchange[None]:
-        """The start page and the end of a redirect come with their content."""
+        """Give an item its content. The start page and the end of a redirect come with theirs."""
         reading = self._crawl.reading
         if reading and item.is_reference:
             self._lead_on(item, reading.answer(item))
@@ -127,7 +127,7 @@ class CrawlLoader(Loader):
         raise Skip(reason)
 
     def _repeat_startup(self, start: Item) -> None:
-        """If the start URL gave the survey no content of its own, its row says why without a second fetch."""
+        """End the start URL's row as the crawl's startup found it, without a second fetch."""
         site_info = self._crawl.site_info
         start.origin = dict(site_info["start"])
         if "failure" in site_info:

@@ -41,7 +41,7 @@ class LoginForm:
         return [self.username_field, self.password_field]
 
     def submission(self, page: Document, url: str, values: Mapping[str, str]) -> Request:
-        """The request that pressing the form's first button makes: `values` over its hidden and preset fields."""
+        """Return the request that the form's first button makes: `values` over its hidden and preset fields."""
         pairs = [(name, value) for name, value in self.form.form_data() if name not in values]
         button = self.form.select_one(BUTTON)
         if button and (name := button.attr("name")) and name not in values:
@@ -58,7 +58,7 @@ class LoginForm:
 
 
 def find_login_form(page: Document) -> LoginForm | None:
-    """The first form that asks for one password: those that ask for more register users or change passwords."""
+    """Return the first form that asks for one password: those that ask for more register users or change passwords."""
     for password in page.select(PASSWORD):
         form = password.closest("form") or _emptied_form(password)
         if form and len(form.select(PASSWORD)) == 1:
@@ -79,7 +79,7 @@ def _emptied_form(password: Element) -> Element | None:
 
 
 def logout_links(page: Document) -> set[str]:
-    """The addresses, as written, of the links whose text offers to end the session."""
+    """Return the addresses, as written, of the links whose text offers to end the session."""
     return {
         (link.attr("href") or "").strip().partition("#")[0]
         for link in page.select("a[href]")

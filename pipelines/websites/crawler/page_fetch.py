@@ -89,7 +89,7 @@ class PageFetch:
         return access.is_sent_to_login(crawl, self.chain) or self.skip_reason(url) is not None
 
     def skip_reason(self, url: str) -> str | None:
-        """Why a redirect to the URL is not followed."""
+        """Return why a redirect to the URL is not followed."""
         return self.crawl.skip_reason(
             url, anywhere=self._anywhere or names_a_file(url), borrowed="borrowed" in self.item.origin
         )
@@ -113,7 +113,7 @@ class PageFetch:
         item.origin["checksum"] = checksum(source.content)
 
     def _mark_private(self, item: Item) -> Exchange[None]:
-        """Many fetches may wait for the stranger's answer at once, so a large file is put down meanwhile."""
+        """Mark the item if it is private. Many fetches may wait for that at once, so a large file is put down."""
         if put_down := not item.is_page and is_large(item):
             item.content, item.source = b"", None
         if (yield from access.is_private(self.crawl, item)):
@@ -141,7 +141,7 @@ class PageFetch:
         return self.crawl.scope.skip_reason(url, anywhere=False)
 
     def _not_found_pages(self) -> list[PageFingerprint]:
-        """A site may show a real page, its home above all, for unknown addresses. That page is not a soft 404."""
+        """Return the "not found" pages to compare with. A real page that serves as one, such as home, has none."""
         if not (missing := self.crawl.site_info.get("missing")):
             return []
         scope = self.crawl.scope
@@ -160,7 +160,7 @@ class PageFetch:
             raise
 
     def _end_short(self) -> None:
-        """The chain stopped at a page that has been had already, or at one that may not be fetched."""
+        """End an item whose redirects stop at a page that has been had already, or that may not be fetched."""
         self._note_redirect()
         if reason := self.skip_reason(self.chain.url):
             self.crawl.job.omit(self.chain.url, reason, self.item.uri)
@@ -197,7 +197,7 @@ def _kept_headers(response: Response) -> dict[str, str]:
 
 
 def _guess_type(url: str, body: Content) -> str:
-    """For a server that does not say."""
+    """Return the media type, for a server that does not say."""
     from mimetypes import guess_type
 
     if LOOKS_LIKE_HTML.match(body[:512]):

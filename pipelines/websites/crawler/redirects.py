@@ -45,7 +45,7 @@ class RedirectChain:
             self.crawl.session.keep(self._generation, self._cookies_before, self._cookies)
 
     def source(self) -> Source:
-        """What the chain ended in. A large one is read anew each time, so that waiting chains hold little memory."""
+        """Return what the chain ended in. A large one is read anew each time, so that waiting chains stay small."""
         assert self.response
         if self.stored is None:
             return Source(self.response.raw, self.response.headers.get("content-type", ""))
@@ -55,7 +55,7 @@ class RedirectChain:
         return _source_of(stored)
 
     def make(self, stop: Callable[[str], object]) -> Exchange[None]:
-        """An alias is asked for on the site's own origin first, so that each page is stored once."""
+        """Follow the chain. An alias is asked for on the site's own origin first, so that a page is stored once."""
         at_home = self.crawl.scope.at_home(self.uri)
         if at_home != self.uri:
             self.hops.append(self.uri)
@@ -69,7 +69,7 @@ class RedirectChain:
         yield from self._follow(self.uri, stop)
 
     def _follow(self, target: str, stop: Callable[[str], object]) -> Exchange[None]:
-        """A redirect's target is asked for as it is written, session id and all, but is named without."""
+        """Follow redirects. A target is asked for as it is written, session id and all, but is named without."""
         crawl = self.crawl
         while True:
             if crawl.options["robots"] != "ignore" and (fault := crawl.robots.rules(target).fault):
@@ -101,7 +101,7 @@ class RedirectChain:
 
 
 def probe(crawl: Crawl, url: str) -> Exchange[Item | None]:
-    """The page, if any, that the site gives for a made-up URL."""
+    """Return the page, if any, that the site gives for a made-up URL."""
     chain = RedirectChain(crawl, url)
     crawl.job.omit(url, MADE_UP)
     yield from chain.make(lambda hop: crawl.skip_reason(hop, anywhere=True))
@@ -122,7 +122,7 @@ def _source_of(stored: Item) -> Source:
 
 
 def _conditions(stored: Item) -> dict[str, str]:
-    """The headers that ask "has this changed?", unless scripts or a person replaced the source that they describe."""
+    """Return the headers that ask "has this changed?", unless scripts or a person replaced the stored source."""
     if "drawn" in stored.origin or stored.origin.get("checksum") != checksum(_source_of(stored).content):
         return {}
     headers = stored.origin.get("headers", {})

@@ -17,20 +17,20 @@ PAGE_SUFFIX = re.compile(r"(?i)[a-z]?html?|php\d?|as[ph]x?|jsp[ax]?|jsf|cf[mc]|c
 
 
 def names_a_file(url: str) -> bool:
-    """Whether the path ends in a suffix that pages do not have."""
+    """Return whether the path ends in a suffix that pages do not have."""
     suffix = SUFFIX.search(url.partition("?")[0])
     return suffix is not None and not PAGE_SUFFIX.fullmatch(suffix[1])
 
 
 def origins_named(address: str) -> set[str]:
-    """An address stands for its host by http and by https: on the usual ports, unless it names another."""
+    """Return the address's host by http and by https, on the usual ports unless it names another."""
     name, port = endpoint(absolute(address) or address)
     name = f"[{name}]" if ":" in name else name
     return {f"{scheme}://{name}" if port in (80, 443) else f"{scheme}://{name}:{port}" for scheme in ("http", "https")}
 
 
 def aliases_of(url: str) -> set[str]:
-    """The origins that count as the same site: with or without www, by http or https."""
+    """Return the origins that count as the same site: with or without www, by http or https."""
     origin = origin_of(url)
     scheme, _, host = origin.partition("://")
     if not re.search(r"[a-z]", endpoint(url)[0]) or host.startswith("["):
@@ -67,12 +67,12 @@ class Scope:
         self._folders = folder_of(start), folder_of(landing)
 
     def at_home(self, url: str) -> str:
-        """The URL on the site's own origin, if it is on an alias; else as it is."""
+        """Return the URL on the site's own origin, if it is on an alias; else as it is."""
         origin = origin_of(url)
         return self.home + url[len(origin) :] if origin != self.home and origin in self.origins else url
 
     def is_foreign(self, url: str) -> bool:
-        """Whether the URL is on a host that the options do not name."""
+        """Return whether the URL is on a host that the options do not name."""
         origin = origin_of(url)
         return origin not in self.origins and origin not in self._asset_origins
 
@@ -80,7 +80,7 @@ class Scope:
         return EXCLUDED if any(pattern.search(url) for pattern in self._exclude) else None
 
     def skip_reason(self, url: str, *, anywhere: bool) -> str | None:
-        """Why the URL is out of scope, if it is. Files and what pages embed may be `anywhere` on the site."""
+        """Return why the URL is out of scope, if it is. Files and what pages embed may be `anywhere` on the site."""
         origin = origin_of(url)
         if origin not in self.origins and not (anywhere and origin in self._asset_origins):
             return OTHER_HOST

@@ -101,12 +101,12 @@ class Session:
         self._adopt(state)
 
     def is_login_url(self, url: str) -> bool:
-        """Whether this is the login page, whatever its query says about where to go next."""
+        """Return whether this is the login page, whatever its query says about where to go next."""
         logins = self._state.get("login_urls", ())
         return any(url == login or url.startswith(login + ("&" if "?" in login else "?")) for login in logins)
 
     def asks_for_login(self, page: Document) -> bool:
-        """Whether the page shows a login form, as it would not to someone who is signed in."""
+        """Return whether the page shows a login form, as it would not to someone who is signed in."""
         form = find_login_form(page)
         if not form or form.fields != self._state.get("fields", form.fields):
             return False
@@ -172,5 +172,5 @@ class Session:
 
 
 def _squeezed(text: str) -> str:
-    """Words copied from a browser's window differ from the page's in spacing and, through styles, in case."""
+    """Return the text without spaces and case, in which words copied from a browser differ from the page's."""
     return "".join(text.casefold().split())

@@ -108,7 +108,7 @@ class CrawlStartup:
         return next(crawl.job.project.load([url], hidden=True), None) if crawl.options["conditional"] else None
 
     def _learn_missing(self, start: Item) -> None:
-        """Many sites answer differently for a bare name and for one like their scripts'."""
+        """Learn how the site answers for what it lacks: for a bare name, and for one like its scripts'."""
         crawl = self._crawl
         suffix = "" if names_a_file(start.uri) else PurePosixPath(start.uri.partition("?")[0].rpartition("/")[2]).suffix
         urls = [f"{folder_of(start.uri)}{NO_SUCH_PAGE}{ending}" for ending in ("", suffix or ".html")]
@@ -127,7 +127,7 @@ class CrawlStartup:
             self._crawl.site_info.setdefault("missing", []).append(fingerprint(page.html, page.uri))
 
     def sitemap_pages(self) -> Iterator[tuple[str, str]]:
-        """Each page, with its sitemap: one that robots.txt names, or else the one in the usual place."""
+        """Yield each page, with its sitemap: one that robots.txt names, or else the one in the usual place."""
         crawl = self._crawl
         home = f"{crawl.scope.home}/"
         named = crawl.robots.rules(home).sitemaps

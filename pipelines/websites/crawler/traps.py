@@ -15,7 +15,7 @@ MAX_ECHOES = 2
 
 
 def malformed(url: str) -> str | None:
-    """The trap that a URL shows by itself, if any."""
+    """Return the trap that a URL shows by itself, if any."""
     if len(url) > MAX_URL:
         return TOO_LONG
     path, _, query = url.partition("?")
@@ -28,7 +28,7 @@ def malformed(url: str) -> str | None:
 
 
 def echoes(url: str, referrer: str, linked: set[str]) -> bool:
-    """Whether a page repeats the relative link that led down to it, as when a server answers alike at any depth."""
+    """Return whether a page repeats the relative link that led down to it, as if the server ignored the depth."""
     folder = folder_of(referrer)
     step = url[len(folder) :] if url.startswith(folder) else ""
     return "/" in step and not step[0].isdigit() and (step in linked or f"./{step}" in linked)

@@ -58,7 +58,7 @@ def _is_address(cell: str) -> bool:
 
 
 def _is_a_row(line: str) -> bool:
-    """An address may hold commas and semicolons, so after one they separate cells only if no address could go on so."""
+    """Return whether the line has cells. An address may hold commas and semicolons, so those need a closer look."""
     if _WHOLE.match(line) or _BARE.match(re.split(r"[,;\t|]", line[:500])[0]):
         return re.search(r"\t|[,;|](?:$|https?://|.*\s)", line) is not None
     return re.search(r'^"|[,;\t|]', line) is not None

@@ -110,7 +110,7 @@ def _heading_of(comment: Element) -> Shown | None:
 
 
 def _is_comment_form(form: Element) -> bool:
-    """A contact form may well have a field called "comments", so only the form's and its wrappers' names count."""
+    """Return whether the form or its wrappers are named for comments. A contact form's field may be too."""
     wrappers = [each for each in list(lineage(form))[:3] if not each.select_one(f"h1, {ARTICLE_BODY}")]
     return _ABOUT_COMMENTS.search(" ".join([form.attr("action") or "", *map(name_of, wrappers)])) is not None
 

@@ -134,7 +134,7 @@ class Listings:
         return are_newest and (is_open_ended or not self._overviews[page.url].own_text)
 
     def _has_little_else(self, page: SourceUrl, *, is_certain: bool = False) -> bool:
-        """A page that is certainly meant as a listing may have a longer description, and any links."""
+        """Return whether it has little but its list. A certain listing may have more text, and any links."""
         overview = self._overviews[page.url]
         count = len(words(" ".join(overview.own_text)))
         if is_certain:
@@ -163,7 +163,7 @@ class Listings:
         entry.date, entry.author, entry.description = "", "", " ".join(lines)
 
     def _find_indexes(self) -> None:
-        """A page that only lists listings, such as one of all tags, is a listing too."""
+        """Make a listing of each page that only lists listings, such as one of all tags."""
         pages = list(filter(self._links_only_to_listings, self._site.pages))
         self._overviews.read(pages)
         for page in pages:

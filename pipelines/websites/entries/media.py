@@ -78,7 +78,7 @@ def describe_pictures(site: CrawledSite) -> None:
 
 
 def drop_default_images(site: CrawledSite) -> None:
-    """A picture for sharing that several posts name, and none shows, is the site's and not theirs."""
+    """Take from posts a picture for sharing that several name and none shows, since it is the site's."""
     offered = defaultdict[str, list[SourceUrl]](list)
     for page in site.pages:
         if page.address.entry.image and page.clues.get("unshown_image") and has_gaps(page):
@@ -89,7 +89,7 @@ def drop_default_images(site: CrawledSite) -> None:
 
 
 def fold_attachment_pages(site: CrawledSite) -> None:
-    """A page that only shows one file stands for that file. Its few words become the file's caption."""
+    """Let a page that only shows one file stand for that file. Its few words become the file's caption."""
     pages = [each for each in site.pages if each.clues.get("kind") == "attachment" and not each.has_type]
     for page, stored in site.load(each for each in pages if not each.address.entry.comments):
         source = source_page(page, stored)

@@ -89,7 +89,7 @@ def _items_in(page: Page, element: Element, depth: int) -> Iterator[MenuItem]:
 
 
 def _item_and_those_below(page: Page, item: Element, depth: int) -> Iterator[MenuItem]:
-    """A label with no link heads the items below it. Alone, it is the page in hand, which some menus do not link."""
+    """Yield an item and its submenu. A label with no link is a heading or, alone, the page in hand."""
     submenus = [each for each in item.select(_SUBMENU) if each.select_one("a[href]")]
     submenus = [each for each in submenus if not any(outer in each.ancestors for outer in submenus)]
     below = [each for submenu in submenus for each in _items_in(page, submenu, depth + 1)]

@@ -128,7 +128,7 @@ def _own_links(content: Page, source: Page, teasers: list[Element]) -> dict[str,
 
 
 def _fill(teaser: Teaser, *, has_own_picture: bool) -> None:
-    """A teaser's picture is often the first one in the text, so it is only featured if the text has none."""
+    """Complete a post from its teaser. The picture is often the text's first, so it serves only if that has none."""
     post, entry = teaser.target, teaser.target.address.entry
     if not has_gaps(post):
         return

@@ -107,7 +107,7 @@ def _stated_kind(page: Page, said: Mapping[str, str]) -> str:
 
 
 def _is_post(page: Page, said: Mapping[str, str], entry: Entry, date: Shown | None, published: str) -> bool:
-    """A date alone makes no post, since a manual may have one on each page."""
+    """Return whether the page is a post. A date alone makes none, since a manual may have one on each page."""
     if not (date or published):
         return False
     is_article = said.get("og:type") == "article" or "ld:type" in said

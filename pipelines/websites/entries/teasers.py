@@ -64,7 +64,7 @@ def find_items(site: CrawledSite, page: Page, template: Container[Place]) -> lis
 
 
 def _announces(link: Element, target: SourceUrl) -> bool:
-    """A post may also be announced by its date, or by a link that covers or wraps the whole teaser."""
+    """Return whether the link announces the page: by its title or, for a post, by its date or a whole teaser."""
     heading = link.select_one(f"{ANY_HEADING}, [class*=title]")
     if is_titled(target, line_of(heading or link) or link.attr("aria-label") or ""):
         return True

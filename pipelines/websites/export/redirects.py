@@ -177,11 +177,11 @@ def _untracked(name: str = "") -> str:
 
 
 def _decoded(path: str) -> bytes:
-    """As servers compare it."""
+    """Return the path as servers compare it."""
     return re.sub(b"/+", b"/", unquote_to_bytes(path)) if "%" in path or "//" in path else path.encode()
 
 
 def _pattern(text: bytes) -> str:
-    """A regular expression for exactly these bytes, in characters that no configuration file treats specially."""
+    """Return a pattern for exactly these bytes, in characters that no configuration file treats specially."""
     escaped = _SPECIAL.sub(lambda found: b"\\x%02x" % found[0][0], text)
     return escaped.decode().replace(".", "\\.").replace("?", "\\?")

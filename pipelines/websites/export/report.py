@@ -27,7 +27,7 @@ SUBJECTS: list[Callable[[Target], Iterable[Part]]] = [
 
 
 def report(target: Target, unserved: list[MappedUrl]) -> str:
-    """A page that needs no other file. What a person must act on comes first."""
+    """Return a page that needs no other file. What a person must act on comes first."""
     addresses = [each for each in target.addresses if each.source_url]
     failed = [each for each in addresses if each.status == Status.FAILED]
     stale = [each for each in addresses if each.is_written and each.reason_code == Reason.EARLIER_COPY]

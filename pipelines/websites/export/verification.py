@@ -116,7 +116,7 @@ def _unexpected(answer: Response) -> str:
 
 
 def _judge_page(title: str, answer: Response) -> str:
-    """A host may restyle a title's punctuation, so only its letters are compared."""
+    """Return what is wrong with a page. A host may restyle its title's punctuation, so only letters count."""
     if answer.status != 200:
         return _unexpected(answer)
     headings = parse_html(answer.body, answer.charset or "").select("title, h1, h2")

@@ -21,7 +21,7 @@ SHORTCUT = re.compile(
 
 
 def anchors_in(element: Element) -> list[str]:
-    """The names by which a link can reach the element or a part of it."""
+    """Return the names by which a link can reach the element or a part of it."""
     carriers = (element, *element.select("[id]:not(svg *), a[name]"))
     return [name for each in carriers for name in _names_on(each)]
 
@@ -49,7 +49,7 @@ def drop_permalinks(root: Element) -> None:
 
 
 def left_behind(content: Element) -> dict[str, int]:
-    """How many forms and scripts the content has, which a static page cannot keep."""
+    """Return how many forms and scripts the content has, which a static page cannot keep."""
     scripts = content.select("script:is(:not([type]), [type*=script i], [type=module], [type=''])")
     counts = {"forms": len(content.select("form")), "scripts": len(scripts)}
     return {name: count for name, count in counts.items() if count}
@@ -86,7 +86,7 @@ def _drop_shortcuts(content: Element) -> None:
 
 
 def _drop_controls(content: Element) -> None:
-    """A control goes, unless it is a text box that only presents a listing."""
+    """Remove the controls, except a text box that only presents a listing."""
     for box in content.select("textarea[readonly], textarea:not(form *)"):
         box.tag = "pre" if box.text.strip() else box.tag
     for control in content.select(_CONTROLS):
@@ -112,7 +112,7 @@ def _name_anchors_by_id(content: Element) -> None:
 
 
 def _mark_code_languages(content: Element) -> None:
-    """A block of code keeps one class, `language-x`, if its language is named on it, in it or around it."""
+    """Give each block of code one class, `language-x`, if its language is named on it, in it or around it."""
     languages = {}
     for block in content.select("pre"):
         near = [*children_of(block)[:1], *list(lineage(block))[:3]]
@@ -125,7 +125,7 @@ def _mark_code_languages(content: Element) -> None:
 
 
 def _flatten_if_layout(table: Element) -> None:
-    """A table of one column, or of one row of blocks, only arranges its cells."""
+    """Flatten a table of one column, or of one row of blocks, since it only arranges its cells."""
     parts = children_of(table)
     rows = [row for part in parts for row in children_of(part) if row.tag == "tr"]
     cells = [cell for row in rows for cell in children_of(row) if cell.tag in ("td", "th")]

@@ -35,7 +35,7 @@ def features_of(page: Document) -> list[str]:
 
 
 def best_fit(features: Collection[str], signatures: Mapping[Key, frozenset[str]]) -> Key | None:
-    """The layout whose signature the page has most of, if the page also has little else."""
+    """Return the layout whose signature the page has most of, if the page also has little else."""
     # Sections bring ids of their own, which say nothing against a layout.
     telling = {feature for feature in features if "#" not in feature}
     scores = {}
@@ -47,7 +47,7 @@ def best_fit(features: Collection[str], signatures: Mapping[Key, frozenset[str]]
 
 
 def layouts(pages: Mapping[str, frozenset[str]]) -> dict[frozenset[str], list[str]]:
-    """Each signature that two or more pages fit, with those pages, largest first."""
+    """Return each signature that two or more pages fit, with those pages, largest first."""
     counts = Counter(feature for features in pages.values() for feature in features)
     # The commoner a feature, the more it weighs, so that pages are grouped by their frame and not by their content.
     families = _groups(pages.values(), {feature: (count - 1) ** 2 for feature, count in counts.items()})
@@ -60,7 +60,7 @@ def layouts(pages: Mapping[str, frozenset[str]]) -> dict[frozenset[str], list[st
 
 
 def _groups(pages: Iterable[frozenset[str]], weights: Mapping[str, int] | None = None) -> list[list[frozenset[str]]]:
-    """Each page joins the group whose first page it is most like, or starts one. Groups of one are left out."""
+    """Group the pages. Each joins the group whose first page it is most like. Groups of one are left out."""
     weigh: Callable[[frozenset[str]], int] = (lambda some: sum(map(weights.__getitem__, some))) if weights else len
     groups: dict[frozenset[str], list[frozenset[str]]] = {}
     sizes: dict[frozenset[str], int] = {}
@@ -73,7 +73,7 @@ def _groups(pages: Iterable[frozenset[str]], weights: Mapping[str, int] | None =
 
 
 def _signatures(family: list[frozenset[str]]) -> list[frozenset[str]]:
-    """One for the family, unless it falls into large groups that share little, such as a stylesheet and a footer."""
+    """Return one signature for the family, unless it falls into large groups that share little."""
     shared = _signature(family)
     groups = [group for group in _groups(family) if len(group) >= max(3, len(family) / 10)]
     apart = [_signature(group) for group in groups]

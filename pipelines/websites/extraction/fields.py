@@ -44,7 +44,7 @@ def _find_labelled(body: Element, selector: str, name: str) -> Element | None:
 
 
 def _find_trail(body: Element) -> Element | None:
-    """A block that calls itself a breadcrumb, or whose links are joined by arrows."""
+    """Return a block that calls itself a breadcrumb, or whose links are joined by arrows."""
     if named := next((each for each in body.select(_TRAILS) if each.select_one("a") and length(each) < 400), None):
         return named
     for link in body.select("a[href]")[:60]:

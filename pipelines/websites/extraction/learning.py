@@ -41,7 +41,7 @@ class Learnt:
 
 
 def sample_pages(uris: Iterable[str], size: int = PAGES_SAMPLED) -> list[str]:
-    """A sample that depends on the pages' paths alone: not on their order, nor on where the site is served."""
+    """Return a sample that depends on the pages' paths alone: not on their order, nor on where the site is served."""
     return heapq.nsmallest(size, uris, key=lambda uri: (hashlib.sha256(uri.split("/", 3)[-1].encode()).digest(), uri))
 
 
@@ -152,10 +152,10 @@ def _shared_keys(copies: Sequence[WorkingCopy], rules: Rules, often: int) -> lis
 
 
 def _content_rule(sample: Sequence[SamplePage], removed: set[Element]) -> str:
-    """The innermost wrapper that every page has, and that leaves out nothing but boilerplate."""
+    """Return the innermost wrapper that every page has, and that leaves out nothing but boilerplate."""
 
     def left_out(page: SamplePage, selector: str) -> float:
-        """The share of the page's mass, less the boilerplate's, that lies outside the selector's only match."""
+        """Return the share of the page's mass, less the boilerplate's, that lies outside the selector's only match."""
         matches = outermost(select(page.page, selector))
         if len(matches) != 1 or not removed.isdisjoint(lineage(matches[0])):
             return 1
@@ -177,7 +177,7 @@ def _content_rule(sample: Sequence[SamplePage], removed: set[Element]) -> str:
 
 
 def _field_rule(found: Mapping[SamplePage, Element | None]) -> list[str]:
-    """The few selectors that, tried in turn, pick the element that was found on each page."""
+    """Return the few selectors that, tried in turn, pick the element that was found on each page."""
     rule: list[str] = []
     size = len(found)
     while len(rule) < 4:

@@ -164,7 +164,7 @@ def _needless(block: Element, needed: set[Element], whole: set[Element], lines: 
 
 
 def _is_divisible(block: Element) -> bool:
-    """A list, a table or a figure stays whole, unless it only arranges boxes and menus."""
+    """Return whether it may be taken apart. A list, table or figure may only if it arranges boxes and menus."""
     if block.tag in WRAPPERS or block.select_one(f"table, nav, {ANY_HEADING}"):
         return True
     return block.tag != "p" and any(map(_is_menu, block.select("td, li")))

@@ -29,7 +29,7 @@ class Pool:
     sample_size: int
 
     def is_boilerplate(self) -> bool:
-        """The nearer to the text that blocks stand, the more it takes to remove them."""
+        """Return whether the blocks are boilerplate. The nearer to the text they stand, the more it takes."""
         if not self.is_dispensable:
             return False
         if self.share(lambda page, block: page.place(block) is Place.OUTSIDE) >= 0.85:
@@ -51,7 +51,7 @@ class Pool:
         return fmean(bool(test(page, block)) for page, block in self.blocks)
 
     def placed(self, *places: Place) -> float:
-        """The share of the pool's pages on which one of its blocks stands so."""
+        """Return the share of the pool's pages on which one of its blocks stands so."""
         return len({page for page, block in self.blocks if page.place(block) in places}) / self.pages
 
     @cached_property
@@ -170,7 +170,7 @@ def _links(block: Element) -> list[Element]:
 
 
 def _is_section(block: Element) -> bool:
-    """Whether it is a heading, has one, or is all that a subheading introduces."""
+    """Return whether it is a heading, has one, or is all that a subheading introduces."""
     if block.tag in HEADINGS or block.select_one(ANY_HEADING):
         return True
     for each in lineage(block):
@@ -182,7 +182,7 @@ def _is_section(block: Element) -> bool:
 
 
 def learn_removal(sample: Sequence[SamplePage]) -> tuple[list[str], set[Element]]:
-    """The selectors of the boilerplate, outermost first, and the elements that they remove from the sample."""
+    """Return the selectors of the boilerplate, outermost first, and the elements that they remove from the sample."""
     nominees: dict[str, list[tuple[SamplePage, Element]]] = {}
     ranks: dict[str, list[tuple[int, int]]] = {}
     for page in sample:
@@ -204,14 +204,14 @@ def learn_removal(sample: Sequence[SamplePage]) -> tuple[list[str], set[Element]
 
 
 def _named_inside(block: Element) -> Element:
-    """A nameless row with one cell is better known by its cell's name."""
+    """Return the block or, for a nameless row with one named cell, that cell."""
     inner = children_of(block)
     is_a_shell = not names_of(block) and len(inner) == 1 and length(inner[0]) == length(block)
     return inner[0] if is_a_shell and inner[0].tag in CONTAINERS and names_of(inner[0]) else block
 
 
 def _suspects(page: SamplePage, parent: Element, depth: int = 0, reach: int = 2) -> Iterator[tuple[Element, int]]:
-    """The blocks around the way from the body to the title and the text, and `reach` levels into them."""
+    """Yield the blocks around the way from the body to the title and the text, and `reach` levels into them."""
     children = [child for child in children_of(parent) if child.tag not in ("script", "br", "hr", "meta")]
     if any(isinstance(node, Text) and node.data.strip() for node in parent.children):
         # A link in a line of text cannot go without the line.

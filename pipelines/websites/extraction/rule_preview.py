@@ -61,7 +61,7 @@ class Trial:
 
 
 def trials(project: Project, template: PageTemplate, rules: Rules, chosen: str = "") -> list[Trial]:
-    """The template's sample pages, with the chosen page first if it is not one of them."""
+    """Return the template's sample pages, with the chosen page first if it is not one of them."""
     pages = _samples(project, template)
     if chosen and chosen not in [page.uri for page in pages]:
         pages = _load(project, [chosen]) + pages

@@ -57,13 +57,13 @@ def select_all(page: Node, selectors: Iterable[str]) -> list[Element]:
 
 
 def select_first(page: Node, selectors: Iterable[str]) -> Element | None:
-    """The first match that says anything, trying the selectors in turn."""
+    """Return the first match that says anything, trying the selectors in turn."""
     matches = (element for selector in selectors for element in select(page, selector))
     return next((element for element in matches if element.text.strip() or element.attr("content")), None)
 
 
 def outermost(elements: Iterable[Element]) -> list[Element]:
-    """The elements, once each, less those that lie inside another."""
+    """Return the elements, once each, less those that lie inside another."""
     found = dict.fromkeys(elements)
     return [element for element in found if not any(ancestor in found for ancestor in element.ancestors)]
 

@@ -24,7 +24,7 @@ class Place(Enum):
 
 
 def phrase(text: str) -> str:
-    """A text node as it is compared between pages: dates and counters that differ are the same phrase."""
+    """Return a text node as it is compared between pages: dates and counters that differ are the same phrase."""
     return _DIGITS.sub("0", squeeze(text))
 
 

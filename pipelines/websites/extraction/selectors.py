@@ -15,7 +15,7 @@ _OPENING = re.compile(r'[^\d"\xa0:©]{0,30}[:©]|[^\s\d"]+(?: [^\s\d"]+){0,3}')
 
 
 def names_of(element: Element) -> list[str]:
-    """Selectors that say only what the element is, the most telling first."""
+    """Return selectors that say only what the element is, the most telling first."""
     tag = element.tag
     if not _PLAIN_NAME.fullmatch(tag):
         return []
@@ -28,7 +28,7 @@ def names_of(element: Element) -> list[str]:
 
 
 def selectors_for(element: Element) -> list[str]:
-    """Its names, then those that also say where it stands."""
+    """Return its names, then those that also say where it stands."""
     names = names_of(element)
     parent = element.parent
     parents = (names_of(parent) or _PLAIN_NAME.findall(parent.tag)[-1:]) if isinstance(parent, Element) else []
@@ -36,7 +36,7 @@ def selectors_for(element: Element) -> list[str]:
 
 
 def by_opening(element: Element) -> list[str]:
-    """For markup with no useful names: the element's path, with its first words or its first image."""
+    """Return selectors for markup with no useful names: the element's path, with its first words or image."""
     tags = [each.tag for each in lineage(element)]
     if not all(map(_PLAIN_NAME.fullmatch, tags)):
         return []
@@ -50,7 +50,7 @@ def by_opening(element: Element) -> list[str]:
 
 
 def no_longer_than(selector: str, longest_seen: int) -> str:
-    """On a page that was not sampled, a whole section may open with the same words. Its length tells it apart."""
+    """Limit the length of what a selector matches, since a whole section may open with the same words."""
     if "starts-with(" not in selector:
         return selector
     return f"{selector}[string-length() < {round(3 * longest_seen + 100, -2)}]"

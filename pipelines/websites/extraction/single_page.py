@@ -36,7 +36,7 @@ _AN_ARTICLE = 1000
 
 
 def find_content(body: Element, title: Element | None) -> tuple[list[Element], list[Element]]:
-    """The elements to keep, and those to remove from them."""
+    """Return the elements to keep, and those to remove from them."""
     if posts := posts_of(body):
         return signed(posts), []
     search = _Search(body, title)
@@ -87,7 +87,7 @@ class _Search:
         self._strike_pools(self.select("form"), 0.5)
 
     def _strike_pools(self, elements: Iterable[Element], most: float) -> None:
-        """Blocks of one kind stand or fall together: a page built of twenty `side` panels keeps them all."""
+        """Strike blocks of one kind all or not at all: a page built of twenty `side` panels keeps them."""
         pools: dict[tuple[str, str], list[Element]] = {}
         for element in elements:
             pools.setdefault((element.tag, (element.attr("class") or "").strip().partition(" ")[0]), []).append(element)
@@ -95,7 +95,7 @@ class _Search:
             self.tally.strike_if_minor(pool, self.root, most)
 
     def strike_teasers(self) -> None:
-        """Rows of cards that lead to other pages, beside an article."""
+        """Strike rows of cards that lead to other pages, beside an article."""
         text, rows = self.tally.text, []
         for row in self.select(":has(> * + * + *)"):
             cards = [each for each in children_of(row) if 0 < text[each] < 700 and _is_teaser(each)]
@@ -119,7 +119,7 @@ class _Search:
             self.root = self.root.parent
 
     def _has_more_text_around(self, inner: Element) -> bool:
-        """Whether its siblings are further sections, or have few links on a page with no sign of boilerplate."""
+        """Return whether its siblings are further sections, or have few links on a page with no sign of boilerplate."""
         linked, text = self.tally.linked, self.tally.text
         if any(each is not inner and text[each] and _is_section_like(each, inner) for each in children_of(self.root)):
             return True
@@ -127,7 +127,7 @@ class _Search:
         return around > 0 and not self.tally.struck and linked[self.root] - linked[inner] <= 0.3 * around
 
     def strike_link_boxes(self) -> None:
-        """Blocks that are nearly all links, except the lists and lines that stand among the text's paragraphs."""
+        """Strike blocks that are nearly all links, except the lists and lines among the text's paragraphs."""
         boxes = []
         for block in self.select(":is(div, section, ul, ol, p):not(td *, dl *, li *)"):
             if self.tally.linked[block] > 0.8 * self.tally.text[block] and self.share(block) < 0.1:
@@ -137,7 +137,7 @@ class _Search:
         self.tally.strike(boxes)
 
     def strike_afterwords(self) -> None:
-        """Sections under headings such as "Related posts"."""
+        """Strike sections under headings such as "Related posts"."""
         for heading in self.select(ANY_HEADING):
             if len(text := squeeze(heading.text)) < 50 and _AFTERWORD.match(text):
                 self.tally.strike_if_minor(self._section_under(heading), self.root, 0.6)
@@ -154,7 +154,7 @@ class _Search:
             yield from takewhile(lambda each: each.tag not in HEADINGS or each.tag > heading.tag, following)
 
     def strike_copies(self) -> None:
-        """Some pages hold their text twice, for wide and for narrow screens."""
+        """Strike the second copy, where a page holds its text for both wide and narrow screens."""
         seen = set()
         for block in filter(self.tally.stands, self.select(":is(p, h2, h3, h4):not(td *, dd *, li *)")):
             if len(text := squeeze(block.text)) > 40:
@@ -163,7 +163,7 @@ class _Search:
                 seen.add(text)
 
     def lead(self) -> list[Element]:
-        """The paragraphs that stand between the title and the text."""
+        """Return the paragraphs that stand between the title and the text."""
         if not self.title or holds(self.root, self.title):
             return []
         between: list[Element] = []
@@ -181,7 +181,7 @@ class _Search:
 
 
 def _only_sounds_so(element: Element, hint: Hint) -> bool:
-    """A `comment` in a listing, and the header of an article's section, are text."""
+    """Return whether it is text despite its name, like a `comment` in a listing or a section's header."""
     if hint is Hint.EXTRA:
         return element.tag == "span"
     is_header = hint is Hint.FRAME and "header" in f"{element.tag} {element.attr('class')}".lower()

@@ -98,7 +98,7 @@ def fits_uri(template: PageTemplate, uri: str) -> bool:
 
 
 def as_fetched(item: Item) -> Item:
-    """A stored document as it was before any step changed it."""
+    """Return a stored document as it was before any step changed it."""
     return Item(item.uri, *item.source) if item.source else item
 
 
@@ -125,7 +125,7 @@ def page_sources(project_id: int) -> dict[str, tuple[str, str]]:
 
 
 def save_learnt(project_id: int, layouts: Sequence["Learnt"]) -> list[PageTemplate]:
-    """Each layout takes over the template that it most resembles. Of those left over, only the edited ones stay."""
+    """Save each layout over the template that it most resembles. Of those left over, only the edited ones stay."""
     with transaction.atomic():
         lock_project_row(project_id)
         existing = list(PageTemplate.objects.filter(project_id=project_id))
@@ -147,7 +147,7 @@ def save_learnt(project_id: int, layouts: Sequence["Learnt"]) -> list[PageTempla
 
 
 def _pair(layouts: Sequence["Learnt"], templates: Sequence[PageTemplate]) -> dict[int, PageTemplate]:
-    """The closest pairs first, judged by the features or the pages that they share."""
+    """Pair layouts with templates, the closest first, by the features or the pages that they share."""
 
     def likeness(layout: "Learnt", template: PageTemplate) -> float:
         features = len(layout.signature.intersection(template.signature)) / len(
@@ -164,7 +164,7 @@ def _pair(layouts: Sequence["Learnt"], templates: Sequence[PageTemplate]) -> dic
 
 
 def _name(layout: "Learnt", number: int, taken: set[str]) -> str:
-    """The largest is the main one. Others are named after the folder that their pages share, if any."""
+    """Return a name. The largest layout is the main one, and others are named after their pages' folder, if any."""
     folder = commonprefix([uri.partition("?")[0] for uri in layout.uris]).split("/")[3:-1]
     stem = "Main layout" if number == 0 else f"Pages in {unquote(folder[-1])[:60]}" if folder else "Other layout"
     return free_name(stem, taken.__contains__)

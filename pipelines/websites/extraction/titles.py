@@ -32,7 +32,7 @@ _LONGEST = 250
 
 
 def site_names(titles: Collection[str]) -> list[str]:
-    """The beginnings and endings, separator included, that half of these titles share. Longest first."""
+    """Return the beginnings and endings, separator included, that half of these titles share. Longest first."""
     counts: Counter[str] = Counter()
     for title in titles:
         cuts = list(_SEPARATOR.finditer(title))
@@ -53,7 +53,7 @@ def without_site_name(title: str, names: Iterable[str]) -> str:
 
 
 def stated_titles(page: Document, names: Iterable[str] | None) -> list[str]:
-    """What the head calls the page, less the site's name. With no `names` from its siblings, that name is guessed."""
+    """Return what the head calls the page, less the site's name, which is guessed if there are no `names`."""
     if names is not None:
         return [title] if (title := without_site_name(head_title(page), names)) else []
 
@@ -66,7 +66,7 @@ def stated_titles(page: Document, names: Iterable[str] | None) -> list[str]:
 
 
 def _without_guessed_name(title: str, site_name: str) -> str:
-    """A site's name is the part that it declares, or else a short last part."""
+    """Return the title without the site's name: the part that it declares, or else a short last part."""
     cuts = [cut for cut in _SEPARATOR.finditer(title) if cut[0].strip() not in (":", "")]
     if not cuts:
         return title
@@ -78,7 +78,7 @@ def _without_guessed_name(title: str, site_name: str) -> str:
 
 
 def title_text(element: Element) -> str:
-    """What the element says, less its permalink and buttons."""
+    """Return what the element says, less its permalink and buttons."""
     if element.select_one("a, button, svg"):
         element = copy.deepcopy(element)
         drop_permalinks(element)
@@ -88,7 +88,7 @@ def title_text(element: Element) -> str:
 
 
 def candidates(root: Element) -> Iterator[tuple[Element, str]]:
-    """The first elements that might be a title, with what they say."""
+    """Yield the first elements that might be a title, with what they say."""
     said = ((each, title_text(each)) for each in root.select(_CANDIDATES)[:60] if _could_be_title(each))
     return islice(((element, text) for element, text in said if words(text)), 16)
 
@@ -96,7 +96,7 @@ def candidates(root: Element) -> Iterator[tuple[Element, str]]:
 def find_title(
     root: Element, stated: Collection[str], is_boilerplate: Callable[[Element, str], bool]
 ) -> Element | None:
-    """The element that shows one of the `stated` titles, or else one that stands alone above the text."""
+    """Return the element that shows one of the `stated` titles, or else one that stands alone above the text."""
     choices = [(element, text) for element, text in candidates(root) if not is_boilerplate(element, text)]
     if not any(map(words, stated)):
         return choices[0][0] if choices and _is_near_the_top(choices[0][0], root) else None
@@ -144,7 +144,7 @@ def _plain_line(
 
 
 def _has_text_beside(inline: Element) -> bool:
-    """Whether other words share its line."""
+    """Return whether other words share its line."""
     for each in takewhile(lambda each: each.tag not in BLOCKS, lineage(inline)):
         for siblings in (each.previous_siblings, each.next_siblings):
             on_the_line = takewhile(lambda node: not isinstance(node, Element) or node.tag not in _BREAKS, siblings)
@@ -163,12 +163,12 @@ def _could_be_title(element: Element) -> bool:
 
 
 def _likeness(said: set[str], stated: set[str], longest: int) -> float:
-    """The overlap of two sets of words. A short part of the title is more likely the site's name, and counts less."""
+    """Return the overlap of two sets of words. A short part of the title may be the site's name, and counts less."""
     return 2 * len(said & stated) / (len(said) + len(stated)) * (0.7 + 0.3 * len(stated) / longest)
 
 
 def _is_near_the_top(element: Element, root: Element, leeway: int = 300) -> bool:
-    """Whether little prose comes first. Menus do not count, as they may be of any length."""
+    """Return whether little prose comes first. Menus do not count, as they may be of any length."""
     if element.tag == "h1" and len(root.select("h1")) <= 2:
         return True
     if length_before(element, root) < leeway:

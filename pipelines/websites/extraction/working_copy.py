@@ -73,6 +73,6 @@ def _room(size: str) -> float:
 
 
 def _open_frameset(page: Document) -> None:
-    """A frameset has no body, and gets one that shows its main frame."""
+    """Give a frameset, which has no body, one that shows its main frame."""
     if (address := main_frame(page)) and (frameset := part_of(page, "frameset")):
         frameset.replace_with(Element("body", None, [Element("iframe", {"src": address})]))

@@ -100,7 +100,7 @@ class TemplateForm(forms.ModelForm):  # type: ignore[type-arg]
             self.add_error("uri_pattern", "Say which pages are this template's: by their URI, by a marker, or both.")
 
     def rules(self) -> Rules | None:
-        """The rules as they stand, even if the name is wrong. None if one of the rules is wrong."""
+        """Return the rules as they stand, even if the name is wrong. None if one of the rules is wrong."""
         if not self.is_bound:
             return self.saved
         if self.errors.keys() - self.Meta.fields:
@@ -114,7 +114,7 @@ class TemplateForm(forms.ModelForm):  # type: ignore[type-arg]
         return replace(self.saved, content=content, remove=remove, fields=fields, learnt=learnt)
 
     def save(self, commit: bool = True) -> PageTemplate:
-        """Rules that are as they were learnt are no correction, and stay open to relearning."""
+        """Save the template. Rules that are as they were learnt are no correction, and stay open to relearning."""
         template: PageTemplate = super().save(commit=False)
         rules, learnt = replace(self.rules() or self.saved, shared=None), learnt_rules(template)
         template.own_rules = None if rules == replace(learnt, shared=None) and template.is_learnt else asdict(rules)

@@ -135,6 +135,6 @@ def _file(url: str, digest: str, metadata: Mapping[str, Any], origin: Mapping[st
 
 
 def source_links(page: Item) -> list[str]:
-    """Where the page's source links to, in order, its template included."""
+    """Return where the page's source links to, in order, its template included."""
     links = (resolve(page.uri, link.attr("href") or "") for link in as_fetched(page).html.select("a[href]"))
     return list(dict.fromkeys(filter(None, links)))

@@ -13,7 +13,7 @@ _NUMBER = re.compile(r"(\d+)")
 
 
 def is_in_tree(page: MappedUrl) -> bool:
-    """Whether its parent lists it. Posts are found through listings, and a term's listing through its posts."""
+    """Return whether its parent lists it. Posts are found through listings, and a term's listing through its posts."""
     is_of_topic = page.kind == MappedUrl.Kind.LISTING and (page.entry.terms or page.entry.part_of)
     return IN_TREE in page.measures or not (page.is_post or is_of_topic)
 
@@ -68,7 +68,7 @@ class PageTree:
 
 
 def _naturally(url: str) -> list[str]:
-    """Sorts `2` before `10`."""
+    """Return a key that sorts `2` before `10`."""
     parts = _NUMBER.split(url)
     parts[1::2] = [number.zfill(12) for number in parts[1::2]]
     return parts

@@ -87,11 +87,11 @@ class Regeneration:
                     found.address.entry = replace(found.address.entry, type=EntryType.PAGE, terms=[], part_of="")
 
     def _claim(self, found: SourceUrl) -> tuple[object, ...]:
-        """The best claim to give a new listing its URL sorts first."""
+        """Return a key by which the best claim to give a new listing its URL sorts first."""
         return found.url != self.assignment.start_url, "?" in found.url, len(found.url)
 
     def _stands_for(self, found: SourceUrl, topic: Topic) -> bool:
-        """Whether it is the topic's own first page, and not a further page, or a day that leads to its month."""
+        """Return whether it is the topic's own first page, and not a further page, or a day that leads to its month."""
         entry = found.address.entry
         is_day = topic.taxonomy == DATE and re.search(
             r"\d{4}\D\d\d\D\d\d", found.url.removeprefix(origin_of(found.url))

@@ -44,7 +44,7 @@ for _type, _extension in {
 
 @lru_cache(maxsize=4096)
 def slug(text: str) -> str:
-    """Words joined by hyphens. Latin letters lose their accents, and other scripts stay. It may be empty."""
+    """Return words joined by hyphens. Latin letters lose their accents, and other scripts stay. It may be empty."""
     text = unicodedata.normalize("NFKC", text).casefold().replace("'", "").replace("’", "")
     if not text.isascii():
         text = "".join(map(_plain, unicodedata.normalize("NFC", text)))
@@ -120,7 +120,7 @@ def _wiki_name(url: str, segments: list[str]) -> str | None:
 
 
 def file_names(url: str, root: str, media_type: str, offered_name: str = "") -> list[str]:
-    """The folders and the name of a file. Its extension suits its type, and is never one that a server would run."""
+    """Return a file's folders and name. Its extension suits its type, and is never one that a server would run."""
     *folders, last = _segments(url, root)
     folders = [name for name in folders if not _FRONT_CONTROLLER.fullmatch(name)]
     if last == "fetch.php" and (media := dict(parse_qsl(urlsplit(url).query)).get("media")):  # DokuWiki's files.
@@ -136,7 +136,7 @@ def file_names(url: str, root: str, media_type: str, offered_name: str = "") -> 
 
 
 def _belies(named_type: str | None, media_type: str) -> bool:
-    """Whether a browser would fail to show an image under this name."""
+    """Return whether a browser would fail to show an image under this name."""
     return media_type.startswith("image/") and not (named_type or "").startswith("image/")
 
 
@@ -162,17 +162,17 @@ def _shallow(names: list[str]) -> list[str]:
 
 
 def join(names: list[str], *, folder: bool) -> str:
-    """The percent-encoded path."""
+    """Return the percent-encoded path."""
     return quote("/" + "/".join(names) + ("/" if folder and names else ""))
 
 
 def parent_of(url: str) -> str:
-    """The folder above a new URL; empty for the root."""
+    """Return the folder above a new URL; empty for the root."""
     return url[: url.rstrip("/").rfind("/") + 1]
 
 
 def numbered(url: str, number: int) -> str:
-    """The same URL with a number after its last name."""
+    """Return the same URL with a number after its last name."""
     if url.endswith("/"):
         return f"{url[:-1] or '/index'}-{number}/"
     stem, extension = split_extension(url)
@@ -180,7 +180,7 @@ def numbered(url: str, number: int) -> str:
 
 
 def relative(page: str, url: str) -> str:
-    """A link from one new URL to another that holds wherever the site is put."""
+    """Return a link from one new URL to another that holds wherever the site is put."""
     folder = page[: page.rindex("/") + 1]
     steps = 0
     while not url.startswith(folder):

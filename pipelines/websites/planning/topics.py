@@ -144,7 +144,7 @@ class Topics:
 
 
 def is_english(language: str) -> bool:
-    """A site that does not say is taken to be."""
+    """Return whether the language is English, as that of a site that does not say is taken to be."""
     return language.lower().partition("-")[0] in ("", "en")
 
 

@@ -77,7 +77,7 @@ class UrlAssignment:
         return scheme
 
     def _post_url(self, found: SourceUrl, given: str) -> PostUrl:
-        """A post that moves with others only wishes for its URL, so that it stays a post where that does not fit."""
+        """Return a post's wish. If it moves with others, it only wishes for its URL, so that it can stay a post."""
         if moved := self._moved(found):
             return PostUrl(found.address, moved, self._earlier(found))
         return PostUrl(found.address, self.suggested(found), given)
@@ -179,7 +179,7 @@ class UrlAssignment:
                 self.rulings.notices.append(f"{fault} It stays where it was.")
 
     def _spelled(self, found: SourceUrl, decision: Decision) -> str:
-        """The URL that a person typed, as the export spells URLs."""
+        """Return the URL that a person typed, as the export spells URLs."""
         if decision.url == self.earlier.get(found.url):
             return decision.url
         url = f"http://new{plain_path(decision)}"

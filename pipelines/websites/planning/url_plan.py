@@ -155,7 +155,7 @@ class UrlPlan:
         return decision.broad or not is_one_page or resolve(self.start_url, decision.url) == twin
 
     def _claim(self, url: str, canonical: set[str]) -> tuple[object, ...]:
-        """The best claim to stand for a set of duplicates sorts first."""
+        """Return a key by which the best claim to stand for a set of duplicates sorts first."""
         kept_its_url = url in self.history.digests
         return not kept_its_url, url not in canonical, url != self.start_url, "?" in url, url.count("/"), len(url)
 
@@ -192,7 +192,7 @@ class UrlPlan:
             ]
 
     def _end(self, url: str) -> str:
-        """Where a chain of redirects and merges ends; in a loop, somewhere in the loop."""
+        """Return where a chain of redirects and merges ends; in a loop, somewhere in the loop."""
         passed = set()
         while url in self.leads_to and url not in passed:
             passed.add(url)
@@ -241,7 +241,7 @@ class UrlPlan:
                 address.settle(reached.status, Reason.FOLLOWS_DROPPED, end)
 
     def _find_survivors(self) -> None:
-        """A merge may name its survivor by its new URL, so this waits until the pages are placed."""
+        """Find each merge's survivor. It may be named by its new URL, so this waits until the pages are placed."""
         by_target = self.by_target | {each.address.target_url: url for url, each in self.inventory.items()}
         merges = {url: each for url, each in self.decisions.items() if each.action == Action.MERGE}
         for url in merges.keys() & self.inventory.keys():
@@ -266,7 +266,7 @@ class UrlPlan:
                 self.inventory[url].drop(Reason.FOLLOWS_DROPPED, merges[url].url)
 
     def _name_referrers(self) -> None:
-        """The pages whose content links to a URL; failing those, the one on which the crawl met it."""
+        """Name the pages whose content links to each URL or, failing those, the one on which the crawl met it."""
         referrers = defaultdict[str, list[str]](list)
         for found in filter(self._stands, self.inventory.values()):
             url = found.url

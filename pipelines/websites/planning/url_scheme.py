@@ -39,7 +39,7 @@ class UrlScheme:
         return ceil(len(topic.members) / self.page_size)
 
     def has_feed_at(self, url: str, pages: Container[str]) -> bool:
-        """Whether the new site, which has these pages, answers the URL with a feed."""
+        """Return whether the new site, which has these pages, answers the URL with a feed."""
         return url == self.feed_url
 
 

@@ -51,7 +51,7 @@ class DokuWiki(Reader):
         return reader
 
     def read(self, api: SiteApi) -> Iterator[Record]:
-        """The index shows one namespace open at a time."""
+        """Yield the wiki's pages, from its index, which shows one namespace open at a time."""
         waiting, opened, pages = [f"{self.home}doku.php?do=index"], set(), set()
         while waiting:
             response = api.get(waiting.pop())
@@ -71,7 +71,7 @@ class DokuWiki(Reader):
         return VIEW if url.startswith(self.home) and _MACHINERY.search(url) else None
 
     def stands_for(self, url: str) -> str | None:
-        """A picture's sizes and its page of details stand for the picture, which may be on another site."""
+        """Return the picture that a size or a page of details stands for. It may be on another site."""
         if not (url.startswith(self.home) and _MEDIA.search(url)):
             return None
         path, _, query = url.replace("/detail.php", "/fetch.php").replace("/_detail/", "/_media/").partition("?")

@@ -31,7 +31,7 @@ class WebSelector(Selector):
         return self.options["max_pages"] and int(self.options["max_pages"])
 
     def spends(self, item: Item) -> bool:
-        """A page spends once: the end of a redirect has been paid for by its beginning."""
+        """Return whether the item counts against the budget. A redirect's target is not counted again."""
         from pipelines.websites.crawler.scope import names_a_file
 
         return "embedded" not in item.origin and "redirects" not in item.origin and not names_a_file(item.uri)

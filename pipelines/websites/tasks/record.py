@@ -109,6 +109,6 @@ def _is_from_a_trial(site: Site) -> bool:
 
 
 def steps_of(job_id: int, *tasks: str) -> dict[str, Step]:
-    """The job's steps that use one of these tasks, by id."""
+    """Return the job's steps that use one of these tasks, by id."""
     steps = Definition.from_json(Job.objects.get(pk=job_id).plan["definition"]).steps
     return {step.id: step for step in steps if step.task in tasks}

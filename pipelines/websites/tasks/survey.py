@@ -43,7 +43,7 @@ class SurveyPage(ObjectTask):
         return self.spelling
 
     def _spell(self, base: str, reference: str, encoding: str | None, origin: str) -> str | None:
-        """As the crawl spelled it. A link to another site stays as it was written."""
+        """Return the link as the crawl spelled it. One to another site stays as it was written."""
         url = resolve_plain(base, reference) or resolve(base, reference, encoding)
         if url and origin_of(url) in self.crawled(origin):
             return self.clean(url)

@@ -134,7 +134,7 @@ class ExtractContent(ObjectTask):
 
 
 def _document(source: Document, title: str, content: str, framed_url: str) -> str:
-    """The content as a page in which its links and its text's direction mean what they did."""
+    """Return the content as a page in which its links and its text's direction mean what they did."""
 
     def carried(selector: str, *names: str) -> str:
         element = source.select_one(selector)

@@ -17,7 +17,7 @@ def _is_dead(row: SiteUrl) -> bool:
 
 
 def _dead_links(site: Site, *, in_layout: bool) -> Found:
-    """A link belongs to the layout if many pages have it outside their content."""
+    """Yield each page with a dead link. One belongs to the layout if many pages have it outside their content."""
     for row in filter(_is_dead, site.rows.values()):
         pages = list(site.referrers(row.url))
         outside = {page.url for page in pages if row.url not in page.links}

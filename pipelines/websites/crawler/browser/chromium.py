@@ -125,7 +125,7 @@ def _remove_old_profiles() -> None:
 
 
 def _parsed(message: bytearray) -> Message:
-    """A page may put half a surrogate pair into an event, which is no JSON. Such an event is passed over."""
+    """Return the message, or an empty one if it is no JSON, as when a page sends half a surrogate pair."""
     try:
         return dict(orjson.loads(message))
     except orjson.JSONDecodeError:

@@ -72,7 +72,7 @@ def _addresses(page: Document) -> set[str]:
 
 
 def _is_own(address: str, url: str) -> bool:
-    """Whether an address is on the site, other than the page's own, or is a way to write to someone."""
+    """Return whether an address is on the site, other than the page's own, or is a way to write to someone."""
     if address.startswith(("http://", "https://", "//")):
         return address != url and address.split("/")[2] == url.split("/")[2]
     return not address.startswith(("javascript:", "data:", "blob:", "about:"))

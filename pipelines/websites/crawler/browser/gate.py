@@ -40,7 +40,7 @@ def _only_reads(document: str) -> bool:
 
 @lru_cache(maxsize=1)
 def _scripts_of(job: int, start: str) -> dict[str, Response]:
-    """A site's scripts are fetched once by each worker, however often it takes the job up."""
+    """Return the job's store of scripts, so that a worker fetches each once, however often it takes the job up."""
     return {}
 
 
@@ -100,7 +100,7 @@ class Gate:
         return is_graphql_query(body) or any(pattern.search(url) for pattern in self._crawl.options["read_only_posts"])
 
     def _cookies(self, url: str, header: str) -> Sequence[str]:
-        """The job's cookies, and those that the page's scripts have set."""
+        """Return the job's cookies, and those that the page's scripts have set."""
         kept = self._crawl.session.cookies
         names = {line.split("\t")[5] for line in kept}
         pairs = (pair.strip().partition("=") for pair in header.split(";") if header.isascii())

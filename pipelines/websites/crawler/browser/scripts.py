@@ -103,7 +103,7 @@ class Scripts:
         return reason or ADDED
 
     def _may_need(self, kind: str | None) -> bool:
-        """A CMS that has a reader sends its content whole, and its scripts only add controls."""
+        """Return whether this kind of page may need drawing. A CMS that has a reader sends its content whole."""
         if kind is None or self._crawl.reading:
             return False
         if kind not in self._needs:
@@ -115,7 +115,7 @@ class Scripts:
         return self._needs.get(kind, True)
 
     def _count(self, kind: str, *, needed: bool) -> None:
-        """The shared value has the number of each kind's vain samples, or -1 once one has added content."""
+        """Count a sample. The shared value has each kind's vain samples, or -1 once one has added content."""
 
         def add(vain: dict[str, int] | None) -> dict[str, int]:
             count = (vain := vain or {}).get(kind, 0)

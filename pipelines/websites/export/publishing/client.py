@@ -104,7 +104,7 @@ class WordPressClient:
     def _send(
         self, method: str, route: str, query: Json, body: Content | None = None, about: Mapping[str, str] = {}
     ) -> Response:
-        """A write is never repeated, since it may have been done although its answer was lost."""
+        """Make a request. A write is never repeated, since it may have been done although its answer was lost."""
         headers = {**self._login, **about}
         url, retries = route_url(self.root, route, **query), READ_RETRIES if body is None else 0
         try:

@@ -186,7 +186,7 @@ def _name_of_topic(topic: Topic) -> str:
 
 
 def _name_of(post: Piece) -> str:
-    """Its guid is its old URL, so a page that is given another address is still the same page."""
+    """Return a post's lasting name. Its guid is its old URL, which stays if it is given another address."""
     return f"{post['post_type']} {post['guid'] or post['link']}"
 
 

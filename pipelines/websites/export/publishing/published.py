@@ -135,5 +135,5 @@ def _held(remote: Mapping[str, Any]) -> str:
 
 
 def _matches(remote: Json, wanted: Json) -> bool:
-    """Whether WordPress holds just what would be sent. It may have numbered the slug."""
+    """Return whether WordPress holds just what would be sent. It may have numbered the slug."""
     return all(_raw(remote.get(name)) == _raw(value) for name, value in wanted.items() if name != "slug")

@@ -107,7 +107,7 @@ def publish_post(to: Destination, piece: Json) -> Effect:
         wanted.setdefault(term.route.rpartition("/")[2], []).append(term.remote_id)
 
     def twins() -> Iterator[Json]:
-        """Like WordPress's importer, this knows a post by its title and date."""
+        """Yield the posts with this title and date, by which WordPress's importer knows a post too."""
         moment = {"after": (date - SECOND).isoformat(), "before": (date + SECOND).isoformat()}
         found = to.client.members(route, status="any", **moment)
         return (each for each in found if plain_text(each["title"]["raw"]) == plain_text(values["title"]))

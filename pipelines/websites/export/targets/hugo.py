@@ -89,7 +89,7 @@ class Hugo(Target):
         return _front_matter(matter) + _HUGO_SYNTAX.sub(r"\g<0>{{% gap %}}", to_markdown(content, extended=True))
 
     def _as_entry(self, page: MappedUrl, content: str) -> dict[str, object]:
-        """A private page names its terms only in words, so that it is in no listing."""
+        """Return an entry's front matter. A private one names its terms only in words, to be in no listing."""
         entry, terms = page.entry, dict[str, list[str]]()
         for topic in self.topics.own(page):
             if topic.taxonomy and topic in self.listings and not entry.private:
@@ -122,7 +122,7 @@ class Hugo(Target):
         return below
 
     def site_files(self, staging: Staging) -> Iterator[File]:
-        """A page that failed keeps its place, empty."""
+        """Yield the pages that are made anew, the settings and the layouts. A page that failed stays, empty."""
         made = [page for page in self.tree.walk() if not (page.is_carried_over or page.entry.part_of)]
         yield from ((page.target_path, [self.page(page, "")]) for page in made)
         paths = [each.target_path for each in self.tree.pages.values()]

@@ -42,7 +42,7 @@ def _link(element: Element, address: str) -> None:
 
 
 def _list_choices(menu: Element) -> None:
-    """A menu that jumps to the chosen page becomes a list of links."""
+    """Add a list of links for a menu that jumps to the chosen page."""
     choices = [(jump_address(option), option.text) for option in menu.select("option")]
     links = [Element("li", None, [Element("a", {"href": value}, [Text(label)])]) for value, label in choices if value]
     if links:

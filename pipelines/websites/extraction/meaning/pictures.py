@@ -73,7 +73,7 @@ def _load(element: Element) -> None:
 
 
 def _prefer_fallback(fallback: Element) -> Iterator[Element]:
-    """A lazy picture often has the real one beside it, for browsers with no scripts."""
+    """Replace a lazy picture by the real one that is beside it for browsers with no scripts."""
     real, parent = fallback.select_one("img, iframe"), fallback.parent
     if real is None or is_tracker(real) or not isinstance(parent, Element) or parent.tag == "body":
         return

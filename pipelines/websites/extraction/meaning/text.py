@@ -52,7 +52,7 @@ def read_text(body: Element) -> Iterator[Element]:
 
 
 def open_fallback(body: Element) -> None:
-    """A page that scripts draw may hold all its text for browsers without them."""
+    """Show the `noscript` in which a page that scripts draw holds all its text."""
     for fallback in body.select("noscript:has(p):has(a[href])"):
         unseen = sum(length(each) for each in outermost(body.select("noscript, script, style, template")))
         if length(fallback) > max(200, length(body) - unseen):
@@ -68,7 +68,7 @@ def presents_content(button: Element) -> bool:
 
 
 def _read_style(element: Element, style: str) -> None:
-    """Editors that paste from word processors write everything as a style."""
+    """Turn a style into markup. Editors that paste from word processors write everything as a style."""
     if element.tag in _PLAIN and re.search(f"{_PLAIN[element.tag]}:(?:normal|[1-4]00)", style):
         element.tag = "span"
     if "direction:rtl" in style:

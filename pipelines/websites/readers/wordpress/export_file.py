@@ -59,7 +59,7 @@ class WordPressExport(Reader):
         yield Record(self.home, stated(home), is_made=True)
 
     def stands_for(self, url: str) -> str | None:
-        """An export need not name a picture's sizes, so they are known by WordPress's way of naming them."""
+        """Return the picture of which this is a size, known by its name, since an export need not list sizes."""
         return "".join(filter(None, sized.groups())) if (sized := _SIZED.fullmatch(url)) else None
 
 
@@ -105,7 +105,7 @@ class _Source:
                 self._library.add_listing(term, plain_text(description), is_used=(taxonomy, slug) in self._used)
 
     def _term(self, taxonomy: str, slug: str) -> Term | None:
-        """An export gives no term's address, so this is the one that WordPress gives by default."""
+        """Return a term. An export gives no address for it, so it has the one that WordPress gives by default."""
         if not (taxonomy and slug) or INTERNAL.fullmatch(taxonomy):
             return None
         line = lineage(self._terms, taxonomy, slug)
@@ -171,7 +171,7 @@ class _Source:
                 self.counts["comments"] += 1
 
     def menus(self) -> dict[str, list[dict[str, Any]]]:
-        """An export does not say which menu the theme shows, so its name, or else its size, marks the main one."""
+        """Return the menus. An export does not say which the theme shows, so name or size marks the main one."""
         menus = {name: [asdict(each) for each in self._menu(items)] for name, items in self._menu_items.items()}
         ranked = sorted(menus, key=lambda name: (not re.search("(?i)main|primary|header|top", name), -len(menus[name])))
         return {name if place else "main": menus[name] for place, name in enumerate(ranked)}

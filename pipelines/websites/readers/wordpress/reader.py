@@ -116,7 +116,7 @@ class WordPress(Reader):
         return _FURTHER_COMMENTS.sub("", url) if self.has_every_comment else None
 
     def describe(self, page: Item, record: Record | None) -> Record | None:
-        """A listing's further pages are not followed once the API has listed every post.
+        """Return a page's record. A listing's further pages are not followed once the API has listed every post.
 
         A multilingual site's API may list only its first language, so the listings of others are followed.
         """

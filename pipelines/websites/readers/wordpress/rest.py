@@ -170,6 +170,6 @@ def _written_excerpt(post: Json) -> str:
 
 
 def _custom_fields(post: Json) -> Json:
-    """PHP writes an empty mapping as a list."""
+    """Return a post's custom fields. PHP writes an empty mapping as a list."""
     fields = {**(post.get("meta") or {}), **(post.get("acf") or {})}
     return {name: value for name, value in fields.items() if value and not PRIVATE_FIELD.match(name)}

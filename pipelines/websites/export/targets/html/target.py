@@ -139,7 +139,7 @@ class Html(Target):
         return "\n".join([*lines, _FROM_DISK])
 
     def site_files(self, staging: Staging) -> Iterator[File]:
-        """A page that failed keeps its place, empty."""
+        """Yield the sections, listings and the site's own files. A page that failed keeps its place, empty."""
         for page in self.tree.walk():
             if page.kind == Kind.SECTION or not page.is_written:
                 yield page.target_path, [self.page(page, "")]

@@ -59,7 +59,7 @@ def _is_block(node: Node) -> bool:
 
 
 def _is_blank(element: Element) -> bool:
-    """Whether it is a paragraph of nothing but anchors."""
+    """Return whether it is a paragraph of nothing but anchors."""
     is_bare = element.tag == "p" and not element.attrs
     return is_bare and not element.text.strip() and not element.select_one(":not(span, br)")
 

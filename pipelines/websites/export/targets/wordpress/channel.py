@@ -54,7 +54,7 @@ class Channel:
         self.menu = list(self._menu(menu_of(site), None, count(1)))
 
     def _is_native(self, page: MappedUrl) -> bool:
-        """Whether it is a listing that WordPress makes by itself."""
+        """Return whether it is a listing that WordPress makes by itself."""
         if page.kind != Kind.LISTING or page.entry.part_of:
             return page.kind == Kind.LISTING
         topic = self.topic_of[page.target_url]
@@ -99,7 +99,7 @@ class Channel:
         return wxr.Piece(self._in_full(page, meta), item, item.needs)
 
     def _head(self) -> str:
-        """It has no `wp:base_site_url`, with which newer importers rewrite links, and break those within a page."""
+        """Return the file's head. With `wp:base_site_url`, newer importers would break links within a page."""
         site = self.site
         about = {"title": site.name, "link": site.migration.site_url.rstrip("/")}
         about |= {"description": site.tree.home.entry.description, "language": site.language, "wp:wxr_version": "1.2"}
@@ -123,7 +123,7 @@ class Channel:
         return group("wp:category", {"wp:term_id": self.term_ids[topic], **category})
 
     def _item(self, title: str, kind: str, fields: dict[str, object], author: Topic | None = None) -> Item:
-        """An item that names no author is given the first that the file has, so that the importer asks for no other."""
+        """Return a new item. One that names no author gets the file's first, so that the importer asks for no other."""
         common = {"title": as_html(title), "wp:post_id": next(self.ids), "wp:post_type": kind, "wp:status": "publish"}
         if kind not in ("post", "page"):
             common["dc:creator"] = next((each.fields["dc:creator"] for each in self.items.values()), NO_AUTHOR)
@@ -181,7 +181,7 @@ class Channel:
         return to_blocks(f"<ul>{links}</ul>") if links else ""
 
     def _comments(self, page: MappedUrl) -> Iterator[str]:
-        """The importer takes comments in the order of their ids, and a reply must follow what it answers."""
+        """Yield the comments. The importer takes them by id, and a reply must follow what it answers."""
         ids: dict[int, int] = {}
         for thread, parent in flattened(threads_of(self.site, page)):
             comment, ids[id(thread)] = thread.comment, next(self.comment_ids)

@@ -38,7 +38,7 @@ class Dates:
         return self.spelled("wp:comment_date", _aware(date) or self.own(page) or self.stand_in)
 
     def spelled(self, name: str, date: datetime) -> dict[str, object]:
-        """WordPress shows the first of the two, and schedules a post if the second lies ahead."""
+        """Return the local date, which WordPress shows, and the universal one, by which it would schedule a post."""
         universal = date.astimezone(UTC) if EARLIEST < date < datetime.now(UTC) else self.stand_in
         return {name: date.isoformat(" ")[:19], f"{name}_gmt": universal.isoformat(" ")[:19]}
 

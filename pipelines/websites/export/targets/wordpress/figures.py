@@ -63,7 +63,7 @@ def _image(holder: Element, image: Element, caption: str) -> str | None:
 
 
 def _gallery(holder: Element, parts: list[Element], caption: str) -> str | None:
-    """A gallery sizes its pictures itself."""
+    """Return the block for a figure of several pictures. A gallery sizes its pictures itself."""
     if holder.tag != "figure" or any(each.tag != "figure" or set(each.attrs) - {"id"} for each in parts):
         return None
     figures = list(map(copy.deepcopy, parts))

@@ -90,7 +90,7 @@ class Permalinks(UrlScheme):
         return re.sub(r"%([a-z]+)%", lambda tag: values.get(tag[1]) or self._category(post), self.structure)
 
     def post_urls(self) -> list[str]:
-        """No two posts share a slug. A post whose given URL does not fit the structure keeps it, as a page."""
+        """Return each post's URL, with a slug of its own. One whose given URL does not fit becomes a page."""
         names, urls = set[str](), {}
         for each in sorted(self.posts, key=lambda each: (not each.given, each.wish != self._kept(each))):
             stem = unquote(last_name(each.given or each.wish))
@@ -107,7 +107,7 @@ class Permalinks(UrlScheme):
         return self._filled(each.post, unquote(last_name(each.wish)))
 
     def listing_url(self, topic: Topic, wish: str) -> str:
-        """WordPress lists by term, author and date. The listing of a folder becomes a page."""
+        """Return the URL of a term's, an author's or a date's listing. That of a folder becomes a page."""
         if topic.taxonomy == FOLDER:
             return wish
         front = self.structure.partition("%")[0]

@@ -4,7 +4,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
@@ -26,9 +25,6 @@ class SecretAdmin(ConsoleAdmin):
     list_filter = [by_project()]
     search_fields, search_help_text = ["name", "host"], "Name or host"
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Secret]:
-        return Secret.objects.select_related("project")
-
     def save_model(self, request: HttpRequest, obj: Secret, form: Any, change: bool) -> None:
         obj.pk = resources.save_secret(obj.project, obj.name, obj.host, form.cleaned_data["value"]).pk
 
@@ -44,9 +40,6 @@ class ResourceAdmin(ConsoleAdmin):
     list_display = sortable_by = ["name", "project", "updated_at", "file"]
     list_filter = [by_project()]
     search_fields, search_help_text = ["name"], "Name"
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Resource]:
-        return Resource.objects.select_related("project")
 
     @number
     @admin.display(description="download", ordering="size")
@@ -72,9 +65,6 @@ class DocumentAdmin(ConsoleAdmin):
     list_filter = [by_project(), by("hidden", YES_OR_NO)]
     search_fields, search_help_text = ["uri"], "Part of a URI"
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Document]:
-        return Document.objects.select_related("project")
-
     def view_on_site(self, obj: Document) -> str:
         return f"{reverse('document', args=[obj.project.slug])}?{urlencode({'uri': obj.uri})}"
 
@@ -87,6 +77,3 @@ class EventAdmin(ConsoleAdmin):
     list_display = ["name", "kind", "action", "project", "user", "time"]
     list_filter = [by_project()]
     search_fields, search_help_text = ["name", "action", "user"], "Name, action or user"
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Event]:
-        return Event.objects.select_related("project")

@@ -5,7 +5,6 @@ from typing import Any
 from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -36,9 +35,6 @@ class TaskLibraryAdmin(ConsoleAdmin):
     list_display = sortable_by = ["name", "author", "updated_at"]
     readonly_fields = [*list_display, "source"]
     search_fields, search_help_text = ["name", "version__source"], "Name or source"
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[TaskLibrary]:
-        return TaskLibrary.objects.all()
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return settings.CPF_SCRIPTED_TASKS and super().has_add_permission(request)

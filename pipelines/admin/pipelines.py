@@ -92,9 +92,6 @@ class AttachmentAdmin(ConsoleAdmin):
     list_filter = [by_project()]
     search_fields, search_help_text = ["pipeline__name", "project__name"], "Pipeline or project"
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Attachment]:
-        return Attachment.objects.select_related("project", "pipeline")
-
     def note(self, obj: Attachment) -> str:
         return f"Overrides {', '.join(obj.options)}" if obj.options else ""
 

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from pipelines.forms.webhooks import WebhookForm
@@ -22,9 +21,6 @@ class WebhookAdmin(ConsoleAdmin):
     list_display = ["project", "url", "sent_at"]
     list_filter = [by_project()]
     search_fields, search_help_text = ["url", "project__name"], "URL or project"
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Webhook]:
-        return Webhook.objects.select_related("project")
 
     def note(self, obj: Webhook) -> str:
         return obj.error

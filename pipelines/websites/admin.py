@@ -1,8 +1,6 @@
 """Sites, their decisions and page templates in the admin. They are changed on the pages of a migration."""
 
 from django.contrib import admin
-from django.db.models import QuerySet
-from django.http import HttpRequest
 from django.urls import reverse
 
 from pipelines.websites.models import PageTemplate, Site, SiteDecision
@@ -18,9 +16,6 @@ class SiteAdmin(ConsoleAdmin):
     list_display = sortable_by = ["start_url", "project", "system", "crawled_at"]
     readonly_fields = [*list_display, "name", "counts", "options"]
     search_fields, search_help_text = ["start_url", "name", "project__name"], "Address, name or project"
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Site]:
-        return Site.objects.select_related("project")
 
     def view_on_site(self, obj: Site) -> str:
         return reverse("migration", args=[obj.project.slug])
@@ -45,9 +40,6 @@ class PageTemplateAdmin(ConsoleAdmin):
     readonly_fields = [*list_display, "learnt_rules", "own_rules"]
     list_filter = [by_project()]
     search_fields, search_help_text = ["name", "uri_pattern"], "Name or URI pattern"
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[PageTemplate]:
-        return PageTemplate.objects.select_related("project")
 
     def view_on_site(self, obj: PageTemplate) -> str:
         return reverse("page-template", args=[obj.project.slug, obj.pk])

@@ -120,9 +120,6 @@ class MemberAdmin(ConsoleAdmin):
     list_filter = [by_project(), by("role", Member.Role.choices)]
     search_fields, search_help_text = ["user__username", "project__name"], "User or project"
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Member]:
-        return Member.objects.select_related("user", "project")
-
     def save_model(self, request: HttpRequest, obj: Member, form: Any, change: bool) -> None:
         saved = save_member(obj.project, form.cleaned_data["username"], obj.role)
         obj.pk, obj.user = saved.pk, saved.user

@@ -162,6 +162,12 @@ class ConsoleAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     # The list.
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        """Return the rows, joined to the related ones that the list shows."""
+        rows = super().get_queryset(request)
+        shown = [field.name for field in self.opts.fields if field.is_relation and field.name in self.list_display]
+        return rows.select_related(*shown) if shown else rows
+
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return ChangeList
 

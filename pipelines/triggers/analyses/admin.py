@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from pipelines.models.triggers import Listener
@@ -21,9 +20,6 @@ class ListenerAdmin(ConsoleAdmin):
     sortable_by = ["task", "project"]
     list_filter = [by_project()]
     search_fields, search_help_text = ["task", "uri"], "Task or URI pattern"
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Listener]:
-        return Listener.objects.select_related("project")
 
     @admin.display(description="when a document is")
     def when(self, listener: Listener) -> str:

@@ -241,7 +241,7 @@ class _Import:
             self._save(contents.TEMPLATES, values, project=self.project)
         if not (values := self.described["site"]):
             return
-        crawled = Site.objects.filter(project=self.project, crawled_at__isnull=False).first()
+        crawled = Site.crawled(self.project.pk)
         if crawled and crawled.start_url != values["start_url"]:
             raise CpfError(f"The project {self.project.name!r} holds another site here, {crawled.start_url}.")
         site = self._save(contents.SITE, values, project=self.project)

@@ -63,7 +63,7 @@ def project_for(start_url: str, name: str = "") -> Project:
 
 def refuse_other_site(project: Project, start_url: str) -> Site | None:
     """Return the project's crawled site, if it has one. A project migrates one site only."""
-    crawled = Site.objects.filter(project=project.pk, crawled_at__isnull=False).first()
+    crawled = Site.crawled(project.pk)
     if crawled and folder_of(crawled.start_url) != folder_of(start_url):
         raise CpfError(f"The project {project.name!r} holds the site {crawled.start_url}. Choose another project.")
     return crawled

@@ -25,7 +25,7 @@ class _Present(DocumentSelector):
         return (asked_for or not document.metadata.get("gone")) and super().wants(document)
 
 
-class Export(ProjectTask):
+class ExportTask(ProjectTask):
     """Takes the documents that `repository-selector` would with the same options, but none that is gone.
 
     `run` writes a draft and compares it with the earlier export, and `publish` puts it in that one's place.

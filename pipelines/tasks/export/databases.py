@@ -16,7 +16,7 @@ from pipelines.formats.tables import column_name
 from pipelines.formats.values import as_text, value_at
 from pipelines.inputs.databases import DatabaseOptions, connected
 from pipelines.sdk import Item, JobError, ListField, PathField, Project
-from pipelines.tasks.export.base import Export, ExportOptions, text_of, version_of
+from pipelines.tasks.export.base import ExportOptions, ExportTask, text_of, version_of
 from projects.db.storable import storable_json, uri_key
 from projects.large_files import LargeFile
 
@@ -28,7 +28,7 @@ _TEXT_COLUMNS = (OWNER, "uri", "media_type", "collections", "metadata", "content
 BYTES_A_STATEMENT = 2**22
 
 
-class ExportDatabase(Export):
+class ExportDatabase(ExportTask):
     """Export documents as the rows of a table in another database.
 
     When the job finishes, one transaction creates the table if need be, and replaces the rows that this project put

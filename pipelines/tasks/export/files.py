@@ -17,11 +17,11 @@ from pipelines.exports.ownership import export_at, is_spared, must_spare, note_e
 from pipelines.formats.tables import column_name, write_csv
 from pipelines.formats.values import as_text, value_at
 from pipelines.html.trees import xml_text
-from pipelines.models import Export as ExportRow
+from pipelines.models import Export
 from pipelines.sdk import Item, ItemError, JobError, ListField, PathField, Project
 from pipelines.sdk.content_types import is_xml
 from pipelines.sdk.markup import parse_xml
-from pipelines.tasks.export.base import Export, ExportOptions, text_of, version_of
+from pipelines.tasks.export.base import ExportOptions, ExportTask, text_of, version_of
 from pipelines.tasks.export.listings import OWN_COLUMNS, read_listing
 from projects.db.storable import storable_json, uri_key
 from projects.large_files import LargeFile, base64_pieces, json_line_with
@@ -29,7 +29,7 @@ from projects.large_files import LargeFile, base64_pieces, json_line_with
 FORMATS = (".xml", ".jsonl", ".ndjson", ".csv")
 
 
-class ExportFile(Export):
+class ExportFile(ExportTask):
     """Export documents to one XML, JSON Lines or CSV file.
 
     The file appears when the job finishes, and replaces nothing but the project's earlier export. In CSV, each metadata
@@ -81,7 +81,7 @@ class ExportFile(Export):
     def _draft(self, target: Path) -> Path:
         return target.with_name(f".cpf-draft-{self.job.id}-{uri_key(target.name)[:8]}")
 
-    def _own(self, target: Path) -> ExportRow | None:
+    def _own(self, target: Path) -> Export | None:
         """Return the record of the file that is there. Refuse one that is another project's, or has been changed."""
         export = own_export(self.project.id, target) if target.exists() else None
         if export and export.digests and target.stat().st_size and file_digest(target) not in export.digests:

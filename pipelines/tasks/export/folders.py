@@ -16,7 +16,7 @@ from pipelines.exports.ownership import is_spared, must_spare, own_export, publi
 from pipelines.exports.places import default_folder
 from pipelines.formats.media_types import MEDIA_TYPES, media_type_of
 from pipelines.sdk import PathField, Project
-from pipelines.tasks.export.base import Export, ExportOptions, version_of
+from pipelines.tasks.export.base import ExportOptions, ExportTask, version_of
 from projects.db.bulk import pages
 from projects.db.storable import storable_json
 from projects.models import Version
@@ -110,7 +110,7 @@ class DocumentFolder(OwnedFolder[FolderRecord]):
         return record.checked(self.root / INDEX)
 
 
-class ExportFolder(Export):
+class ExportFolder(ExportTask):
     """Export each document as a file, at a path made from its URI.
 
     The files appear when the job finishes, in a folder that is empty or the project's earlier export. A file that you

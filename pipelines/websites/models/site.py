@@ -39,6 +39,11 @@ class Site(models.Model):
         return self.start_url
 
     @classmethod
+    def crawled(cls, project_id: int | None) -> "Site | None":
+        """Return the project's site, if a crawl of it has been recorded."""
+        return cls.objects.filter(project=project_id, crawled_at__isnull=False).first()
+
+    @classmethod
     def note_edited_rules(cls, project_id: int) -> None:
         cls.objects.filter(project=project_id).update(rules_edited_at=timezone.now())
 

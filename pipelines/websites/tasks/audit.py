@@ -22,7 +22,7 @@ class AuditSite(ProjectTask):
 
         if is_spared(self, SITE_EXPORT):
             return
-        if not (site := Site.objects.filter(project=project.id, crawled_at__isnull=False).first()):
+        if not (site := Site.crawled(project.id)):
             raise JobError("audit-site must follow a web-selector and record-crawl.")
         audited = AuditedSite(site, project, self.job.checkpoint)
         if not audited.pages:

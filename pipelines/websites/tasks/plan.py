@@ -97,7 +97,7 @@ class PlanAddresses(ProjectTask):
 
     def _run(self, project: Project) -> None:
         options, target = self.options, self.options["target"]
-        if not (site := Site.objects.filter(project=project.id, crawled_at__isnull=False).first()):
+        if not (site := Site.crawled(project.id)):
             raise CpfError(f"The project {project.name!r} has no recorded crawl. Migrate it once online first.")
         layout = read_layout(name, self.project.resource(name)) if (name := options["layout"]) else ""
         start_url, job = site.start_url, Job.objects.get(pk=self.job.id)

@@ -85,7 +85,7 @@ class RecordCrawl(ProjectTask):
         shown = shown_versions(project.id).values_list("document__uri", bulk.as_text("metadata")).iterator(500)
         stored = {uri: bool(orjson.loads(metadata).get("gone")) for uri, metadata in shown if absolute(uri)}
         inventory = take_inventory((row for row in self.job.report() if row.step in crawls), stored)
-        earlier = Site.objects.filter(project=project.id, crawled_at__isnull=False).first()
+        earlier = Site.crawled(project.id)
         if earlier and not _is_from_a_trial(earlier):
             if self.job.trial:
                 spare(self, SITE_EXPORT)

@@ -68,7 +68,7 @@ def follow(job: Job, workers: int | None = None, watch: Callable[[Job], None] = 
                     supervisor.tend()
                 elif time.monotonic() - looked > 0.5:
                     looked = time.monotonic()
-                    if not any(job.machine in ("", cluster.machine) for cluster in Cluster.alive()):
+                    if not jobs.has_workers(job):
                         supervisor.tend()
                 watch(job)
                 time.sleep(min(0.1, 0.015 + (time.monotonic() - started) / 300))

@@ -127,7 +127,7 @@ def stop(job: Job, actor: Actor) -> Job:
     """
     with leases.locked_job(job):
         is_due = job.status in (Job.Status.QUEUED, Job.Status.RUNNING) or job.is_idle
-        if is_due and not (is_committed(job) and _has_workers(job)):
+        if is_due and not (is_committed(job) and has_workers(job)):
             job.status = Job.Status.STOPPING
             log_job_event(job, f"{actor.name} asked it to stop.")
             _note(job, "stopped it")
@@ -140,7 +140,8 @@ def is_committed(job: Job) -> bool:
     return job.phase in (Job.Phase.PUBLISHING, Job.Phase.UNDOING)
 
 
-def _has_workers(job: Job) -> bool:
+def has_workers(job: Job) -> bool:
+    """Return whether a cluster that may work on the job is alive."""
     return any(job.machine in ("", cluster.machine) for cluster in Cluster.alive())
 
 
@@ -289,7 +290,7 @@ def why_waiting(job: Job) -> str:
         return ""
     if job.kind not in (Job.Kind.PLAYED, Job.Kind.PREVIEW) and (holder := lock_holder(job.project_id)):
         return f"The project is locked by job {holder.pk}."
-    if not _has_workers(job):
+    if not has_workers(job):
         return f"No worker is running{f' on {job.machine}' if job.machine else ''}. Start one with `cpf worker`."
     first = job.items.filter(status="waiting").order_by("not_before", "id").values_list("not_before", "note").first()
     if first and (seconds := first[0] - clock()) > 0:

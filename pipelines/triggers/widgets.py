@@ -7,7 +7,7 @@ from django import forms
 from pipelines.triggers import callables
 
 
-def task_or_pipeline(label: str, help_text: str = "", *, role: str = "") -> forms.ChoiceField:
+def task_or_pipeline(label: str, *, role: str = "") -> forms.ChoiceField:
     """Return a field whose value is `task:NAME` or `pipeline:NAME`.
 
     The role of a condition or an action narrows the tasks.
@@ -15,12 +15,10 @@ def task_or_pipeline(label: str, help_text: str = "", *, role: str = "") -> form
     names = callables.choices()
     groups = {"condition": ["conditions"], "action": ["tasks"]}.get(role, ["tasks", "conditions"])
     choices: list[Any] = [("", "Choose…")]
-    for group, title, prefix in [
-        ("pipelines", "Task pipelines", "pipeline"),
-        *((g, g.title(), "task") for g in groups),
-    ]:
+    kinds = [("pipelines", "Task pipelines", "pipeline"), *((each, each.title(), "task") for each in groups)]
+    for group, title, prefix in kinds:
         choices += [(title, [(f"{prefix}:{name}", name) for name in names[group]])] if names[group] else []
-    return forms.ChoiceField(label=label, choices=choices, help_text=help_text)
+    return forms.ChoiceField(label=label, choices=choices)
 
 
 def lines(rows: int = 2, placeholder: str = "") -> forms.Textarea:

@@ -28,7 +28,7 @@ _LINES = "p, div, font, b, strong, big, span"
 _BREAKS = BLOCKS | {"br"}
 _RANK = {"h1": 0.5, "h2": 0.2, "h3": 0.15, "h4": 0.1}
 _HOME_LINK = "a[href='/'], a[rel~=home]"
-_LONGEST = 250
+_MAX_LENGTH = 250
 
 
 def site_names(titles: Collection[str]) -> list[str]:
@@ -154,7 +154,7 @@ def _has_text_beside(inline: Element) -> bool:
 
 
 def _could_be_title(element: Element) -> bool:
-    if len(element.text.strip()) > 4 * _LONGEST or len(squeeze(element.text)) > _LONGEST:
+    if len(element.text.strip()) > 4 * _MAX_LENGTH or len(squeeze(element.text)) > _MAX_LENGTH:
         return False
     if element.tag == "h1":
         return not element.select_one(_HOME_LINK) and not element.closest(_HOME_LINK)

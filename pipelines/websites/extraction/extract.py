@@ -118,7 +118,7 @@ def _cut_out(regions: Regions) -> Element:
 
 
 def _put_in(content: Element, given: Element) -> None:
-    """Put the CMS's own markup in place of the innermost wrapper that shows it, unless that shows more."""
+    """Put the CMS's own markup in place of the innermost wrapper that shows it, unless that has more words or links."""
 
     def measure(element: Element) -> tuple[int, int]:
         return (said & Counter(words(line_of(element)))).total(), min(media, len(element.select(_MEDIA)))
@@ -127,9 +127,14 @@ def _put_in(content: Element, given: Element) -> None:
     place, most = content, measure(content)
     while inner := next((each for each in children_of(place) if each.tag in WRAPPERS and measure(each) == most), None):
         place = inner
-    if place is not content and any(most) and Counter(words(line_of(place))) <= said:
+    shows_no_more = Counter(words(line_of(place))) <= said and _linked_words(place) <= _linked_words(given)
+    if place is not content and any(most) and shows_no_more:
         place.clear()
         place.extend(list(given.children))
+
+
+def _linked_words(element: Element) -> Counter[str]:
+    return Counter(word for link in element.select("a[href]") for word in words(line_of(link)))
 
 
 def _drop_repeated_title(content: Element, title: str) -> None:

@@ -116,6 +116,13 @@ def test_a_closing_stamp_and_a_shortcut_to_the_template_go_even_from_main():
     assert beside_the_text(layout(NAME), learnt(site(layout))[0].rules) == ""
 
 
+def test_a_body_from_the_cms_does_not_replace_a_copy_that_has_links_of_its_own(rules):
+    calendar = "<table><tr><td>12</td><td>{}</td></tr></table>"
+    shown = text_of(NAME) + calendar.format('<a href="/2023/01/13/">13</a>')
+    page = boxed(NAME).replace(text_of(NAME), f'<div class="entry">{shown}</div>')
+    assert "/2023/01/13/" in extract(turbohtml.parse(page), rules, body=text_of(NAME) + calendar.format(13)).html
+
+
 def test_a_body_from_the_cms_replaces_its_copy_and_not_what_the_theme_adds(rules):
     page = boxed(NAME).replace(text_of(NAME), f'<p>{OWN}</p><div class="entry">{text_of(NAME)}</div>')
     body = text_of(NAME).replace("<h2>", '<h2 id="given">')

@@ -40,7 +40,7 @@ def walk(root: Node) -> Iterator[tuple[Element, Any, str]]:
             if (link[0], name) not in lists:  # The parser gives each address of a list.
                 lists.add((link[0], name))
                 yield link[0], name, link[0].attr(name) or ""
-        elif name not in _NO_LINKS:
+        elif name not in _NO_LINKS and not (name == "cite" and " " in link[2].strip()):  # Often it is a remark.
             yield link[0], name, link[2]
     yield from ((anchor, "href", "") for anchor in root.select("a[href='']"))
     for parameter in root.select("param[value]"):

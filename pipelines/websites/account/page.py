@@ -215,7 +215,7 @@ class _Source:
         home = origin_of(self.address.source_url) + "/"
         for url in self.links:
             mapped = self.site.by_source.get(url)
-            if (url if mapped is None else mapped.elsewhere).startswith(home):
+            if (mapped is None or mapped.elsewhere) and (relink(self.site, self.address, url) or "").startswith(home):
                 self.tally.concerns.append((Concern.OLD_LINK, url, ""))
 
     def _has_passage(self, text: str) -> bool:

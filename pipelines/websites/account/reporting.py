@@ -59,7 +59,8 @@ def account_parts(account: dict[str, Any]) -> Iterator[Part]:
     )  # fmt: skip
     hosts = sorted(account["hosts"].items(), key=lambda pair: (-pair[1]["pages"], pair[0]))
     yield Table(
-        "hosts", "Other hosts", "The new site depends on these. To copy files, see other_hosts and asset_hosts.",
+        "hosts", "Other hosts",
+        "The new site depends on these. To copy their files, set the crawl's option Other hosts or Asset hosts.",
         ("Host", "Pictures and recordings", "Frames", "Linked files", "Pages"),
         [(host, *(uses.get(use, 0) for use in ("shown", "framed", "linked", "pages"))) for host, uses in hosts],
     )  # fmt: skip

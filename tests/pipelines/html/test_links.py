@@ -23,6 +23,10 @@ def test_a_fragment_keeps_its_text_while_its_addresses_change_or_go():
     )
 
 
+def test_a_remark_in_cite_is_no_address():
+    assert not in_page(parse('<del cite="deleted it">Tuesday</del>')).linked
+
+
 @pytest.mark.parametrize(
     "markup",
     [

@@ -120,6 +120,11 @@ def test_review_says_what_to_look_at(migrate, town, content, note):
     assert note in migrate()["/2.html"]["review"]
 
 
+def test_a_link_to_the_old_login_becomes_text_and_needs_no_review(migrate, town):
+    town.routes["/2.html"] = town_page("Odd one", '<a href="/wp-login.php?redirect_to=x">Log in</a>')
+    assert migrate()["/2.html"]["review"] == ""
+
+
 def test_one_click_keeps_a_block_on_every_page_and_the_report_then_says_that_it_stayed(migrate, town, client, user_in):
     migrate()
     compared = client.get(reverse("compare-page", args=["town"]), {"url": f"{town.url}1.html"})

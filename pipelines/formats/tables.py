@@ -91,9 +91,10 @@ def read_table(content: bytes, name: str, required: Collection[str] = (), layout
     return _table(sample[at:], rest[sheet], name, replace(layout, sheet=sheet, header_row=sample[at][0]))
 
 
-def read_cells(content: bytes, name: str) -> list[Sequence[str]]:
+def read_cells(content: bytes, name: str, separator: str = "") -> list[Sequence[str]]:
     """Return the rows of every sheet that are not empty, for a list that may have no header."""
-    return [cells for lines in _open(content, name, set(), Layout())[0].values() for _, cells in _filled(lines, 1)]
+    sheets = _open(content, name, set(), Layout(separator=separator))[0]
+    return [cells for lines in sheets.values() for _, cells in _filled(lines, 1)]
 
 
 def _open(content: bytes, name: str, wanted: set[str], layout: Layout) -> tuple[dict[str, Iterator[Line]], Layout]:

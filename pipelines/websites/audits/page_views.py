@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from pipelines.engine.project import StoredProject
-from pipelines.http.urls import INDEX_PAGE, Cleaner, bare_host
+from pipelines.http.urls import INDEX_PAGE, Cleaner, bare_host, path_of
 from pipelines.websites.audits.findings.unread import MIN_VIEWS, OLD_UNREAD, is_old_and_unread
 from pipelines.websites.audits.views_table import PageViews, read_views
 from pipelines.websites.crawler.routes import as_crawled
@@ -18,6 +18,7 @@ from projects.db import bulk
 from projects.errors import CpfError
 from projects.models import Project
 from projects.resources import save_resource
+from projects.wording import counted
 
 RESOURCE = "page-views"
 _MIN_MATCHED = 0.05
@@ -47,16 +48,20 @@ def join_views(site: Site, table: PageViews) -> None:
     if total - len(missed) < _MIN_MATCHED * min(total, max(len(pages), 1)):
         raise CpfError(f"The page views are not those of this site, which lacks addresses such as {missed[0][:200]}")
     column = f"The column “{table.heading[:60]}”" if table.heading else "The table"
-    notes = [f"{column} gives the views of {total - len(missed):,} of its {total:,} addresses."]
+    notes = [f"{column} gives the views of {total - len(missed):,} of its {counted(total, 'address', 'addresses')}."]
     if missed:
         notes.append(f"The crawl did not meet the others, such as {max(missed, key=table.counts.__getitem__)[:200]}.")
     unread, queried = pages - views.keys(), {url for url in pages if "?" in url}
-    if unread and least >= MIN_VIEWS:
-        notes.append(f"Its lowest count is {least:,}, so it seems cut short, and {len(unread):,} pages have no count.")
-        unread = set()
-    elif queried and queried <= unread:
-        notes.append(f"It has no queries, so {len(queried):,} pages that need one have no count.")
-        unread -= queried
+    summed = tuple(folder for folder, count in table.sums.items() if count >= MIN_VIEWS)
+    doubts = {
+        f"Its lowest count is {least:,}, so it seems cut short": unread if least >= MIN_VIEWS else set(),
+        "It has no queries": queried if queried <= unread else set(),
+        "It adds up pages that it does not list": {url for url in unread if unquote(path_of(url)).startswith(summed)},
+    }
+    for cause, unknown in doubts.items():
+        if unknown := unknown & unread:
+            notes.append(f"{cause}, which leaves {counted(len(unknown), 'page')} with no count.")
+            unread = unread - unknown
     changes, today = [], timezone.localdate()
     for pk, url, kind, _, changed, earlier, findings in rows:
         count = 0 if url in unread else views.get(url)

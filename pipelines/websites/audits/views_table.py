@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from io import BytesIO
 
-from pipelines.formats.archives import check_size
+from pipelines.formats.archives import MAX_FILE_BYTES, check_size, open_archive, read_member
 from pipelines.formats.csv_file import decode_table
 from pipelines.formats.tables import read_cells
 from projects.errors import CpfError
@@ -23,17 +25,24 @@ _HEADINGS = [
 ]
 _DERIVED = re.compile(r"(?i)\b(?:per|pro|par|por|avg|average|rate|time)\b|[/%]")
 _UNIQUE = re.compile(r"(?i)unique|eindeutig|einzeln|einmalig|únic")
+# How Matomo and Google name a row that adds up the pages that they do not list.
+_OTHERS = re.compile(r"(?i)(?:^| - )\(?(?:others?|andere|sonstige|autres|otros|outros|altri|overige|inne)\)?$")
 
 
 @dataclass(frozen=True)
 class PageViews:
     counts: Counter[str]  # By address, as it is written.
     heading: str
+    sums: Counter[str]  # Rows that may add up pages that the table does not list, by the folder that those are in.
 
 
 def read_views(content: bytes, name: str) -> PageViews:
     """Read the addresses and their counts. Notes, totals and other tables in the file are passed over."""
-    rows = read_cells(_without_notes(content, name), name)
+    if content.startswith(b"PK") and (tables := _tables_in_zip(content, name)):
+        return max(tables, key=lambda each: (bool(_HEADINGS[0].search(each.heading)), len(each.counts)))
+    rows = read_cells(content := _without_notes(content, name), name)
+    if all(len(row) == 1 for row in rows):  # Several tables of different widths are taken for a single column.
+        rows = read_cells(content, name, ",")
     found = Counter(place for row in rows for place, cell in enumerate(row) if _ADDRESS.match(cell))
     if not found:
         raise CpfError(f"{name} has no column of addresses or paths, such as /about/. Export the report by page path.")
@@ -41,13 +50,38 @@ def read_views(content: bytes, name: str) -> PageViews:
     whole = Counter(place for row in rows for place, cell in enumerate(row) if cell.startswith("http"))
     column = max(found, key=lambda place: (2 * found[place] > max(found.values()), whole[place], found[place]))
     header, lines = _first_table(rows, column)
-    place = _column_of_counts(header, lines, column, name)
-    counts = Counter[str]()
-    for line in lines:
+    pages = [line for line in lines if _has_address(line, column) and not _OTHERS.search(line[column])]
+    place = _column_of_counts(header, pages or lines, column, name)
+    counts, sums = Counter[str](), Counter[str]()
+    for line in pages:
         if (count := _count_in(line, place)) is None:
             raise CpfError(f"{name}: {line[place][:40]!r}, beside {line[column][:200]}, is not a whole number.")
         counts[line[column]] += count
-    return PageViews(counts, header[place] if place < len(header) else "")
+    for line in lines:
+        if line[0] and (not _has_address(line, column) or _OTHERS.search(line[0])):
+            folder = _OTHERS.sub("", line[0]).strip("/ ")
+            sums[f"/{folder}/" if folder else "/"] += _count_in(line, place) or 0
+    if not counts:
+        raise CpfError(f"{name} lists no page. Export the report by page path.")
+    return PageViews(counts, header[place] if place < len(header) else "", sums)
+
+
+def _tables_in_zip(content: bytes, name: str) -> list[PageViews]:
+    """Return the tables of addresses among a zip's CSV files. Plausible and Search Console export all reports so."""
+    tables = []
+    with open_archive(BytesIO(content), name, 5 * MAX_FILE_BYTES) as archive:
+        members = [each for each in archive.infolist() if each.filename.lower().endswith(".csv")]
+        for member in members:
+            with suppress(CpfError):
+                if not (table := read_member(archive, member)).startswith(b"PK"):
+                    tables.append(read_views(table, member.filename))
+    if members and not tables:
+        raise CpfError(f"No file in {name} has a column of addresses or paths, and one of counts.")
+    return tables
+
+
+def _has_address(row: Sequence[str], column: int) -> bool:
+    return column < len(row) and bool(_ADDRESS.match(row[column]))
 
 
 def _without_notes(content: bytes, name: str) -> bytes:
@@ -59,16 +93,18 @@ def _without_notes(content: bytes, name: str) -> bytes:
 
 
 def _first_table(rows: Sequence[Sequence[str]], column: int) -> tuple[Sequence[str], list[Sequence[str]]]:
-    """Return the header above the first address, if there is one, and the addresses down to the next header."""
+    """Return the header above the first address, if there is one, and the rows down to the next header."""
     header: Sequence[str] = ()
     lines: list[Sequence[str]] = []
+    has_begun = False
     for row in rows:
-        if column < len(row) and _ADDRESS.match(row[column]):
+        if _has_address(row, column) or any(cell[:1].isdigit() for cell in row):
+            has_begun = has_begun or _has_address(row, column)
             lines.append(row)
-        elif sum(any(map(str.isalpha, cell)) for cell in row) > 1 and not any(cell[:1].isdigit() for cell in row):
-            if lines and row != header:
+        elif sum(any(map(str.isalpha, cell)) for cell in row) > 1 and row != header:
+            if has_begun:
                 break
-            header = row
+            header, lines = row, []
     return header, lines
 
 

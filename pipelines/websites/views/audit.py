@@ -43,7 +43,7 @@ _MAX_GROUPS, _MAX_DETAILS = 100, 3
 
 class ViewsForm(forms.Form):
     table = UploadField(
-        help_text="As Google Analytics, Matomo, Plausible or any other tool exports it, in CSV or Excel: "
+        help_text="As Google Analytics, Matomo, Plausible or any other tool exports it, in CSV, Excel or zip: "
         "a column of addresses or paths, and one of counts. A year's views tell most."
     )
 

@@ -1,4 +1,5 @@
 from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given, settings
@@ -23,7 +24,28 @@ def workbook():
     return file.getvalue()
 
 
+def zipped(**tables):
+    with ZipFile(file := BytesIO(), "w") as archive:
+        for name, table in tables.items():
+            archive.writestr(f"{name}.csv", table)
+    return file.getvalue()
+
+
 EXPORTS = {
+    "Plausible's zip": zipped(
+        visitors="date,visitors,pageviews\n2026-01-01,800,1207\n",
+        entry_pages="name,unique_entrances,total_entrances\n/,700,900\n/a/,2,2\n/b/,1,1\n",
+        pages="name,visitors,pageviews,bounce_rate,time_on_page,scroll_depth\n/,800,1200,40,61,\n/a/,5,7,0,3,48\n",
+    ),
+    "Search Console's zip": zipped(
+        Queries="Top queries,Clicks,Impressions\nbins,3,9\n", Pages="Top pages,Clicks,Impressions\n/,1200,9\n/a/,7,9\n"
+    ),
+    "Matomo's TSV": "Label\tUnique Pageviews\tPageviews\tBounce Rate\tMetadata: url\tMetadata: segment\n"
+    "/index\t900\t1200\t4%\thttps://x.example/\tpageUrl==https%253A%252F%252Fx.example%252F\n"
+    "/a/\t6\t7\t0%\thttps://x.example/a/\t\nPage URL not defined\t9\t17\t0%\t\t".encode("utf-16"),
+    "Matomo's mailed report": "Visits Summary\nnb_visits,nb_actions\n11,43\n\nCountry\nlabel,nb_visits\nFrance,3\n\n"
+    "Page URLs\nlabel,nb_visits,nb_hits,bounce_rate,avg_time_on_page\n/,900,1200,11%,00:05:20\n/a/,6,7,0%,00:00:10\n"
+    "/a/ - Others,2,2,0%,00:00:00\n\nEntry pages\nlabel,entry_nb_visits\n/,800\n",
     "Google Analytics 4": f"""{RULE}\n# Pages and screens: Path, and "screen"\n{RULE}\n#\n# Start date: 20250101
 Page path and screen class,Active users,Views per active user,Views,Event count
 ,812,1.5,1207,4000,Grand total\n/,800,1.5,1200,3000\n/a/,5,1,7,9\n(not set),1,1,1,1\n
@@ -60,6 +82,7 @@ def test_a_table_is_read_as_its_tool_exports_it(export):
         ("Page,2024,2025\n/,3,4\n", "several columns of numbers"),
         ("Page,Views\n/,3\n/a/,1.2K\n", "'1.2K', beside /a/, is not a whole number"),
         ("/\n/a/\n", "no column of whole numbers"),
+        ("/ - Others,3\n", "lists no page"),
         ("", "no column of addresses"),
     ],
 )
@@ -97,6 +120,15 @@ def test_an_address_is_matched_however_the_tool_spells_it(views_by):
     note, views = views_by(table)
     assert "5 of its 7 addresses" in note and views == [3, 4, 8, 0, 16, 0, None]
     assert views_by("https://live.example/a,5\n")[1][3] == 5
+
+
+@pytest.mark.parametrize("row", ["café,40,", "Others,40,", "/café/ - Others,40,"])
+def test_pages_that_a_row_may_add_up_are_not_called_unread(views_by, row):
+    note, views = views_by(
+        f"Label,Pageviews,Metadata: url\n{row}\n/a,1,https://x.example/a\n/?p=1,3,https://x.example/?p=1"
+    )
+    assert "adds up pages that it does not list" in note
+    assert (views[2], views[0]) == (None, None if row.startswith("Others") else 0)
 
 
 def test_a_page_that_the_table_could_not_have_is_not_called_unread(views_by):

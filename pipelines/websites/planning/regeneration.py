@@ -73,10 +73,13 @@ class Regeneration:
         old = defaultdict[Topic, list[SourceUrl]](list)
         for found in sorted(self.listings, key=self._claim):
             old[self.topics.listed_by(self.inventory.get(found.address.entry.part_of, found).address)].append(found)
+        held = 0
         for topic in self.topics:
             first = next((each for each in old[topic] if self._stands_for(each, topic)), None)
             if topic.members and (url := self._url_of(topic, first)):
                 self._add_listing(topic, url, first)
+                held += bool(first and self._moves(first) and url != self.assignment.given(first))
+        self.assignment.note_unmoved(held, "listing")
         for topic, listings in old.items():
             nearest = next(filter(self.made.get, map(_key, [*reversed(topic.lineage()), self.topics.posts])), "")
             for found in listings:
@@ -98,10 +101,15 @@ class Regeneration:
         )
         return not (entry.part_of or is_day or (entry.terms and topic.taxonomy == ALL))
 
+    def _moves(self, listing: SourceUrl) -> bool:
+        """Whether it moves with others. It then only wishes for its URL, and does not become a page to get it."""
+        return listing.url in self.assignment.rulings.moves
+
     def _url_of(self, topic: Topic, old: SourceUrl | None) -> str:
         assignment = self.assignment
         if old and (given := assignment.given(old)):
-            return given
+            is_wish = self._moves(old) and topic.taxonomy != ALL
+            return assignment.scheme.listing_url(topic, given) if is_wish else given
         if topic.taxonomy == ALL:
             return assignment.suggested(old) if old else self._folder_of_posts()
         url = old.url if old else topic.url

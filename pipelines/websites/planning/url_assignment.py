@@ -15,6 +15,7 @@ from pipelines.websites.planning.overruling import Rulings
 from pipelines.websites.planning.page_tree import is_in_tree
 from pipelines.websites.planning.url_scheme import PostUrl, UrlScheme
 from projects.errors import CpfError
+from projects.wording import counted
 
 Kind = MappedUrl.Kind
 UNLINKED = 1_000_000  # The position of a page that its parent does not link to.
@@ -61,12 +62,8 @@ class UrlAssignment:
             else:
                 post.entry.type = EntryType.PAGE
         moving = [each for each in posts if each.post.is_post and each.post.source_url in self.rulings.moves]
-        if held := sum(
-            slugs.parent_of(self.wishes[each.post.source_url]) != slugs.parent_of(each.wish) for each in moving
-        ):
-            self.rulings.notices.append(
-                f"Not moved, since {self.target.label} gives all posts URLs of one form: {held:,}."
-            )
+        held = sum(slugs.parent_of(self.wishes[each.post.source_url]) != slugs.parent_of(each.wish) for each in moving)
+        self.note_unmoved(held, "post")
         # Where only a page can be a parent, a page that lay under a post moves to the top.
         barren = set() if self.target.static else {each.wish for each in posts if each.post.is_post}
         for found in pages if posts else ():  # With no posts, each wishes for what it suggests.
@@ -75,6 +72,11 @@ class UrlAssignment:
                 is_stranded = barren and not barren.isdisjoint(_folders_above(slugs.join(names, folder=True)))
                 self.wishes[found.url] = self.target.page_url(names[-1:] if is_stranded else names)
         return scheme
+
+    def note_unmoved(self, count: int, noun: str) -> None:
+        if count:
+            cause = f"{self.target.label} gives all {noun}s URLs of one form"
+            self.rulings.notices.append(f"{counted(count, noun)} could not be moved: {cause}.")
 
     def _post_url(self, found: SourceUrl, given: str) -> PostUrl:
         """Return a post's wish. If it moves with others, it only wishes for its URL, so that it can stay a post."""

@@ -60,6 +60,17 @@ def test_a_listing_that_keeps_its_address_is_migrated_and_every_other_redirects_
 
 
 @EVERY_TARGET
+def test_a_listing_moves_with_its_section_only_where_the_target_can_list_there(to):
+    later = [post(f"/2014/01/05/later_{n}/", date="2014-01-05") for n in range(3)]
+    planned = plan(*blog(1), *later, to=to, decisions={"/2013/*": Decision(Action.PLACE, "/old/*")})
+    if to == "wordpress":
+        assert fates(planned, "/2013/01/") == [("migrated", "/2013/01/")]
+        assert "1 listing could not be moved: WordPress gives all listings URLs of one form." in planned.rulings.notices
+    else:
+        assert fates(planned, "/2013/01/") == [("redirected", "/old/01/")]
+
+
+@EVERY_TARGET
 def test_a_second_export_with_the_unedited_manifest_changes_nothing(to):
     first = plan(*blog(), to=to)
     written = [each for each in first.addresses if each.is_written and each.source_url]

@@ -16,7 +16,7 @@ from pipelines.websites.deciding.verdicts import verdicts_of
 from pipelines.websites.models import MappedUrl, Site, SiteChange, SiteDecision, SiteUrl
 from pipelines.websites.planning import slugs
 from pipelines.websites.planning.decisions import LEAVING, STAYING, Action, Decision, located
-from pipelines.websites.planning.overruling import would_break
+from pipelines.websites.planning.overruling import is_spared
 from pipelines.websites.planning.patterns import MAX_LENGTH
 from pipelines.websites.planning.privacy import MAX_HOPS
 from pipelines.websites.planning.url_assignment import plain_path
@@ -61,13 +61,18 @@ def decide(selection: Selection, verb: str, to: str = "") -> Decided:
     if unmatched := [each for each in selection.patterns if not selection.matching([each]).exists()]:
         raise CpfError(f"No URL of the site matches {unmatched[0]}.")
     decision = _checked(selection, Decision(VERBS[verb], to, f"Cannot {verb}"))
-    if not (choices := dict(_choices(selection, decision))):
+    urls, choices = selection.every_url, dict(_choices(selection, decision))
+    if decision.action == Action.MERGE:
+        urls = [url for url in urls if url in choices or not is_spared(url, decision.url)]
+    if not (choices and urls):
         raise CpfError("Nothing is left to merge: a page is not merged into itself, nor a picture into a page.")
     if decision.action in STAYING:
         earlier = among(standing(site).filter(action__in=STAYING), "source", list(choices)).order_by()
         for source, action, url in earlier.values_list("source", "action", "url"):
             choices[source] = _after(choices[source], (action, url))
-    change = save_choices(site, choices, _DONE[decision.action].format(selection, shown_path(site, decision.url)))
+    change = save_choices(
+        site, choices, _DONE[decision.action].format(selection.described(len(urls)), shown_path(site, decision.url))
+    )
     return Decided(change, list(_remarks(selection, decision)))
 
 
@@ -155,7 +160,7 @@ def _choices(selection: Selection, decision: Decision) -> Iterator[tuple[str, Ch
             yield from ((source, (action, place)) for source, place in places.items() if source)
         return
     if action == Action.MERGE:
-        urls = [url for url in urls if url != to and (len(urls) == 1 or not would_break(url, to))]
+        urls = [url for url in urls if url != to and (len(urls) == 1 or not is_spared(url, to))]
     named, choice = set(selection.urls), (action, to)
     broad = (str(Action.INCLUDE), to) if action == Action.KEEP else choice
     yield from ((pattern, choice) for pattern in patterns)

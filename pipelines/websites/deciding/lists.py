@@ -9,7 +9,7 @@ from pipelines.websites.audits.summary import audited_urls
 from pipelines.websites.deciding.filters import ManifestFilterSet
 from pipelines.websites.deciding.selection import latest_rows
 from pipelines.websites.filters import InventoryFilterSet
-from pipelines.websites.models import Site
+from pipelines.websites.models import Reason, Site
 from projects.errors import CpfError
 
 LISTS = {"manifest": ManifestFilterSet, "inventory": InventoryFilterSet}
@@ -20,7 +20,8 @@ def found_by(site: Site, name: str, filters: Mapping[str, object], families: Seq
     known = LISTS[name].base_filters
     if unknown := filters.keys() - known.keys():
         raise CpfError(f"The {name} has no filter {min(unknown)[:100]!r}. It has: {', '.join(known)}.")
-    rows: QuerySet[Any] = latest_rows(site).exclude(source_url="").values_list("source_url", flat=True)
+    rows: QuerySet[Any] = latest_rows(site).exclude(source_url="").exclude(reason_code=Reason.PROBE)
+    rows = rows.values_list("source_url", flat=True)
     if name == "inventory":
         rows = audited_urls(site).filter(**{"family__in": families} if families else {}).values_list("url", flat=True)
     given = LISTS[name](filters, rows)

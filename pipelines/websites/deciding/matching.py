@@ -7,10 +7,11 @@ from operator import or_
 from typing import Any
 
 from django.db.models import Case, F, Lookup, Q, TextField, Value, When
-from django.db.models.functions import StrIndex, Substr
-from django.db.models.lookups import GreaterThan
+from django.db.models.functions import Concat, Lower, StrIndex, Substr
+from django.db.models.lookups import GreaterThan, In
 
 from pipelines.websites.models import Site
+from pipelines.websites.planning.overruling import MEDIA_EXTENSIONS, spares_media
 from pipelines.websites.planning.patterns import Patterns, lower_escapes
 
 NOTHING = Q(pk__in=[])
@@ -35,6 +36,15 @@ def decided_by(site: Site, field: str, patterns: Iterable[str], wanted: Containe
         ranked.pop()
     cases = [When(_matches(site, field, each), then=wanted is None or each in wanted) for each in ranked]
     return Q(Case(*cases, default=False)) if cases else NOTHING
+
+
+def spared_by(field: str, survivor: str) -> Q:
+    """Return `is_spared` as a condition."""
+    if not spares_media(survivor):
+        return Q(**{field: survivor})
+    end = StrIndex(Concat(field, Value("?"), output_field=TextField()), Value("?"))
+    endings = {len(each): Lower(Substr(field, end - len(each), len(each))) for each in MEDIA_EXTENSIONS}
+    return reduce(or_, (Q(In(each, sorted(MEDIA_EXTENSIONS))) for each in endings.values()), Q(**{field: survivor}))
 
 
 def _matches(site: Site, field: str, pattern: str) -> Q:

@@ -17,6 +17,7 @@ from projects.db.storable import storable_text, uri_key
 from projects.errors import CpfError, NotFoundError
 from projects.models import Project
 from projects.search import among
+from projects.wording import counted
 
 
 def crawled_site(project: Project) -> Site:
@@ -137,10 +138,14 @@ class Selection:
         return list(dict.fromkeys([*self.single_urls, *self.matched]))
 
     def __str__(self) -> str:
-        chosen, count = [*self.all_patterns, *self.single_urls], len(self.every_url)
+        return self.described(len(self.every_url))
+
+    def described(self, count: int) -> str:
+        """Return its name in a sentence about so many of its URLs."""
+        chosen = [*self.all_patterns, *self.single_urls]
         if len(chosen) == 1 and not self.all_patterns:
             return shown_path(self.site, chosen[0])
-        urls = f"{count:,} URL{'' if count == 1 else 's'}"
+        urls = counted(count, "URL")
         return (
             f"{shown_path(self.site, chosen[0])} ({urls})" if len(self.all_patterns) == 1 and len(chosen) <= 2 else urls
         )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from pipelines.http.urls import Cleaner, absolute, folder_of
 from pipelines.websites.export.links import landing
-from pipelines.websites.models import MappedUrl, MenuItem
+from pipelines.websites.models import MappedUrl, MenuItem, Reason
 from pipelines.websites.models.entry import read_values
 
 if TYPE_CHECKING:
@@ -23,14 +23,21 @@ class MenuLink:
 
 
 def menu_of(site: "Target", name: str = "main") -> list[MenuLink]:
-    """Return a menu with its nesting. An item whose page the new site lacks is left out, unless it has children."""
+    """Return a menu with its nesting.
+
+    An item whose page the new site lacks is left out, unless it has children. So is one whose page was merged into
+    that of an item above it.
+    """
     top: list[MenuLink] = []
     above: list[tuple[int, MenuLink]] = []
     own = site.migration.menu if name == "main" else None
     for item in site.migration.site.menu(name) if own is None else read_values(MenuItem, own):
         while above and above[-1][0] >= item.depth:
             above.pop()
-        (above[-1][1].children if above else top).append(link := _link(site, item))
+        link, old = _link(site, item), site.by_source.get(item.url)
+        if old and old.reason_code == Reason.MERGED and any(each.to is link.to for _, each in above):
+            continue
+        (above[-1][1].children if above else top).append(link)
         above.append((item.depth, link))
     return _pruned(top)
 

@@ -3,7 +3,6 @@
 import mimetypes
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from urllib.parse import urlsplit
 
 from pipelines.http.urls import resolve
 from pipelines.websites.crawler.routes import as_crawled
@@ -14,6 +13,12 @@ from pipelines.websites.planning.inventory import SourceUrl
 from pipelines.websites.planning.patterns import Patterns, as_pattern, fill, is_pattern, lower_escapes
 from pipelines.websites.planning.privacy import MAX_HOPS
 from projects.errors import CpfError
+
+MEDIA_EXTENSIONS = {".avif", ".flac", ".m4a", ".m4v", ".ogg", ".ogv", ".webp"} | {
+    extension
+    for extension, kind in mimetypes.MimeTypes().types_map[True].items()  # Python's own, and not the machine's.
+    if kind.startswith(("image/", "audio/", "video/"))
+}
 
 
 @dataclass
@@ -111,7 +116,7 @@ class Rulings:
             if to not in self._survivors:
                 self._survivors[to] = set(self._named_by(to))
             is_missing = "*" in decision.url and not self._survivors[to]
-            if is_missing or url in self._survivors[to] or would_break(url, to):
+            if is_missing or url in self._survivors[to] or is_spared(url, to):
                 return None
         return replace(decision, url=to, broad=True)
 
@@ -137,8 +142,12 @@ class Rulings:
         }
 
 
-def would_break(url: str, survivor: str) -> bool:
+def spares_media(survivor: str) -> bool:
     """Return whether a merge would put a page where pages show a picture or play a recording."""
-    media_type = mimetypes.types_map.get("." + urlsplit(url).path.rpartition(".")[2].lower(), "")
-    is_shown = media_type.startswith(("image/", "audio/", "video/")) or url.endswith((".webp", ".avif"))
-    return is_shown and not names_a_file(survivor)
+    return "*" not in survivor and not names_a_file(survivor)
+
+
+def is_spared(url: str, survivor: str) -> bool:
+    """Return whether merging several URLs leaves this one as it is: the survivor itself, a picture or a recording."""
+    extension = url.partition("?")[0].rpartition(".")[2]
+    return url == survivor or (f".{extension.lower()}" in MEDIA_EXTENSIONS and spares_media(survivor))

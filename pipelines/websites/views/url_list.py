@@ -61,4 +61,4 @@ def filters_in(query: Mapping[str, object]) -> dict[str, str]:
 
 
 def chosen_urls(request: HttpRequest, migration: SiteMigration) -> QuerySet[MappedUrl]:
-    return ManifestFilterSet.apply(filters_in(request.GET), migration.addresses.exclude(source_url="")).order_by("pk")
+    return ManifestFilterSet.apply(filters_in(request.GET), migration.old_urls()).order_by("pk")

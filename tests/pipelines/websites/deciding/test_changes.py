@@ -6,6 +6,7 @@ from pipelines.websites.deciding.lists import found_by
 from pipelines.websites.deciding.menus import main_menu, save_menu
 from pipelines.websites.deciding.selection import Selection, shown_path
 from pipelines.websites.deciding.storage import history_of, save_decisions, standing, unexported
+from pipelines.websites.deciding.verdicts import verdicts_of
 from pipelines.websites.export.folder import ExportRecord
 from pipelines.websites.models import MenuItem
 from projects.errors import CpfError
@@ -35,7 +36,9 @@ def test_decisions_wait_for_the_export_and_undoing_them_gives_the_first_site_bac
     assert found(site, decision="drop") == ["/byelaws.html"]
     assert found(site, decision="move") == ["/news/", "/news/story.php?id=1", "/news/story.php?id=2"]
     assert found(site, decision="unexported") == found(site, decision="any")
-    assert sorted([*found(site, decision="none"), *found(site, decision="any")]) == sorted(export.first)
+    assert sorted([*found(site, decision="none"), *found(site, decision="any")]) == sorted(
+        path for path, row in export.done.rows.items() if "probe" not in row["reason"]
+    )
 
     now = export()
     assert [now[path] for path in ("/byelaws.html", "/news/story.php?id=2", "/lost.html", "/get.php?doc=7")] == [
@@ -48,6 +51,27 @@ def test_decisions_wait_for_the_export_and_undoing_them_gives_the_first_site_bac
         undo(site)
     assert not said(site) and unexported(site).count() == 5
     assert export() == export.first and not said(site) and not unexported(site)
+
+
+def test_what_a_merge_spares_is_neither_counted_nor_listed_as_merged(site, export):
+    with pytest.raises(CpfError, match="Nothing is left to merge"):
+        decide(Selection(site, ["/i/*"]), "merge", "/")
+    summary = decide(Selection(site, ["/*"]), "merge", "/Contact.asp").change.summary
+    merged = found(site, decision="merge")
+    assert "/byelaws.html" in merged and f"({len(merged)} URLs)" in summary
+    assert found(site, decision="unexported") == found(site, decision="any") == merged
+    assert {"/Contact.asp", "/crest.png", "/i/Pier%20View.png"} <= set(found(site, decision="none"))
+    assert not verdicts_of(site, [site.start_url + "Contact.asp", site.start_url + "crest.png"])
+
+
+def test_a_menu_item_goes_when_its_page_is_merged_into_that_of_the_item_above(site, export):
+    save_menu(
+        site, [MenuItem("Town", "/Contact.asp"), MenuItem("Bylaws", "/byelaws.html", 1), MenuItem("Press", "/news/", 2)]
+    )
+    decide(Selection(site, ["/byelaws.html"]), "merge", "/Contact.asp")
+    export()
+    home = (export.done.out / export.done.rows["/"]["target_path"]).read_text()
+    assert ">Town</a>" in home and ">Press</a>" in home and ">Bylaws</a>" not in home
 
 
 def test_any_change_can_be_undone_and_later_ones_stay(site):

@@ -9,6 +9,7 @@ from pipelines.models import Job
 from pipelines.websites.crawler.growth import growth_warning
 from pipelines.websites.deciding.approvals import page_counts
 from pipelines.websites.deciding.storage import standing, unexported
+from pipelines.websites.export.publishing.starting import last_publishing, published_with
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.models import Site, SiteMigration, Verification
 from pipelines.websites.partial import can_end_crawl
@@ -52,7 +53,7 @@ class Advice(NamedTuple):
 
     @property
     def is_dialog(self) -> bool:
-        return self.page == "export-again"
+        return self.page in ("export-again", "publish-site")
 
 
 @dataclass
@@ -122,6 +123,21 @@ class Progress:
         return ", ".join(name for name, has_changed in changes.items() if has_changed)
 
     @cached_property
+    def publishing(self) -> Job | None:
+        """The job that last published the site, if it came to its end."""
+        job = last_publishing(self.project) if self.migration and self.migration.target == "wordpress" else None
+        return job if job and job.status == Job.Status.FINISHED else None
+
+    @property
+    def published_to(self) -> str:
+        return published_with(self.publishing).get("into", "")
+
+    @property
+    def is_published(self) -> bool:
+        """Whether it is the latest export that was published."""
+        return bool(self.publishing and self.migration and self.publishing.pk > self.migration.job_id)
+
+    @cached_property
     def verification(self) -> Verification | None:
         """The last verification, if it was of the latest export."""
         if not self.migration:
@@ -135,6 +151,7 @@ class Progress:
         decided = counted(self.decisions, "decision") if self.decisions else ""
         approved = "{approved:,} of {all:,} approved".format(**self.pages) if migration else ""
         exported = TARGETS[migration.target].label if migration and self.is_exported else ""
+        exported = "Published" if self.is_published else exported
         verified = (f"{len(found.faults):,} wrong" if found.faults else "All right") if found else ""
         checked = "The site answers" if self.is_crawled else ""
         return [
@@ -156,11 +173,13 @@ class Progress:
         if not self.is_crawled:
             return Advice("Check the site's address, and crawl it.", "Check", "site-check")
         if not self.migration and not self.decisions and self.here in ("", "check", "audit"):
-            return Advice("Decide what stays behind, or go on to export everything.", "Decide", "audit-urls")
+            return Advice("Decide what stays behind. Everything else is migrated.", "Decide", "migration-urls")
         if not self.is_exported:
             return Advice("Make the new site from the stored pages, to preview it.", "Export", "export-again")
         if self.unapplied:
             return Advice(f"Apply what has changed since the export: {self.unapplied}.", "Apply", "export-again")
+        if self.publishing and not self.is_published:
+            return Advice("WordPress has an earlier export. Publish this one.", "Publish", "publish-site")
         if found and found.faults:
             return Advice("Mend what is wrong on the deployed site, and verify it again.", "Verify", "verify-site")
         if waiting and not (found or self.here == "verify" or (self.here == "export" and self.pages["approved"])):
@@ -168,6 +187,8 @@ class Progress:
             return Advice(text, "Compare and approve", "compare-page", "?show=unapproved")
         if found:
             return Advice("The site is verified. Give the client the final report.", "Final report", "final-report")
+        if self.is_published:
+            return Advice("Put the redirects on the new site's server, and verify it.", "Verify", "verify-site")
         if self.here in ("export", "verify"):
             return Advice("Put the new site and its redirects on their server, and verify it.", "Verify", "verify-site")
         return Advice("Download the new site, or publish it.", "Export or publish", "migration")

@@ -51,6 +51,9 @@ def test_pages_are_dropped_moved_and_approved_and_the_menu_is_edited_by_keyboard
     page.get_by_role("button", name="Move down").first.focus()
     for _ in range(2):
         page.keyboard.press("Enter")
+    with page.expect_event("dialog") as leaving:
+        page.evaluate("setTimeout(() => location.assign('/'))")
+    leaving.value.dismiss()
     press(page, "button", "Save")
     expect(page.get_by_role("status")).to_contain_text("Edited the menu")
     assert [each.input_value() for each in page.get_by_label("Title").all()] == ["News", "Contact", "Home"]

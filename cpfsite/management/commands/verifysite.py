@@ -24,8 +24,8 @@ class Command(base.Command):
         if options["json"]:
             self.print_json({"checked": verdict.checked, "faults": verdict.listed_faults})
         else:
-            for url, fault in verdict.faults:
+            for url, fault, _ in verdict.faults:
                 self.stdout.write(printable(f"{url}: {fault}"))
-            self.stdout.write(verdict.summary)
+            self.stdout.write(f"{verdict.summary} {verdict.advice}".strip())
         if verdict.faults:
             sys.exit(3)

@@ -73,6 +73,7 @@ def final_report(migration: SiteMigration) -> str:
     groups = Counter((_why(each.reason_code), bool(now_at(each))) for each in others)
     leading = sum(count for (_, leads), count in groups.items() if leads)
     kinds, verification = Counter(each.kind for each in moved), progress.verification
+    faults = [(url, fault) for url, fault, _ in verification.faults] if verification else []
     summaries = [
         Table(
             "why", "What did not move, and why", "", ("Why", "Old URLs", "A visitor gets"),
@@ -81,7 +82,7 @@ def final_report(migration: SiteMigration) -> str:
         Table("who", "Who approved it", "", ("Approved by", "Pages", "Last on", "Notes"), list(_approvers(approvals))),
     ]  # fmt: skip
     lists = [
-        Table("faults", "Wrong on the deployed site", "", ("URL", "What"), verification.faults if verification else ()),
+        Table("faults", "Wrong on the deployed site", "", ("URL", "What"), faults),
         Table(
             "review", "Pages that lost something, or need a look", "", ("New URL", "What"),
             [(now_at(each), each.review) for each in moved if each.review],

@@ -23,6 +23,7 @@ from pipelines.websites.export.manifest import COLUMNS, MANIFEST
 from pipelines.websites.export.redirects import PLAIN_RULES, read_plain_rules
 from pipelines.websites.export.targets import TARGETS
 from pipelines.websites.models import SiteMigration, Verification
+from pipelines.websites.models.verification import KINDS
 from projects.errors import CpfError, NotFoundError
 from projects.large_files import pieces
 from projects.models import Project
@@ -73,7 +74,7 @@ def verify(
     if not site:
         raise CpfError(f"{against!r} is not an address. Write it whole, such as https://example.org/.")
     site = site.partition("?")[0].rstrip("/")
-    verdict = Verification(against=f"{site}/", checked={"pages": 0, "files": 0, "redirects": 0}, faults=[])
+    verdict = Verification(against=f"{site}/", checked=dict.fromkeys(KINDS, 0), faults=[])
     probes = list(_probes(folder, record, site))[::-1]
     transport: Transport[Probe] = Transport(lambda *place: place[:2] == endpoint(site) and allows(*place), Settings())
     try:
@@ -86,11 +87,11 @@ def verify(
                     raise CpfError(f"{site}/ does not answer. {answer}.")
                 verdict.checked[probe.kind] += 1
                 if fault := str(answer) if isinstance(answer, FetchError) else probe.judge(answer):
-                    verdict.faults.append((probe.url, fault))
+                    verdict.faults.append((probe.url, fault, probe.kind))
                 progress(verdict, len(probes) + len(transport))
     finally:
         transport.close()
-    verdict.faults.sort()
+    verdict.faults.sort(key=lambda fault: (KINDS.index(fault[2]), fault))
     return verdict
 
 

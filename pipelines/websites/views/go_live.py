@@ -8,6 +8,7 @@ from pipelines.websites.export.final_report import FINAL_REPORT, final_report
 from pipelines.websites.export.verification import exported, start_verifying
 from pipelines.websites.forms.migrations import Verify
 from pipelines.websites.models import Verification
+from pipelines.websites.steps import Progress
 from projects.base.pages import errors_on, page, paged, render, sandboxed
 from projects.models import Project
 from projects.roles import Role
@@ -18,7 +19,7 @@ def verify(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
     last = Verification.objects.filter(site__project=project).first()
     # Only an address that has been reached is offered, since a superuser who sends it opens its host.
-    form = Verify(request.POST or None, initial={"against": last.against if last else ""})
+    form = Verify(request.POST or None, initial={"against": last.against if last else Progress(project).published_to})
     if form.is_valid():
         with errors_on(form):
             start_verifying(project, Actor.of(request.user), form.cleaned_data["against"])

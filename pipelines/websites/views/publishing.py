@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from pipelines.grants import Actor
-from pipelines.websites.export.publishing.starting import last_publishing, publish_latest
+from pipelines.websites.export.publishing.starting import last_publishing, publish_latest, published_with
 from pipelines.websites.forms.publishing import Publish
 from pipelines.websites.models import SiteMigration
 from projects.base.pages import dialog, errors_on, page
@@ -15,8 +15,10 @@ from projects.roles import Role
 def publish(request: HttpRequest, slug: str) -> HttpResponse:
     migration = get_object_or_404(SiteMigration, site__project__slug=slug, target="wordpress")
     project = migration.site.project
-    form = Publish(request.POST or None, initial={"into": migration.site_url} | last_publishing(project))
+    earlier = published_with(last_publishing(project))
+    form = Publish(request.POST or None, initial={"into": migration.site_url} | earlier)
     if form.is_valid():
         with errors_on(form):
-            return redirect("job-report", publish_latest(project, Actor.of(request.user), **form.cleaned_data).pk)
+            publish_latest(project, Actor.of(request.user), **form.cleaned_data)
+            return redirect("migration", slug)
     return dialog(request, "Publish to WordPress", form, "Publish")

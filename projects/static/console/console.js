@@ -99,6 +99,16 @@ document.addEventListener("click", ({ target }) => {
   if (move === "down" && row.nextElementSibling) row.before(row.nextElementSibling);
 });
 
+// Leaving a form with `data-warns-unsaved` asks first if it has been edited, or if that is "now".
+const entered = (form) => String(new URLSearchParams(new FormData(form)));
+addEventListener("DOMContentLoaded", () => {
+  for (const form of document.querySelectorAll("[data-warns-unsaved]")) {
+    let saved = form.dataset.warnsUnsaved ? null : entered(form);
+    form.addEventListener("submit", () => (saved = entered(form)));
+    addEventListener("beforeunload", (event) => entered(form) !== saved && event.preventDefault());
+  }
+});
+
 // `data-options-in` on a control that names a module is the name of its `data-options` editor, which follows it.
 document.addEventListener("input", async ({ target }) => {
   if (!target.dataset.optionsIn) return;

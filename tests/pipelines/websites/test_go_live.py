@@ -111,6 +111,17 @@ def test_a_layout_is_uploaded_kept_for_the_next_export_and_given_up(migrate, con
     assert not framed(console, "/contact/").select("#ours")
 
 
+def test_a_site_deployed_without_its_redirects_is_told_so_and_its_other_faults_come_first(migrate, console, town):
+    migrate()
+    town.routes.clear()
+    console.post(at("verify-site"), against=town.url)
+    work()
+    shown = console.get(at("verify-site"))
+    assert "Most redirects are missing. Give the server its file" in shown.text
+    are_redirects = ["should redirect" in fault for fault in shown.all("td.uri")[1::2]]
+    assert are_redirects == sorted(are_redirects) and not are_redirects[0]
+
+
 @pytest.mark.slow
 def test_a_deployed_site_is_verified_by_whoever_may_reach_it(migrate, console, admin, user_in, program):
     folder, api = Path(migrate().folder), Api(admin)

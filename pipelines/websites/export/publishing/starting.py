@@ -68,8 +68,11 @@ def publish_latest(project: Project, actor: Actor, into: str, username: str, pas
     return start_publishing(project, actor, folder, into, username, SECRET, overwrite=overwrite)
 
 
-def last_publishing(project: Project) -> dict[str, str]:
-    """Return the address and the username that the project was last published with, if it has been."""
-    job = project.jobs.filter(name=PIPELINE).first()
+def last_publishing(project: Project) -> Job | None:
+    return project.jobs.filter(name=PIPELINE).first()
+
+
+def published_with(job: Job | None) -> dict[str, str]:
+    """Return the address and the username that a job published with."""
     options = job.plan["definition"]["steps"][0].get("options", {}) if job else {}
     return {name: options[name][0] for name in ("into", "username") if options.get(name)}

@@ -35,6 +35,20 @@ def publish(client, user_in, site, settings, tmp_path):
     return lambda **given: client.post(url, {"into": site.url, "username": "admin", **given})
 
 
+def test_the_steps_say_whether_the_latest_export_is_published_and_offer_its_address_to_verify(publish, site, client):
+    def shown(name):
+        return client.get(reverse(name, args=["town"])).text
+
+    publish(password="abcd efgh")
+    work()
+    assert "Published" not in shown("migration") and f'value="{site.url}"' not in shown("verify-site")
+    Job.objects.filter(name="Publish to WordPress").update(status="finished", failed=1)
+    assert "but 1 item failed" in shown("migration") and f'value="{site.url}"' in shown("verify-site")
+    client.post(reverse("export-again", args=["town"]), {"target": "wordpress"})
+    work()
+    assert "WordPress has an earlier export" in shown("migration")
+
+
 def test_the_console_keeps_the_password_as_a_secret_and_names_a_site_that_is_no_wordpress(publish, site, client):
     assert "Enter the application password" in publish().text
     assert publish(password="abcd efgh").status_code == 302

@@ -57,7 +57,7 @@ class InventoryFilterSet(FilterSet):
         return rows.filter(in_section(section))
 
     def by_type(self, rows: Rows, _: str, kind: str) -> Rows:
-        return rows.filter(type__in=GROUPS.get(kind, [kind]))
+        return rows.exclude(type="") if kind == "all" else rows.filter(type__in=GROUPS.get(kind, [kind]))
 
     def by_age(self, rows: Rows, _: str, age: str) -> Rows:
         return rows.filter(of_age(age))

@@ -50,7 +50,7 @@ class Bar(NamedTuple):
 
 def audited_urls(site: Site) -> Rows:
     """Return the URLs that an audit counts, which are neither CPF's probes nor links to other hosts."""
-    return site.urls.filter(type__in=Type.values)
+    return site.urls.exclude(type="")
 
 
 def years_ago(years: int) -> date:

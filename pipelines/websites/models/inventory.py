@@ -92,7 +92,11 @@ class SiteUrl(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["site", "key"], name="site_url_key")]
-        indexes = [models.Index(fields=["site", "type"], name="site_url_type")]
+        indexes = [
+            models.Index(fields=["site", "type"], name="site_url_type"),
+            # Through the other two, SQLite would read a whole site's rows in several passes, or at random.
+            models.Index(fields=["site"], name="site_url_site"),
+        ]
 
     def __str__(self) -> str:
         return self.url

@@ -7,7 +7,7 @@ from turbohtml import Element, Namespace
 from turbohtml.clean import DEFAULT_CSS_PROPERTIES, OnDisallowed, Policy, Sanitizer
 
 from pipelines.html.links import addresses_in
-from pipelines.html.page import anchor
+from pipelines.html.page import anchor, children_of, line_of
 
 _SIZE = "width height"
 _CELL = "colspan rowspan headers scope abbr"
@@ -25,7 +25,7 @@ _HTML = dict.fromkeys(_PLAIN_TAGS.split(), "") | {
 }  # fmt: skip
 # A tag of a drawing or a formula that is not listed goes with all that it holds.
 _SVG_TAGS = """svg g defs symbol use path rect circle ellipse line polyline polygon text tspan textPath title desc
-    marker linearGradient radialGradient stop clipPath mask pattern image switch"""
+    marker linearGradient radialGradient stop clipPath mask pattern image switch foreignObject"""
 _SVG_ATTRIBUTES = f"""{_SIZE} viewBox preserveAspectRatio x y dx dy x1 y1 x2 y2 cx cy r rx ry d points transform href
     xlink:href style fill fill-opacity fill-rule clip-path clip-rule mask opacity stroke stroke-width stroke-linecap
     stroke-linejoin stroke-dasharray stroke-opacity text-anchor dominant-baseline font-family font-size font-style
@@ -72,6 +72,8 @@ def sanitise(content: Element) -> str:
     for element in content.select("[id]"):
         if element.tag not in _HTML and element.namespace is Namespace.HTML:
             element.insert_before(anchor(element.attr("id") or ""))
+    for switch in list(content.iter_elements("switch")):
+        _fall_back(switch)
     for element in list(content.iter_elements((*_FOREIGN, *_ALIASES, *_REAL_NAMES))):
         if element.tag not in (_HTML if element.namespace is Namespace.HTML else _FOREIGN):
             element.unwrap()
@@ -83,6 +85,14 @@ def sanitise(content: Element) -> str:
     for element in list(safe.iter_elements(tuple(_REAL_NAMES))):
         element.tag = _REAL_NAMES[element.tag]
     return safe.inner_html.strip()
+
+
+def _fall_back(switch: Element) -> None:
+    """Give a drawing's HTML label to its plain alternative, which is often cut short, but needs no styles."""
+    choices = {each.tag: each for each in children_of(switch)}
+    if (label := choices.get("foreignObject")) is not None and (plain := choices.get("text")) is not None:
+        plain.text = line_of(label) or plain.text
+        label.extract()
 
 
 def _schemes_in(content: Element) -> frozenset[str]:

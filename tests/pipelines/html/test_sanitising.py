@@ -59,6 +59,7 @@ def test_nothing_that_runs_is_left_when_a_browser_parses_the_result(markup):
         '<a href="man:ls">ls</a><img src="data:image/png;base64,AA">',
         '<svg><title>A map</title><use xlink:href="#a"></use><path style="fill:red" d="M0"></path></svg>',
         "<math><mi>x</mi></math>",
+        '<svg><foreignObject width="40"><div>The <a href="pier.html">pier</a></div></foreignObject></svg>',
         '<svg><switch><text systemLanguage="cy">Pier</text></switch><a xlink:href="b.html"></a></svg>',
         '<svg><text style="visibility:hidden; writing-mode:tb">Pier</text></svg>',
         "<math><maction><mi>x</mi></maction><mtable><mlabeledtr><mtd>1</mtd></mlabeledtr></mtable></math>",
@@ -73,6 +74,12 @@ def test_embeds_drawings_and_links_to_programs_stay(markup):
 def test_a_page_in_an_address_does_not_hide_behind_a_character_that_xml_drops():
     picture = '<img src="data:image/png,">'
     assert sanitised(f'{picture}<embed src="&#xFFFE;data:text/html,x()">') == f"{picture}<embed>"
+
+
+def test_a_drawings_label_that_has_a_plain_alternative_keeps_its_whole_text():
+    drawing = '<svg><switch>{}<text x="5">{}</text></switch></svg>'
+    label = '<foreignObject><div style="margin-left:5px">The old<br>pier</div></foreignObject>'
+    assert sanitised(drawing.format(label, "The o...")) == drawing.format("", "The old pier")
 
 
 def test_a_misplaced_tag_is_not_shown_as_text():

@@ -32,6 +32,11 @@ def parse_css(css: str) -> list[str]:
     return [link.url for link in Element("style", children=[Text(css)]).links()] + list(map("".join, options))
 
 
+def is_address(value: str) -> bool:
+    """Return whether the value is an address, where it might also be a flag, a name or a template."""
+    return ("/" in value or "." in value) and "{" not in value
+
+
 def walk(root: Node) -> Iterator[tuple[Element, Any, str]]:
     """Yield each element and attribute that holds addresses, with its value. `addresses_in` takes that apart."""
     lists = set()
@@ -40,12 +45,16 @@ def walk(root: Node) -> Iterator[tuple[Element, Any, str]]:
             if (link[0], name) not in lists:  # The parser gives each address of a list.
                 lists.add((link[0], name))
                 yield link[0], name, link[0].attr(name) or ""
-        elif name not in _NO_LINKS and not (name == "cite" and " " in link[2].strip()):  # Often it is a remark.
+        elif name == "cite":
+            if is_address(link[2]) and " " not in link[2].strip():  # Often it is a name or a remark.
+                yield link[0], name, link[2]
+        elif name not in _NO_LINKS:
             yield link[0], name, link[2]
     yield from ((anchor, "href", "") for anchor in root.select("a[href='']"))
     for parameter in root.select("param[value]"):
-        if (parameter.attr("name") or "").lower() in _MEDIA_PARAMETERS:
-            yield parameter, "value", parameter.attr("value") or ""
+        value = parameter.attr("value") or ""
+        if (parameter.attr("name") or "").lower() in _MEDIA_PARAMETERS and is_address(value):
+            yield parameter, "value", value
 
 
 def addresses_in(name: str, value: str) -> list[str]:

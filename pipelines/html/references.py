@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from turbohtml import Document, Element, parse
 
-from pipelines.html.links import addresses_in, parse_css, walk
+from pipelines.html.links import addresses_in, is_address, parse_css, walk
 from pipelines.http.urls import resolve
 
 LAZY_ATTRIBUTES = (
@@ -28,7 +28,6 @@ UNUSUAL_ELEMENTS = ("applet", "iframe", "meta", "object", "option", "style")
 MAY_BE_OLD, MAY_BE_UNUSUAL = (", ".join(map("[{}]".format, names)) for names in (OLD_ATTRIBUTES, UNUSUAL_ATTRIBUTES))
 DATA_PREFIX = re.compile(rb"(?i)-(?<=\bdata-)")  # A pattern that starts with a letter in either case is far slower.
 
-PAGE_ATTRIBUTES = frozenset({"cite", "longdesc"})
 EMBEDDING_RELATIONS = re.compile(r"stylesheet|icon|image|preload|manifest")
 UNFOLLOWED_RELATIONS = re.compile(r"dns-prefetch|preconnect|pingback|edituri|wlwmanifest|webmention|api\.w\.org")
 SHARED_IMAGES = frozenset({"og:image", "og:image:url", "og:image:secure_url", "twitter:image"})
@@ -94,11 +93,6 @@ def in_scripts(page: Document) -> set[str]:
     return {address for script in page.iter_elements("script") for _, address in NAVIGATION.findall(script.text)}
 
 
-def is_address(value: str) -> bool:
-    """Return whether a data attribute's value is an address. They also hold flags and templates."""
-    return ("/" in value or "." in value) and "{" not in value
-
-
 def jump_address(option: Element) -> str:
     """Return the address that a choice in a menu jumps to, if it does."""
     value = option.attr("value") or ""
@@ -108,8 +102,10 @@ def jump_address(option: Element) -> str:
 
 def _kept_in(found: References, element: Element, name: str) -> set[str] | None:
     """Return the set that an attribute's addresses belong in, or None if they are not followed."""
+    if name == "cite":  # No browser follows it.
+        return None
     if name not in ("href", "xlink:href"):
-        return found.linked if name in PAGE_ATTRIBUTES else found.embedded
+        return found.linked if name == "longdesc" else found.embedded
     if element.tag == "base":
         found.base = found.base or element.attr("href")
         return None

@@ -23,14 +23,24 @@ def test_a_fragment_keeps_its_text_while_its_addresses_change_or_go():
     )
 
 
-def test_a_remark_in_cite_is_no_address():
-    assert not in_page(parse('<del cite="deleted it">Tuesday</del>')).linked
+@pytest.mark.parametrize(
+    "markup",
+    ['<del cite="Deleted it.">So</del>', '<q cite="Anon">So</q>', '<object><param name="url" value="true"></object>'],
+)
+def test_a_remark_a_name_or_a_flag_is_no_address(markup):
+    assert rewrite_fragment(markup, lambda _: None) == markup
+
+
+def test_the_source_of_a_quotation_is_rewritten_but_not_fetched():
+    markup = '<q cite="b.html">So</q>'
+    assert rewrite_fragment(markup, {"b.html": "/new/"}.get) == '<q cite="/new/">So</q>'
+    assert not (found := in_page(parse(markup))).linked | found.embedded
 
 
 @pytest.mark.parametrize(
     "markup",
     [
-        '<a href=" a.html ">Pier</a> <q cite=b.html>So</q> <img src=c.png srcset="d,1.png 300, e.png 2x">',
+        '<a href=" a.html ">Pier</a> <img src=c.png srcset="d,1.png 300, e.png 2x">',
         "<object data=a.swf><param name=Movie value=b.swf><param name=loop value=true></object>",
         """<svg><text style="fill:url('a.svg')"><textPath href=b.svg>Pier</textPath></text></svg>""",
         "<svg><a xlink:href=pier.html><text>Pier</text></a></svg>",

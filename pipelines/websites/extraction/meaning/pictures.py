@@ -6,14 +6,13 @@ from itertools import islice
 
 from turbohtml import Element
 
-from pipelines.html.links import parse_srcset
+from pipelines.html.links import is_address, parse_srcset
 from pipelines.html.references import (
     FRAME_ATTRIBUTES,
     LAZY_ATTRIBUTES,
     LAZY_SRCSETS,
     PLAYER_ATTRIBUTES,
     RECORDING,
-    is_address,
 )
 
 _LAZY_SOURCES = [name for name in LAZY_ATTRIBUTES if name != "data-poster"]

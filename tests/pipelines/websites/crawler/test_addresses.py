@@ -73,7 +73,7 @@ def test_more_parameters_can_be_ignored_or_kept():
 @pytest.mark.parametrize(
     ("markup", "linked", "embedded"),
     [
-        ('<a href="a#x">.</a><map><area href=b></map><q cite=c></q><link rel=next href=d>', "a b c d", ""),
+        ('<a href="a#x">.</a><map><area href=b></map><img longdesc=c><link rel=next href=d>', "a b c d", ""),
         ("<img DATA-SRC=a.png><p data-url=b.mp3></p><p data-url=/no.html>", "", "a.png b.mp3"),
         ("""<p onclick="location='/a/'"><p onclick="if (confirm('Sure?')) location='/no/'">""", "/a/", ""),
         ("<frameset><frame src=a></frameset>", "", "a"),
@@ -81,7 +81,7 @@ def test_more_parameters_can_be_ignored_or_kept():
         ('<picture><source srcset="a,1.png 1x,b 2x"><img src=c lowsrc=d.gif></picture>', "", "a,1.png b c d.gif"),
         ('<img data-src=a.png data-srcset="b 1x, c 2x"><p data-bg="url(d.png)" data-lazy=true>', "", "a.png b c d.png"),
         ("<video src=a poster=b><track src=c></video><audio src=d></audio><embed src=e>", "", "a b c d e"),
-        ("<object data=a><param name=Movie value=b></object><applet codebase=j code=C.class>", "", "a b j/C.class"),
+        ("<object data=a><param name=Movie value=/b></object><applet codebase=j code=C.class>", "", "a /b j/C.class"),
         ("<style>@import 'a'; /* url(no) */ p{x:image-set('b' 1x)}</style><p style='x:url(c)'>", "", "a b c"),
         ("<link rel='Shortcut Icon' href=a><link rel=preconnect href=no><body background=b>", "", "a b"),
         ("<meta http-equiv=Refresh content=\"3;URL='a'\"><meta property=og:image content=b>", "a", "b"),

@@ -43,11 +43,12 @@ class SurveyPage(ObjectTask):
         return self.spelling
 
     def _spell(self, base: str, reference: str, encoding: str | None, origin: str) -> str | None:
-        """Return the link as the crawl spelled it. One to another site stays as it was written."""
+        """Return the link as the crawl spelled it. One to another site stays as written, unless it needs escapes."""
         url = resolve_plain(base, reference) or resolve(base, reference, encoding)
         if url and origin_of(url) in self.crawled(origin):
             return self.clean(url)
-        return reference if url and reference.startswith(("http://", "https://")) else url
+        is_plain = reference.startswith(("http://", "https://")) and reference.isascii() and " " not in reference
+        return reference if url and is_plain else url
 
     def process(self, item: Item) -> None:
         if not item.is_page or not resolve(item.uri, item.uri):

@@ -69,6 +69,11 @@ class Accountant:
         return account | {"texts": tally.texts}
 
 
+def is_accountable(page: Item) -> bool:
+    """Return whether the page's extraction recorded what it removed. That of 0.1.0, known by its survey, did not."""
+    return "survey" not in page.metadata or "pictures" in page.metadata["survey"]
+
+
 def removed_blocks(source: Document, removed: list[list[str]]) -> Iterator[tuple[str, str, Element]]:
     """Yield why each block went, its rule and its element, from what extraction recorded."""
     return ((why, rule, element) for why, rule, path in removed if (element := source.select_one(path)))

@@ -10,6 +10,7 @@ from pipelines.websites.models import MappedUrl
 from pipelines.websites.planning.review import review_notes
 from projects.db import bulk
 from projects.db.storable import storable_json, storable_text
+from projects.wording import counted
 
 
 class Accounts:
@@ -30,9 +31,21 @@ def settle_account(site: Target, pages: Accounts) -> None:
     """Save the site's account, and each page's counts and what a person should look at."""
     accounts = [(site.by_source[url], pages.by_url[url]) for url in sorted(pages.by_url)]
     site.migration.account = Totals(accounts, {key: text for key, (_, text) in pages.texts.items()}).settle()
+    _note_unaccounted(site, pages)
     for address, _ in accounts:
         address.review = storable_text(review_notes(address))
     with transaction.atomic():
         changed = ((each.pk, each.review, storable_json(each.measures)) for each, _ in accounts)
         bulk.update(MappedUrl, "review measures", changed)
-        site.migration.save(update_fields=["account"])
+        site.migration.save(update_fields=["account", "notices"])
+
+
+def _note_unaccounted(site: Target, pages: Accounts) -> None:
+    count = sum(
+        each.is_page and each.is_carried_over and each.source_url not in pages.by_url for each in site.addresses
+    )
+    notice = (
+        f"Not checked for losses, as an earlier version of CPF began them: {counted(count, 'page')}. Migrate again."
+    )
+    if count and notice not in site.migration.notices:
+        site.migration.notices.append(notice)

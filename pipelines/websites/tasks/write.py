@@ -14,7 +14,7 @@ from pipelines.html.long_runs import is_huge
 from pipelines.html.page import body_of
 from pipelines.inputs.documents import RepositoryLoader
 from pipelines.sdk import Item, ItemError, JobError, Loader, ObjectTask, Project, ProjectTask, Selector, Task
-from pipelines.websites.account.page import Accountant
+from pipelines.websites.account.page import Accountant, is_accountable
 from pipelines.websites.account.settling import settle_account
 from pipelines.websites.account.written import Written
 from pipelines.websites.entries.parts import append_parts
@@ -152,8 +152,9 @@ class WritePage(_OnPlannedSite):
             with _with_fields(address.entry, item):
                 content = self.site.page(address, _take_body(item))
                 self._write(address, [content.encode()])
-                written = Written(content, is_markdown=address.target_path.endswith(".md"))
-                self.job.kept.note["account"] = self.accountant.account(item, address, written)
+                if is_accountable(item):
+                    written = Written(content, is_markdown=address.target_path.endswith(".md"))
+                    self.job.kept.note["account"] = self.accountant.account(item, address, written)
         else:
             self._write(address, item.pieces())
         self.job.kept.note["asked"] = self.watched.take_asked()

@@ -9,6 +9,7 @@ from django.urls import reverse
 from pipelines.websites.export.targets import hugo
 from pipelines.websites.extraction import extract, regions
 from pipelines.websites.models import SiteMigration
+from pipelines.websites.tasks.survey import SurveyPage
 from tests.support import work
 from tests.support.loopback import Reply, Site, image
 from tests.support.samples.old_town import manifest, town_page
@@ -118,6 +119,27 @@ def test_review_says_what_to_look_at(migrate, town, content, note):
     town.routes["/robots.txt"] = Reply("User-agent: *\nDisallow: /private/", "text/plain")
     town.routes["/2.html"] = town_page("Odd one", content)
     assert note in migrate()["/2.html"]["review"]
+
+
+def test_a_page_that_an_earlier_version_extracted_is_said_to_be_unchecked_and_has_no_losses(migrate, monkeypatch):
+    process = SurveyPage.process
+
+    def as_in_the_first_version(task, item):
+        process(task, item)
+        if item.uri.endswith("/0.html"):
+            del item.metadata["removed_blocks"], item.metadata["survey"]["pictures"]
+
+    monkeypatch.setattr(SurveyPage, "process", as_in_the_first_version)
+    assert (migrate()["/0.html"]["review"], (plan := SiteMigration.objects.get()).account["pages"]) == ("", 5)
+    assert "began them: 1 page." in Path(plan.folder, "report.html").read_text()
+
+
+def test_a_link_to_another_site_is_escaped_as_a_browser_would_send_it(migrate, town):
+    source = town_page("Odd one", '<p>See <a href="https://other.example/é b?q=é">the café</a>.').body
+    town.routes["/2.html"] = Reply(source.encode("cp1252"), "text/html; charset=windows-1252")
+    row = migrate()["/2.html"]
+    written = Path(SiteMigration.objects.get().folder, row["target_path"]).read_text()
+    assert 'href="https://other.example/%C3%A9%20b?q=%E9"' in written and row["lost"] == "0"
 
 
 def test_a_link_to_the_old_login_becomes_text_and_needs_no_review(migrate, town):

@@ -4,6 +4,7 @@ The comparison trusts no rule. Extraction only names the blocks that it took, so
 what they held is the template's is judged later, by how many pages had it.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -176,8 +177,14 @@ class _Source:
     def _compare_links(self) -> None:
         """Look for each link by its words, since its address changes, and for a link to a file by the file."""
         links, present = self.body.select("a[href]:not(svg *)"), self.written.link_texts()
-        kept = 0
-        for link, text in zip(links, letters_of_each([link.text for link in links]), strict=False):
+        kept, texts = 0, letters_of_each([link.text for link in links])
+        short = Counter(texts) - present
+
+        def is_expected_to_go(pair: tuple[Element, bytes]) -> bool:
+            return pair[1] in short and self._is_dead(self.pieces.address((pair[0].attr("href") or "").strip()))
+
+        # Where the page now has fewer links with some words, those that are missing are the dead ones, if any are.
+        for link, text in sorted(zip(links, texts, strict=False), key=is_expected_to_go):
             if present[text] and not is_file(link.attr("href") or ""):
                 present[text] -= 1
                 kept += 1

@@ -147,6 +147,13 @@ def test_a_link_to_the_old_login_becomes_text_and_needs_no_review(migrate, town)
     assert migrate()["/2.html"]["review"] == ""
 
 
+def test_a_dead_link_is_not_mistaken_for_a_live_one_with_the_same_words(migrate, town):
+    town.routes["/2.html"] = town_page(
+        "Odd", '<a href="/gone.html">Tides</a>, <a href="https://sea.example/">Tides</a>'
+    )
+    assert migrate()["/2.html"]["review"] == ""
+
+
 def test_one_click_keeps_a_block_on_every_page_and_the_report_then_says_that_it_stayed(migrate, town, client, user_in):
     migrate()
     compared = client.get(reverse("compare-page", args=["town"]), {"url": f"{town.url}1.html"})

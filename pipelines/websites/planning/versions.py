@@ -17,9 +17,9 @@ def mark_versions(inventory: Mapping[str, SourceUrl]) -> None:
     written = {each.address.target_url: each.address for each in inventory.values() if each.address.is_written}
     ends = {}
     for url, found in inventory.items():
-        if (end := written.get(found.address.target_url)) is None:
+        if not found.address.target_url.startswith("/"):
             ends[url] = found.address.elsewhere or "nowhere"
-        elif end.kind == MappedUrl.Kind.FILE:
+        elif (end := written.get(found.address.target_url)) and end.kind == MappedUrl.Kind.FILE:
             ends[url] = end.digest
     for url, found in inventory.items():
         if (page := found.address).kind == MappedUrl.Kind.PAGE and page.is_written:

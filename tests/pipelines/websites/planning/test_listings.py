@@ -70,6 +70,16 @@ def test_a_listing_moves_with_its_section_only_where_the_target_can_list_there(t
         assert fates(planned, "/2013/01/") == [("redirected", "/old/01/")]
 
 
+def test_a_page_keeps_its_version_when_a_listing_that_it_links_to_moves():
+    def version(**decisions):
+        linking = page("/contact/", "Contact")
+        linking.links = [f"{OLD}/2013/01/"]
+        return by_path(plan(*blog(1), linking, decisions=decisions))["/contact/"].version
+
+    assert version() == version(**{f"{OLD}/2013/01/": Decision(Action.PLACE, "/january/")})
+    assert version() != version(**{f"{OLD}/2013/01/": Decision(Action.DROP)})
+
+
 @EVERY_TARGET
 def test_a_second_export_with_the_unedited_manifest_changes_nothing(to):
     first = plan(*blog(), to=to)

@@ -32,6 +32,8 @@ STAGES = {
     "plan-addresses": "Giving out the new addresses",
     "address-selector": "Writing the pages",
     "publish-export": "Writing the redirects and the report",
+    "export-selector": "Sending each item to WordPress",
+    "record-addresses": "Putting WordPress's addresses into the redirects",
     "verify-site": "Asking for each page, file and redirect",
 }
 RECENT_JOBS = 10

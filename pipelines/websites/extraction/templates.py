@@ -18,6 +18,7 @@ from pipelines.websites.extraction.rules import Rules, select
 from pipelines.websites.extraction.working_copy import main_frame
 from pipelines.websites.models.page_template import UNCLASSIFIED, PageTemplate
 from pipelines.websites.models.site import Site
+from pipelines.websites.readers.records import are_made
 from projects.models.document import Version, VersionQuerySet
 from projects.models.project import free_name, lock_project_row
 
@@ -136,8 +137,13 @@ def save_learnt(project_id: int, layouts: Sequence["Learnt"]) -> list[PageTempla
                 existing.remove(template)
                 template.delete()
         taken, saved = {template.name for template in existing}, []
+        made = [are_made(project_id, layout.uris[:SAMPLES_KEPT]) for layout in layouts]
+        main = made.index(False) if False in made else 0
         for number, layout in enumerate(layouts):
-            template = heirs.get(number) or PageTemplate(project_id=project_id, name=_name(layout, number, taken))
+            stem = "Main layout" if number == main else "Listed by the CMS" if made[number] else _name(layout)
+            template = heirs.get(number) or PageTemplate(
+                project_id=project_id, name=free_name(stem, taken.__contains__)
+            )
             template.signature, template.samples = sorted(layout.signature), layout.uris[:SAMPLES_KEPT]
             template.learnt_rules = asdict(layout.rules)
             template.save(update_fields=["signature", "samples", "learnt_rules"] if template.pk else None)
@@ -163,8 +169,7 @@ def _pair(layouts: Sequence["Learnt"], templates: Sequence[PageTemplate]) -> dic
     return heirs
 
 
-def _name(layout: "Learnt", number: int, taken: set[str]) -> str:
-    """Return a name. The largest layout is the main one, and others are named after their pages' folder, if any."""
+def _name(layout: "Learnt") -> str:
+    """Return a name for another layout than the main one, after its pages' folder if they have one."""
     folder = commonprefix([uri.partition("?")[0] for uri in layout.uris]).split("/")[3:-1]
-    stem = "Main layout" if number == 0 else f"Pages in {unquote(folder[-1])[:60]}" if folder else "Other layout"
-    return free_name(stem, taken.__contains__)
+    return f"Pages in {unquote(folder[-1])[:60]}" if folder else "Other layout"

@@ -49,6 +49,12 @@ def find_record(site_id: int, url: str) -> Record | None:
     return None
 
 
+def are_made(project_id: int, urls: list[str]) -> bool:
+    """Return whether all these pages were made from their records, and so show nothing of the site's own layout."""
+    keys = set(map(_key, urls))
+    return CmsRecord.objects.filter(site__project=project_id, key__in=keys, is_made=True).count() == len(keys)
+
+
 class Bodies:
     """Tells a record's body from any other, for all of a site's records at once."""
 

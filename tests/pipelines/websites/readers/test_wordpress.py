@@ -6,6 +6,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from pipelines.websites.extraction.learning import Learnt
+from pipelines.websites.extraction.rules import Rules
+from pipelines.websites.extraction.templates import save_learnt
 from tests.support.loopback import Reply, page
 
 pytestmark = pytest.mark.databases
@@ -69,6 +72,15 @@ def test_an_entry_is_filled_from_the_api_and_its_listings_cost_no_request(site, 
     assert not site.requests("/news/")
     project.site.refresh_from_db()
     assert (project.site.system, project.site.name) == ("wordpress", "Tom & Co")
+
+
+def test_pages_that_are_made_from_records_are_never_the_main_layout(site, migrate, project):
+    Blog(site, 2)
+    migrate()
+    posts, listings = [site.url + "post-1/", site.url + "post-2/"], [site.url + "news/"] * 3
+    project.page_templates.all().delete()
+    layouts = [Learnt(frozenset({name}), uris, Rules()) for name, uris in (("bare", listings), ("theme", posts))]
+    assert [each.name for each in save_learnt(project.pk, layouts)] == ["Listed by the CMS", "Main layout"]
 
 
 def test_a_server_with_no_rewrite_rules_is_asked_by_rest_route(site, migrate):

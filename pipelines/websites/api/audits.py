@@ -206,7 +206,9 @@ class TreeViewSet(_CountingViewSet):
     serializer_class = BranchSerializer
 
     def filter_queryset(self, queryset: Any) -> Any:
-        return summary.branches(super().filter_queryset(queryset), self.request.query_params.get("section", "/"))
+        section = self.request.query_params.get("section", "/")
+        site = Site.objects.filter(project=self.project).only("system").first() or Site()
+        return summary.branches(site, super().filter_queryset(queryset), section)
 
 
 class EvidenceViewSet(ListViewSet):

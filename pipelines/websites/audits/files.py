@@ -63,7 +63,7 @@ def report(site: Site) -> Iterator[str]:
         "site": site,
         "summary": found,
         "findings": [(finding, count, list(_flagged(site, finding))) for finding, count in found.found],
-        "tree": summary.with_samples(_tree(content, summary.start_folder(site), 0)),
+        "tree": summary.with_samples(_tree(site, content, summary.start_folder(site), 0)),
         "families": summary.with_samples(summary.families(content).filter(urls__gt=1)[:MAX_BRANCHES]),
     }
     engine = Engine(dirs=[str(Path(__file__).parent)], builtins=["pipelines.websites.templatetags.audits"])
@@ -84,12 +84,12 @@ def _flagged(site: Site, finding: Finding) -> Iterator[tuple[SiteUrl, list[str],
         yield row, said[:MAX_DETAILS], len(said[MAX_DETAILS:])
 
 
-def _tree(rows: summary.Rows, section: str, depth: int) -> Iterator[dict[str, object]]:
+def _tree(site: Site, rows: summary.Rows, section: str, depth: int) -> Iterator[dict[str, object]]:
     """Yield the largest sections below this one, each before those inside it."""
-    for branch in summary.branches(rows, section).filter(urls__gt=1).exclude(branch=section)[:MAX_BRANCHES]:
+    for branch in summary.branches(site, rows, section).filter(urls__gt=1).exclude(branch=section)[:MAX_BRANCHES]:
         yield branch | {"depth": depth}
         if depth < MAX_DEPTH and branch["urls"] > MAX_BRANCHES * 10**depth:
-            yield from _tree(rows, branch["branch"], depth + 1)
+            yield from _tree(site, rows, branch["branch"], depth + 1)
 
 
 FILES: dict[str, Callable[[Site], Iterator[str]]] = {

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Count, Max, Min, Q, QuerySet, Sum, TextField, Value, When
-from django.db.models.functions import Coalesce, Concat, Left, StrIndex, Substr
+from django.db.models import Case, Count, Func, Max, Min, Q, QuerySet, Sum, TextField, Value, When
+from django.db.models.functions import Coalesce, Concat, Left, Replace, StrIndex, Substr
 from django.db.models.lookups import Exact
 from django.utils import timezone
 
@@ -15,6 +15,7 @@ from pipelines.websites.audits.findings import FINDINGS
 from pipelines.websites.audits.findings.base import Finding
 from pipelines.websites.audits.findings.unread import OLD_UNREAD
 from pipelines.websites.models import Evidence, Site, SiteUrl
+from pipelines.websites.readers.reading import READERS
 
 Rows = QuerySet[SiteUrl]
 Type = SiteUrl.Type
@@ -149,9 +150,11 @@ def root_of(site: Site, rows: Rows) -> str:
     return "" if borrowed.exists() else "/"
 
 
-def branches(rows: Rows, section: str) -> QuerySet[Any]:
+def branches(site: Site, rows: Rows, section: str) -> QuerySet[Any]:
     """Return the counts of each `branch` right below a section: a folder with all that is in it, or a single URL."""
-    rest = Concat(Substr("path", len(section) + 1), Value("/"), output_field=TextField())
+    rest: Func = Concat(Substr("path", len(section) + 1), Value("/"), output_field=TextField())
+    if section and site.system in READERS and READERS[site.system].has_namespaces:
+        rest = Replace(rest, Value(":"), Value("/"), output_field=TextField())
     branch = Left("path", StrIndex(rest, Value("/")) + len(section))
     return _counted(rows.filter(in_section(section)).values(branch=branch), "branch")
 

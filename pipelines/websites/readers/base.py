@@ -42,6 +42,7 @@ class Reader:
     # Selectors for where the CMS puts the content whatever its theme, and for what it adds there.
     content: ClassVar[tuple[str, ...]] = ()
     boilerplate: ClassVar[tuple[str, ...]] = ()
+    has_namespaces: ClassVar[bool] = False  # In its URLs a colon ends the name of a section, as a slash does.
 
     home: str  # The address of the whole site, of which the crawl may take only a folder.
     name: str = ""

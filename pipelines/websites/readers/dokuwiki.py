@@ -32,6 +32,7 @@ _MODIFIED = re.compile(r"(\d{4})/(\d\d)/(\d\d)")
 @dataclass
 class DokuWiki(Reader):
     system = "dokuwiki"
+    has_namespaces = True
     label = "DokuWiki"
     content = ("//comment()[normalize-space() = 'wikipage start']/..",)
     boilerplate = ("#dw__toc", ".secedit", "div.tags")

@@ -36,6 +36,7 @@ _PAGES = {
 @dataclass
 class MediaWiki(Reader):
     system = "mediawiki"
+    has_namespaces = True
     label = "MediaWiki"
     content = ("#mw-content-text > #file", "#mw-content-text .mw-parser-output")
     boilerplate = (".mw-editsection", "#toc", ".mw-filepage-resolutioninfo", ".mw-empty-elt")

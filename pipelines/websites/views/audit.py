@@ -134,7 +134,8 @@ def tree(request: HttpRequest, slug: str) -> HttpResponse:
         return audit.render("tree")
     section = audit.filters.get("section") or summary.root_of(audit.site, audit.rows) if below is None else below
     start = number_in(request.GET.get("from", "")) or 0
-    found = summary.with_samples(summary.branches(audit.rows, storable_text(section))[start : start + PAGE_SIZE + 1])
+    branches = summary.branches(audit.site, audit.rows, storable_text(section))
+    found = summary.with_samples(branches[start : start + PAGE_SIZE + 1])
     more = start + PAGE_SIZE if found[PAGE_SIZE:] else None
     shown = sorted(found[:PAGE_SIZE], key=lambda each: each["branch"] != section)
     for each in shown:

@@ -1,6 +1,8 @@
 import json
 from urllib.parse import parse_qsl, urlsplit
 
+from pipelines.websites.audits.summary import audited_urls, branches
+from pipelines.websites.models import Site
 from tests.support.loopback import Reply, image
 
 SIDEBAR = '<div id="side"><a href="/wiki/Special:Random">Random</a> <a href="/w/index.php?title=Otter&action=history">Past</a></div>'  # fmt: skip  # noqa: E501
@@ -54,6 +56,18 @@ def api(asked):
         otter = {"title": "Otter", "ns": 0, "categories": [{"title": "Category:Mammals"}]}
         answer = {"continue": {"clcontinue": "1|R"}, "query": {"pages": [otter]}}
     return Reply(json.dumps(answer), "application/json")
+
+
+def test_a_wikis_namespaces_are_branches_of_the_tree(project):
+    site = Site.objects.create(project=project, start_url="https://wiki.example/", system="dokuwiki")
+    for name in ("start", "town:bins", "town:roads:gritting"):
+        site.urls.create(key=name, path=f"/doku.php?id={name}", type="page")
+
+    def below(section):
+        return {each["branch"]: each["urls"] for each in branches(site, audited_urls(site), section)}
+
+    assert below("/") == {"/doku.php?id=town:": 2, "/doku.php?id=start": 1}
+    assert below("/doku.php?id=town:") == {"/doku.php?id=town:bins": 1, "/doku.php?id=town:roads:": 1}
 
 
 def test_mediawikis_api_gives_orphans_categories_redirects_and_sections(site, migrate):

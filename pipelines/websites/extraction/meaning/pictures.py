@@ -60,6 +60,8 @@ def read_pictures(body: Element) -> Iterator[Element]:
         style = element.attr("style") or ""
         if element.tag in _FRAMES and (found := _BACKGROUND.search(style)) and not _TILED.search(style):
             _show(element, found[1].strip())
+    for smiley in body.select("img:is(.smiley, .wp-smiley, .emoji, .emoticon):not([width], [height])"):
+        smiley.attrs["width"] = "18"  # Only the old stylesheet kept it small, and an SVG would fill the page.
 
 
 def _load(element: Element) -> None:

@@ -21,6 +21,7 @@ FILM = '<iframe src="https://www.youtube.com/embed/abcdefghijk"></iframe>'
         ('<img src="s/a.jpg?blur"><img><noscript><img src="l/a.jpg"></noscript>', '<img src="l/a.jpg">'),
         ('<img src="b.jpg"><noscript><img src="a.jpg"></noscript>', '<img src="b.jpg"><img src="a.jpg">'),
         ('Hi<noscript><img src="count.gif" width="1"></noscript>', "Hi"),
+        ('<img src="a.svg" class="icon smiley">', '<img src="a.svg" width="18">'),
         ('<amp-img src="a.png"></amp-img>', '<img src="a.png">'),
         ('<lite-youtube videoid="abcdefghijk"></lite-youtube>', FILM),
         ("""<p data-settings='{"url":"https:\\/\\/youtu.be\\/abcdefghijk"}'></p>""", f"<p>{FILM}</p>"),

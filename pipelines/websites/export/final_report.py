@@ -107,7 +107,7 @@ def final_report(migration: SiteMigration) -> str:
         "new_url": verification.against if verification else "",
         "exported": _day(migration.published_at),
         "today": _day(timezone.now()),
-        "counts": [("moved", len(moved)), ("lead to another", leading), ("left behind", len(others) - leading)],
+        "counts": [("moved", len(moved)), ("leading to another", leading), ("left behind", len(others) - leading)],
         "moved": ", ".join(counted(kinds[kind], name) for kind, name in _KINDS.items() if kinds[kind]),
         "content": [*remembered_lines(migration), *([totals_line(migration.account)] if migration.account else [])],
         "standing": list(_standing(progress, migration, len(approved), len(pages))),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from pipelines.websites.export.report_parts import Line, Part, Table
-from pipelines.websites.models import SiteMigration
+from pipelines.websites.models import Reason, SiteMigration
 from projects.db import bulk
 
 _RANKS = {"posts": 0, "pages": 1, "comments": 3, "media files": 4, "files": 4}
@@ -28,21 +28,26 @@ def reconcile(migration: SiteMigration) -> Iterator[Part]:
         return
     from pipelines.websites.readers.reading import READERS
 
-    fates = {url: fate for url, *fate in bulk.pages(migration.addresses.all(), "source_url", "target_url", "reason")}
-    arrived, listed, missing = Counter[str](), Counter[str](), []
+    rows = bulk.pages(migration.addresses.all(), "source_url", "target_url", "reason", "reason_code")
+    fates = {url: fate for url, *fate in rows}
+    arrived, listed, decided, missing = Counter[str](), Counter[str](), Counter[str](), []
     for url, name, entry in bulk.pages(site.cms_records.exclude(counted_as=""), "url", "counted_as", "entry"):
-        new_url, reason = fates.get(url, ("", "The crawl did not take it."))
+        new_url, reason, code = fates.get(url, ("", "The crawl did not take it.", ""))
         shares = {name: 1, "comments": len(entry.get("comments", ()))}
         listed.update(shares)
         if new_url:
             arrived.update(shares)
         else:
+            decided.update(shares if code in (Reason.DROPPED, Reason.SENT) else {})
             missing.append((url, name, entry.get("title", ""), reason))
     label = READERS[site.system].label
     names = sorted(site.counts, key=lambda name: (_RANKS.get(name, 2), name))
     if counts := {name: site.counts[name] for name in names if site.counts[name]}:
         figures = ", ".join(f"{arrived[name]:,} of {count:,} {name}" for name, count in counts.items())
-        yield Line(f"Against {label}'s own counts: {figures}.", any(arrived[name] < counts[name] for name in counts))
+        is_short = any(arrived[name] + decided[name] < counts[name] for name in counts)
+        yield Line(f"Against {label}'s own counts: {figures}.", is_short)
+    if left := [f"{name}: {decided[name]:,}" for name in counts if decided[name]]:
+        yield Line(f"Left behind by decision ({', '.join(left)}).")
     if hidden := [f"{name}: {count - listed[name]:,}" for name, count in counts.items() if count > listed[name]]:
         yield Line(f"Counted by {label}, but not shown to a visitor ({', '.join(hidden)}).", is_warning=True)
     yield from (Line(notice, is_warning=True) for notice in site.reading["reader"]["notices"])

@@ -6,9 +6,12 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from pipelines.websites.deciding.changes import decide
+from pipelines.websites.deciding.selection import Selection, crawled_site
 from pipelines.websites.extraction.learning import Learnt
 from pipelines.websites.extraction.rules import Rules
 from pipelines.websites.extraction.templates import save_learnt
+from pipelines.websites.readers.reconciliation import lines_of
 from tests.support.loopback import Reply, page
 
 pytestmark = pytest.mark.databases
@@ -81,6 +84,15 @@ def test_pages_that_are_made_from_records_are_never_the_main_layout(site, migrat
     project.page_templates.all().delete()
     layouts = [Learnt(frozenset({name}), uris, Rules()) for name, uris in (("bare", listings), ("theme", posts))]
     assert [each.name for each in save_learnt(project.pk, layouts)] == ["Listed by the CMS", "Main layout"]
+
+
+def test_a_post_that_was_dropped_by_decision_is_counted_as_such_and_is_no_warning(site, migrate, project):
+    Blog(site, 2)
+    migrate()
+    decide(Selection(crawled_site(project), ["/post-1/"]), "drop")
+    counts, left, *_ = lines_of(migrate(offline=True).plan)
+    assert "1 of 2 posts" in counts.text and not counts.is_warning
+    assert left.text == "Left behind by decision (posts: 1)."
 
 
 def test_a_server_with_no_rewrite_rules_is_asked_by_rest_route(site, migrate):

@@ -1,5 +1,6 @@
 """Deciding about a selection of URLs, and undoing a change. Pages, routes and the command all come here."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -168,9 +169,9 @@ def _choices(selection: Selection, decision: Decision) -> Iterator[tuple[str, Ch
 
 
 def _last_name(pattern: str) -> str:
-    """Return the last folder before the pattern's star, with a slash after it."""
-    name = pattern.partition("*")[0].rpartition("/")[0].rpartition("/")[2]
-    return name and f"{name}/"
+    """Return the last folder or namespace before the pattern's star, with a slash after it."""
+    found = re.search(r"([^/:=]+)[/:][^/:]*$", pattern.partition("*")[0])
+    return f"{found[1]}/" if found else ""
 
 
 def _remarks(selection: Selection, decision: Decision) -> Iterator[str]:

@@ -8,6 +8,7 @@ from pipelines.http.urls import resolve
 from pipelines.websites.crawler.routes import as_crawled
 from pipelines.websites.crawler.scope import names_a_file
 from pipelines.websites.models import MappedUrl, Reason
+from pipelines.websites.planning import slugs
 from pipelines.websites.planning.decisions import STAYING, Action, Decision, located
 from pipelines.websites.planning.inventory import SourceUrl
 from pipelines.websites.planning.patterns import Patterns, as_pattern, fill, is_pattern, lower_escapes
@@ -111,6 +112,8 @@ class Rulings:
         decision = self.chosen[pattern]
         if (to := decision.url) and decision.action in STAYING and "*" not in to:
             to = f"{to.rstrip('/')}/*"
+        if decision.action in STAYING and pattern.endswith(":*") and slugs.is_wiki_page(url):
+            to = to.replace("*", _below_namespace(pattern, url))
         to = fill(to, pattern, url)
         if decision.action == Action.MERGE:
             if to not in self._survivors:
@@ -140,6 +143,12 @@ class Rulings:
             and url not in self.moves
             and not ((now := self.by_url.get(url)) and (now.url or now.action not in STAYING))
         }
+
+
+def _below_namespace(pattern: str, url: str) -> str:
+    """Return a wiki page's new path from the namespace that the pattern names, so that it keeps its own sections."""
+    above = slugs.page_names(resolve(url, pattern.replace("*", "page")) or url, "/", "")[:-1]
+    return "/".join(slugs.page_names(url, "/", "")[len(above) :])
 
 
 def spares_media(survivor: str) -> bool:

@@ -103,6 +103,10 @@ def path_names(path: str) -> list[str]:
     return _shallow([slug(name) for name in path.split("/")])
 
 
+def is_wiki_page(url: str) -> bool:
+    return _wiki_name(url, _segments(url, "/")) is not None
+
+
 def _wiki_name(url: str, segments: list[str]) -> str | None:
     """Return the path of the page that a wiki's script is asked for; None if the URL is not of that form."""
     parts = urlsplit(url)

@@ -74,6 +74,12 @@ def test_a_menu_item_goes_when_its_page_is_merged_into_that_of_the_item_above(si
     assert ">Town</a>" in home and ">Press</a>" in home and ">Bylaws</a>" not in home
 
 
+def test_sections_that_move_together_keep_their_own_names(site):
+    site.urls.create(url=(url := f"{site.start_url}doku.php?id=town:bins"), key=url[-20:])
+    decide(Selection(site, ["/news/*", "/doku.php?id=town:*"]), "move", "/old/")
+    assert said(site) == {"/news/*": "move /old/news/*", "/doku.php?id=town:*": "move /old/town/*"}
+
+
 def test_any_change_can_be_undone_and_later_ones_stay(site):
     first = decide(Selection(site, ["/byelaws.html", "/Contact.asp"]), "move", "/town/").change
     second = decide(Selection(site, ["/Contact.asp"]), "keep").change

@@ -70,6 +70,13 @@ def test_a_listing_moves_with_its_section_only_where_the_target_can_list_there(t
         assert fates(planned, "/2013/01/") == [("redirected", "/old/01/")]
 
 
+def test_a_moved_namespace_keeps_its_index_page_and_the_sections_inside_it():
+    paths = [f"/doku.php?id=town:{name}" for name in ("start", "bins", "roads:gritting")]
+    moving = {"/doku.php?id=town:*": Decision(Action.PLACE, "/council/")}
+    planned = plan(page("/", "Home"), *(page(path, path) for path in paths), decisions=moving)
+    assert [url for _, url in fates(planned, *paths)] == ["/council/", "/council/bins/", "/council/roads/gritting/"]
+
+
 def test_a_page_keeps_its_version_when_a_listing_that_it_links_to_moves():
     def version(**decisions):
         linking = page("/contact/", "Contact")

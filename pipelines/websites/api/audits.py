@@ -185,7 +185,7 @@ class _CountingViewSet(ListViewSet):
     """Counts the audited URLs that pass the inventory's filters, in groups."""
 
     filterset_class = InventoryFilterSet
-    queryset, project_field = SiteUrl.objects.filter(type__in=SiteUrl.Type.values), "site__project"
+    queryset, project_field = SiteUrl.objects.exclude(type=""), "site__project"
 
     def first_rows(self, rows: QuerySet[Any], count: int) -> list[Any]:
         return summary.with_samples(rows[:count])

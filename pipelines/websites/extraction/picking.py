@@ -20,8 +20,8 @@ class Choice(NamedTuple):
     here: int  # How many blocks it matches on the page that was clicked.
 
 
-def choices_for(block: Element, page: Document, samples: Sequence[Document]) -> list[Choice]:
-    """Return selectors for the block, the best first.
+def choices_for(block: Element, page: Document, samples: Sequence[Document], copies: int = 1) -> list[Choice]:
+    """Return selectors for the block, the best first. `copies` of the samples are this page, and bear nothing out.
 
     The best names nothing else on this page, and one block on most samples. An id that other pages have too beats any
     class, which other kinds of block may share. A mere position is the last resort, since anything may stand there.
@@ -31,7 +31,7 @@ def choices_for(block: Element, page: Document, samples: Sequence[Document]) -> 
         if block in (here := select(page, selector)):
             counts = [len(select(sample, selector)) for sample in samples]
             found = len(counts) - counts.count(0)
-            is_good = len(here) == 1 and found > 1
+            is_good = len(here) == 1 and found > copies
             is_id = selector == f"{block.tag}#{block.attr('id')}"
             rank = (not is_good, selector not in named, not (is_id and is_good), len(here), -counts.count(1), order)
             ranked.append((rank, Choice(selector, found, len(here))))

@@ -13,9 +13,18 @@ from pipelines.websites.extraction.highlighting import blocks_of, highlighted
 from pipelines.websites.extraction.learning import PAGES_SAMPLED, sample_pages
 from pipelines.websites.extraction.picking import Choice, choices_for
 from pipelines.websites.extraction.rules import Rules, select_all
-from pipelines.websites.extraction.templates import SAMPLES_KEPT, Classifier, as_fetched, claims, fits_uri, page_sources
+from pipelines.websites.extraction.templates import (
+    SAMPLES_KEPT,
+    Classifier,
+    as_fetched,
+    claims,
+    fits_uri,
+    learnt_rules,
+    page_sources,
+)
 from pipelines.websites.extraction.working_copy import WorkingCopy
 from pipelines.websites.models import PageTemplate
+from pipelines.websites.readers.content import KnownContent
 from projects.db.bulk import chunks
 from projects.errors import CpfError
 
@@ -69,13 +78,24 @@ def trials(project: Project, template: PageTemplate, rules: Rules, chosen: str =
     return [Trial(project, page, template, rules) for page in pages]
 
 
+def uncorrected_rules(project: Project, template: PageTemplate) -> Rules:
+    """Return the rules that the template's pages get unless it is corrected: the learnt ones, or their CMS's own."""
+    rules = learnt_rules(template)
+    if stored := next(project.load(template.samples[:1]), None):
+        page = as_fetched(stored)
+        page.metadata = stored.metadata
+        return KnownContent(project.id).rules(page, rules)
+    return rules
+
+
 def choices(tried: Sequence[Trial], shown: Trial, place: int) -> list[Choice]:
     """Return the selectors for the block that has this place on the shown page, as the samples bear them out."""
     copies = {each.page.uri: WorkingCopy(each.page.html, each.page.uri) for each in tried}
     blocks = blocks_of(copy := copies[shown.page.uri])
     if place >= len(blocks):
         raise CpfError("The page has changed since it was shown. Open it again.")
-    return choices_for(blocks[place], copy.page, [each.page for each in copies.values()])
+    alike = sum(each.result.html == shown.result.html for each in tried)
+    return choices_for(blocks[place], copy.page, [each.page for each in copies.values()], alike)
 
 
 def _samples(project: Project, template: PageTemplate) -> list[Item]:

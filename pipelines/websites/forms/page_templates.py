@@ -6,9 +6,11 @@ from typing import Any
 
 from django import forms
 
+from pipelines.engine.project import StoredProject
 from pipelines.sdk.fields import as_invalid
+from pipelines.websites.extraction.rule_preview import uncorrected_rules
 from pipelines.websites.extraction.rules import Rules, check_selector
-from pipelines.websites.extraction.templates import learnt_rules, saved_rules
+from pipelines.websites.extraction.templates import saved_rules
 from pipelines.websites.models.page_template import UNCLASSIFIED, PageTemplate
 from pipelines.websites.models.site import Site
 from projects.patterns import compile_pattern
@@ -57,7 +59,8 @@ class TemplateForm(forms.ModelForm):  # type: ignore[type-arg]
         fields = ["name", "uri_pattern", "marker"]
 
     def __init__(self, data: Any = None, *, instance: PageTemplate) -> None:
-        self.saved = saved_rules(instance)
+        self.uncorrected = uncorrected_rules(StoredProject(instance.project), instance)
+        self.saved = self.uncorrected if instance.own_rules is None else saved_rules(instance)
         others = [
             f"{name} = {selector}"
             for name, selectors in self.saved.fields.items()
@@ -116,7 +119,7 @@ class TemplateForm(forms.ModelForm):  # type: ignore[type-arg]
     def save(self, commit: bool = True) -> PageTemplate:
         """Save the template. Rules that are as they were learnt are no correction, and stay open to relearning."""
         template: PageTemplate = super().save(commit=False)
-        rules, learnt = replace(self.rules() or self.saved, shared=None), learnt_rules(template)
+        rules, learnt = replace(self.rules() or self.saved, shared=None), self.uncorrected
         template.own_rules = None if rules == replace(learnt, shared=None) and template.is_learnt else asdict(rules)
         if template.pk and "name" in self.changed_data:
             template.former_names = list(dict.fromkeys([*template.former_names, self.initial["name"]]))

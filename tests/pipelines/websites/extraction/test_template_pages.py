@@ -105,6 +105,17 @@ def test_a_clicked_block_gets_the_selector_that_holds_across_the_samples(templat
     assert turbohtml.parse(response.content).select_one("option").text == f"On {offered}"
 
 
+def test_a_copy_of_the_clicked_page_does_not_bear_out_its_id(template, designer, put):
+    for n, name in enumerate(NAMES):
+        own = max(n, 1)
+        put(uri_of(name), wrapped(NAMES[own], content=f'<div id="box{own}" class="offer">{chr(97 + own)}word</div>'))
+    url = address("page-template", template)
+    blocks = frame(designer.get(url, {"uri": URI}), "source").select("[data-block]")
+    clicked = {"uri": URI, "block": next(each.attr("data-block") for each in blocks if each.text == "bword")}
+    response = designer.post(url, as_shown(designer, url) | clicked, headers={"HX-Request": "true"})
+    assert turbohtml.parse(response.content).select_one("option").text == "On 12 of 12 samples: div.offer"
+
+
 def test_a_correction_is_saved_shown_again_and_can_be_discarded(template, designer):
     url = address("page-template", template)
     designer.post(url, as_shown(designer, url) | {"remove": "h2\r\n\r\n //p[2] ", "other_fields": "section=.trail a"})

@@ -2,6 +2,7 @@ import json
 from urllib.parse import parse_qsl, urlsplit
 
 from pipelines.websites.audits.summary import audited_urls, branches
+from pipelines.websites.forms.page_templates import TemplateForm
 from pipelines.websites.models import Site
 from tests.support.loopback import Reply, image
 
@@ -68,6 +69,16 @@ def test_a_wikis_namespaces_are_branches_of_the_tree(project):
 
     assert below("/") == {"/doku.php?id=town:": 2, "/doku.php?id=start": 1}
     assert below("/doku.php?id=town:") == {"/doku.php?id=town:bins": 1, "/doku.php?id=town:roads:": 1}
+
+
+def test_the_template_editor_starts_from_the_rules_of_the_cms_which_the_export_used(site, migrate, project):
+    mediawiki(site)
+    site.routes["/w/api.php*"] = api
+    migrate("/wiki/Main_Page")
+    form = TemplateForm(instance=(template := project.page_templates.first()))
+    assert ".mw-editsection" in form.initial["remove"]
+    unedited = TemplateForm({field.name: field.value() for field in form}, instance=template)
+    assert unedited.is_valid() and unedited.save().own_rules is None
 
 
 def test_mediawikis_api_gives_orphans_categories_redirects_and_sections(site, migrate):

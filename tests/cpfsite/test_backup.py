@@ -1,5 +1,6 @@
 """A backup replaces only an earlier backup of the same database."""
 
+import random
 import sqlite3
 from contextlib import closing
 from io import StringIO
@@ -10,6 +11,7 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
+from pipelines import retention
 from projects.errors import CpfError
 
 pytestmark = [pytest.mark.databases, pytest.mark.usefixtures("project")]
@@ -25,6 +27,14 @@ def test_an_earlier_backup_is_replaced(tmp_path, put):
     put("/a", "new")
     backup(path)
     assert path.read_bytes() != before and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_backup_has_no_room_for_what_was_erased(tmp_path, put, project):
+    put("/a", random.Random(0).randbytes(2**22), "video/mp4")
+    put("/a", "smaller")
+    retention.purge(project, keep_versions=1)
+    backup(path := tmp_path / "copy")
+    assert path.stat().st_size < 2**22
 
 
 def test_other_files_and_the_backup_of_another_installation_are_left_alone(tmp_path):

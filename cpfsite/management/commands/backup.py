@@ -71,9 +71,9 @@ def program(name: str) -> str:
 
 
 def copy_sqlite(draft: Path) -> None:
+    """Copy the rows. A copy of the pages would include the free ones, which may still hold what was purged."""
     connection.ensure_connection()
-    with closing(sqlite3.connect(draft)) as copy:
-        connection.connection.backup(copy)
+    connection.connection.execute("VACUUM INTO ?", [str(draft)])
 
 
 def dump_postgresql(draft: Path) -> None:

@@ -12,6 +12,7 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 import orjson
+from django.conf import settings
 from zstandard import ZstdCompressor, ZstdDecompressor
 
 from pipelines.engine.code import code_digest
@@ -95,7 +96,8 @@ class StageReceipts(Receipts):
     @cached_property
     def _shared(self) -> str:
         inputs = [(task.name, task.inputs()) for task in self.tasks]
-        return digest_of([code_digest(), self.job.digest_of_steps(), inputs])[:16]
+        region = settings.CPF_REGION  # It decides how a step reads a table.
+        return digest_of([code_digest(), self.job.digest_of_steps(), inputs, region])[:16]
 
     def _stamp(self, uri: str, note: Note) -> str:
         return self._shared + digest_of([task.inputs_of(uri, note) for task in self._particular])[:16]

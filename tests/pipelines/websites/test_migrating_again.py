@@ -90,7 +90,7 @@ class Migration:
             for path in sorted(self.out.rglob("*"), key=lambda path: (len(str(path)), path))
             if path.is_file() and path.name != "export.json"
         }
-        plan = SiteMigration.objects.get(site__project=self.project)
+        plan = SiteMigration.objects.get(site__project=self.project, target=self.planning["target"])
         rows = [row[2:] for row in plan.addresses.order_by("id").values_list()]
         stored = {uri: (each.content, each.metadata) for uri, each in documents(self.project).items()}
         return {**files, "the account": plan.account, "the rows": rows, "the documents": stored}
@@ -167,6 +167,28 @@ class Changes:
     def page_gone(self):
         del self.town.pages[self.town.some_path(posts=False)]
 
+    def page_renamed(self):
+        old = self.town.some_path()
+        new = self.town.renamed[old] = old.replace(".html", "-1.html")
+        self.town.pages[new] = self.town.pages.pop(old)
+
+    def page_gone_and_back(self):
+        page = self.town.pages.pop(path := self.town.some_path())
+        self.town.put_up()
+        for each in self.both:
+            each.redone()
+        self.town.pages[path] = page
+
+    def comment(self):
+        self._page(posts=True).comment = self.town.some_path()
+
+    def picture_gone_or_back(self):
+        if not self.town.files.pop("/quay.png", None):
+            self.town.files["/quay.png"] = "quay"
+
+    def footer(self):
+        self.town.footer = f"Written by the {self._word()}"
+
     def picture(self):
         self.town.files["/pier.png"] = self._word()
 
@@ -198,6 +220,22 @@ class Changes:
     def merge(self):
         return {"offline": True, "decisions": f"{self._url()},merge,{self.town.url}school/"}
 
+    def dropped_and_restored(self):
+        url = self._url()
+        for each in self.both:
+            each.redone(decisions=f"{url},drop,\n/school/,keep,")
+        return {"offline": True, "decisions": f"{url},keep,"}
+
+    def another_target_saw_the_change_first(self):
+        self.title()
+        self.town.put_up()
+        for each in self.both:
+            usual = each.planning
+            each.planning = {"folder": f"{each.out}-other", "target": "hugo" if usual["target"] == "html" else "html"}
+            each.redone()
+            each.planning = usual
+        return {"offline": True}
+
     def _planning(self, **options):
         for each in self.both:
             each.planning |= options
@@ -207,6 +245,9 @@ class Changes:
 
     def site_url(self):
         self._planning(site_url=f"https://new.example/{self._word()}/")
+
+    def media_url(self):
+        self._planning(media_url=f"https://media.example/{self._word()}/")
 
     def layout(self):
         layout = f"<title>{self._word()}</title>{{{{ neighbours }}}}{{{{ menu }}}}{{{{ trail }}}}{{{{ content }}}}"
@@ -283,7 +324,15 @@ def _dying_after(moves):
 CHANGES = [name for name in vars(Changes) if not name.startswith("_")]
 # Each of these makes every page be done again, and so would hide a fault in a change that came with it.
 SWEEPING = ("own_menu", "template", "kept_block", "site_name", "site_url", "layout", "library", "upgrade")
-SWEEPING += ("old_menu", "section_title", "step_in_extraction", "step_in_writing", "folder_deleted")
+SWEEPING += (
+    "old_menu",
+    "section_title",
+    "step_in_extraction",
+    "step_in_writing",
+    "folder_deleted",
+    "footer",
+    "media_url",
+)
 
 
 def rounds(dice):
@@ -295,7 +344,9 @@ def rounds(dice):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("target", "town", "most"), [("html", 1, None), ("hugo", 2, 5), ("wordpress", 3, 4)], indirect=["town"]
+    ("target", "town", "most"),
+    [("html", 1, None), ("hugo", 2, 5), ("wordpress", 3, 4), ("json", 4, 3)],
+    indirect=["town"],
 )
 def test_after_any_change_the_result_is_that_of_doing_everything(
     town, tmp_path, monkeypatch, transactional_db, target, most
@@ -354,6 +405,17 @@ def test_a_page_is_extracted_again_when_its_record_in_the_cms_changes(migration,
     site = Site.objects.get()
     save_records(site.pk, [Record(f"{town.url}school/", {}, "<p>As the CMS has it</p>")])
     assert migration.redone(offline=True)[0] == {"/school/"}
+
+
+def test_a_lookup_table_is_read_again_when_the_region_changes(transactional_db, town, tmp_path, settings):
+    migration = Migration("town", town, tmp_path)
+    resources.save_resource(migration.project, "wards.csv", "from,to\nen,Łeba\n".encode("cp1250"))
+    migration.own_steps["survey-page"] = step("map-metadata", name="language", to="ward", table="wards.csv")
+    wards = []
+    for settings.CPF_REGION in ("uk", "pl"):
+        migration.redone()
+        wards.append(documents(migration.project)[town.url].metadata["ward"])
+    assert wards[0] != wards[1] == "Łeba"
 
 
 def test_a_page_that_shows_another_is_always_done_again(transactional_db, town, tmp_path):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from tests.support.loopback import Reply, Site, image
+from tests.support.loopback import Reply, Site, image, redirect
 from tests.support.samples.sites import NAMES, WORDS, prose
 
 
@@ -24,6 +24,7 @@ class Town(Site):
         super().__init__({})
         self.dice, self.menu, self.footer = dice, ["/", "/harbour/", "/news/"], "Written by the parish council"
         self.files = {"/pier.png": "pier", "/quay.png": "quay"}
+        self.renamed = {}
         self.pages = {
             path: Page(title, prose(path))
             for path, title in (("/", "Ottermouth"), ("/harbour/", "Harbour"), ("/school/", "School"))
@@ -60,6 +61,7 @@ class Town(Site):
         pages = {**self.pages, "/news/": Page("News", "")}
         self.routes = {path: Reply(self._markup(path, page)) for path, page in pages.items()}
         self.routes |= {path: image(name) for path, name in self.files.items()}
+        self.routes |= {old: redirect(new) for old, new in self.renamed.items()}
 
     def _markup(self, path, page):
         below = [each for each in self.pages if each != path and each.rstrip("/").rpartition("/")[0] + "/" == path]

@@ -23,8 +23,14 @@ def test_a_token_is_shown_once_works_and_is_revoked(open_page, user_in, client):
     assert client.get("/metrics", headers={"Authorization": f"Bearer {key}"}).status_code == 401
 
 
+def open_group(page, name):
+    page.get_by_placeholder("Filter by tag").fill(name)
+    page.locator(f"#operations-tag-{name}").click()
+
+
 def test_the_apis_browser_works_offline_on_the_consoles_login(page):
     page.goto("/api/v1/docs/")
+    open_group(page, "projects")
     operation = page.locator("#operations-projects-projects_create")
     operation.get_by_role("button").first.click()
     operation.get_by_role("button", name="Try it out").click()
@@ -39,6 +45,7 @@ def test_the_apis_browser_uploads_a_file_as_what_it_is_and_its_sample_starts_a_j
     page.goto("/api/v1/docs/")
 
     def opened(method, path):
+        open_group(page, path)
         operation = page.locator(
             f".opblock-{method}", has=page.locator(f"[data-path='/api/v1/projects/{{slug}}/{path}/']")
         )

@@ -39,12 +39,14 @@ def test_limits_raised_for_a_command_hold_when_the_servers_workers_run_its_job(c
     for number in range(3):
         (folder / f"{number}.txt").write_text(str(number) * 1_500_000)
     saved("Read", step("folder-selector", path=folder), step("store"))
-    cpf.environment |= {"CPF_MAX_DOCUMENT_MB": "1", "CPF_MAX_ITEMS": "2"}
+    cpf.environment |= {"CPF_MAX_DOCUMENT_MB": "1", "CPF_MAX_FILE_MB": "1", "CPF_MAX_ITEMS": "2"}
     server = cpf.serve("--workers", 1)
     [cluster] = eventually(Cluster.alive)
-    cpf.environment |= {"CPF_MAX_DOCUMENT_MB": "2", "CPF_MAX_ITEMS": "10"}
+    cpf.environment |= {"CPF_MAX_FILE_MB": "2", "CPF_MAX_ITEMS": "10"}
     cpf("run", "Read", "--project", project.slug)
     assert (Job.objects.get().stored, list(Cluster.objects.all())) == (3, [cluster])
+    for path in folder.iterdir():
+        path.touch()  # Else it would not be read again.
     played = ask(server, api.token, f"projects/{project.slug}/jobs/", {"pipeline": "Read"})
     counts = ask(server, api.token, f"jobs/{played['id']}/?wait=60")["counts"]
     assert (counts["done"], counts["failed"]) == (0, 2)

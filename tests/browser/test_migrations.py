@@ -21,6 +21,7 @@ def test_a_site_is_migrated_compared_decided_on_and_downloaded_without_leaving_t
     page.get_by_role("button", name="Migrate at once").click()
     expect(page.get_by_role("heading", name="Migrating")).to_be_visible()
     work()
+    expect(page.get_by_role("link", name="Download zip")).to_be_visible()  # The page reloads when the job ends.
     overview = page.url
     page.get_by_role("link", name="Decide", exact=True).click()
     expect(page.get_by_role("row").filter(has_text="/lost.html")).to_contain_text("404")

@@ -23,9 +23,10 @@ _MARKS = """
 [data-fate=moved] { --mark: #2459cf }
 [data-fate=lost] { --mark: #c0262d; outline-style: solid !important }
 [data-gone]:not(tr, tbody, td)::before {
-  content: attr(data-gone) !important; position: absolute !important; z-index: 99999; width: auto !important;
-  height: auto !important; padding: 0 4px; background: var(--mark) !important; color: #fff !important;
-  font: 10px/14px system-ui, sans-serif !important; text-transform: none; white-space: nowrap;
+  content: attr(data-gone) !important; display: inline-block !important; position: relative !important;
+  z-index: 99999; width: auto !important; height: auto !important; margin-inline-end: 4px; padding: 0 4px;
+  grid-column: 1 / -1; place-self: start; vertical-align: top; background: var(--mark) !important;
+  color: #fff !important; font: 10px/14px system-ui, sans-serif !important; text-transform: none; white-space: nowrap;
 }
 """
 

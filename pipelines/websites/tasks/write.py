@@ -1,6 +1,6 @@
 """The tasks that write the site that `plan-addresses` planned."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property, lru_cache, partial
 from itertools import chain
@@ -32,6 +32,7 @@ from pipelines.websites.planning.removals import export_removals
 from pipelines.websites.planning.store import planned_site
 from pipelines.websites.tasks.file_pages import FilePages, may_become_page
 from pipelines.websites.tasks.record import SITE_EXPORT
+from projects.large_files import Content, whole
 from projects.wording import counted
 
 
@@ -151,21 +152,21 @@ class WritePage(_OnPlannedSite):
         if address.is_page and item.html.select_one("body"):
             with _with_fields(address.entry, item):
                 content = self.site.page(address, _take_body(item))
-                self._write(address, [content.encode()])
+                self._write(address, content.encode())
                 if is_accountable(item):
                     written = Written(content, is_markdown=address.target_path.endswith(".md"))
                     self.job.kept.note["account"] = self.accountant.account(item, address, written)
         else:
-            self._write(address, item.pieces())
+            self._write(address, item.raw)
         self.job.kept.note["asked"] = self.watched.take_asked()
 
-    def _write(self, address: MappedUrl, pieces: Iterable[bytes]) -> None:
+    def _write(self, address: MappedUrl, content: Content) -> None:
         staging, kept, migration = self.staging, self.job.kept, self.site.migration
         if self.site.is_part(address):
-            kept.content = b"".join(pieces)
+            kept.content = whole(content)
         else:
             try:
-                kept.note["digest"] = staging.write(address.target_path, pieces)
+                kept.note["digest"] = staging.put(address.target_path, content)
             except OSError as error:
                 raise JobError(f"Cannot write {address.target_path} in {migration.folder}: {error.strerror}.") from None
         kept.note["plan"] = migration.pk

@@ -427,8 +427,27 @@ def test_a_page_that_shows_another_is_always_done_again(transactional_db, town, 
     assert migration.redone(offline=True)[0] == {"/frames.html"}
 
 
-def test_a_file_that_goes_while_the_job_runs_fails_the_job(migration, monkeypatch):
+def test_a_page_that_comes_out_as_it_was_is_not_written_again(migration, town, monkeypatch):
+    before, staged, run = migration.result(), [], PublishExport.run
+
+    def listing(task, project):
+        staged.extend(path.read_text() for path in migration.out.glob(".cpf/staging-*/files/**/*.*"))
+        run(task, project)
+
+    monkeypatch.setattr(PublishExport, "run", listing)
+    receipts.void_receipts(migration.project.pk)
+    assert migration.redone(offline=True)[1] >= town.pages.keys() and not staged
+    assert migration.result()["site/school/index.html"] == before["site/school/index.html"]
+    migration.planning["site_name"] = "Another name"
+    migration.redone(offline=True)
+    assert len(staged) >= len(town.pages)
+
+
+@pytest.mark.parametrize("is_redone", [False, True])
+def test_a_file_that_goes_while_the_job_runs_fails_the_job(migration, monkeypatch, is_redone):
     run = PublishExport.run
+    if is_redone:
+        receipts.void_receipts(migration.project.pk)
 
     def deleting(task, project):
         (migration.out / "site/school/index.html").unlink(missing_ok=True)

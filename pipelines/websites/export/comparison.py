@@ -18,7 +18,7 @@ from pipelines.websites.extraction.templates import as_fetched, as_shown
 from pipelines.websites.models import MappedUrl
 
 _MARKS = """
-[data-gone] { outline: 3px dashed var(--mark) !important; outline-offset: -3px; --mark: #6b7280 }
+[data-gone] { outline: 2px dashed var(--mark) !important; outline-offset: 0 !important; --mark: #6b7280 }
 [data-fate=removed] { opacity: .6 !important }
 [data-fate=moved] { --mark: #2459cf }
 [data-fate=lost] { --mark: #c0262d; outline-style: solid !important }

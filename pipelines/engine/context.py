@@ -77,7 +77,6 @@ class StoredContext(JobContext):
         )
         self.plan, self.log, self._checkpoint = plan, JobLog.of(job), checkpoint
         self.stage = job.stage
-        self._stage = job.stage
 
     def store(self, item: Item) -> None:
         self.writes.append(write_of(item, self.project.id))
@@ -89,7 +88,7 @@ class StoredContext(JobContext):
         return [row.uri for row in self.in_hand]
 
     def unmet(self, uris: Iterable[str]) -> set[str]:
-        by_key = {key_of(self._stage, uri): uri for uri in uris}
+        by_key = {key_of(self.stage, uri): uri for uri in uris}
         sql = "SELECT i.key FROM pipelines_workitem i WHERE job_id = %s AND i.key IN ({})"
         met = {key for (key,) in bulk.query_in(sql, [self.id], list(by_key))}
         return {uri for key, uri in by_key.items() if key not in met}

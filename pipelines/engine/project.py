@@ -79,7 +79,9 @@ class StoredProject:
     def resource_names(self) -> Collection[str]:
         return self._resources.keys()
 
-    def documents(self, *, changed_since: datetime | None = None, but: Container[str] = ()) -> Iterator[Item]:
+    def documents(
+        self, *, changed_since: datetime | None = None, but: Container[str] = (), after: str = ""
+    ) -> Iterator[Item]:
         self.reads += 1
         since = "AND v.created_at > %s" if changed_since else ""
         values = [bulk.timestamp(changed_since)] if changed_since else []
@@ -87,6 +89,8 @@ class StoredProject:
         sql = f"{shown} AND d.id > %s AND d.id <= %s {since} ORDER BY d.id LIMIT 1000"
         # Documents that are stored meanwhile are left out, or a stage could feed itself for ever.
         last, end = 0, bulk.query("SELECT MAX(id) FROM projects_document")[0][0] or 0
+        if after:
+            last = self.record.documents.filter(key=uri_key(after)).values_list("id", flat=True).first() or 0
         while rows := bulk.query(sql, [self.id, last, end, *values]):
             yield from (self._item(row) for row in rows if row[1] not in but)
             last = rows[-1][0]

@@ -268,7 +268,7 @@ class JobWorker:
         try:
             if job.phase == Job.Phase.STEPS:
                 with _failing_the_job(f"The step {row.uri!r} failed."):
-                    self._run_head()
+                    self._run_head(row)
             elif job.phase == Job.Phase.CHECKING:
                 closing.check()
                 self._begin(Job.Phase.PUBLISHING)
@@ -290,10 +290,10 @@ class JobWorker:
                 if head.prepares() and not self.runner.walker.skips(head):
                     job.tallies.setdefault("prepared", []).append(job.stage)
 
-    def _run_head(self) -> None:
+    def _run_head(self, row: ClaimedItem) -> None:
         head = self.runner.head
         if isinstance(head, Selector):
-            head.finish() if self.job.finishing else self._select(head)
+            head.finish() if self.job.finishing else self._select(head, row)
         elif self.runner.walker.skips(head):
             head.log.info("Skipped in a dry run, since it has outside effects.")
         elif isinstance(head, ProjectTask):
@@ -307,14 +307,18 @@ class JobWorker:
             self.job.phase = phase
             self.job.tallies |= tallies
 
-    def _select(self, selector: Selector) -> None:
-        first_run, repeated = not self.job.taken, []
+    def _select(self, selector: Selector, row: ClaimedItem) -> None:
+        first_run, repeated, control = not self.job.taken, [], WorkItem.objects.filter(pk=row.id)
+        self.context.last_selected = control.get().note
         chunk: list[NewItem] = []
         size, saved = 0, time.monotonic()
 
         def save() -> None:
             with self._changing():
+                before = self.job.taken
                 repeated.extend(self._add(chunk)[:1000])
+                if self.job.taken > before:  # It is getting on, so the workers that it has lost are forgiven.
+                    control.update(crash_score=0, note=chunk[-1].uri)
             chunk.clear()
 
         for item in selector.select():

@@ -45,7 +45,8 @@ class DocumentSelector(Selector):
         if done := {uri for uri, _ in self.job.done(REWORK)} if starts_anew else set():
             self.log.info("Passed over %s, which would come out the same.", counted(len(done), "document"))
         in_state = set(uris_in_state(self.source.id, state)) if (state := self.options["state"]) else None
-        for document in self.source.documents(changed_since=self.options["changed_since"], but=done):
+        since, last = self.options["changed_since"], self.job.last_selected
+        for document in self.source.documents(changed_since=since, but=done, after=last):
             if self.wants(document) and (in_state is None or document.uri in in_state):
                 yield Item(document.uri)
 

@@ -27,8 +27,13 @@ class Project(Protocol):
 
     def resource_names(self) -> Collection[str]: ...
 
-    def documents(self, *, changed_since: datetime | None = None, but: Container[str] = ()) -> Iterator[Item]:
-        """Yield every document, oldest first, with its media type, metadata, collections and origin, but no content."""
+    def documents(
+        self, *, changed_since: datetime | None = None, but: Container[str] = (), after: str = ""
+    ) -> Iterator[Item]:
+        """Yield every document, oldest first, with its media type, metadata, collections and origin, but no content.
+
+        With `after`, it starts past the document that has that URI.
+        """
 
     def load(self, uris: Iterable[str], *, hidden: bool = False, max_size: int = 2**62) -> Iterator[Item]:
         """Yield the current versions of those documents that exist, whole, in no particular order."""
@@ -137,6 +142,7 @@ class JobContext:
     writes: list[Any] = field(default_factory=list)
     omissions: list[tuple[str, str, str]] = field(default_factory=list)
     kept: Kept = field(default_factory=Kept)
+    last_selected: str = ""  # The last URI that the stage's selector gave before it was stopped or killed.
 
     def store(self, item: Item) -> None:
         """Save the item as it is now, in the commit that ends its walk."""

@@ -41,9 +41,12 @@ class MemoryProject:
     def resource_names(self) -> Collection[str]:
         return self.resources.keys()
 
-    def documents(self, *, changed_since: datetime | None = None, but: Container[str] = ()) -> Iterator[Item]:
+    def documents(
+        self, *, changed_since: datetime | None = None, but: Container[str] = (), after: str = ""
+    ) -> Iterator[Item]:
         """Yield every document, each as if it had just changed."""
-        for item in self.load([uri for uri in self.items if uri not in but]):
+        uris = list(self.items)
+        for item in self.load([uri for uri in uris[uris.index(after) + 1 if after else 0 :] if uri not in but]):
             reference = Item(item.uri, None, item.content_type, item.metadata, item.origin)
             reference.collections = item.collections
             yield reference

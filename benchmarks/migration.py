@@ -1,5 +1,6 @@
-"""Whole migrations: a real site beside trafilatura's extraction alone, and generated sites, at first and again."""
+"""Whole migrations: a real site beside trafilatura's extraction alone, and large sites, at first and again."""
 
+import csv
 import json
 import statistics
 import subprocess
@@ -11,7 +12,7 @@ from benchmarks import sites
 from benchmarks.bench import QUICK, install, report, seconds
 from benchmarks.crawl import generate, measure
 
-PACKAGE = "postgresql-doc-15"
+PACKAGE, LARGE = "postgresql-doc-15", "libreoffice-dev-doc"
 ROUNDS = 1 if QUICK else 3
 PAGES = (200, 2000) if QUICK else (2000, 20_000)
 NAMES = (f"migration-{number}" for number in count())
@@ -57,40 +58,56 @@ def generated_sites(cpf):
         with tempfile.TemporaryDirectory() as scratch, sites.serve(scratch) as root:
             generate(Path(scratch), pages)
             run, _ = migrate(cpf, f"{root}index.html", "html", name)
-            again, _ = migrate(cpf, f"{root}index.html", "html", name)
-        if (written := sum(1 for _ in (cpf.folder / name).rglob("index.html"))) < pages:
-            raise SystemExit(f"{written} of {pages} pages were written")
-        times.append(run.seconds)
-        growth = f" ({times[-1] / times[0]:.1f} times as long)" if len(times) > 1 else ""
+            if (written := sum(1 for _ in (cpf.folder / name).rglob("index.html"))) < pages:
+                raise SystemExit(f"{written} of {pages} pages were written")
+            times.append(run.seconds)
+            growth = f" ({times[-1] / times[0]:.1f} times as long)" if len(times) > 1 else ""
+            report(
+                f"Migrate a generated site of {pages:,} pages",
+                f"{run.seconds:.2f} s{growth}; largest process {run.megabytes:.0f} MB",
+                f"Target: {'at most 12 times as long; ' if growth else ''}500 MB",
+            )
+            if growth:
+                later_runs(cpf, root, name, run, "0/123.html", "0/123")
+
+
+def large_site(cpf):
+    """LibreOffice's API reference. A script draws its menu, which would have every page drawn in Chromium."""
+    name, plain = next(NAMES), ("--set", "web-selector.scripts=never")
+    with sites.serve(sites.unpack(LARGE)) as root:
+        run, _ = migrate(cpf, f"{root}index.html", "html", name, *plain)
+        with (cpf.folder / name / "manifest.csv").open(encoding="utf-8-sig") as file:
+            rows = [row for row in csv.DictReader(file) if row["status"] == "migrated"]
+        pages = [row for row in rows if row["kept"]]
         report(
-            f"Migrate a generated site of {pages:,} pages",
-            f"{run.seconds:.2f} s{growth}; largest process {run.megabytes:.0f} MB",
-            f"Target: {'at most 12 times as long; ' if growth else ''}500 MB",
+            f"Migrate {LARGE} ({len(pages):,} pages and {len(rows) - len(pages):,} files)",
+            f"{run.seconds:.2f} s; largest process {run.megabytes:.0f} MB",
+            f"Pieces lost: {sum(int(row['lost']) for row in pages)}",
         )
-    decided = export_after_a_decision(cpf, root, name)
-    for what, later, target in (
-        ("Migrate it again, unchanged", again, 3),
-        ("Export it after one decision", decided, 10),
-    ):
-        share = f"{later.seconds:.2f} s ({later.seconds / run.seconds:.0%} of the first run)"
-        report(what, share, f"Target: {1 / target:.0%}")
+        page = pages[len(pages) // 2]
+        later_runs(cpf, root, name, run, page["source_url"].removeprefix(root), page["target_url"].strip("/"), *plain)
 
 
-def export_after_a_decision(cpf, root, name):
-    """Drop one page of the generated site, to which others link, and export from the stored pages."""
-    page, decisions = cpf.folder / name / "site/0/123/index.html", cpf.folder / "decisions.csv"
-    decisions.write_text(f"source_url,status\n{root}0/123.html,drop\n")
+def later_runs(cpf, root, name, first, old_path, new_path, *more):
+    """Migrate the site again as it is. Then drop one page, to which others link, and export from the stored pages."""
+    again, _ = migrate(cpf, f"{root}index.html", "html", name, *more)
+    page, decisions = cpf.folder / name / "site" / new_path / "index.html", cpf.folder / "decisions.csv"
+    decisions.write_text(f"source_url,status\n{root}{old_path},drop\n")
     was_there = page.exists()
-    run, _ = migrate(cpf, f"{root}index.html", "html", name, "--offline", "--decisions", decisions)
+    decided, _ = migrate(cpf, f"{root}index.html", "html", name, "--offline", "--decisions", decisions)
     if page.exists() or not was_there:
         raise SystemExit("The decision did not remove its page")
-    return run
+    for what, run, target in ("Migrate it again, unchanged", again, 3), ("Export it after one decision", decided, 10):
+        share = f"{run.seconds:.2f} s ({run.seconds / first.seconds:.0%} of the first run)"
+        report(what, share, f"Target: {1 / target:.0%}")
 
 
 def main():
     cpf = install()
     real_site(cpf)
     generated_sites(cpf)
+    if not QUICK:
+        large_site(cpf)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ CACHE = user_cache_path("cpf-benchmarks")
 SITES = {
     "apache2-doc": "usr/share/doc/apache2-doc/manual",
     "postgresql-doc-15": "usr/share/doc/postgresql-doc-15/html",
+    "libreoffice-dev-doc": "usr/share/doc/libreoffice/sdk",
     "gimp-help-de": "usr/share/gimp/2.0/help/de",
     "gimp-help-en": "usr/share/gimp/2.0/help/en",
 }

@@ -1,5 +1,6 @@
 """Jobs and their items as JSON, and the requests that start and steer them."""
 
+from datetime import UTC
 from typing import Any
 
 from drf_spectacular.utils import OpenApiExample, extend_schema_field, extend_schema_serializer
@@ -80,6 +81,16 @@ class DocumentCountSerializer(serializers.Serializer[Any]):
     documents = serializers.IntegerField(help_text="How many the request applied to.")
 
 
+class TextOrNullField(serializers.CharField):
+    """Gives null for empty text."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(allow_null=True, **kwargs)
+
+    def to_representation(self, value: str) -> Any:
+        return value or None
+
+
 class CountsSerializer(serializers.Serializer[Any]):
     total = serializers.IntegerField()
     done = serializers.IntegerField(help_text="Without those that failed.")
@@ -91,33 +102,32 @@ class CountsSerializer(serializers.Serializer[Any]):
 
 
 class JobSerializer(serializers.Serializer[Job]):
-    # The fields are for the schema. The values are those that commands and webhooks give, which have no serializers.
     id = serializers.IntegerField()
-    project = serializers.CharField()
-    pipeline = serializers.CharField()
-    revision = serializers.IntegerField(allow_null=True)
+    project = serializers.CharField(source="project.slug")
+    pipeline = serializers.CharField(source="name")
+    revision = serializers.IntegerField(source="plan.revision", allow_null=True)
     kind = serializers.ChoiceField(Job.Kind.values)
     status = serializers.ChoiceField(Job.Status.values)
     error = serializers.CharField()
-    dry_run = serializers.BooleanField()
+    dry_run = serializers.BooleanField(source="plan.dry_run", default=False, read_only=True)
     started_by = serializers.CharField()
-    started_at = serializers.DateTimeField(allow_null=True)
-    finished_at = serializers.DateTimeField(allow_null=True)
-    counts = CountsSerializer()
-
-    def to_representation(self, job: Job) -> dict[str, Any]:
-        return job.as_json()
+    started_at = serializers.DateTimeField(allow_null=True, default_timezone=UTC)
+    finished_at = serializers.DateTimeField(allow_null=True, default_timezone=UTC)
+    counts = CountsSerializer(source="*")
 
 
 class JobDetailSerializer(JobSerializer):
-    waiting_because = serializers.CharField(allow_null=True, help_text="Why no worker is on an active job.")
-    schedule = serializers.IntegerField(allow_null=True)
-    steps = serializers.DictField(help_text="`[count, ms]` by step and outcome.")
-    bins = serializers.DictField(child=serializers.IntegerField(), help_text="Items by bin.")
+    waiting_because = serializers.SerializerMethodField(help_text="Why no worker is on an active job.")
+    schedule = serializers.IntegerField(source="schedule_id", allow_null=True)
+    steps = serializers.DictField(
+        source="tallies.steps", default=dict, read_only=True, help_text="`[count, ms]` by step and outcome."
+    )
+    bins = serializers.DictField(
+        child=serializers.IntegerField(), source="tallies.bins", default=dict, read_only=True, help_text="Items by bin."
+    )
 
-    def to_representation(self, job: Job) -> dict[str, Any]:
-        tallies = {name: job.tallies.get(name, {}) for name in ("steps", "bins")}
-        return job.as_json() | {"waiting_because": why_waiting(job) or None, "schedule": job.schedule_id, **tallies}
+    def get_waiting_because(self, job: Job) -> str | None:
+        return why_waiting(job) or None
 
 
 class TrailStepSerializer(serializers.Serializer[Any]):
@@ -129,15 +139,16 @@ class TrailStepSerializer(serializers.Serializer[Any]):
 
 class ItemSerializer(serializers.Serializer[WorkItem]):
     id = serializers.IntegerField()
-    job = serializers.IntegerField()
+    job = serializers.IntegerField(source="job_id")
     uri = serializers.CharField()
     status = serializers.ChoiceField(WorkItem.Status.values)
-    bin = serializers.CharField(allow_null=True)
-    effect = serializers.CharField(allow_null=True, help_text="What its last write did.")
-    error = serializers.CharField(allow_null=True)
-    note = serializers.CharField(allow_null=True)
+    bin = TextOrNullField()
+    effect = TextOrNullField(help_text="What its last write did.")
+    error = TextOrNullField()
+    note = TextOrNullField()
     origin = serializers.DictField()
     steps = TrailStepSerializer(many=True)
 
     def to_representation(self, item: WorkItem) -> dict[str, Any]:
-        return item.as_json()
+        """Add the item's result, whose keys depend on the way of working."""
+        return super().to_representation(item) | (item.result or {})

@@ -18,14 +18,12 @@ class NewAnalysisSerializer(StrictSerializer):
 
 
 class AnalysisSerializer(ItemSerializer):
-    project = serializers.CharField()
-    task = serializers.CharField()
-    version = serializers.IntegerField(allow_null=True, help_text="The one that was asked for, or has been analysed.")
-    metadata = serializers.DictField(allow_null=True, help_text="What the consumer set.")
-
-    def to_representation(self, item: WorkItem) -> dict[str, Any]:
-        asked = {"project": item.job.project.slug, "task": item.job.name, "version": item.origin.get("version")}
-        return asked | {"metadata": None} | item.as_json()
+    project = serializers.CharField(source="job.project.slug")
+    task = serializers.CharField(source="job.name")
+    version = serializers.IntegerField(
+        source="origin.version", allow_null=True, help_text="The one that was asked for, or has been analysed."
+    )
+    metadata = serializers.DictField(source="result.metadata", allow_null=True, help_text="What the consumer set.")
 
 
 class ProjectQuery(QuerySerializer):

@@ -6,7 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-names = [path.stem for path in sorted(Path(__file__).parent.glob("[a-z]*.py")) if "def main(" in path.read_text()]
+modules = sorted(Path(__file__).parent.glob("[a-z]*.py"))
+names = [path.stem for path in modules if "def main(" in path.read_text() and not path.stem.endswith("_peer")]
 databases = [["env", "DATABASE_URL="]]
 if os.environ.get("DATABASE_URL"):
     databases.append([])

@@ -114,7 +114,7 @@ def _erase_unused_blobs(project: Project) -> int:
     with guard():
         newest = Version.objects.aggregate(id=Max("id"))["id"] or 0
     unused = dict(bulk.pages(Blob.objects.filter(project=project), "digest", "pk"))
-    for digests in bulk.pages(versions, "content", "source"):
+    for digests in versions.values_list("content", "source").iterator():
         for digest in digests:
             unused.pop(digest, None)
     count = 0

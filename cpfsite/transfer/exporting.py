@@ -16,7 +16,6 @@ from pipelines.sharing import projects_by_pipeline
 from pipelines.triggers.domains.modules import foreign_modules
 from pipelines.websites.models import Site, SiteUrl
 from projects import blobs, confinement
-from projects.db import bulk
 from projects.large_files import pieces
 from projects.models import Project, Version
 
@@ -65,10 +64,8 @@ def left_out(project: Project, *, documents: bool) -> str:
 
 def _current_documents(project: Project) -> Iterable[dict[str, Any]]:
     fields = contents.DOCUMENT_FIELDS
-    found = bulk.pages(Version.objects.current(project), "document", "document__uri", "document__origin", *fields)
-    # A job that stores meanwhile can make a document come twice. The later version counts.
-    by_document = {pk: dict(zip(("uri", "origin", *fields), values, strict=True)) for pk, *values in found}
-    return (by_document[pk] for pk in sorted(by_document))
+    found = Version.objects.current(project).values_list("document__uri", "document__origin", *fields)
+    return (dict(zip(("uri", "origin", *fields), values, strict=True)) for values in list(found))
 
 
 def _described(project: Project) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from pipelines.documents import describe_versions
 from pipelines.sdk.content_types import is_text
 from pipelines.sdk.decoding import decode
 from projects import blobs
+from projects.db.bulk import chunks
 from projects.large_files import json_line_with
 from projects.models import Project, Version
 
@@ -21,8 +22,9 @@ class Command(base.Command):
 
     def handle(self, **options: Any) -> None:
         project = Project.named(options["project"])
-        current, last = Version.objects.current(project), 0
-        while versions := list(current.filter(document__gt=last)[:500]):
+        # Asking for the current ones a page at a time would sort the whole project for each page.
+        for ids in chunks(Version.objects.current(project).values_list("pk", flat=True)):
+            versions = list(Version.objects.filter(pk__in=ids).select_related("document").order_by("document_id"))
             for version, line in zip(versions, describe_versions(versions), strict=True):
                 if options["content"]:
                     content = blobs.read_one(project.pk, version.content)
@@ -32,4 +34,3 @@ class Command(base.Command):
                         continue
                     line["content"] = decode(content, version.media_type, version.charset)
                 self.print_json(line)
-            last = versions[-1].document_id

@@ -23,6 +23,8 @@ NOISE_MS = 30
 TEXT_STEPS = ["split-blocks", "split-streams", "split-tokens", "flag-tokens"]
 ON_TOKENS = ["normalise-form", "look-up-form", "test-form", "has-flag", "route-by-level"]
 ON_RECORDS = ["map-fields", "set-headers", "add-triples", "envelope"]
+# These work on a site that has been crawled or exported.
+TIMED_ELSEWHERE = ["audit-site", "verify-site", "export-selector", "publish-item", "record-addresses"]
 
 
 def corpora():
@@ -85,7 +87,7 @@ class Trials:
         from tests.support import work
 
         started = time.perf_counter()
-        job = jobs.start(self.project, Definition("Timed", steps), COMMAND_LINE, options)
+        job = jobs.start(self.project, Definition("Timed", steps), COMMAND_LINE, options, allow_removal=True)
         work(3600)
         whole = (time.perf_counter() - started) * 1000
         job.refresh_from_db()
@@ -107,10 +109,12 @@ class Trials:
 
     def migrate(self, name):
         """Some tasks work only inside a migration, so one serves for each of them once."""
+        from pipelines.engine.receipts import void_receipts
         from pipelines.formats.pipeline_file import parse
         from pipelines.stock import stock_pipelines
 
         if name not in self.migrated:
+            void_receipts(self.project.pk)
             self.play([self.step("clear-project")])
             options = {"web-selector.start_url": f"{self.origin}/", "plan-addresses.folder": self.folder / "site"}
             self.migrated = self.play(parse(stock_pipelines()["migrate"]).steps, **options).steps
@@ -119,7 +123,7 @@ class Trials:
 
     def milliseconds(self, task, subject):
         name = task.name
-        if subject == "site":
+        if subject == "websites":
             return self.migrate(name)
         self.store(name in ON_RECORDS)
         before = [] if task.kind in ("selector", "project") else ["repository-selector"]
@@ -168,6 +172,8 @@ def main():
         pages = " and ".join(f"{sizes[label] / len(sets[label]) / 1000:.0f} kB" for label in ("small", "large"))
         report("Mean size of a small and a large page", pages)
         for name in [each for each in sys.argv[1:] if each in built_in()] or built_in():
+            if name in TIMED_ELSEWHERE:
+                continue
             ms, growth, too_fast = measure(trials, catalogue[name], catalogue.subject(name))
             outgrown += [name] * too_fast
             each = " and ".join(f"{ms[label] / len(sets[label]):.2f}" for label in ("many", "large"))

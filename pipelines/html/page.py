@@ -1,7 +1,7 @@
 """Small questions about a page and its elements."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import groupby
 
 from turbohtml import Axis, Document, Element, Node, Text
@@ -63,6 +63,12 @@ def lineage(element: Element) -> Iterator[Element]:
 
 def holds(outer: Element, inner: Element | None) -> bool:
     return inner is not None and (outer is inner or outer in inner.ancestors)
+
+
+def outermost(elements: Iterable[Element]) -> list[Element]:
+    """Return the elements, once each, less those that lie inside another."""
+    found = dict.fromkeys(elements)
+    return [element for element in found if found.keys().isdisjoint(element.ancestors)]
 
 
 def words(text: str) -> list[str]:

@@ -6,8 +6,9 @@ from functools import lru_cache
 from turbohtml import Element, Namespace
 from turbohtml.clean import DEFAULT_CSS_PROPERTIES, OnDisallowed, Policy, Sanitizer
 
+from pipelines.html.foreign import MATHML, SVG, SVG_STYLES, rescue_text
 from pipelines.html.links import addresses_in
-from pipelines.html.page import anchor, children_of, line_of
+from pipelines.html.page import anchor, outermost
 
 _SIZE = "width height"
 _CELL = "colspan rowspan headers scope abbr"
@@ -23,22 +24,7 @@ _HTML = dict.fromkeys(_PLAIN_TAGS.split(), "") | {
     "param": "name value", "pre": "class", "q": "cite", "source": "src srcset sizes type media", "td": _CELL,
     "th": _CELL, "time": "datetime", "track": "src kind srclang label default", "video": _PLAYER,
 }  # fmt: skip
-# A tag of a drawing or a formula that is not listed goes with all that it holds.
-_SVG_TAGS = """svg g defs symbol use path rect circle ellipse line polyline polygon text tspan textPath title desc
-    marker linearGradient radialGradient stop clipPath mask pattern image switch foreignObject"""
-_SVG_ATTRIBUTES = f"""{_SIZE} viewBox preserveAspectRatio x y dx dy x1 y1 x2 y2 cx cy r rx ry d points transform href
-    xlink:href style fill fill-opacity fill-rule clip-path clip-rule mask opacity stroke stroke-width stroke-linecap
-    stroke-linejoin stroke-dasharray stroke-opacity text-anchor dominant-baseline font-family font-size font-style
-    font-weight offset stop-color stop-opacity gradientUnits gradientTransform patternUnits marker-start marker-mid
-    marker-end markerWidth markerHeight refX refY orient systemLanguage"""
-_SVG_STYLES = """alignment-baseline baseline-shift font-stretch isolation marker mix-blend-mode paint-order
-    shape-rendering stroke-dashoffset stroke-miterlimit transform-box transform-origin vector-effect visibility
-    word-spacing writing-mode background max-width"""
-_MATH_TAGS = """math semantics annotation mrow mi mn mo ms mtext mspace mfrac msqrt mroot mstyle mpadded mphantom
-    menclose mfenced msub msup msubsup munder mover munderover mmultiscripts mprescripts none mtable mtr mtd
-    maction merror mlabeledtr mlongdiv mscarries mscarry msgroup msline msrow mstack"""
-_MATH_ATTRIBUTES = "display mathvariant encoding stretchy fence accent linethickness columnalign open close notation"
-_FOREIGN = dict.fromkeys(_SVG_TAGS.split(), _SVG_ATTRIBUTES) | dict.fromkeys(_MATH_TAGS.split(), _MATH_ATTRIBUTES)
+_FOREIGN = MATHML | SVG
 # The library refuses embeds and a drawing's titles, so these pass through it under other names.
 _ALIASES = {tag: f"cpf-{tag}" for tag in ("embed", "iframe", "object", "title")}
 _REAL_NAMES = {alias: tag for tag, alias in _ALIASES.items()}
@@ -58,7 +44,7 @@ def _sanitiser(schemes: frozenset[str]) -> Sanitizer:
         url_schemes=schemes,
         on_disallowed_tag=OnDisallowed.STRIP,
         remove_with_content=frozenset(["script", "style", "template"]),
-        css_properties=DEFAULT_CSS_PROPERTIES.union(_SVG_ATTRIBUTES.split(), _SVG_STYLES.split()),
+        css_properties=DEFAULT_CSS_PROPERTIES.union(SVG_STYLES),
         xml=True,  # Otherwise it would show a misplaced tag, such as a `col` outside a table, as text.
     )
     return Sanitizer(policy)
@@ -72,8 +58,8 @@ def sanitise(content: Element) -> str:
     for element in content.select("[id]"):
         if element.tag not in _HTML and element.namespace is Namespace.HTML:
             element.insert_before(anchor(element.attr("id") or ""))
-    for switch in list(content.iter_elements("switch")):
-        _fall_back(switch)
+    for root in outermost(content.iter_elements(("svg", "math"))):
+        rescue_text(root)
     for element in list(content.iter_elements((*_FOREIGN, *_ALIASES, *_REAL_NAMES))):
         if element.tag not in (_HTML if element.namespace is Namespace.HTML else _FOREIGN):
             element.unwrap()
@@ -85,14 +71,6 @@ def sanitise(content: Element) -> str:
     for element in list(safe.iter_elements(tuple(_REAL_NAMES))):
         element.tag = _REAL_NAMES[element.tag]
     return safe.inner_html.strip()
-
-
-def _fall_back(switch: Element) -> None:
-    """Give a drawing's HTML label to its plain alternative, which is often cut short, but needs no styles."""
-    choices = {each.tag: each for each in children_of(switch)}
-    if (label := choices.get("foreignObject")) is not None and (plain := choices.get("text")) is not None:
-        plain.text = line_of(label) or plain.text
-        label.extract()
 
 
 def _schemes_in(content: Element) -> frozenset[str]:

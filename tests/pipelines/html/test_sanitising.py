@@ -15,6 +15,7 @@ TAGS = [
     "p", "a", "div", "table", "td", "select", "textarea", "title", "style", "script", "noscript", "xmp", "template",
     "form", "svg", "math", "mi", "mtext", "mglyph", "foreignObject", "desc", "image", "use", "animate",
     "annotation-xml", "iframe", "object", "embed", "cpf-iframe", "img", "video", "base", "meta",
+    "semantics", "apply", "set", "switch", "flowRoot",
 ]  # fmt: skip
 ADDRESSES = ["javascript:x()", " JAVA\tscript:x()", "vbscript:x()", "data:text/html,x()", "data:image/png,", "man:ls"]
 NAMES = ["href", "xlink:href", "src", "data", "srcdoc", "onerror", "id", "title", "poster"]
@@ -64,6 +65,8 @@ def test_nothing_that_runs_is_left_when_a_browser_parses_the_result(markup):
         '<svg><text style="visibility:hidden; writing-mode:tb">Pier</text></svg>',
         "<math><maction><mi>x</mi></maction><mtable><mlabeledtr><mtd>1</mtd></mlabeledtr></mtable></math>",
         '<img srcset="https://a.example/a.png 1x, data:image/png;base64,AA 2x">',
+        '<math><apply><plus></plus><ci>a</ci><cn type="rational">1<sep></sep>2</cn></apply></math>',
+        '<svg><switch><foreignObject requiredExtensions="urn:editor"></foreignObject><g></g></switch></svg>',
         '<a href="Catégorie:Ports.html">Ports</a>',
     ],
 )
@@ -80,6 +83,39 @@ def test_a_drawings_label_that_has_a_plain_alternative_keeps_its_whole_text():
     drawing = '<svg><switch>{}<text x="5">{}</text></switch></svg>'
     label = '<foreignObject><div style="margin-left:5px">The old<br>pier</div></foreignObject>'
     assert sanitised(drawing.format(label, "The o...")) == drawing.format("", "The old pier")
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        ("<mfrac><sum-of><mi>a</mi></sum-of><mn>2</mn></mfrac>", "<mfrac><mrow><mi>a</mi></mrow><mn>2</mn></mfrac>"),
+        ('<mi><mglyph alt="braid"></mglyph></mi><style>mi {}</style>', "<mi>braid</mi>"),
+        ("<mi>a</mi><annotation-xml><ci>a</ci></annotation-xml>", "<mi>a</mi>"),
+        ("<ci>a</ci><annotation-xml><mi>a</mi></annotation-xml>", "<mrow><mi>a</mi></mrow><ci>a</ci>"),
+        ('<annotation-xml encoding="text/html"><b>a</b></annotation-xml>', "<mtext><b>a</b></mtext>"),
+    ],
+)
+def test_a_formula_keeps_what_a_browser_draws_and_its_only_form(given, kept):
+    formula = "<math><semantics>{}</semantics></math>"
+    assert sanitised(formula.format(given)) == formula.format(kept)
+
+
+def test_an_empty_formula_shows_its_alternative_text():
+    assert sanitised('<math alttext="a < b"></math>') == "<math><mtext>a &lt; b</mtext></math>"
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        ("{}<metadata>image/svg+xml</metadata><set></set>", "<desc>The old pier</desc>"),
+        ("<switch>{}<text>Pier</text></switch>", "<switch><text>Pier</text><desc>The old pier</desc></switch>"),
+    ],
+)
+def test_a_drawings_text_that_no_browser_draws_becomes_a_description(given, kept):
+    flowed = (
+        "<flowRoot><flowRegion><rect/></flowRegion><flowPara>The old</flowPara><flowPara>pier</flowPara></flowRoot>"
+    )
+    assert sanitised(f"<svg>{given.format(flowed)}</svg>") == f"<svg>{kept}</svg>"
 
 
 def test_a_misplaced_tag_is_not_shown_as_text():

@@ -29,6 +29,7 @@ COMMANDS = {
     "importtasks": ("Save a task library for every worker", False),
     "taskreference": ("Print the reference of every task, as Markdown", False),
     "token": ("Print a new API token", True),
+    "sendtestemail": ("Try the settings for e-mail", True),
     "backup": ("Copy the database, even while jobs run", False),
     "purge": ("Erase hidden documents and old versions", False),
 }

@@ -3,9 +3,11 @@ import threading
 from email import message_from_bytes, policy
 
 import pytest
+from django.core.management import call_command
 
 from pipelines.grants import COMMAND_LINE
 from pipelines.revisions import save_pipeline
+from projects.errors import CpfError
 from schedules.models import Schedule
 from schedules.tick import tick
 from schedules.warnings import warnings_for
@@ -95,3 +97,14 @@ def test_with_no_mail_server_set_the_schedule_says_so(failing, settings, mailout
     settings.EMAIL_HOST = ""
     settle()
     assert not mailoutbox and "CPF_EMAIL_HOST" in warnings_for(Schedule.objects.get())[0]
+
+
+def test_a_test_email_is_sent_or_the_command_says_why_not(smtp, settings):
+    call_command("sendtestemail", "a@example.org")
+    assert [message["To"] for message in smtp.messages] == ["a@example.org"]
+    smtp.greeting = b"554 Go away\r\n"
+    with pytest.raises(CpfError, match=r"could not be sent through 127\.0\.0\.1.*Go away"):
+        call_command("sendtestemail", "a@example.org")
+    settings.EMAIL_HOST = ""
+    with pytest.raises(CpfError, match="CPF_EMAIL_HOST is not set"):
+        call_command("sendtestemail", "a@example.org")

@@ -12,8 +12,10 @@ from pipelines.models import Job
 from pipelines.websites.crawler.growth import growth_warning
 
 
-def _state(job: Job) -> str:
+def progress_line(job: Job) -> str:
     stage = job.plan["stages"][job.stage]["head"] if job.status == "running" else job.status
+    if not job.total:  # It has found no item yet, or has none to do, as when a site is audited again.
+        return stage
     return f"{stage}: {job.ended:,} of {job.total:,}" + (f", {job.failed:,} failed" if job.failed else "")
 
 
@@ -37,7 +39,7 @@ def progress_bar(job: Job) -> Iterator[Callable[[Job], None]]:
         warn(job, lambda warning: print(warning, file=sys.stderr))
         if time.monotonic() - shown > 10:
             shown = time.monotonic()
-            print(_state(job), file=sys.stderr)
+            print(progress_line(job), file=sys.stderr)
 
     if not sys.stderr.isatty():
         yield line
@@ -49,11 +51,11 @@ def progress_bar(job: Job) -> Iterator[Callable[[Job], None]]:
     columns = BarColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn(), TimeRemainingColumn()
     # With no thread to refresh it, the workers can be forked.
     with Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True) as bar:
-        task = bar.add_task(_state(job))
+        task = bar.add_task(progress_line(job))
 
         def redraw(job: Job) -> None:
             warn(job, lambda warning: bar.console.print(warning, markup=False, highlight=False))
-            bar.update(task, description=_state(job), completed=job.ended, total=job.total or None, refresh=True)
+            bar.update(task, description=progress_line(job), completed=job.ended, total=job.total or None, refresh=True)
 
         yield redraw
 

@@ -1,10 +1,15 @@
 from datetime import UTC, datetime
 
 import pytest
+from django.template.loader import render_to_string
 
+from cpfsite.management.progress import progress_line
 from logs.progress import chart_points, pace_of
 from logs.templatetags.jobs import duration, rate
+from pipelines.engine import jobs
+from pipelines.grants import COMMAND_LINE
 from pipelines.models import Job
+from pipelines.sdk.building import pipeline, step
 
 
 def job_with(points, **fields):
@@ -36,3 +41,12 @@ def test_a_duration_is_written_in_units_that_suit_it(seconds, text):
 
 def test_a_slow_rate_is_written_by_the_minute_or_hour():
     assert [rate(each) for each in (1234, 0.5, 0.001, None)] == ["1,234/s", "30/min", "3.6/h", "–"]
+
+
+def test_a_job_without_items_shows_its_stage_in_place_of_a_count(project):
+    job = jobs.start(project, pipeline("Clear", step("clear-project")), COMMAND_LINE)
+    job.status = "running"
+    assert progress_line(job) == "clear-project"
+    assert "<span>Stage 1 of 1</span>" in render_to_string("logs/progress.html", {"job": job})
+    job.total = 2
+    assert progress_line(job) == "clear-project: 0 of 2"

@@ -48,3 +48,27 @@ def test_a_site_is_migrated_compared_decided_on_and_downloaded_without_leaving_t
         assert archive.testzip() is None
         assert {"hugo.toml", "content/byelaws.md", "manifest.csv", "redirects/nginx.conf"} <= set(archive.namelist())
         assert "content/contact.md" not in archive.namelist()
+
+
+def test_the_reload_at_the_end_of_a_job_does_not_cancel_a_click(page, town):
+    page.goto("/migrations/")
+    page.get_by_role("link", name="Migrate a site").click()
+    page.get_by_label("Address of the site").fill(town.url)
+    page.get_by_role("button", name="Migrate at once").click()
+    expect(page.get_by_role("heading", name="Migrating")).to_be_visible()
+    polls = []
+    page.route(
+        page.url, lambda route: polls.append(route) if "x-refresh" in route.request.headers else route.fallback()
+    )
+    work()
+    while not polls:
+        page.wait_for_timeout(50)
+
+    def answer_the_poll_first(route):
+        polls[0].continue_()
+        page.wait_for_timeout(1500)
+        route.continue_()
+
+    page.route("**/migrations/", answer_the_poll_first)
+    page.locator("main, #main").get_by_role("link", name="Migrations", exact=True).first.press("Enter")
+    expect(page.get_by_role("link", name="Migrate a site")).to_be_visible(timeout=10_000)

@@ -122,6 +122,14 @@ document.addEventListener("input", async ({ target }) => {
 });
 document.addEventListener("click", ({ target }) => target.closest("[data-do=drop]")?.closest("[data-option]")?.remove());
 
+// A reload would cancel a click: one that is being made, or one whose page or dialog has yet to arrive.
+// The wait has an end, since a download or a stopped load never leaves the page.
+let clickEnds = 0;
+for (const [type, wait] of [["pointerdown", 1000], ["beforeunload", 15000]]) {
+  addEventListener(type, () => (clickEnds = Math.max(clickEnds, performance.now() + wait)));
+}
+const mayReload = () => performance.now() > clickEnds && !document.querySelector("dialog[open], .htmx-request");
+
 // An element with an id and `data-live="SECONDS"` follows the server's page, until it arrives without that attribute.
 // With `data-then-reload` the page is then loaded anew, for its buttons and scripts.
 // A page that is slow to make is asked for less often, which leaves the server's time to the jobs.
@@ -134,9 +142,9 @@ async function refresh(lastCost = 0) {
   if (!document.hidden && !document.querySelector("dialog[open]")) {
     try {
       const response = await fetch(location.href, { headers: { "X-Refresh": "1" } });
-      if (response.redirected || response.status === 404) return location.reload();
       const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-      if (regions.some(({ id, dataset }) => "thenReload" in dataset && !fresh.getElementById(id)?.dataset.live) && response.ok) return location.reload();
+      const hasEnded = response.ok && regions.some(({ id, dataset }) => "thenReload" in dataset && !fresh.getElementById(id)?.dataset.live);
+      if (hasEnded || response.redirected || response.status === 404) return mayReload() ? location.reload() : refresh();
       const atEnd = innerHeight + scrollY >= document.documentElement.scrollHeight - 40;
       for (const region of regions) patch(region, fresh.getElementById(region.id) ?? region);
       htmx.process(document.body);

@@ -72,7 +72,7 @@ def decide(selection: Selection, verb: str, to: str = "") -> Decided:
         for source, action, url in earlier.values_list("source", "action", "url"):
             choices[source] = _after(choices[source], (action, url))
     change = save_choices(
-        site, choices, _DONE[decision.action].format(selection.described(len(urls)), shown_path(site, decision.url))
+        site, choices, _DONE[decision.action].format(selection.described(urls), shown_path(site, decision.url))
     )
     return Decided(change, list(_remarks(selection, decision)))
 

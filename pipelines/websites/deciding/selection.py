@@ -19,6 +19,8 @@ from projects.models import Project
 from projects.search import among
 from projects.wording import counted
 
+_NO_CONTENT = frozenset({Reason.MACHINERY, Reason.UNWRITTEN})
+
 
 def crawled_site(project: Project) -> Site:
     sites = Site.objects.filter(project=project, crawled_at__isnull=False).select_related("project")
@@ -130,22 +132,30 @@ class Selection:
         return [*self.urls, *self.found, *(url for each in self.sections for url in (each.url, *each.others) if url)]
 
     @cached_property
-    def matched(self) -> list[str]:
-        return list(self.matching(self.all_patterns).values_list("url", flat=True))
+    def _matched(self) -> dict[str, str]:
+        """The URLs that the patterns decide, each with its `Reason`, if it has one."""
+        return dict(self.matching(self.all_patterns).values_list("url", "reason"))
 
     @cached_property
     def every_url(self) -> list[str]:
-        return list(dict.fromkeys([*self.single_urls, *self.matched]))
+        return list(dict.fromkeys([*self.single_urls, *self._matched]))
+
+    def worth_counting(self, urls: list[str]) -> list[str]:
+        """Return the URLs without those that a pattern matches but that have no content, such as a wiki's edit pages.
+
+        If there are no others, the pattern is about these, and all are returned.
+        """
+        return [url for url in urls if self._matched.get(url) not in _NO_CONTENT] or urls
 
     def __str__(self) -> str:
-        return self.described(len(self.every_url))
+        return self.described(self.every_url)
 
-    def described(self, count: int) -> str:
-        """Return its name in a sentence about so many of its URLs."""
+    def described(self, urls: list[str]) -> str:
+        """Return the selection's name, for a sentence about these of its URLs."""
         chosen = [*self.all_patterns, *self.single_urls]
         if len(chosen) == 1 and not self.all_patterns:
             return shown_path(self.site, chosen[0])
-        urls = counted(count, "URL")
-        return (
-            f"{shown_path(self.site, chosen[0])} ({urls})" if len(self.all_patterns) == 1 and len(chosen) <= 2 else urls
-        )
+        count = counted(len(self.worth_counting(urls)), "URL")
+        if len(self.all_patterns) == 1 and len(chosen) <= 2:
+            return f"{shown_path(self.site, chosen[0])} ({count})"
+        return count

@@ -92,7 +92,7 @@ def _act(
     except CpfError as error:
         context |= {"problem": error, "is_hopeless": not is_answer}
     else:
-        context |= {"title": f"{label} {selection}", **_samples(site, selection.every_url)}
+        context |= {"title": f"{label} {selection}", **_samples(site, selection.worth_counting(selection.every_url))}
     return render(request, "pipelines/websites/decisions/dialog.html", context)
 
 
@@ -113,10 +113,8 @@ def decide_pattern(request: HttpRequest, slug: str) -> HttpResponse:
             if "try" not in request.POST:
                 messages.success(request, str(changes.decide(selection, given["verb"], given["to"])))
                 return leave_dialog(request, "site-decisions", slug)
-            context |= {
-                "message": f"It matches {counted(len(selection.every_url), 'URL')}.",
-                **_samples(site, selection.every_url),
-            }
+            urls = selection.worth_counting(selection.every_url)
+            context |= {"message": f"It matches {counted(len(urls), 'URL')}.", **_samples(site, urls)}
     return render(request, "pipelines/websites/decisions/dialog.html", context)
 
 

@@ -1,6 +1,7 @@
 """Erasing: what has expired, what a purge asks for, and whole projects. All in short transactions, so jobs go on."""
 
 import time
+from array import array
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
@@ -27,13 +28,19 @@ JOBS_ALWAYS_KEPT = 10
 Guard = Callable[[], AbstractContextManager[Any]]
 
 
+def _by_id(rows: "models.QuerySet[Any]", **ids: object) -> "models.QuerySet[Any]":
+    """Return `rows.filter(**ids)`, looked up by id. Given both conditions together, SQLite reads all of `rows`."""
+    among_rows = models.Exists(rows.filter(pk=models.OuterRef("pk")))
+    return models.QuerySet(rows.model).filter(among_rows, **ids)
+
+
 def _erase(rows: "models.QuerySet[Any]", guard: Guard = transaction.atomic, size: int = 1000) -> int:
     """Delete the rows in chunks, and return how many. A row that no longer matches when its chunk comes is kept."""
     count = 0
-    for chunk in bulk.chunks((pk for (pk,) in bulk.pages(rows, "pk")), size):
+    for chunk in bulk.chunks(array("q", rows.order_by("pk").values_list("pk", flat=True).iterator()), size):
         started = time.monotonic()
         with guard():
-            count += rows.filter(pk__in=chunk).only("pk").delete()[1].get(rows.model._meta.label, 0)
+            count += _by_id(rows, pk__in=chunk).only("pk").delete()[1].get(rows.model._meta.label, 0)
         time.sleep((time.monotonic() - started) / 2)  # SQLite's lock goes to whoever asks, not to who waited longest.
     return count
 
@@ -113,7 +120,7 @@ def _erase_unused_blobs(project: Project) -> int:
     guard, versions = _holding(project), Version.objects.filter(document__project=project)
     with guard():
         newest = Version.objects.aggregate(id=Max("id"))["id"] or 0
-    unused = dict(bulk.pages(Blob.objects.filter(project=project), "digest", "pk"))
+    unused = dict(Blob.objects.filter(project=project).values_list("digest", "pk").iterator())
     for digests in versions.values_list("content", "source").iterator():
         for digest in digests:
             unused.pop(digest, None)
@@ -121,7 +128,7 @@ def _erase_unused_blobs(project: Project) -> int:
     used: set[str] = set()
     for chunk in bulk.chunks(unused, 100):
         with guard():
-            for pk, content, source in versions.filter(pk__gt=newest).values_list("pk", "content", "source"):
+            for pk, content, source in _by_id(versions, pk__gt=newest).values_list("pk", "content", "source"):
                 newest = max(newest, pk)
                 used.update((content, source))
             used.update(project.resources.values_list("digest", flat=True))

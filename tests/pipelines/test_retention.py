@@ -1,7 +1,10 @@
+import re
 from datetime import timedelta
 
 import pytest
 from django.apps import apps
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from logs.models import LogEntry
@@ -36,6 +39,16 @@ def test_purge_erases_only_what_nothing_shown_uses(put, project):
     assert retention.purge(project, keep_versions=1) == (0, 1, 1)
     assert Blob.objects.count() == 3
     assert documents(project)["/shown"].source.content == b"source"
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="It reads SQLite's plans.")
+def test_no_page_or_chunk_of_a_purge_reads_the_whole_project(put, project):
+    put("/hidden", "gone"), put("/hidden", None), put("/shown", "old"), put("/shown", "new")
+    with CaptureQueriesContext(connection) as queries:
+        assert retention.purge(project, keep_versions=1) == (1, 1, 2)
+    repeated = [each["sql"] for each in queries if re.search(r'"id" (>|IN) ', each["sql"])]
+    plans = [step[-1] for sql in repeated for step in bulk.query(f"EXPLAIN QUERY PLAN {sql}")]
+    assert plans and not [step for step in plans if "(project_id=?)" in step or step.startswith("SCAN")]
 
 
 def test_purge_keeps_a_blob_that_a_write_takes_up_while_it_runs(put, project, monkeypatch):

@@ -17,7 +17,6 @@ from pipelines.exports.places import default_folder
 from pipelines.formats.media_types import MEDIA_TYPES, media_type_of
 from pipelines.sdk import PathField, Project
 from pipelines.tasks.export.base import ExportOptions, ExportTask, version_of
-from projects.db.bulk import pages
 from projects.db.storable import storable_json
 from projects.models import Version
 
@@ -102,7 +101,7 @@ class DocumentFolder(OwnedFolder[FolderRecord]):
         for uri, (path, _) in listed.items():
             record.targets[uri], record.digests[uri], record.files[path] = path, "", ""
         versions = Version.objects.filter(document__project=self.source_id)
-        for uri, number, *digests in pages(versions, "document__uri", "number", "content", "source"):
+        for uri, number, *digests in versions.values_list("document__uri", "number", "content", "source").iterator():
             if uri in listed and listed[uri][1] == number:
                 content, source = (digest[:32] for digest in digests)
                 path = listed[uri][0]

@@ -21,10 +21,12 @@ from pipelines.websites.extraction.templates import (
     fits_uri,
     learnt_rules,
     page_sources,
+    saved_rules,
 )
 from pipelines.websites.extraction.working_copy import WorkingCopy
-from pipelines.websites.models import PageTemplate
+from pipelines.websites.models import PageTemplate, Site
 from pipelines.websites.readers.content import KnownContent
+from pipelines.websites.readers.reading import READERS
 from projects.db.bulk import chunks
 from projects.errors import CpfError
 
@@ -79,13 +81,31 @@ def trials(project: Project, template: PageTemplate, rules: Rules, chosen: str =
 
 
 def uncorrected_rules(project: Project, template: PageTemplate) -> Rules:
-    """Return the rules that the template's pages get unless it is corrected: the learnt ones, or their CMS's own."""
-    rules = learnt_rules(template)
-    if stored := next(project.load(template.samples[:1]), None):
+    """Return the rules that the template's pages get unless it is corrected: the learnt ones, or their CMS's own.
+
+    It is the CMS's if they apply to any of its sample pages.
+    """
+    learnt, known = learnt_rules(template), KnownContent(project.id)
+    for stored in project.load(template.samples) if _cms_with_rules(project.id) else ():
         page = as_fetched(stored)
         page.metadata = stored.metadata
-        return KnownContent(project.id).rules(page, rules)
-    return rules
+        if (rules := known.rules(page, learnt)) != learnt:
+            return rules
+    return learnt
+
+
+def rules_in_force(project: Project, template: PageTemplate) -> tuple[Rules, str]:
+    """Return the rules that the template's pages get, and the name of their CMS if the rules are its own."""
+    saved = saved_rules(template)
+    if template.own_rules is None and (rules := uncorrected_rules(project, template)) != saved:
+        return rules, _cms_with_rules(project.id)
+    return saved, ""
+
+
+def _cms_with_rules(project_id: int) -> str:
+    """Return the name of the CMS of the project's site, if its reader knows where a page's content is."""
+    system = Site.objects.filter(project=project_id).values_list("system", flat=True).first()
+    return reader.label if (reader := READERS.get(system or "")) and reader.content else ""
 
 
 def choices(tried: Sequence[Trial], shown: Trial, place: int) -> list[Choice]:

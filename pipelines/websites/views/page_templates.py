@@ -13,7 +13,7 @@ from pipelines.formats import pipeline_file
 from pipelines.grants import Actor
 from pipelines.stock import stock_pipelines
 from pipelines.websites import migrating
-from pipelines.websites.extraction.rule_preview import choices, trials
+from pipelines.websites.extraction.rule_preview import choices, rules_in_force, trials
 from pipelines.websites.extraction.template_pages import TemplatePages
 from pipelines.websites.forms.page_templates import TemplateForm
 from pipelines.websites.models import Site
@@ -35,11 +35,15 @@ def _template(slug: str, pk: int | None) -> PageTemplate:
 @page()
 def template_list(request: HttpRequest, slug: str) -> HttpResponse:
     project = get_object_or_404(Project, slug=slug)
-    pages = TemplatePages(project)
+    pages, stored = TemplatePages(project), StoredProject(project)
+    templates = [
+        (each, *rules_in_force(stored, each), len(pages.uris[each.name]), each.name in pages.incomplete)
+        for each in pages.templates
+    ]
     context = _FRAMED | {
         "title": "Templates",
         "project": project,
-        "templates": [(each, len(pages.uris[each.name]), each.name in pages.incomplete) for each in pages.templates],
+        "templates": templates,
         "unclassified": len(pages.uris[UNCLASSIFIED]),
         "has_documents": pages.has_pages,
         "running": jobs.lock_holder(project),
@@ -84,7 +88,10 @@ def edit_template(request: HttpRequest, slug: str, pk: int | None = None) -> Htt
     if (place := number_in(request.POST.get("block", ""))) is not None and context["shown"]:
         offered = {"choices": choices(context["trials"], context["shown"], place), "samples": len(context["trials"])}
         return render(request, "pipelines/websites/page_templates/choices.html", offered)
-    return render(request, f"pipelines/websites/page_templates/{'trial' if is_trial else 'edit'}.html", context)
+    if is_trial:
+        return render(request, "pipelines/websites/page_templates/trial.html", context)
+    _, context["cms"] = rules_in_force(StoredProject(template.project), template)
+    return render(request, "pipelines/websites/page_templates/edit.html", context)
 
 
 def _apply(request: HttpRequest, site: Site | None) -> str:
@@ -114,7 +121,7 @@ def discard_template(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     template = _template(slug, pk)
     template.discard_edits()
     if template.is_learnt:
-        messages.success(request, f"{template.name} has its learnt rules again.")
+        messages.success(request, f"{template.name} no longer has your corrections.")
         return redirect("page-template", slug, pk)
     messages.success(request, f"Deleted {template.name}.")
     return redirect("page-templates", slug)

@@ -2,6 +2,7 @@ import pytest
 import turbohtml
 from django.urls import reverse
 
+from pipelines.websites.models import Site
 from tests.support import step, work
 from tests.support.samples.sites import NAMES, site, uri_of, wrapped
 
@@ -44,6 +45,22 @@ def test_the_list_counts_each_template_s_pages_and_the_unclassified(template, de
     listed = designer.get(reverse("page-template-pages", args=[project.slug])).text
     assert "town.example/shop" in listed
     assert URI not in listed
+
+
+def test_the_list_and_the_editor_show_the_rules_of_the_cms_until_they_are_corrected(designer, project, put):
+    Site.objects.create(project=project, start_url=URI, system="mediawiki")
+    put(f"{URI}/search", "<p>A special page")
+    put(URI, '<div id="mw-content-text"><div class="mw-parser-output">Otters</div></div>', metadata={"cms": {}})
+    learnt = {"content": ["div#learnt"]}
+    template = project.page_templates.create(
+        name="Wiki", signature=["plain"], samples=[f"{URI}/search", URI], learnt_rules=learnt
+    )
+    listed = reverse("page-templates", args=[project.slug])
+    for text in (designer.get(listed).text, designer.get(address("page-template", template)).text):
+        assert "From MediaWiki" in text and ".mw-editsection" in text and "div#learnt" not in text
+    project.page_templates.update(own_rules={"content": ["div#mine"]})
+    text = designer.get(listed).text
+    assert "div#mine" in text and "MediaWiki" not in text
 
 
 def test_the_editor_marks_the_source_though_the_stored_page_is_extracted(template, designer):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Draft:
-    """Steps are named by their place, from 0, since their ids may clash until the user has mended that."""
+    """Edits a pipeline's XML. Steps are given by their place, from 0, since two may have the same id for a while."""
 
     def __init__(self, source: str) -> None:
         self._source, self._opened = source, pipeline_file.parse(source)
@@ -24,7 +24,7 @@ class Draft:
 
     @property
     def source(self) -> str:
-        """The very text that it was opened with, unless its meaning has changed."""
+        """The edited file. If its meaning has not changed, this is exactly the text that it was opened with."""
         root = self._root
         nodes = [*reversed(list(root.itersiblings(preceding=True))), root, *root.itersiblings()]
         declaration = re.findall(r"\A<\?xml\s[^>]*>", self._source.lstrip())
@@ -52,11 +52,11 @@ class Draft:
 
     def set_description(self, description: str) -> None:
         for old in self._root.findall("description"):
-            _take_out(old)
+            _remove_line(old)
         if description:
             element = etree.Element("description")
             element.text = description
-            _put(self._root, 0, element)
+            _insert_line(self._root, 0, element)
 
     def add(self, place: int, task: str, id: str = "") -> None:
         """Add a step, by default with an id that is made from its task."""
@@ -73,7 +73,7 @@ class Draft:
 
     def _insert(self, place: int, step: "_Element") -> None:
         _set_id(step, self.free_id(re.sub(r"(?<=.)-\d+\Z", "", _id(step)) if step.get("id") else _id(step)))
-        _put(self._root, self._index_for(place), step)
+        _insert_line(self._root, self._index_for(place), step)
 
     def _index_for(self, place: int) -> int:
         """Return where in the XML a new step goes.
@@ -88,16 +88,16 @@ class Draft:
         while (above := group[0].getprevious()) is not None and not isinstance(above.tag, str):
             group.insert(0, above)
         for node in group:
-            _take_out(node)
+            _remove_line(node)
         for index, node in enumerate(group, self._index_for(to)):
-            _put(self._root, index, node)
+            _insert_line(self._root, index, node)
 
-    def remove(self, place: int, heir: Wire | None) -> None:
-        """Remove a step. Wires that led to the step lead to `heir`, or else take their defaults."""
+    def remove(self, place: int, successor: Wire | None) -> None:
+        """Remove a step. Wires that led to the step lead to `successor`, or else take their defaults."""
         wires = self._wires_to(place)
-        _take_out(self._steps[place])
+        _remove_line(self._steps[place])
         for wire in wires:
-            _lead(wire, heir)
+            _point_wire(wire, successor)
 
     def rename(self, place: int, id: str) -> None:
         for wire in self._wires_to(place):
@@ -119,16 +119,16 @@ class Draft:
         for index, text in enumerate(texts, len(step) if anchor is None else step.index(anchor)):
             option = etree.Element("option", name=name)
             option.text = etree.CDATA(text) if "<" in text and not re.search(r"\]\]>|\r", text) else text
-            _put(step, index, option)
+            _insert_line(step, index, option)
         for old in olds:
-            _take_out(old)
+            _remove_line(old)
 
     def set_wire(self, place: int, outcome: str, wire: Wire | None) -> None:
         """Set where a step's outcome leads. With no wire, it takes its default."""
         step = self._steps[place]
         if not _having(step, "on", "outcome", outcome):
-            _put(step, len(step), etree.Element("on", outcome=outcome))
-        _lead(_having(step, "on", "outcome", outcome)[0], wire)
+            _insert_line(step, len(step), etree.Element("on", outcome=outcome))
+        _point_wire(_having(step, "on", "outcome", outcome)[0], wire)
 
 
 def _id(step: "_Element") -> str:
@@ -146,15 +146,15 @@ def _having(parent: "_Element", path: str, attribute: str, value: str) -> list["
     return [element for element in parent.iterfind(path) if element.get(attribute, "").strip() == value]
 
 
-def _lead(element: "_Element", wire: Wire | None) -> None:
+def _point_wire(element: "_Element", wire: Wire | None) -> None:
     if wire is None:
-        _take_out(element)
+        _remove_line(element)
     else:
         element.attrib.pop("bin" if wire.kind == "step" else "step", "")
         element.set(*wire)
 
 
-def _put(parent: "_Element", index: int, node: "_Element") -> None:
+def _insert_line(parent: "_Element", index: int, node: "_Element") -> None:
     """Insert a node on a line of its own, indented as its siblings are."""
     above = parent.getparent()
     outer = "" if above is None else (above.text or "").rpartition("\n")[2]
@@ -166,7 +166,7 @@ def _put(parent: "_Element", index: int, node: "_Element") -> None:
         node.tail, previous.tail = previous.tail, line
 
 
-def _take_out(node: "_Element") -> None:
+def _remove_line(node: "_Element") -> None:
     parent, previous = node.getparent(), node.getprevious()
     assert parent is not None
     if len(parent) == 1:

@@ -9,7 +9,7 @@ from unicodedata import east_asian_width
 
 from django.utils.safestring import SafeString
 
-from pipelines.builder.layout import Link, Position, arrange
+from pipelines.builder.layout import Edge, Position, arrange
 from projects.errors import CpfError
 
 MARGIN = 8
@@ -68,8 +68,8 @@ def draw(boxes: Sequence[Box], arrows: Sequence[Arrow], title: str) -> SafeStrin
     """
     by_id = {box.id: box for box in boxes}
     try:
-        links = [Link(arrow.source, arrow.target, arrow.width) for arrow in arrows]
-        layout = arrange({box.id: box.width for box in boxes}, links)
+        edges = [Edge(arrow.source, arrow.target, arrow.width) for arrow in arrows]
+        layout = arrange({box.id: box.width for box in boxes}, edges)
     except CpfError as error:
         return SafeString(f'<p class="drawing-refusal">{escape(str(error))}</p>')
     heights: dict[int, float] = defaultdict(float)
@@ -135,19 +135,19 @@ class _Canvas:
     def caption(self, arrow: Arrow, position: Position) -> str:
         shape = _rectangle(arrow.width, CAPTION_HEIGHT, CAPTION_HEIGHT / 2)
         ends = " → ".join(self.boxes[name].label for name in (arrow.source, arrow.target))
-        told = f"{ends}: {_with_count(arrow.label, arrow.count, whole=True)}"
-        return self._group(f"caption {arrow.style}", position, arrow.url, told, shape + _text(arrow.caption))
+        title = f"{ends}: {_with_count(arrow.label, arrow.count, whole=True)}"
+        return self._group(f"caption {arrow.style}", position, arrow.url, title, shape + _text(arrow.caption))
 
     def box(self, box: Box) -> str:
         shape = _rectangle(box.width, box.height, box.height / 2 if box.end else 8)
         two_lines = box.detail and not box.end
         words = _text(box.heading, -8) + _text(_short(box.detail), 9, "detail") if two_lines else _text(box.heading)
-        told = ", ".join(filter(None, [_with_count(box.label, box.count, whole=True), box.detail]))
+        title = ", ".join(filter(None, [_with_count(box.label, box.count, whole=True), box.detail]))
         style = f"{'end' if box.end else 'box'} {box.style}"
-        return self._group(style, self.positions[box.id], box.url, told, shape + words)
+        return self._group(style, self.positions[box.id], box.url, title, shape + words)
 
-    def _group(self, style: str, position: Position, url: str, told: str, inside: str) -> str:
-        inside = f"<title>{escape(told)}</title>{inside}"
+    def _group(self, style: str, position: Position, url: str, title: str, inside: str) -> str:
+        inside = f"<title>{escape(title)}</title>{inside}"
         inside = f'<a href="{escape(url)}">{inside}</a>' if url else inside
         x, y = position.x, self.middle(position)
         return f'<g class="{escape(style)}" transform="translate({x:.0f} {y:.0f})">{inside}</g>'

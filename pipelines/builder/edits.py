@@ -64,7 +64,7 @@ def _edit_step(draft: Draft, edit: Edit, steps: list[Step], tasks: Mapping[str, 
             draft.duplicate(place)
             return place + 1
         case "remove":
-            draft.remove(place, _heir(step, steps, tasks))
+            draft.remove(place, _successor(step, steps, tasks))
             return min(place, len(draft) - 1)
         case "id":
             id = _name(edit.value or step.task, "A step's id")
@@ -88,7 +88,7 @@ def _name(text: str, what: str) -> str:
     return text
 
 
-def _heir(step: Step, steps: list[Step], tasks: Mapping[str, type[Task]]) -> Wire | None:
+def _successor(step: Step, steps: list[Step], tasks: Mapping[str, type[Task]]) -> Wire | None:
     """Return where the step sends its items. Wires that led to the step go there once it is removed."""
     node = Graph(steps, tasks).nodes.get(step.id)
     onward = next(iter(node.exits.values()), None) if node else None

@@ -13,7 +13,7 @@ GAP = 14
 MAX_PLACES = 20_000
 
 
-class Link(NamedTuple):
+class Edge(NamedTuple):
     source: str
     target: str
     width: float  # Of its caption.
@@ -24,42 +24,42 @@ class Position(NamedTuple):
     row: int  # Boxes are in even rows, and captions in odd ones.
 
 
-class Layout(NamedTuple):
+class Arrangement(NamedTuple):
     boxes: dict[str, Position]
-    routes: list[list[Position]]  # For each link, the rows between its ends. The first holds its caption.
+    routes: list[list[Position]]  # For each edge, the rows between its ends. The first holds its caption.
     width: float
 
 
-def arrange(widths: Mapping[str, float], links: Sequence[Link]) -> Layout:
-    """Lay boxes out from top to bottom, starting with the first. Links that lead to the same box share a lane."""
-    row_of: dict[Hashable, int] = dict(_rows(list(widths), links).items())
+def arrange(widths: Mapping[str, float], edges: Sequence[Edge]) -> Arrangement:
+    """Lay boxes out from top to bottom, starting with the first. Edges that lead to the same box share a lane."""
+    row_of: dict[Hashable, int] = dict(_rows(list(widths), edges).items())
     width_of: dict[Hashable, float] = dict(widths.items())
     routes: list[list[Hashable]] = []
     pairs: dict[tuple[Hashable, Hashable], None] = {}
-    for number, link in enumerate(links):
-        start, end = row_of[link.source], row_of[link.target]
+    for number, edge in enumerate(edges):
+        start, end = row_of[edge.source], row_of[edge.target]
         way = 1 if end >= start else -1
-        lane: dict[Hashable, int] = {(link.target, way, row): row for row in range(start + 2 * way, end, way)}
+        lane: dict[Hashable, int] = {(edge.target, way, row): row for row in range(start + 2 * way, end, way)}
         row_of |= {number: start + way, **lane}
-        width_of[number] = link.width
+        width_of[number] = edge.width
         routes.append([number, *lane])
-        chain = [link.source, *routes[-1], *([link.target] if start != end else [])]
+        chain = [edge.source, *routes[-1], *([edge.target] if start != end else [])]
         pairs |= dict.fromkeys(pairwise(chain[::way]))
         if len(row_of) > MAX_PLACES:
             raise CpfError("There are too many long wires to draw.")
     xs = _packed(_sketch(row_of, list(pairs)), row_of, width_of)
-    return Layout(
+    return Arrangement(
         {name: Position(xs[name], row_of[name]) for name in widths},
         [[Position(xs[key], row_of[key]) for key in route] for route in routes],
         max((x + width_of.get(key, 0) / 2 for key, x in xs.items()), default=0),
     )
 
 
-def _rows(names: list[str], links: Sequence[Link]) -> dict[str, int]:
-    """Return each box's row. Each box lies below all that lead to it, except by a link that closes a loop."""
+def _rows(names: list[str], edges: Sequence[Edge]) -> dict[str, int]:
+    """Return each box's row. Each box lies below all that lead to it, except by an edge that closes a loop."""
     onward = defaultdict(list)
-    for link in links:
-        onward[link.source].append(link.target)
+    for edge in edges:
+        onward[edge.source].append(edge.target)
     finished: list[str] = []
     seen = set()
     path = [("", iter(names))]
@@ -85,7 +85,7 @@ def _sketch(row_of: dict[Hashable, int], pairs: list[tuple[Hashable, Hashable]])
     edges += [(number[upper], number[lower]) for upper, lower in pairs]
     positions = dict(from_edges(edges, ranking_type="up", transpose=False)[0][0]) if edges else {}
     xs = {key: round(positions[index][0]) for key, index in number.items()}
-    # The mirror image is as good, so take the one in which the first link of a fork is on the left.
+    # The mirror image is as good, so take the one in which the first edge of a fork is on the left.
     forks = defaultdict(list)
     for upper, lower in pairs:
         forks[upper].append(xs[lower])

@@ -71,7 +71,7 @@ def start_preview(
     granted |= Grants(**played.get("grants", {}))
     remembered = played.get("options", panel.options)
     whole = Plan.make(project, definition, actor, granted=granted, remembered=remembered)
-    steps = _fed_by(pin, _stage(whole, stage))
+    steps = _with_selector(pin, _stage(whole, stage))
     granted = Grants(**whole.grants) | Grants.named_in(steps[:1] if pin.start == "url" else [], tasks).by(actor)
     plan = Plan.make(
         project, Definition(definition.name, steps), actor, granted=granted, dry_run=True, log_level="debug", limit=1
@@ -87,7 +87,7 @@ def start_preview(
         lock_project_row(project.pk)
         job.save()
         rows.add(job, [entry])
-        job.items.update(crash_score=leases.MAX_CRASH_SCORE)  # One that ends its worker gets no second try.
+        job.items.update(crash_score=leases.MAX_CRASH_SCORE)  # If it crashes its worker, it is not tried again.
         job.save()
     return job
 
@@ -110,12 +110,12 @@ def _stage(plan: Plan, head: str) -> list[Node]:
     graph = plan.graph
     if not graph.nodes or len(graph.nodes) < len(plan.definition["steps"]):
         refuse_errors(graph.problems())
-    if not (streams := [stage for stage in graph.stages if stage[0].outcomes]):
+    if not (with_items := [stage for stage in graph.stages if stage[0].outcomes]):
         raise CpfError("Per-project steps have no item to preview. Try them in a dry run.")
-    return next((stage for stage in streams if stage[0].step.id == head), streams[0])
+    return next((stage for stage in with_items if stage[0].step.id == head), with_items[0])
 
 
-def _fed_by(pin: Pin, stage: list[Node]) -> list[Step]:
+def _with_selector(pin: Pin, stage: list[Node]) -> list[Step]:
     """Return the stage's steps, after a selector that can give the pinned item."""
     steps = [node.step for node in stage]
     if pin.start in ("first", "row") and not pin.call:
@@ -130,7 +130,7 @@ def _fed_by(pin: Pin, stage: list[Node]) -> list[Step]:
     task = "web-selector" if pin.start == "url" else "repository-selector"
     options = own.options if own.task == task else {}
     if pin.start == "url":
-        # A crawler of the pipeline's own lends its login, headers and proxy.
+        # If the pipeline has a crawler, its login, headers and proxy are used.
         options = (options or {"detect_soft_404": ["false"]}) | {"start_url": [pin.uri], "conditional": ["false"]}
         # So that a silent site fails within the limit.
         options |= {"timeout": [f"{max(time_limit() / 4, 1):g}"], "retries": ["0"]}
@@ -165,7 +165,7 @@ def _commonest(values: Counter[tuple[str, str, str]]) -> dict[str, list[tuple[st
 
 
 class PreviewRunner(Runner):
-    """It opens the tasks only with the row in hand, so that the time limit covers everything that they do."""
+    """Runs a preview in a worker. It opens the tasks after claiming the row, so that the time limit covers that too."""
 
     def __enter__(self) -> Self:
         self.item_seconds = time_limit()
@@ -191,7 +191,7 @@ class PreviewRunner(Runner):
             return logger
 
         def observe(step: str, item: Item, outcome: str, seconds: float) -> None:
-            if recorder.observe(step, item, outcome, seconds, born=step in splitters and outcome == "next"):
+            if recorder.observe(step, item, outcome, seconds, is_new_child=step in splitters and outcome == "next"):
                 # If the next step hangs, this is all that will be known.
                 WorkItem.objects.filter(pk=row.id).update(note=storable_text(step))
 

@@ -29,7 +29,7 @@ class Snapshot(NamedTuple):
 
 
 class Recorder(logging.Handler):
-    """`observe` is the walker's observer. As a handler, it takes the steps' log lines."""
+    """Collects an item's visits to steps. The walker calls `observe`, and the steps log to it as a handler."""
 
     def __init__(self, log: JobLog) -> None:
         super().__init__()
@@ -38,21 +38,21 @@ class Recorder(logging.Handler):
         self.unrecorded = 0
         self._lines: dict[str, list[dict[str, str]]] = defaultdict(list)
         self._snapshots: dict[int, Snapshot] = {}  # The latest at each depth of splitting.
-        self._children: list[int] = []  # How many have been born at each depth, of the item in hand above it.
+        self._children: list[int] = []  # At each depth, how many children the current item above it has had.
 
     def emit(self, record: logging.LogRecord) -> None:
         if len(lines := self._lines[vars(record)["step"]]) < MAX_LOG_LINES:
             level = record.levelname.lower().replace("critical", "fatal")
             lines.append({"level": level, "message": record.getMessage(), "traceback": vars(record)["traceback"]})
 
-    def observe(self, step: str, item: Item, outcome: str, seconds: float, *, born: bool = False) -> bool:
+    def observe(self, step: str, item: Item, outcome: str, seconds: float, *, is_new_child: bool = False) -> bool:
         """Record an item's visit to a step, and return whether it was recorded.
 
-        `born` says that a splitter has just given the item.
+        `is_new_child` says that a splitter has just given the item.
         """
         depth, lines = _depth(item), self._lines.pop(step, [])
         del self._children[depth:]
-        if born:
+        if is_new_child:
             self._children += [0] * (depth - len(self._children))
             self._children[-1] += 1
             self._snapshots.pop(depth, None)

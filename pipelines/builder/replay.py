@@ -11,14 +11,14 @@ from projects.diffs import Line
 
 
 class Replay:
-    """It shows the visit numbered `wanted`, from 0, or else the first that failed, or else the first."""
+    """A preview's result, open at one visit: `wanted` (from 0), or else the first that failed, or else the first."""
 
-    def __init__(self, job: Job, wanted: int | None, outline: StepList) -> None:
+    def __init__(self, job: Job, wanted: int | None, step_list: StepList) -> None:
         self.job, self.row = job, job.items.report().get()
         self.result: dict[str, Any] = self.row.result or {}
         self.visits: list[dict[str, Any]] = self.result.get("visits", [])
         for number, visit in enumerate(self.visits):
-            owner = outline.owner(visit["step"])
+            owner = step_list.owner(visit["step"])
             visit.update(number=number, place=owner and owner.place, skipped=visit["step"] in self.result["skipped"])
         failed = (visit["number"] for visit in self.visits if visit["outcome"] == "failed")
         self.number = max(min(next(failed, 0) if wanted is None else wanted, len(self.visits) - 1), 0)

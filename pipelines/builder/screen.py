@@ -10,8 +10,8 @@ from django.utils.safestring import SafeString
 
 from pipelines.builder.edits import NO_STEP
 from pipelines.builder.merging import Merged, merge
-from pipelines.builder.picture import Picture
 from pipelines.builder.replay import Replay
+from pipelines.builder.stage_drawings import StageDrawings
 from pipelines.builder.step_list import Exit, ListedStep, StepList
 from pipelines.catalogue import Catalogue
 from pipelines.engine import jobs
@@ -37,13 +37,13 @@ class Screen:
     tasks: Catalogue = field(default_factory=Catalogue.current)
 
     @cached_property
-    def outline(self) -> StepList:
-        outline = StepList(self.source, self.tasks)
+    def step_list(self) -> StepList:
+        step_list = StepList(self.source, self.tasks)
         for key, texts in self.overrides.items():
             step, _, name = key.rpartition(".")
-            if entry := outline.owner(step):
+            if entry := step_list.owner(step):
                 entry.overrides[name if step == entry.step.id else key] = texts
-        return outline
+        return step_list
 
     @cached_property
     def attachment(self) -> Attachment | None:
@@ -56,16 +56,16 @@ class Screen:
 
     @property
     def name(self) -> str:
-        definition = self.outline.definition
+        definition = self.step_list.definition
         return definition.name if definition else self.pipeline.name if self.pipeline else "New pipeline"
 
     @property
     def entry(self) -> ListedStep | None:
-        return next((entry for entry in self.outline.entries if entry.place == self.place), None)
+        return next((entry for entry in self.step_list.entries if entry.place == self.place), None)
 
     @property
     def exits(self) -> list[Exit]:
-        return self.outline.exits(self.entry) if self.entry else []
+        return self.step_list.exits(self.entry) if self.entry else []
 
     @cached_property
     def opened(self) -> Revision | None:
@@ -77,7 +77,7 @@ class Screen:
 
     @cached_property
     def newer(self) -> Revision | None:
-        """What someone else has saved meanwhile."""
+        """The latest revision, if someone has saved one since this edit began."""
         return self.pipeline.revisions.filter(number__gt=self.base).first() if self.pipeline else None
 
     @property
@@ -86,8 +86,8 @@ class Screen:
 
     @cached_property
     def merged(self) -> Merged:
-        """This edit, with what someone else has saved meanwhile."""
-        if not (self.opened and self.newer and self.outline.definition):
+        """This edit, merged with the newer revision."""
+        if not (self.opened and self.newer and self.step_list.definition):
             return Merged(self.source, [])
         return merge(self.opened.source, self.source, self.newer.source)
 
@@ -103,11 +103,11 @@ class Screen:
 
     @cached_property
     def replay(self) -> Replay | None:
-        return Replay(self.preview, self.visit, self.outline) if self.preview else None
+        return Replay(self.preview, self.visit, self.step_list) if self.preview else None
 
     @property
     def stages(self) -> list[SafeString]:
-        return Picture(self.outline, self.place, self.job, self.replay.path if self.replay else ()).stages()
+        return StageDrawings(self.step_list, self.place, self.job, self.replay.path if self.replay else ()).stages()
 
     @property
     def address(self) -> str:
@@ -119,7 +119,7 @@ class Screen:
 
     @cached_property
     def suggestions(self) -> dict[str, list[str]]:
-        """For the open step's controls, by what they suggest."""
+        """The values that the open step's controls offer, by kind: pipelines, properties, resources or secrets."""
         wanted = {control.suggests for control in self.entry.controls} if self.entry else set()
         others = Pipeline.objects.filter(kind=Pipeline.Kind.TASK).exclude(name=self.name)
         names: dict[str, Any] = {"pipelines": others.values_list("name", flat=True)}
@@ -149,11 +149,11 @@ class Screen:
             "address": self.address,
             "unsaved": self.unsaved,
             "refused": bool(self.refusals),
-            "valid": not self.outline.errors,
+            "valid": not self.step_list.errors,
             "playing": bool(self.job and self.job.is_active),
             "previewing": bool(self.preview and self.preview.is_active),
             "problems": [
                 {"line": problem.line, "message": problem.message, "warning": problem.warning}
-                for problem in self.outline.problems
+                for problem in self.step_list.problems
             ],
         }

@@ -15,6 +15,11 @@ from pipelines.sdk.tasks import Selector
 ALWAYS_SHOWN = 5  # Options. Where a task has many more, the rest are folded away.
 
 
+def severity(problems: list[Problem]) -> str:
+    """Return `error` or `warning`, whichever is the worst of the problems, or nothing if there are none."""
+    return "" if not problems else "warning" if all(each.warning for each in problems) else "error"
+
+
 @dataclass
 class Exit:
     """An outcome, and where it may be wired to. A wire is spelt `step:ID` or `bin:NAME`."""
@@ -40,7 +45,7 @@ class ListedStep:
 
     @property
     def tone(self) -> str:
-        return "" if not self.problems else "warning" if all(each.warning for each in self.problems) else "error"
+        return severity(self.problems)
 
     @property
     def summary(self) -> str:
@@ -70,12 +75,12 @@ class ListedStep:
 
     @property
     def general_problems(self) -> list[Problem]:
-        """Those that no control shows."""
+        """The problems that no option's control shows."""
         return [problem for problem in self.problems if not problem.option or problem.step != self.step.id]
 
 
 class StepList:
-    """A file that cannot be read has only its problems."""
+    """The steps, graph and problems of a pipeline file. If the file cannot be parsed, there are only problems."""
 
     def __init__(self, source: str, tasks: Catalogue) -> None:
         self.tasks = tasks
@@ -106,9 +111,9 @@ class StepList:
                     if node is stage[0] and not owner.nodes and len(self.graph.stages) > 1:
                         owner.opens = number
                     owner.nodes.append(node)
-        for problem, culprit in self.placed_problems:
-            if culprit:
-                culprit.problems.append(problem)
+        for problem, listed in self.placed_problems:
+            if listed:
+                listed.problems.append(problem)
 
     def owner(self, step_id: str) -> ListedStep | None:
         """Return the step with this id, or the `include` that brought it."""
@@ -118,9 +123,9 @@ class StepList:
 
     @cached_property
     def placed_problems(self) -> list[tuple[Problem, ListedStep | None]]:
-        return [(problem, self._culprit(problem)) for problem in self.problems]
+        return [(problem, self._step_of(problem)) for problem in self.problems]
 
-    def _culprit(self, problem: Problem) -> ListedStep | None:
+    def _step_of(self, problem: Problem) -> ListedStep | None:
         """Return the step that a problem is about. The problem's line tells apart steps that share an id."""
         owner = self.owner(problem.step)
         if not owner or owner.step.line == problem.line:
@@ -136,8 +141,8 @@ class StepList:
         return sum(not problem.warning for problem in self.problems)
 
     @property
-    def streams(self) -> list[str]:
-        """The first step of each stage that has items."""
+    def previewable_stages(self) -> list[str]:
+        """The id of the first step of each stage that has items."""
         heads = (stage[0] for stage in self.graph.stages)
         return [head.step.id for head in heads if issubclass(head.task, Selector) or not head.opens_stage]
 

@@ -68,8 +68,8 @@ def design(request: HttpRequest, pk: int) -> HttpResponse:
         raise Http404
     screen.project = job.project if job else screen.project
     failed = (visit["step"] for visit in row.steps if visit["outcome"] == "failed") if row else iter(())
-    if culprit := screen.outline.owner(next(failed, "")):
-        screen.place = culprit.place
+    if entry := screen.step_list.owner(next(failed, "")):
+        screen.place = entry.place
     return _whole_page(request, screen)
 
 

@@ -5,13 +5,13 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from pipelines.builder.drawing import Arrow, Box, draw
-from pipelines.builder.layout import Link, arrange
+from pipelines.builder.layout import Edge, arrange
 
 
 @given(st.lists(st.tuples(st.integers(0, 11), st.integers(0, 11), st.sampled_from([0, 30, 200])), max_size=25))
 def test_nothing_overlaps_and_each_wire_passes_every_row_between_its_ends(pairs):
     widths = {str(number): 60 + 15 * number for number in range(12)}
-    links = [Link(str(source), str(target), width) for source, target, width in pairs]
+    links = [Edge(str(source), str(target), width) for source, target, width in pairs]
     layout = arrange(widths, links)
     things = [(layout.boxes[name], width) for name, width in widths.items()]
     things += [(route[0], link.width) for link, route in zip(links, layout.routes, strict=True)]
@@ -26,7 +26,7 @@ def test_nothing_overlaps_and_each_wire_passes_every_row_between_its_ends(pairs)
 
 
 def test_a_chain_is_a_straight_line_from_the_first_box():
-    layout = arrange({"a": 100, "b": 160, "c": 80}, [Link("a", "b", 0), Link("b", "c", 40)])
+    layout = arrange({"a": 100, "b": 160, "c": 80}, [Edge("a", "b", 0), Edge("b", "c", 40)])
     assert [position.row for position in layout.boxes.values()] == [0, 2, 4]
     assert len({position.x for position in layout.boxes.values()}) == 1
 

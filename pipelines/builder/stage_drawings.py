@@ -9,17 +9,17 @@ from django.urls import reverse
 from django.utils.safestring import SafeString
 
 from pipelines.builder.drawing import Arrow, Box, draw
-from pipelines.builder.step_list import StepList
+from pipelines.builder.step_list import StepList, severity
 from pipelines.models import Job
 from pipelines.sdk.definition import Wire
 from pipelines.sdk.graph import OUTPUT, Node
 
-FAILED = "failed:"  # The end that is no bin.
+FAILED = "failed:"  # The id of the box at which failed items end. It is not a bin.
 
 
 @dataclass
-class Picture:
-    outline: StepList
+class StageDrawings:
+    step_list: StepList
     selected: int = -1
     job: Job | None = None
     path: Collection[tuple[str, str]] = ()  # The steps and outcomes that a preview passed.
@@ -31,7 +31,7 @@ class Picture:
         self._ran |= self._tallies.keys()  # A standing job has no steps in its plan.
 
     def stages(self) -> list[SafeString]:
-        return [self._stage(number, stage) for number, stage in enumerate(self.outline.graph.stages, 1)]
+        return [self._stage(number, stage) for number, stage in enumerate(self.step_list.graph.stages, 1)]
 
     def _stage(self, number: int, stage: list[Node]) -> SafeString:
         boxes = {box.id: box for box in map(self._box, stage)}
@@ -45,10 +45,10 @@ class Picture:
         return draw([*boxes.values(), *self._ends(stage, arrows, boxes)], arrows, f"Stage {number}")
 
     def _box(self, node: Node) -> Box:
-        step, entry = node.step, self.outline.owner(node.step.id)
+        step, entry = node.step, self.step_list.owner(node.step.id)
         assert entry
         problems = [problem for problem in entry.problems if problem.step == step.id]
-        tone = "" if not problems else "warned" if all(problem.warning for problem in problems) else "bad"
+        tone = {"warning": "warned", "error": "bad"}.get(severity(problems), "")
         style = f"kind-{node.task.kind} {tone} {'selected' if entry.place == self.selected else ''}"
         detail = step.task if step.task != step.id else next((texts[0] for texts in step.options.values()), "")
         if "done" in self._tallies.get(step.id, ()) and not node.outcomes:
@@ -84,7 +84,7 @@ class Picture:
                 counts[arrow.target] += arrow.count or 0
         counted = any(arrow.count is not None for arrow in arrows)
         passed = {arrow.target for arrow in arrows if "passed" in arrow.style}
-        within = {"step": stage[0].step.id} if len(self.outline.graph.stages) > 1 else {}
+        within = {"step": stage[0].step.id} if len(self.step_list.graph.stages) > 1 else {}
         for key, count in counts.items():
             name = key.partition(":")[2]
             url = self._link(status="failed", **within) if key == FAILED else self._bin_link(name, within)

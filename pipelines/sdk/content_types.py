@@ -1,12 +1,8 @@
 """Media types, and the header that names them."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from django.utils.http import parse_header_parameters
-
-if TYPE_CHECKING:
-    pass
 
 HTML, XHTML = "text/html", "application/xhtml+xml"
 

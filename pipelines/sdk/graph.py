@@ -53,9 +53,8 @@ class Graph:
                     self.stages.append([])
                 self.stages[-1].append(node)
         for stage in self.stages:
-            for node, following in zip(
-                stage, [*(Wire("step", each.step.id) for each in stage[1:]), OUTPUT], strict=True
-            ):
+            successors = [*(Wire("step", node.step.id) for node in stage[1:]), OUTPUT]
+            for node, following in zip(stage, successors, strict=True):
                 defaults = {"next": following, "yes": following, "parent": OUTPUT}
                 node.exits = {outcome: defaults.get(outcome, TRASH) for outcome in node.outcomes if outcome != "failed"}
                 node.exits |= node.step.wires
@@ -77,9 +76,9 @@ class Graph:
         # The wiring around a missing step would only give false alarms.
         for stage in () if self._unplaced else self.stages:
             found += list(self._bad_wires(stage)) or self._bad_paths(stage)
-        return found + list(self._unnarrowed())
+        return found + list(self._exports_of_everything())
 
-    def _unnarrowed(self) -> Iterator[Problem]:
+    def _exports_of_everything(self) -> Iterator[Problem]:
         """Warn of an export that seems to take the items of the stage before it, but takes the whole project."""
         for before, (node, *_) in pairwise(self.stages):
             narrowed_by = node.task.narrowed_by if issubclass(node.task, ProjectTask) else ()
@@ -87,9 +86,8 @@ class Graph:
                 continue
             # Where new items are stored, what a branch turns away never reaches the project.
             branches = any(issubclass(each.task, Condition) for each in before)
-            if (branches and before[0].step.task == "repository-selector") or not any(
-                each.task.saves for each in before
-            ):
+            stores = any(each.task.saves for each in before)
+            if not stores or (branches and before[0].step.task == "repository-selector"):
                 yield node.problem(
                     "This step runs once, on every document of the project, whichever way items went before it. "
                     "To take only some, store them in a collection and name that here.",

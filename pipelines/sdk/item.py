@@ -90,13 +90,18 @@ class Item:
         return self.media_type == HTML or is_xml(self.media_type)
 
     @property
+    def stored_version(self) -> int:
+        """The number of the version that this was read from, or 0 if it was not read from a document."""
+        return self.stored[2] if self.stored else 0
+
+    @property
     def content_type(self) -> str:
         return f"{self.media_type}; charset={self.charset}" if self.charset else self.media_type
 
     @property
     def raw(self) -> Content:
-        """The content for handing on unread: bytes, or what stands for those of a large file."""
-        self._catch_up()
+        """The content as bytes or, for a large file, as a `LargeFile`, which has not been read into memory."""
+        self._apply_tree_changes()
         if self._content is None and self._text is not None:
             self._content = self._text.encode(errors="replace")
         elif self._content is None and self._html is not None:
@@ -133,7 +138,7 @@ class Item:
     def text(self) -> str:
         """The content decoded, markup and all."""
         if self._tree is not None:
-            self._catch_up()
+            self._apply_tree_changes()
         if self._text is None:
             from pipelines.sdk.decoding import decode
 
@@ -147,7 +152,7 @@ class Item:
     @property
     def html(self) -> "Document":
         """A page as a browser parses it. It costs far less than `tree`. To change it, change it and assign it back."""
-        self._catch_up()
+        self._apply_tree_changes()
         if self._html is None:
             from pipelines.sdk import markup
 
@@ -214,11 +219,11 @@ class Item:
         return item
 
     def become(self, other: "Item") -> None:
-        """Take over all that another item is. A loader fills in a reference with this."""
+        """Copy every attribute of another item, except `attempts`. A loader fills in a reference with this."""
         vars(self).update(vars(other), attempts=self.attempts)
 
-    def _catch_up(self) -> None:
-        """Bring the bytes in line with the tree. A tree that was only read leaves them exactly as they were."""
+    def _apply_tree_changes(self) -> None:
+        """Update the bytes if the tree has been changed. If it was only read, they stay exactly as they were."""
         if self._tree is not None:
             from pipelines.sdk import markup
 

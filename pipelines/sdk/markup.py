@@ -1,4 +1,4 @@
-"""Between bytes, the HTML parser's document, and lxml's tree."""
+"""Converting between bytes, the HTML parser's document, and lxml's tree."""
 
 import re
 from contextlib import suppress
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import turbohtml
 
+from pipelines.sdk.content_types import HTML, XHTML
 from pipelines.sdk.exceptions import ItemError
 
 if TYPE_CHECKING:
@@ -68,7 +69,10 @@ def to_html(document: turbohtml.Document) -> bytes:
 
 
 def respelled(xhtml: bytes) -> bytes | None:
-    """Return what `to_xhtml` wrote as HTML, in which `<title/>` would swallow the page. None if that takes a parser."""
+    """Return the output of `to_xhtml` as HTML, or None if converting it needs a parser.
+
+    Empty elements get end tags, since HTML would read all that follows `<title/>` as the title.
+    """
     if xhtml.startswith(b"<html" + _DECLARATION) and not _NOT_LIKE_HTML.search(xhtml):
         return _EMPTY_ELEMENT.sub(lambda found: b"<%b%b></%b>" % found.group(1, 2, 1), xhtml)
     return None
@@ -129,9 +133,9 @@ def serialise(root: "_Element", media_type: str) -> bytes:
     """Return the tree as UTF-8, in the syntax of its media type."""
     from lxml import etree
 
-    if media_type == "text/html":
+    if media_type == HTML:
         return etree.tostring(root, method="html", encoding="utf-8", doctype="<!DOCTYPE html>", with_tail=False)
-    if media_type != "application/xhtml+xml":
+    if media_type != XHTML:
         return etree.tostring(root.getroottree() if root.getparent() is None else root, encoding="utf-8")
     markup = etree.tostring(root, encoding="utf-8", with_tail=False)
     if root.nsmap.get(None):

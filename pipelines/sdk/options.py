@@ -72,11 +72,12 @@ def clean_options(task: type[Task], step: Step, job: JobContext | None = None) -
         if name not in unjudged and not (name == "__all__" and unjudged):
             errors.setdefault(name, " ".join(map(str, messages)).replace("This field", "This option"))
     values = form.cleaned_data
-    for name in list(values) if job else ():
-        try:
-            values[name] = _resolve(values[name], form.fields.get(name), job)
-        except CpfError as error:
-            errors.setdefault(name, str(error))
+    if job:
+        for name, value in values.items():
+            try:
+                values[name] = _resolve(value, form.fields.get(name), job)
+            except CpfError as error:
+                errors.setdefault(name, str(error))
     return values, [Problem(text, step.id, name.replace("__all__", ""), step.line) for name, text in errors.items()]
 
 
@@ -107,7 +108,7 @@ def _form_value(texts: list[str], field: forms.Field) -> Any:
     return truth
 
 
-def _resolve(value: Any, field: forms.Field | None, job: Any) -> Any:
+def _resolve(value: Any, field: forms.Field | None, job: JobContext) -> Any:
     match field:
         case ListField():
             return [_resolve(each, field.of, job) for each in value]

@@ -7,7 +7,7 @@ from typing import Self
 
 from pipelines.sdk.exceptions import JobError
 
-FEW = 3  # So many may always go. Beyond that, a third of what was there.
+FEW = 3  # A job may remove this many, or a third of what was there if that is more.
 
 
 class RemovalRefused(JobError):
@@ -59,7 +59,10 @@ class Removal:
 
 
 def flattened(changes: Iterable[tuple[str, Hashable, Hashable]]) -> list[str]:
-    """Return the most URIs whose contents differed and are now the same. Each comes with its old and new digest."""
+    """Return the largest group of URIs whose contents differed and are now the same, if it has more than `FEW`.
+
+    Each change is a URI, its old digest and its new one.
+    """
     groups = defaultdict[Hashable, dict[Hashable, str]](dict)
     for uri, before, after in changes:
         groups[after].setdefault(before, uri)

@@ -6,13 +6,12 @@ from typing import Any
 
 from pipelines.sdk.item import Item
 
-LEVELS = ("repository", "site", "page", "block", "stream", "chunk", "token")
-
 
 class Subject(Item):
-    """`whole[start:end]` is always its first form, and `text` its current one.
+    """A part of a page's text. `first` is that text as it was found, and `text` is as steps have changed it.
 
-    `whole` is the text that was split: its parent's at the time, or for a page its blocks, a line each.
+    `first` is `whole[start:end]`, where `whole` is the text that was split: its parent's at the time or, for a page,
+    its blocks with one on each line.
     """
 
     media_type, charset, _content = "text/plain", "utf-8", None

@@ -22,18 +22,18 @@ class Task:
     outcomes: ClassVar[tuple[str, ...]] = ("next",)
     # It changes something outside the repository, so dry runs and previews skip it. It may run twice for an item.
     outside_effects: ClassVar[bool] = False
-    # For warnings: it changes its item; it keeps what came before; it empties the project.
-    changes: ClassVar[bool] = False
-    saves: ClassVar[bool] = False
-    clears: ClassVar[bool] = False
+    # These three serve the warnings about a pipeline.
+    changes: ClassVar[bool] = False  # It changes its item.
+    saves: ClassVar[bool] = False  # It stores what earlier steps changed.
+    clears: ClassVar[bool] = False  # It empties the project.
     # It deletes the documents that reach it, so only a designer may change the options of its pipeline.
     deletes: ClassVar[bool] = False
     # It creates or changes other projects, so it is not for the members of single ones.
     sets_up_projects: ClassVar[bool] = False
-    # Another system can turn its `publish` down, so that runs before those of other steps.
+    # Another system may refuse its `publish`, which therefore runs before that of other steps.
     may_refuse: ClassVar[bool] = False
-    # What it makes of an item follows from the item, its options and its `inputs` alone, and from no earlier item.
-    # A subclass has to say so again.
+    # Its result depends only on the item, its options and its `inputs`, and not on earlier items.
+    # This is not inherited: each subclass must set it.
     pure: ClassVar[bool] = False
     # If it names its kind of work, its stage gives each item a receipt, by which a later job may pass over that item.
     receipt_for = ""
@@ -56,7 +56,7 @@ class Task:
         """Release what `open` acquired. It runs when the worker leaves the stage."""
 
     def inputs(self) -> object:
-        """Return, as JSON, whatever else a pure task's results follow from. It runs after `open`."""
+        """Return, as JSON, whatever else a pure task's results depend on. It runs after `open`."""
         return None
 
     def inputs_of(self, uri: str, note: Mapping[str, Any]) -> object:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from time import perf_counter
@@ -29,9 +29,9 @@ Observer = Callable[[str, Item, str, float], None]
 @dataclass
 class Walk:
     item: Item
-    # Step, outcome, seconds and how often: children's visits to a step are added up.
+    # By step and outcome, the seconds and the number of visits. Children's visits to a step are added up.
     trail: dict[tuple[str, str], list[Any]] = field(default_factory=dict)
-    bin: str = ""  # None is reached by an item that failed or was postponed.
+    bin: str = ""  # Empty if the item failed or was postponed.
     error: str = ""
     failed_step: str = ""
     note: str = ""
@@ -39,7 +39,7 @@ class Walk:
     writes: list[Any] = field(default_factory=list)
     children: Counter[tuple[str, str]] = field(default_factory=Counter)  # By bin and level.
     values: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # By bin, level and text.
-    born: int = 0
+    child_count: int = 0
 
     @property
     def failed(self) -> bool:
@@ -51,12 +51,14 @@ class _Failed(BaseException):
 
 
 @dataclass(slots=True)
-class _Station:
+class _ReadyStep:
+    """A step with its task instantiated, and its exits resolved."""
+
     id: str
     task: Task
     act: Callable[[Item], Any] | None  # None for a splitter.
-    exits: "dict[str, _Station | str]" = field(default_factory=dict)  # To a station, or to a bin.
-    guarded: bool = False
+    exits: "dict[str, _ReadyStep | str]" = field(default_factory=dict)  # By outcome: a step, or a bin's name.
+    has_failure_exit: bool = False
 
 
 class Walker:
@@ -71,21 +73,21 @@ class Walker:
     ) -> None:
         self.job, self.observe, self.hops = job, observe, HOPS + len(stage)
         self._closing = ExitStack()
-        self._stations: dict[str, _Station] = {}
+        self._steps: dict[str, _ReadyStep] = {}
         for node in stage:
             options, problems = clean_options(node.task, node.step, job)
             refuse_errors(problems)
             task = node.task(options, job, log_for(node.step.id))
-            self._stations[node.step.id] = _Station(node.step.id, task, self._action(task, node))
+            self._steps[node.step.id] = _ReadyStep(node.step.id, task, self._action(task, node))
         for node in stage:
-            station = self._stations[node.step.id]
-            station.exits = {
-                outcome: self._stations[target] if kind == "step" else target
+            step = self._steps[node.step.id]
+            step.exits = {
+                outcome: self._steps[target] if kind == "step" else target
                 for outcome, (kind, target) in node.exits.items()
             }
-            station.guarded = "failed" in station.exits
-        self._first = self._stations[stage[0].step.id]
-        self.head, self.tasks = self._first.task, [station.task for station in self._stations.values()]
+            step.has_failure_exit = "failed" in step.exits
+        self._first = self._steps[stage[0].step.id]
+        self.head, self.tasks = self._first.task, [step.task for step in self._steps.values()]
 
     def skips(self, task: Task) -> bool:
         return self.job.dry_run and task.outside_effects
@@ -101,15 +103,15 @@ class Walker:
 
     def __enter__(self) -> Self:
         with ExitStack() as opened:
-            for station in self._stations.values():
-                if not self.skips(station.task):
+            for step in self._steps.values():
+                if not self.skips(step.task):
                     try:
-                        station.task.open()
+                        step.task.open()
                     except TRANSIENT_DB_ERRORS:
                         raise
                     except Exception as error:
-                        raise JobError(f"The step {station.id!r} could not start. {describe(error)}") from error
-                    opened.callback(station.task.close)
+                        raise JobError(f"The step {step.id!r} could not start. {describe(error)}") from error
+                    opened.callback(step.task.close)
             self._closing = opened.pop_all()
         return self
 
@@ -117,11 +119,11 @@ class Walker:
         self._closing.close()
 
     def walk(self, item: Item, load_error: Exception | None = None, load_seconds: float = 0) -> Walk:
-        """Take a loaded item to its end. Only what concerns the whole job is raised."""
+        """Take a loaded item through the steps. An item's error is recorded in the walk, and a job's is raised."""
         walk, self._load_error = Walk(item), load_error
         self.job.writes = walk.writes
         try:
-            walk.item, walk.bin = self._travel(self._first, item, walk, 0, perf_counter() - load_seconds)
+            walk.item, walk.bin = self._walk_from(self._first, item, walk, 0, perf_counter() - load_seconds)
         except _Failed:
             pass
         except Postpone as later:
@@ -134,22 +136,22 @@ class Walker:
             raise self._load_error
         item.source = item.source or Source(item.raw, item.content_type)
 
-    def _travel(self, at: _Station | str, item: Item, walk: Walk, depth: int, started: float) -> tuple[Item, str]:
+    def _walk_from(self, at: _ReadyStep | str, item: Item, walk: Walk, depth: int, started: float) -> tuple[Item, str]:
         trail, observe, hops = walk.trail, self.observe, self.hops
-        while isinstance(at, _Station):
-            station = at
-            if station.guarded:
+        while isinstance(at, _ReadyStep):
+            step = at
+            if step.has_failure_exit:
                 before, written = item.copy(), len(walk.writes)
             try:
                 if (hops := hops - 1) < 0:
                     raise ItemError(f"The item has passed {self.hops} steps. Is there a loop without an exit?")
-                if station.act:
-                    outcome = station.act(item) or "next"
+                if step.act:
+                    outcome = step.act(item) or "next"
                 else:
-                    outcome, started = "parent", self._split(station, item, walk, depth + 1, started)
-                if outcome == "failed" or outcome not in station.exits:
+                    outcome, started = "parent", self._split(step, item, walk, depth + 1, started)
+                if outcome == "failed" or outcome not in step.exits:
                     raise ItemError(f"The task gave the outcome {outcome!r}, which it does not declare.")
-                at = station.exits[outcome]
+                at = step.exits[outcome]
             except Skip as skip:
                 outcome = at = skip.bin
                 walk.note = str(skip)
@@ -157,45 +159,45 @@ class Walker:
                 raise
             except (Exception, SystemExit) as error:
                 outcome, at = "failed", ""
-                walk.error, walk.failed_step = describe(error), station.id
+                walk.error, walk.failed_step = describe(error), step.id
                 where = f"{item.uri}: " if depth else ""
-                station.task.log.error("%s%s", where, walk.error, exc_info=not isinstance(error, CpfError))
-                if station.guarded and hops >= 0:
-                    item, at = before, station.exits["failed"]
+                step.task.log.error("%s%s", where, walk.error, exc_info=not isinstance(error, CpfError))
+                if step.has_failure_exit and hops >= 0:
+                    item, at = before, step.exits["failed"]
                     del walk.writes[written:]
             now = perf_counter()
-            if visit := trail.get((station.id, outcome)):
+            if visit := trail.get((step.id, outcome)):
                 visit[0] += now - started
                 visit[1] += 1
             else:
-                trail[station.id, outcome] = [now - started, 1]
+                trail[step.id, outcome] = [now - started, 1]
             if observe:
-                observe(station.id, item, outcome, now - started)
+                observe(step.id, item, outcome, now - started)
                 now = perf_counter()
             started = now
         if not at:
             raise _Failed
         return item, at
 
-    def _split(self, station: _Station, item: Item, walk: Walk, depth: int, started: float) -> float:
-        """Walk the children, and return when the time that is still the splitter's own began."""
+    def _split(self, step: _ReadyStep, item: Item, walk: Walk, depth: int, started: float) -> float:
+        """Walk the item's children. Returns the time at which the last one ended, from which the splitter is timed."""
         if depth > MAX_DEPTH:
             raise ItemError(f"Splitters are nested more than {MAX_DEPTH} deep. Is there a loop without an exit?")
-        assert isinstance(station.task, Splitter)
-        children: Iterable[Item] = station.task.split(item)
-        onward, visit = station.exits["next"], walk.trail.setdefault((station.id, "next"), [0.0, 0])
+        assert isinstance(step.task, Splitter)
+        children = step.task.split(item)
+        onward, visit = step.exits["next"], walk.trail.setdefault((step.id, "next"), [0.0, 0])
         for child in children:
-            walk.born += 1
-            if walk.born > MAX_CHILDREN:
+            walk.child_count += 1
+            if walk.child_count > MAX_CHILDREN:
                 raise ItemError(f"The item has more than {MAX_CHILDREN:,} children.")
             child.parent = item
             now = perf_counter()
             visit[0] += now - started
             visit[1] += 1
             if self.observe:
-                self.observe(station.id, child, "next", now - started)
+                self.observe(step.id, child, "next", now - started)
                 now = perf_counter()
-            child, bin = self._travel(onward, child, walk, depth, now)
+            child, bin = self._walk_from(onward, child, walk, depth, now)
             walk.children[bin, child.level] += 1
             if bin not in ("output", "trash"):
                 walk.values[bin, child.level, child.text] += 1

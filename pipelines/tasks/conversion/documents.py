@@ -76,7 +76,8 @@ class ConvertToText(ConvertToHtml):
         if self.options["name"]:
             item.metadata[self.options["name"]] = text
         elif text.strip():
-            original = text.encode(errors="replace"), "text/plain; charset=utf-8"
+            item.replace(text.encode(errors="replace"), "text/plain; charset=utf-8")
+            return
         else:
             self.log.warning("It has no text, and stays as it is.")
         item.replace(*original)

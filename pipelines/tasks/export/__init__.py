@@ -1,5 +1,5 @@
 TASKS = {
-    "export-file": "files.ExportFile",
-    "export-folder": "folders.ExportFolder",
-    "export-database": "databases.ExportDatabase",
+    "export-file": "files.ExportToFile",
+    "export-folder": "folders.ExportToFolder",
+    "export-database": "databases.ExportToDatabase",
 }

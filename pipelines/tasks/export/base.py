@@ -1,4 +1,4 @@
-"""What exports share: which documents go, and how an earlier export is kept until the job has come through."""
+"""What exports share: selecting the documents, and keeping the earlier export until the job has finished."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ from projects.wording import counted
 
 
 class ExportOptions(DocumentSelector.Options):
-    """Which documents go."""
+    """The options that select the documents to export."""
 
 
 class _Present(DocumentSelector):
@@ -40,7 +40,7 @@ class ExportTask(ProjectTask):
         self.digests: dict[str, str] = {}  # Of the documents that have gone into the draft, by URI.
 
     def documents(self) -> Iterator[Item]:
-        """Yield the oldest first, so that the same documents give the same export."""
+        """Yield the documents to export, oldest first, so that the same documents give the same export."""
         for chunk in chunks((reference.uri for reference in self.selector.select()), 500):
             for document in self.selector.source.load(chunk):
                 self.job.checkpoint()
@@ -61,7 +61,7 @@ class ExportTask(ProjectTask):
 
     @contextmanager
     def writing(self) -> Iterator[Path]:
-        """Give the path that the option `path` names, and word the errors of writing there."""
+        """Yield the resolved option `path`, and turn an `OSError` into a `JobError` that names it."""
         target: Path = self.options["path"].resolve()
         if target == (self.job.home / "exports").resolve():
             raise JobError("Name a file or folder inside the exports folder.")
@@ -72,7 +72,7 @@ class ExportTask(ProjectTask):
 
 
 def version_of(document: Item) -> int:
-    return document.stored[2] if document.stored else 1
+    return document.stored_version or 1  # The documents of `try_task` have no versions.
 
 
 def text_of(document: Item) -> str | None:

@@ -28,7 +28,7 @@ _TEXT_COLUMNS = (OWNER, "uri", "media_type", "collections", "metadata", "content
 BYTES_A_STATEMENT = 2**22
 
 
-class ExportDatabase(ExportTask):
+class ExportToDatabase(ExportTask):
     """Export documents as the rows of a table in another database.
 
     When the job finishes, one transaction creates the table if need be, and replaces the rows that this project put

@@ -29,7 +29,7 @@ from projects.large_files import LargeFile, base64_pieces, json_line_with
 FORMATS = (".xml", ".jsonl", ".ndjson", ".csv")
 
 
-class ExportFile(ExportTask):
+class ExportToFile(ExportTask):
     """Export documents to one XML, JSON Lines or CSV file.
 
     The file appears when the job finishes, and replaces nothing but the project's earlier export. In CSV, each metadata

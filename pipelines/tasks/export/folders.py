@@ -109,7 +109,7 @@ class DocumentFolder(OwnedFolder[FolderRecord]):
         return record.checked(self.root / INDEX)
 
 
-class ExportFolder(ExportTask):
+class ExportToFolder(ExportTask):
     """Export each document as a file, at a path made from its URI.
 
     The files appear when the job finishes, in a folder that is empty or the project's earlier export. A file that you

@@ -15,6 +15,8 @@ POLL_SECONDS = 0.02
 
 
 class Limits:
+    """Limits the concurrency and the rate of calls to one service, across all of a job's workers."""
+
     def __init__(
         self, shared: Shared, concurrency: int | None, rate: float | None, retries: int, timeout: float
     ) -> None:
@@ -24,7 +26,7 @@ class Limits:
     def call(self, send: Callable[[], Response], waits: int) -> Response:
         """Send a request in its turn. A wait that the service asks for holds up the whole job, and is no failure.
 
-        `waits` is how often the item has been postponed, as it is for a long one.
+        A long wait postpones the item. `waits` is how often that has happened to it so far.
         """
         failures, deadline = 0, time.monotonic() + MAX_BLOCKING_WAIT
         while True:

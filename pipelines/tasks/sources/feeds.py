@@ -83,7 +83,7 @@ def parse_feed(content: bytes, url: str, charset: str = "") -> Any:
 
 
 def entries_of(feed: Any, url: str) -> Iterator[Item]:
-    """Different entries that share a link, as a podcast's often do, are told apart by a fragment."""
+    """Yield an item for each entry. Entries that share a link, as a podcast's often do, get a fragment each."""
     taken: dict[str, str] = {}
     feed_title = _text(feed.feed.get("title_detail"))
     for entry in feed.entries:

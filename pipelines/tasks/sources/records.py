@@ -33,7 +33,7 @@ class RecordOptions(forms.Form):
 
 
 class RecordSelector(Selector):
-    """Fields become metadata. A record with no URI of its own fails alone, so that the report accounts for it."""
+    """Makes an item of each record, with its fields as metadata. A record that repeats a URI becomes a failed item."""
 
     source = "records"  # What numbered URIs start with.
 
@@ -42,7 +42,7 @@ class RecordSelector(Selector):
 
     @property
     def named_fields(self) -> list[str]:
-        """Those that the options rely on."""
+        """The fields that the options `uri` and `content` need."""
         in_uri = [found[1].strip() for found in PLACEHOLDER.finditer(self.options["uri"]) if found[2] is None]
         return [*in_uri, *filter(None, [self.options["content"]])]
 

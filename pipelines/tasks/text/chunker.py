@@ -17,7 +17,7 @@ _PLACE = re.compile(r'<((?:"[^"]*"|[^<>"])*)>')
 _TEST = r'(!?)\s*(?:"([^"]*)"|([\w.:-]+))'
 
 
-class Rule:
+class ChunkRule:
     """`NAME = PATTERN`. The pattern is a regular expression in which each `<…>` stands for one token.
 
     For matching, each token is written as `;` and then a digit for each `<…>`: 1 if the token can stand there.
@@ -56,7 +56,7 @@ class Rule:
 def _alternatives(place: str) -> list[tuple[set[str], set[str]]]:
     """Return the facts that a token must have and must not have, for each side of a `|`.
 
-    A form is a fact after a quote.
+    A fact is a flag, or a token's form with a quotation mark before it.
     """
     if not re.fullmatch(rf"\s*(?:{_TEST}(?:\s*[&|]\s*{_TEST})*\s*)?", place):
         raise CpfError(f'<{place}> should hold flags or "forms", joined by & or |, with ! for "not".')
@@ -68,10 +68,10 @@ def _alternatives(place: str) -> list[tuple[set[str], set[str]]]:
     return sides
 
 
-class RuleField(forms.CharField):
-    def clean(self, value: Any) -> Rule:
+class ChunkRuleField(forms.CharField):
+    def clean(self, value: Any) -> ChunkRule:
         with as_invalid():
-            return Rule(super().clean(value))
+            return ChunkRule(super().clean(value))
 
 
 class ChunkTokens(Splitter):
@@ -85,7 +85,7 @@ class ChunkTokens(Splitter):
 
     class Options(forms.Form):
         rule = ListField(
-            RuleField(),
+            ChunkRuleField(),
             required=True,
             help_text='NAME = PATTERN, such as: place = <capitalised>+ <"lock"|"wharf">. <> is any token.',
         )
@@ -105,7 +105,7 @@ class ChunkTokens(Splitter):
                 return
 
 
-def _group(rule: Rule, units: list[Subject], stream: Subject) -> tuple[list[Subject], list[Subject]]:
+def _group(rule: ChunkRule, units: list[Subject], stream: Subject) -> tuple[list[Subject], list[Subject]]:
     """Return the new chunks, and the units with each chunk in place of its members."""
     spans = [(first, end) for first, end in rule.spans(units) if end - first > 1 or rule.name not in units[first].flags]
     if not spans:

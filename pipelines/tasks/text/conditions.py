@@ -5,7 +5,6 @@ from functools import lru_cache
 from django import forms
 
 from pipelines.sdk import Condition, Item, ListField, PatternField, Router, Subject
-from pipelines.sdk.subject import LEVELS
 
 
 class TestForm(Condition):
@@ -59,7 +58,7 @@ class RouteByLevel(Router):
     """Send pages, blocks, streams, chunks and tokens each their own way."""
 
     name = "route-by-level"
-    outcomes = (*LEVELS[2:], "other")
+    outcomes = ("page", "block", "stream", "chunk", "token", "other")
 
     def route(self, item: Item) -> str:
         return item.level if item.level in self.outcomes else "other"

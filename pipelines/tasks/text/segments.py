@@ -13,7 +13,7 @@ BLOCKS = HEADINGS | frozenset(
 )
 UNSEEN = frozenset({"head", "script", "style", "template", "noscript", "svg", "iframe"})
 
-# Scripts that put no spaces between words. Han gives a token a character, and the others a token a run.
+# Scripts that put no spaces between words. Each Han character is a token, as is each run of the others.
 _UNSPACED = ["Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"]
 _LETTER = rf"[\w--[\p{{Han}}{''.join(rf'[:{script}:]' for script in _UNSPACED)}]]"
 EMAIL = r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+"
@@ -63,11 +63,15 @@ def sentences(text: str, *, wrapped: bool = False) -> Iterator[tuple[int, int]]:
 
 
 @dataclass
-class Block:
+class PageBlock:
     tag: str
     pieces: list[str] = field(default_factory=list)
     length: int = 0
     links: list[tuple[int, int, str]] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "".join(self.pieces).rstrip()
 
     def add(self, text: str, link: str | None) -> None:
         if not self.pieces or self.pieces[-1][-1] in " \n":
@@ -81,9 +85,9 @@ class Block:
         self.length += len(text)
 
 
-def blocks(page: Node) -> list[Block]:
+def blocks(page: Node) -> list[PageBlock]:
     """Return a page's visible text in reading order, with white space as a browser shows it."""
-    found = [Block("body")]
+    found = [PageBlock("body")]
     # Each entry is an element's remaining children, its nearest block's tag, its link, and whether it is that block.
     stack: list[tuple[Iterator[Node], str, str | None, bool]] = [(iter(page), "body", None, False)]
     while stack:
@@ -97,12 +101,12 @@ def blocks(page: Node) -> list[Block]:
                     found[-1].add("\n", None)
                     continue
                 if name in BLOCKS:
-                    found.append(Block(name))
+                    found.append(PageBlock(name))
                 inner = node.attr("href", link) if name == "a" else link
                 stack.append((iter(node), name if name in BLOCKS else tag, inner, name in BLOCKS))
                 break
         else:
             stack.pop()
             if is_block:
-                found.append(Block(stack[-1][1]))
+                found.append(PageBlock(stack[-1][1]))
     return [block for block in found if block.pieces]

@@ -3,33 +3,30 @@
 from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
-from pipelines.sdk import Item, Splitter, Subject
+from pipelines.sdk import Item, Project, Splitter, Subject
 from pipelines.sdk.content_types import is_text
 from pipelines.tasks.text import segments
 
 
-class _TextSplitter(Splitter):
-    def text_of(self, item: Item) -> str:
-        """Return the item's text, which is empty if it is not text.
+def _add_ancestors(item: Item, project: Project) -> None:
+    """Give an item from a selector its site as a parent, and the repository above that."""
+    if item.parent or isinstance(item, Subject):
+        return
+    try:
+        site = urlsplit(item.uri)._replace(path="/", query="", fragment="").geturl()
+    except ValueError:
+        site = "/"
+    item.parent, repository = Item(site), Item(project.name)
+    item.parent.level, item.parent.parent, repository.level = "site", repository, "repository"
 
-        An item from a selector gains its site and repository as ancestors.
-        """
-        if isinstance(item, Subject):
-            return item.text
-        if not item.parent:
-            try:
-                site = urlsplit(item.uri)._replace(path="/", query="", fragment="").geturl()
-            except ValueError:
-                site = "/"
-            item.parent, repository = Item(site), Item(self.project.name)
-            item.parent.level, item.parent.parent, repository.level = "site", repository, "repository"
-        if item.is_page:
-            return "\n".join("".join(block.pieces).rstrip() for block in self.blocks_of(item))
-        return item.text if is_text(item.media_type) else ""
 
-    def blocks_of(self, page: Item) -> list[segments.Block]:
-        self.blocks = segments.blocks(page.html)
-        return self.blocks
+def _text_of(item: Item) -> str:
+    """Return the text to split. A page's has a line for each block, and an item that is not text has none."""
+    if isinstance(item, Subject):
+        return item.text
+    if item.is_page:
+        return "\n".join(block.text for block in segments.blocks(item.html))
+    return item.text if is_text(item.media_type) else ""
 
 
 def subjects(level: str, whole: str, spans: Iterable[tuple[int, int]], above: Item) -> list[Subject]:
@@ -59,7 +56,7 @@ def _share_links(links: list[tuple[int, int, str]], made: list[Subject]) -> None
                 subject.flags.add("in-link")
 
 
-class SplitBlocks(_TextSplitter):
+class SplitBlocks(Splitter):
     """Split a page or plain text into blocks: paragraphs, headings, list items and cells.
 
     A page's block has its element's name as a flag, and knows its heading and its links.
@@ -68,37 +65,42 @@ class SplitBlocks(_TextSplitter):
     name = "split-blocks"
 
     def split(self, item: Item) -> Iterator[Subject]:
-        whole = self.text_of(item)
+        _add_ancestors(item, self.project)
         if not item.is_page:
+            whole = _text_of(item)
             for block in subjects("block", whole, segments.paragraphs(whole), item):
                 block.flags.add("wrapped")
                 yield block
             return
-        start, heading = 0, None
-        for found in self.blocks:
-            block = Subject("block", whole, start, start + len("".join(found.pieces).rstrip()))
+        blocks = segments.blocks(item.html)
+        whole, start, heading = "\n".join(each.text for each in blocks), 0, None
+        for found in blocks:
+            block = Subject("block", whole, start, start + len(found.text))
             start = block.end + 1
             if found.tag in segments.HEADINGS:
                 heading = block.text
                 block.flags.add("in-heading")
             block.heading_text, block.links = heading, found.links
-            block.flags.update([found.tag] if not found.links or block.link is None else [found.tag, "in-link"])
+            block.flags.add(found.tag)
+            if block.link is not None:
+                block.flags.add("in-link")
             if block.text:
                 yield block
 
 
-class SplitStreams(_TextSplitter):
+class SplitStreams(Splitter):
     """Split text into token streams, one per sentence."""
 
     name = "split-streams"
 
     def split(self, item: Item) -> list[Subject]:
-        whole = self.text_of(item)
+        _add_ancestors(item, self.project)
+        whole = _text_of(item)
         wrapped = "wrapped" in item.flags if isinstance(item, Subject) else not item.is_page
         return subjects("stream", whole, segments.sentences(whole, wrapped=wrapped), item)
 
 
-class SplitTokens(_TextSplitter):
+class SplitTokens(Splitter):
     """Split text into tokens: words, numbers, addresses and marks.
 
     To group them afterwards, wire `parent` to `chunk-tokens`.
@@ -107,7 +109,8 @@ class SplitTokens(_TextSplitter):
     name = "split-tokens"
 
     def split(self, item: Item) -> list[Subject]:
-        whole = self.text_of(item)
+        _add_ancestors(item, self.project)
+        whole = _text_of(item)
         tokens = subjects("token", whole, [found.span() for found in segments.TOKEN.finditer(whole)], item)
         if isinstance(item, Subject):
             item.children = tokens

@@ -6,7 +6,7 @@ from cpfsite.sdk import Item, bin_values
 from pipelines.formats.pipeline_file import parse
 from pipelines.sdk import JobContext
 from pipelines.stock import stock_pipelines
-from pipelines.tasks.text.chunker import Rule
+from pipelines.tasks.text.chunker import ChunkRule
 from pipelines.tasks.text.splitters import SplitBlocks, SplitStreams, SplitTokens
 from pipelines.tasks.text.transformers import flags_of
 from projects.errors import CpfError
@@ -123,7 +123,7 @@ def test_chunks_group_tagged_tokens_and_later_rules_see_earlier_chunks(run, put,
 @pytest.mark.parametrize("rule", ["<a>", "x = a+", "x = <a> b", "x = <a b>", "x = (<a>"])
 def test_a_bad_rule_is_refused(rule):
     with pytest.raises(CpfError):
-        Rule(rule)
+        ChunkRule(rule)
 
 
 @pytest.mark.databases

@@ -60,13 +60,12 @@ def step_for(task: type[Task], options: Options) -> Step:
 
 
 def plan_of(
-    project: Project, target: type[Task] | Pipeline, options: Options | None = None, grants: Grants | None = None
+    project: Project, target: type[Task] | Pipeline, options: Mapping[str, list[str]] = {}, grants: Grants | None = None
 ) -> Plan:
     """Return the plan for a task or a pipeline.
 
     A pipeline's options are given as `STEP.OPTION`, over those on the project's panel.
     """
-    options = options or {}
     if not isinstance(target, Pipeline):
         return Plan.make(project, Definition(target.name, [step_for(target, options)]), NOBODY, granted=grants)
     plan = jobs.plan_for(project, target, NOBODY, options)

@@ -22,11 +22,11 @@ def on_documents_changed(project_id: int, writes: Sequence["Write"], **_: Any) -
     if has_domains:
         from pipelines.triggers.domains import document_states
 
-        document_states.notice(project_id, writes)
+        document_states.record_changes(project_id, writes)
     if has_listeners:
         from pipelines.triggers.analyses import listeners
 
-        listeners.notice(project_id, writes)
+        listeners.record_changes(project_id, writes)
 
 
 def on_item_lost(job: "Job", item: "WorkItem", error: str, **_: Any) -> None:

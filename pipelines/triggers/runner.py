@@ -18,8 +18,8 @@ from pipelines.triggers.callables import DocumentCall, failure
 Reading = Iterator[tuple[Item, Item | None]]
 
 
-class _Reader(Loader):
-    """Hands out requests, and keeps the document of the last. Documents are read in bulk, as they are needed."""
+class _DocumentLoader(Loader):
+    """Reads the requests' documents in bulk. `take` returns a request, and leaves its document in `document`."""
 
     document: Item | None = None
 
@@ -40,12 +40,12 @@ class _Reader(Loader):
 
 
 class TriggeredRunner(Runner):
-    """A row's own item is only the request, whose origin says what is wanted. Steps get the document."""
+    """Runs a standing job. A row's item is a request, which names a document. The steps get that document."""
 
-    loader: _Reader
+    loader: _DocumentLoader
 
     def __enter__(self) -> Self:
-        self.loader, self.opened = _Reader(self.read), ExitStack()
+        self.loader, self.opened = _DocumentLoader(self.read), ExitStack()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -57,9 +57,11 @@ class TriggeredRunner(Runner):
         return None
 
     def read(self, requests: Sequence[Item]) -> Reading:
+        """Yield each request with its document, or with None if there is none."""
         raise NotImplementedError
 
     def serve(self, row: ClaimedItem, document: Item | None) -> ItemResult:
+        """Do the work that one row asks for."""
         raise NotImplementedError
 
     def walk(self, row: ClaimedItem, load_error: Exception | None, load_seconds: float) -> ItemResult:

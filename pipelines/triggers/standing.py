@@ -16,7 +16,7 @@ _STARTERS = {"domain": "changes to documents", "analysis": "the analysis queue",
 
 def find(project_id: int, kind: str, key: str) -> tuple[int, str] | None:
     """Return the job's id and status."""
-    # The last test lets the partial index serve.
+    # The last condition lets the database use the partial index.
     sql = "SELECT id, status FROM pipelines_job j WHERE project_id = %s AND kind = %s AND j.key = %s AND NOT j.key = ''"
     return next(iter(bulk.query(sql, [project_id, str(kind), key])), None)
 
@@ -24,7 +24,7 @@ def find(project_id: int, kind: str, key: str) -> tuple[int, str] | None:
 def job_id(project_id: int, kind: str, key: str, name: str, **fields: Any) -> int:
     """Return the standing job's id, creating the job if need be.
 
-    Its plan is a blank, since workers read the current definitions.
+    Its plan has no steps, since workers read the current definitions.
     """
     if found := find(project_id, kind, key):
         return found[0]
@@ -35,9 +35,10 @@ def job_id(project_id: int, kind: str, key: str, name: str, **fields: Any) -> in
 
 def join(job_id: int, entries: Sequence[NewItem]) -> dict[str, int]:
     """Add the entries that are not waiting already, and return their ids by key."""
-    added = rows.add(Job(pk=job_id), entries) if entries else {}
-    if entries:
-        wake(job_id, len(added))
+    if not entries:
+        return {}
+    added = rows.add(Job(pk=job_id), entries)
+    wake(job_id, len(added))
     return added
 
 

@@ -23,18 +23,3 @@ def task_or_pipeline(label: str, *, role: str = "") -> forms.ChoiceField:
 
 def lines(rows: int = 2, placeholder: str = "") -> forms.Textarea:
     return forms.Textarea(attrs={"rows": rows, "class": "mono", "spellcheck": "false", "placeholder": placeholder})
-
-
-def read_options(text: str) -> dict[str, list[str]]:
-    """Parse lines of `NAME = VALUE`. A repeated name is a list."""
-    options: dict[str, list[str]] = {}
-    for line in filter(str.strip, text.split("\n")):
-        name, equals, value = line.partition("=")
-        if not (equals and name.strip()):
-            raise forms.ValidationError(f"Write each option as NAME = VALUE, not {line.strip()[:80]!r}.")
-        options.setdefault(name.strip(), []).append(value.strip())
-    return options
-
-
-def write_options(options: dict[str, list[str]]) -> str:
-    return "\n".join(f"{name} = {text}".rstrip() for name, texts in options.items() for text in texts)

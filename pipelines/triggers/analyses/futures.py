@@ -48,7 +48,7 @@ def _project(project: Project | str) -> Project:
 
 
 class _Watcher:
-    """Its thread lasts as long as some future is open."""
+    """Polls the queue, and completes futures as their entries end. Its thread runs while any future is open."""
 
     def __init__(self) -> None:
         self.lock, self.running = threading.Lock(), False

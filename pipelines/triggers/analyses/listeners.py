@@ -25,7 +25,7 @@ def save_listener(listener: Listener) -> Listener:
     return listener
 
 
-def notice(project_id: int, writes: Sequence[Write]) -> None:
+def record_changes(project_id: int, writes: Sequence[Write]) -> None:
     """Queue an entry for each write that a listener matches.
 
     The caller holds the project's row lock. For a deletion, the consumer gets the last version.

@@ -34,7 +34,7 @@ class Backlog(NamedTuple):
 
 
 def consumer_name(project: Project, task: str) -> str:
-    """Return the name that entries for this consumer go by. One that could not run is refused."""
+    """Return the name under which a task's or a pipeline's entries are queued. Refuse one that could not run."""
     target = callables.find(task)
     try:
         callables.stage_of(callables.plan_of(project, target).graph)

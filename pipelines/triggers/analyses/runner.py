@@ -77,7 +77,7 @@ class AnalysisRunner(TriggeredRunner):
             return ItemResult(row, self.fail(row, "load", f"There is no {which}document {row.uri}."))
         if isinstance(self.consumer, CpfError):
             return self._backed_off(ItemResult(row, self.fail(row, self.job.name, str(self.consumer))))
-        before, version = document.metadata, document.stored[2] if document.stored else None
+        before, version = document.metadata, document.stored_version
         document.metadata, document.attempts = _Metadata(deepcopy(before), set()), row.item.attempts
         self.consumer.context.parameters["event"] = request.get("event")
         walk = self.consumer.walk(document, row.hops)

@@ -57,14 +57,10 @@ def add(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             project, uri, task, version = (form.cleaned_data[name] for name in ("project", "uri", "task", "version"))
-            uris = (
-                [uri]
-                if uri
-                else list(project.documents.filter(hidden=False).order_by("id").values_list("uri", flat=True))
-            )
-            entry_ids = queue.add(project, uris, task, version)
             if uri:
-                return redirect("analysis", entry_ids[0])
+                return redirect("analysis", queue.add(project, [uri], task, version)[0])
+            uris = project.documents.filter(hidden=False).order_by("id").values_list("uri", flat=True)
+            entry_ids = queue.add(project, list(uris), task, version)
             messages.success(request, f"Queued {len(entry_ids):,} of {project}'s documents.")
             return redirect("analyses")
     return dialog(request, "Analyse", form, "Add to the queue")

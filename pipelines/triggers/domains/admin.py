@@ -9,8 +9,7 @@ from django.urls import reverse
 from pipelines.grants import Actor
 from pipelines.models import Pipeline
 from pipelines.models.triggers import DocumentState, Domain, ModuleMapping
-from pipelines.triggers import widgets
-from pipelines.triggers.domains import document_states, domains, modules
+from pipelines.triggers.domains import document_states, domains, modules, options
 from pipelines.triggers.domains.forms import DomainForm, MappingForm
 from projects.base.admin import ConsoleAdmin
 from projects.base.changelist import by, by_project, link, number
@@ -83,7 +82,7 @@ class ModuleMappingAdmin(ConsoleAdmin):
     search_fields, search_help_text = ["module", "target"], "Module, task or pipeline"
 
     def note(self, obj: ModuleMapping) -> str:
-        return widgets.write_options(obj.options).replace("\n", "; ")
+        return options.as_lines(obj.options).replace("\n", "; ")
 
     def save_model(self, request: HttpRequest, obj: ModuleMapping, form: Any, change: bool) -> None:
         saved = modules.map_module(obj.module, obj.target, form.cleaned_data["options"], Actor.of(request.user))

@@ -5,6 +5,7 @@ A waiting row only names a document. Its state row says what to do, so changes m
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 import orjson
 
@@ -17,7 +18,9 @@ from projects.repository import Effect, Write
 
 ACTIVE, DONE = "active", "done"
 TRANSITION = "transition"  # The cause of what a transition writes to its own document.
-_COLUMNS = "state status due error turn hops made updated_at"
+_PLAIN_COLUMNS = "state status due error turn hops"
+_COLUMNS = f"{_PLAIN_COLUMNS} made updated_at"
+_plain_values = attrgetter(*_PLAIN_COLUMNS.split())
 
 
 @dataclass(slots=True)
@@ -38,7 +41,7 @@ class StateRow:
 
 
 def read(domain_id: int, document_ids: Iterable[int]) -> dict[int, StateRow]:
-    # The sum keeps the planner from the index on domains, which would read the whole domain.
+    # `+ 0` stops the planner from using the index on domains, which would read the whole domain.
     sql = """SELECT d.id, d.uri, s.id, state, status, due, error, turn, hops, made,
                     CASE WHEN d.hidden THEN 0 ELSE d.version END
              FROM pipelines_documentstate s JOIN projects_document d ON d.id = s.document_id
@@ -55,17 +58,7 @@ def save(domain: Domain, state_rows: Sequence[StateRow]) -> None:
     now, old, new = bulk.timestamp(), [], []
     for state_row in state_rows:
         state_row.turn += 1
-        made = orjson.dumps(state_row.made).decode()
-        values = (
-            state_row.state,
-            state_row.status,
-            state_row.due,
-            state_row.error,
-            state_row.turn,
-            state_row.hops,
-            made,
-            now,
-        )
+        values = *_plain_values(state_row), orjson.dumps(state_row.made).decode(), now
         if state_row.id:
             old.append((state_row.id, *values))
         else:
@@ -91,7 +84,7 @@ def forget(domain_id: int, document_ids: Iterable[int]) -> None:
     bulk.query_in(sql, [domain_id], document_ids)
 
 
-def notice(project_id: int, writes: Sequence[Write]) -> None:
+def record_changes(project_id: int, writes: Sequence[Write]) -> None:
     """Tell each domain what has happened to its documents."""
     for domain in Domain.objects.filter(project=project_id):
         # Only a collection can be joined or left, and a deletion does not say which it was in.
@@ -129,9 +122,9 @@ def _merged(unhandled: str, effect: str) -> str:
 
 
 def give_up(job: Job, item: WorkItem, error: str) -> None:
-    """Handle a row that will never commit.
+    """Record the error of a row that kept crashing its workers.
 
-    Its document rests with the error, unless a later change has queued it again.
+    Its document stays in its state with that error, unless a later change has queued it again.
     """
     domain, document_id = Domain.objects.filter(pk=int(job.key)).first(), item.origin["document"]
     if domain and not job.items.filter(uri=item.uri, status__in=("waiting", "running")).exists():

@@ -59,7 +59,7 @@ class DomainForm(AdminForm):
         self.initial["pipeline"] = [each.name for each in self.instance.pipelines] if self.instance.pk else linked
 
 
-class _Box(forms.MultiWidget):
+class _CallWidget(forms.MultiWidget):
     def decompress(self, call: Call | None) -> list[str]:
         return [call.module, _options_text(call), call.annotation] if call else ["", "", ""]
 
@@ -70,7 +70,7 @@ class _Box(forms.MultiWidget):
         box, _, hidden = self.widgets
         return (
             box.render(f"{name}_0", module, (attrs or {}) | {"data-options-in": f"{name}_1"})
-            + options.draw(f"{name}_1", f"{box.attrs['aria-label']}: options", module, text)
+            + options.render_editor(f"{name}_1", f"{box.attrs['aria-label']}: options", module, text)
             + hidden.render(f"{name}_2", annotation)
         )
 
@@ -81,7 +81,7 @@ class CallField(forms.MultiValueField):
     def __init__(self, label: str, role: str, help_text: str = "") -> None:
         module = forms.TextInput({"list": f"{role}s", "aria-label": label, "autocomplete": "off", "class": "mono"})
         fields = [forms.CharField(required=False) for _ in range(3)]
-        widget = _Box([module, forms.Textarea(), forms.HiddenInput()])
+        widget = _CallWidget([module, forms.Textarea(), forms.HiddenInput()])
         super().__init__(
             fields, widget=widget, label=label, help_text=help_text, required=False, require_all_fields=False
         )
@@ -115,7 +115,7 @@ def _options_text(call: Call) -> str:
     own = str(element.tag).removesuffix("options")
     plain = all(each.tag == own + name_of(each) and not (len(each) or each.keys()) for each in element)
     plain = plain and not element.keys()
-    text = widgets.write_options(call.values)
+    text = options.as_lines(call.values)
     return text if plain and text.count("\n") == len(element) - 1 else call.options
 
 
@@ -143,7 +143,7 @@ def module_hints() -> dict[str, list[tuple[str, str]]]:
     }
 
 
-class _Revising(forms.Form):
+class _RevisionForm(forms.Form):
     base = forms.IntegerField(widget=forms.HiddenInput)  # The revision that the form was filled from,
     over = forms.IntegerField(widget=forms.HiddenInput, required=False)  # and the one that the user agreed to replace.
 
@@ -164,7 +164,7 @@ class _Revising(forms.Form):
         return {name: value for name, value in self.cleaned_data.items() if name not in ("base", "over")}
 
 
-class StatePipelineForm(_Revising):
+class StatePipelineForm(_RevisionForm):
     name = forms.CharField(max_length=200)
     description = forms.CharField(required=False, widget=forms.Textarea(attrs={"rows": 2}))
     success_action = CallField("Success action", "action", "Runs when a transition has no action that applies.")
@@ -189,7 +189,7 @@ class RuleForm(forms.Form):
     note = forms.CharField(required=False, widget=forms.HiddenInput)
 
 
-class TransitionForm(_Revising):
+class TransitionForm(_RevisionForm):
     kind = forms.ChoiceField(label="Runs on a", choices=[(kind, kind) for kind in marklogic.TRIGGERS])
     trigger = _StateField(label="Named", help_text="A word such as initial is short for a state's URI.")
     on_success = _StateField(required=False, help_text="With none, the document rests where it is.")
@@ -234,7 +234,7 @@ class _MappingOptions(forms.Textarea):
     target: Callable[[], str | None]
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        return options.draw(name, "Options", self.target() or "", value or "")
+        return options.render_editor(name, "Options", self.target() or "", value or "")
 
 
 class MappingForm(AdminForm):

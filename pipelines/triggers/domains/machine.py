@@ -30,8 +30,9 @@ def definition_of(pipeline: Pipeline) -> StatePipeline:
 
 
 class Machine:
+    """The transitions of some state pipelines, by their kind and trigger."""
+
     def __init__(self, pipelines: list[StatePipeline]) -> None:
-        self.pipelines = pipelines
         self.candidates: dict[tuple[str, str], list[Candidate]] = {}
         every = [Candidate(pipeline, transition) for pipeline in pipelines for transition in pipeline.transitions]
         # No priority is the highest. The sort is stable, so ties go by the domain's order and then the file's.

@@ -1,34 +1,23 @@
 """The modules that come with MarkLogic, by their paths. The first line of each docstring is shown to users."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from fnmatch import fnmatchcase
-from typing import Protocol
+from typing import TYPE_CHECKING, TypeAlias
 
-from pipelines.engine.project import StoredProject, write_of
+from pipelines.engine.project import write_of
 from pipelines.sdk.content_types import HTML, XHTML, is_text, is_xml
 from pipelines.sdk.exceptions import ItemError
 from pipelines.sdk.item import Item
-from pipelines.sdk.walker import Walk
-from pipelines.triggers.domains.document_states import StateRow
 from projects.repository import Write
+
+if TYPE_CHECKING:
+    from pipelines.triggers.domains.transition import TransitionRun
 
 FOLDER = "/MarkLogic/cpf/actions/"
 SUCCESS, FAILURE, LINK_COHERENCY = (f"{FOLDER}{name}-action.xqy" for name in ("success", "failure", "link-coherency"))
 Options = dict[str, list[str]]
-
-
-class Run(Protocol):
-    """What a module may read and change of the transition that calls it."""
-
-    item: Item
-    version: int
-    project: StoredProject
-    state_row: StateRow
-    walk: Walk
-    named_state: str
-
-    def note_made(self, what: str, names: Iterable[str]) -> None: ...
+Run: TypeAlias = "TransitionRun"  # The transition that calls the module.
 
 
 def _format(item: Item) -> str:

@@ -30,7 +30,7 @@ from projects.models import Project
 STYLESHEETS = (".xsl", ".xslt")
 
 
-class Foreign(NamedTuple):
+class ForeignModule(NamedTuple):
     """A module that cannot run here as it is."""
 
     path: str
@@ -45,22 +45,24 @@ def is_foreign(call: Call) -> bool:
     )
 
 
-def foreign_modules(pipelines: Iterable[Pipeline] | None = None) -> list[Foreign]:
+def foreign_modules(pipelines: Iterable[Pipeline] | None = None) -> list[ForeignModule]:
     """Return the modules that these state pipelines name and that cannot run here.
 
     By default that covers all state pipelines, and any other module that has a mapping.
     """
     mappings = {mapping.module: mapping for mapping in ModuleMapping.objects.all()}
-    found: dict[str, Foreign] = {}
+    found: dict[str, ForeignModule] = {}
     current = current_revisions().filter(pipeline__kind=Pipeline.Kind.STATE)
     for revision in current if pipelines is None else current.filter(pipeline__in=pipelines):
         pipeline = revision.pipeline
         pipeline.current = revision
         for role, call in definition_of(pipeline).calls():
             if is_foreign(call):
-                users = found.setdefault(call.path, Foreign(call.path, role, [], mappings.get(call.path))).pipelines
+                users = found.setdefault(
+                    call.path, ForeignModule(call.path, role, [], mappings.get(call.path))
+                ).pipelines
                 users += [] if pipeline in users else [pipeline]
-    unused = {path: Foreign(path, "", [], each) for path, each in mappings.items()} if pipelines is None else {}
+    unused = {path: ForeignModule(path, "", [], each) for path, each in mappings.items()} if pipelines is None else {}
     return [module for _, module in sorted((unused | found).items())]
 
 
@@ -108,7 +110,7 @@ def check(call: Call, role: str) -> list[Step]:
     return steps
 
 
-def _wishes(steps: list[Step]) -> Grants:
+def _requested_grants(steps: list[Step]) -> Grants:
     """Return the grants that the steps ask for.
 
     These are only hosts, since a path here always lies under imports/ or exports/.
@@ -118,7 +120,7 @@ def _wishes(steps: list[Step]) -> Grants:
 
 def hosts_in(calls: Iterable[tuple[str, Call]]) -> list[str]:
     """Return the hosts that the options of these calls name. Each call comes with its role."""
-    return _wishes([step for role, call in calls for step in check(call, role)]).hosts
+    return _requested_grants([step for role, call in calls for step in check(call, role)]).hosts
 
 
 @transaction.atomic
@@ -144,7 +146,7 @@ def map_module(path: str, target: str, options: Mapping[str, object], actor: Act
         mapping.target, mapping.options = f"pipeline:{found.name}", texts
     else:
         mapping.target, mapping.options = f"task:{found.name}", steps[0].options
-    mapping.grants = _wishes(steps).by(actor, Grants(**mapping.grants)).as_json()
+    mapping.grants = _requested_grants(steps).by(actor, Grants(**mapping.grants)).as_json()
     mapping.save()
     return mapping
 
@@ -176,5 +178,7 @@ def save_state_pipeline(
             problems += [Problem(f"{call.module}: {line}") for line in str(error).splitlines()]
     if problems:
         raise InvalidPipelineError(problems)
-    kind, wishes = Pipeline.Kind.STATE, _wishes(steps)
-    return revisions.save_revision(definition.name, kind, definition.description, text, actor, wishes, pipeline, base)
+    kind, requested = Pipeline.Kind.STATE, _requested_grants(steps)
+    return revisions.save_revision(
+        definition.name, kind, definition.description, text, actor, requested, pipeline, base
+    )

@@ -1,6 +1,6 @@
 """The options of a condition, an action or a mapping: the shared editor's controls, or text for a module.
 
-Forms deal only in the text. `draw` turns it into controls, and `read_controls` turns those back when they are posted.
+Forms deal only in the text. `render_editor` turns it into controls, and `read_controls` turns posted ones back.
 """
 
 import json
@@ -25,7 +25,6 @@ from pipelines.sdk.definition import Step
 from pipelines.sdk.fields import as_invalid
 from pipelines.sdk.options import as_texts
 from pipelines.triggers import callables
-from pipelines.triggers.widgets import read_options, write_options
 from projects.db.storable import storable_text
 from projects.errors import CpfError
 
@@ -36,7 +35,7 @@ FEW = 4  # Of more options than these, those that are neither required nor set a
 
 
 def parse(text: str) -> dict[str, list[str]]:
-    """Return the options in `NAME = VALUE` lines, an `<options>` element or a JSON object."""
+    """Return the options in `NAME = VALUE` lines, an `<options>` element or a JSON object. A name may repeat."""
     text = storable_text(text).strip()
     if text.startswith("<"):
         with as_invalid():
@@ -46,13 +45,23 @@ def parse(text: str) -> dict[str, list[str]]:
     if text.startswith("{"):
         with suppress(ValueError, RecursionError):
             return {name: as_texts(value) for name, value in json.loads(text).items()}
-    return read_options(text)
+    options: dict[str, list[str]] = {}
+    for line in filter(str.strip, text.split("\n")):
+        name, equals, value = line.partition("=")
+        if not (equals and name.strip()):
+            raise forms.ValidationError(f"Write each option as NAME = VALUE, not {line.strip()[:80]!r}.")
+        options.setdefault(name.strip(), []).append(value.strip())
+    return options
+
+
+def as_lines(options: dict[str, list[str]]) -> str:
+    return "\n".join(f"{name} = {text}".rstrip() for name, texts in options.items() for text in texts)
 
 
 def as_text(options: dict[str, list[str]]) -> str:
     """Return the options as `NAME = VALUE` lines, or as JSON if lines would lose something."""
     with suppress(forms.ValidationError):
-        if parse(text := write_options(options)) == options:
+        if parse(text := as_lines(options)) == options:
             return text
     return json.dumps(options, ensure_ascii=False)
 
@@ -80,8 +89,8 @@ def _overriding(pipeline: Pipeline, options: dict[str, list[str]]) -> list[Contr
     return [*unknown, *controls.values()]
 
 
-def draw(name: str, label: str, module: str, text: str) -> SafeString:
-    """Return the editor for a form's field. Its controls get names of their own, since rules share their fields'."""
+def render_editor(name: str, label: str, module: str, text: str) -> SafeString:
+    """Return the editor for a form's field. Its controls get unique names, since every rule has the same fields."""
     task, key = module.strip().removeprefix("task:"), uuid4().hex
     controls = _controls(task, text)
     context: dict[str, Any] = {"name": name, "label": label, "text": text}

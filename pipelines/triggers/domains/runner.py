@@ -33,8 +33,8 @@ class DomainRunner(TriggeredRunner):
         self.grants = {pipeline.name: Grants(**pipeline.current.grants) for pipeline in pipelines}
         self.mappings = {mapping.module: mapping for mapping in ModuleMapping.objects.all()}
         self.document_calls: dict[tuple[str, Call], DocumentCall | CpfError] = {}
-        self.found: dict[int, StateRow] = {}  # By the identity of a request: its state when it was claimed,
-        self.moved: dict[int, StateRow] = {}  # and by a row's id: where its walk would leave the document.
+        self.found: dict[int, StateRow] = {}  # By the identity of a request, its state when it was claimed.
+        self.moved: dict[int, StateRow] = {}  # By a row's id, the state in which its walk leaves the document.
         self.walker = Walker([Node(Step("pick-up"), PickUp)], self.context, self.log.logger)
         self.head = self.walker.head
         self.head.domain_id = self.domain.pk  # type: ignore[attr-defined]
@@ -74,8 +74,8 @@ class DomainRunner(TriggeredRunner):
         elif again or state_row.status == DONE:
             return ItemResult(row, _superseded(row.item))
         before, row.hops = [state_row.status, state_row.state, state_row.due], state_row.hops
-        if state_row.version and document.stored:
-            state_row.version = document.stored[2]
+        if state_row.version:
+            state_row.version = document.stored_version
         document.attempts = row.item.attempts
         run = TransitionRun(self.machine, state_row, document, self.context.project, self.log, self.call_for)
         run.run()

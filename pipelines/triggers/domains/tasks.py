@@ -16,7 +16,7 @@ _DOCUMENTS = """
 
 
 class PickUp(ProjectTask):
-    """Start the documents that a new scope covers, and let go of those that it does not."""
+    """Start the documents that a new scope covers, and delete the states of those that it does not."""
 
     domain_id: int
 

@@ -23,16 +23,19 @@ STATE_FIELD = "cpf:state"  # In metadata: a new document's preset state, or the 
 _SUCCESS = Call(marklogic_modules.SUCCESS)
 
 
-class _Failed(Exception):
+class _CallFailed(Exception):
     """A condition or an action has failed. The walk has the error."""
 
 
-class _Postponed(Exception):
-    pass
+class _CallPostponed(Exception):
+    """A condition or an action has postponed the item."""
 
 
 class TransitionRun:
-    """Changes `state_row` and fills `walk`, in memory. `call_for` gives None for a stock module."""
+    """Runs a document's next transition in memory: it changes `state_row` and fills `walk`, for the runner to commit.
+
+    `call_for` returns the opened steps of a condition or an action, or None if it is one of MarkLogic's own modules.
+    """
 
     def __init__(
         self,
@@ -44,7 +47,7 @@ class TransitionRun:
         call_for: Callable[[StatePipeline, Call], DocumentCall | None],
     ) -> None:
         self.machine, self.state_row, self.project, self.log, self.call_for = machine, state_row, project, log, call_for
-        self.version = document.stored[2] if document.stored else 0
+        self.version = document.stored_version
         document.stored = project.id, document.uri, state_row.version  # A hidden document is expected to be hidden.
         self.item, self.walk = document, Walk(document, bin="output")
         self.original: Item | None = None  # Kept once an action is about to change the item.
@@ -60,10 +63,10 @@ class TransitionRun:
         try:
             try:
                 self._advance()
-            except _Failed:
+            except _CallFailed:
                 state_row.made = made
                 self._handle_failure()
-        except _Postponed:
+        except _CallPostponed:
             self.walk.bin, self.walk.writes = "", []
         state_row.hops += 1
         finishing = self.machine.of("status", DONE) and not self.walk.error
@@ -152,7 +155,7 @@ class TransitionRun:
                 document_call.context.parameters |= {"state": self.state_row.state, "error": error}
                 return self._walk(document_call, acting=acting)
             holds = marklogic_modules.MODULES[call.path](self, call.values)
-        except (_Failed, _Postponed, *TRANSIENT_DB_ERRORS):
+        except (_CallFailed, _CallPostponed, *TRANSIENT_DB_ERRORS):
             raise
         except Exception as problem:
             self._note(name, "failed", perf_counter() - started, 1)
@@ -173,10 +176,10 @@ class TransitionRun:
             self._note(step, outcome, seconds, count)
         if walk.postponed is not None:
             whole.postponed, whole.note = walk.postponed, walk.note
-            raise _Postponed
+            raise _CallPostponed
         if walk.failed:
             whole.error, whole.failed_step = walk.error, walk.failed_step
-            raise _Failed
+            raise _CallFailed
         if acting:
             whole.writes += walk.writes
             whole.children += walk.children
@@ -219,7 +222,7 @@ class TransitionRun:
             try:
                 self._call(candidate.pipeline, action, acting=True, error=walk.error)
                 self._store()
-            except _Failed:
+            except _CallFailed:
                 walk.writes = []
         walk.error, walk.failed_step = failure
         self.state_row.error = self.log.clean(walk.error)
@@ -242,7 +245,7 @@ class TransitionRun:
     def _fail(self, step: str, error: str, *, trace: bool = False) -> NoReturn:
         self.walk.error, self.walk.failed_step = error, step
         self.log.logger(step).error("%s", error, exc_info=trace)
-        raise _Failed
+        raise _CallFailed
 
     def _note(self, step: str, outcome: str, seconds: float, count: int) -> None:
         visit = self.walk.trail.setdefault((step, outcome), [0.0, 0])

@@ -43,7 +43,7 @@ class UnavailableError(ConflictError):
     """The call cannot be served now, and may be sent again."""
 
 
-class Outcome(NamedTuple):
+class IdentifierResult(NamedTuple):
     identifier: str
     error: str | None  # None if it has completed.
 
@@ -92,7 +92,7 @@ def collector_of(plan: Plan) -> Node | None:
     return next((head for head, *_ in plan.graph.stages if issubclass(head.task, Selector)), None)
 
 
-def _reading(flow: Flow, source: Project) -> dict[str, object]:
+def _source_option(flow: Flow, source: Project) -> dict[str, object]:
     """Return the option that points the collector at the source, if it has one."""
     if not (collector := collector_of(callables.plan_of(flow.target, flow.pipeline))):
         raise CpfError(f"{flow.pipeline.name!r} has no selector to be the collector. Add one, or give identifiers.")
@@ -110,9 +110,9 @@ def start(
     **fields: Any,
 ) -> Job:
     """Run the whole flow, collector first, as a job that holds the target's lock. `fields` are for `jobs.start`."""
-    reading = _reading(flow, source or flow.source) | dict(overrides)
+    step_options = _source_option(flow, source or flow.source) | dict(overrides)
     given = orjson.loads(storable_json(parameters(flow, options)))
-    return jobs.start(target or flow.target, flow.pipeline, actor, reading, parameters=given, **fields)
+    return jobs.start(target or flow.target, flow.pipeline, actor, step_options, parameters=given, **fields)
 
 
 def jobs_of(flow: Flow) -> QuerySet[Job]:
@@ -140,9 +140,9 @@ def _jobs(pk: Any, entity: Any, name: Any, pipeline: Any) -> QuerySet[Job]:
 
 def collect(flow: Flow, options: Mapping[str, Any], source: Project | None = None) -> list[str]:
     """Return the identifiers that the collector gives, which runs here and now. It can change no document."""
-    reading = _reading(flow, source or flow.source)
+    source_option = _source_option(flow, source or flow.source)
     given = parameters(flow, options)
-    plan = jobs.plan_for(flow.target, flow.pipeline, callables.NOBODY, reading, parameters=given, dry_run=True)
+    plan = jobs.plan_for(flow.target, flow.pipeline, callables.NOBODY, source_option, parameters=given, dry_run=True)
     context, collector = StoredContext(Job(project=flow.target, plan=plan.as_json()), plan), collector_of(plan)
     assert collector
     # With no job, there is no log to write to and nobody to share with.
@@ -162,13 +162,13 @@ def call(
     source: Project | None = None,
     target: Project | None = None,
     job_name: str = "",
-) -> list[Outcome]:
+) -> list[IdentifierResult]:
     """Skip the collector, and wait until each identifier has ended. Calls with one `job_name` add to one job."""
     rows = submit(flow, identifiers, options, source or flow.source, target or flow.target, job_name)
     _wait(rows, target or flow.target)
     found = rows.order_by("id").values_list("status", "error")
     return [
-        Outcome(identifier, error if status == "failed" else None)
+        IdentifierResult(identifier, error if status == "failed" else None)
         for identifier, (status, error) in zip(identifiers, found, strict=True)
     ]
 
@@ -189,11 +189,11 @@ def submit(
     key, name = f"{flow.pk} {uri_key(job_name)}", storable_text(f"{flow} ({job_name[:80]})" if job_name else str(flow))
     with jobs.locking(target):
         job_id = standing.job_id(target.pk, Job.Kind.FLOW, key, name, pipeline=flow.pipeline)
-        # Stopping such a job turned its callers away. It is no reason to refuse the next.
+        # Stopping the job refused the calls that were waiting then. A new call starts it again.
         Job.objects.filter(pk=job_id, status=Job.Status.STOPPED).update(status=Job.Status.FINISHED)
         ids = standing.join(job_id, entries).values()
         events.note(target.pk, "flow", flow, f"ran it on {len(entries):,} of its documents, in job {job_id}")
-    # The project was held, so no other row of the job lies between these.
+    # The project was locked, so no other row of the job lies between these.
     return WorkItem.objects.filter(job=job_id, pk__range=(min(ids), max(ids)))
 
 

@@ -71,7 +71,7 @@ class MappingSerializer(StrictSerializer):
     role = serializers.CharField(read_only=True, help_text="`condition` or `action`.")
     pipelines = serializers.ListField(child=serializers.CharField(), read_only=True, help_text="Those that name it.")
 
-    def to_representation(self, module: modules.Foreign) -> dict[str, Any]:
+    def to_representation(self, module: modules.ForeignModule) -> dict[str, Any]:
         mapping = module.mapping or ModuleMapping()
         users = {"role": module.role, "pipelines": [pipeline.name for pipeline in module.pipelines]}
         return {"module": module.path, "target": mapping.target or None, "options": mapping.options} | users

@@ -143,7 +143,7 @@ def module_options(request: HttpRequest) -> HttpResponse:
     """Draw a posted editor of options anew, for another module. It saves nothing."""
     data = options.read_controls(request.POST)
     name, label, module = (data.get(each, "") for each in ("name", "label", "module"))
-    return HttpResponse(options.draw(name, label, module, data.get(name, "")))
+    return HttpResponse(options.render_editor(name, label, module, data.get(name, "")))
 
 
 @page()

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.django_db
 
 def entered(module, text, **changes):
     """Return the text that the form gets once a browser has posted the editor. A change to None removes a control."""
-    form = html.fromstring(f"<form>{options.draw('field', 'Options', module, text)}</form>")
+    form = html.fromstring(f"<form>{options.render_editor('field', 'Options', module, text)}</form>")
     data = QueryDict(mutable=True)
     for name, value in form.form_values():
         is_textarea = form.xpath("//textarea[@name=$name]", name=name)
@@ -29,7 +29,7 @@ def entered(module, text, **changes):
 def test_untouched_controls_of_any_task_set_nothing():
     names = callables.choices()
     for name in names["tasks"] + names["conditions"]:
-        drawn = options.draw("field", "Options", f"task:{name}", "")
+        drawn = options.render_editor("field", "Options", f"task:{name}", "")
         assert f'data-task="{name}"' in drawn
         assert all(f'.{option}"' in drawn for option in Catalogue.current()[name].Options.base_fields)
         assert entered(name, "") == "", name
@@ -67,7 +67,7 @@ def test_changing_one_option_of_an_element_keeps_the_attributes_of_all():
 
 def test_a_pipelines_options_have_the_same_controls(saved):
     saved("Label", step("set-metadata", name="kind", value="book"))
-    drawn = options.draw("field", "Options", "pipeline:Label", "set-metadata.value = film\ngone.x = 1")
+    drawn = options.render_editor("field", "Options", "pipeline:Label", "set-metadata.value = film\ngone.x = 1")
     assert "set-metadata: Value" in drawn and "The pipeline says <code>book" in drawn and "gone.x = 1" in drawn
     assert entered("pipeline:Label", "", **{"set-metadata.value": "film"}) == "set-metadata.value = film"
     assert entered("pipeline:Label", "set-metadata.value = film", **{"set-metadata.value": "book"}) == ""

@@ -14,7 +14,7 @@ from pipelines.http.urls import folder_of, resolve
 from pipelines.sdk import Item, ItemError, JobError, Skip
 from pipelines.websites.crawler.crawl import Crawl, SiteInfo
 from pipelines.websites.crawler.detection import fingerprint, is_javascript_shell, resembles, visible_text
-from pipelines.websites.crawler.drawing import run_scripts
+from pipelines.websites.crawler.drawing import is_changed_by_scripts, run_scripts
 from pipelines.websites.crawler.evidence import usual_signs
 from pipelines.websites.crawler.fetcher import Exchange, Fetcher
 from pipelines.websites.crawler.other_hosts import may_use_other_hosts
@@ -112,7 +112,7 @@ class CrawlStartup:
         crawl = self._crawl
         suffix = "" if names_a_file(start.uri) else PurePosixPath(start.uri.partition("?")[0].rpartition("/")[2]).suffix
         urls = [f"{folder_of(start.uri)}{NO_SUCH_PAGE}{ending}" for ending in ("", suffix or ".html")]
-        if "drawn" in start.origin and PARAMETER.encode() in start.content:
+        if is_changed_by_scripts(start) and PARAMETER.encode() in start.content:
             urls.append(as_crawled(f"{start.uri}#{'!' * (f'{PARAMETER}!'.encode() in start.content)}/{NO_SUCH_PAGE}"))
         self._complete([partial(self._probe, url) for url in urls if crawl.robots_allow(url)], retries=0)
         missing = crawl.site_info.get("missing", ())
@@ -120,7 +120,7 @@ class CrawlStartup:
 
     def _probe(self, url: str) -> Exchange[None]:
         page = yield from probe(self._crawl, url)
-        if page and self.final_item and "drawn" in self.final_item.origin:
+        if page and self.final_item and is_changed_by_scripts(self.final_item):
             run_scripts(self._crawl, page)
         # A site that JavaScript draws gives one shell for every address, real or not.
         if page and not is_javascript_shell(page.html) and ("drawn" not in page.origin or visible_text(page.html)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from zlib import crc32
 
 from turbohtml import Document
@@ -22,46 +23,62 @@ NO_CONTENT = (
     ":is(div, aside, section, p, ul):is([id*=cookie i], [class*=cookie i], [id*=consent i], [class*=consent i], "
     "[class*=share i], [id*=gdpr i])"
 )
+PLAYERS = "iframe[src^=http], video, audio, object, embed"
+NO_ADDRESS = re.compile(r"(?:javascript|data|blob|about):")
 COOKIE_NOTICE = re.compile(r"(?i)\bcookies\b")
 WORD = re.compile(r"\w+")
 MIN_NEW_WORDS = 4
 
 
-def kind_of(page: Item) -> str | None:
-    """Return a name for the page's scripts and for the places that they could fill, or None if it has no script."""
-    if not SCRIPT_TAG.search(page.content):
-        return None
-    parts = {
+def digest(parts: Iterable[str]) -> str:
+    """Return a short name for these strings, whatever their order."""
+    return f"{crc32(' '.join(sorted(parts)).encode(errors='replace')):x}"
+
+
+def scripts_of(page: Item) -> set[str]:
+    """Return the names of the page's script files, and the code of its other scripts without numbers and strings."""
+    return {
         (script.attr("src") or "").partition("?")[0].rpartition("/")[2] or LITERAL.sub("", script.text[:2000])
         for script in page.html.iter_elements("script")
         if RUNNABLE.fullmatch(script.attr("type") or "")
     }
-    if not parts:
+
+
+def kind_of(page: Item) -> str | None:
+    """Return a name for the page's scripts and for the places that they could fill, or None if it has no script."""
+    if not (SCRIPT_TAG.search(page.content) and (parts := scripts_of(page))):
         return None
     for slot in page.html.select(SLOTS):
         parts.add(LITERAL.sub("", f"{slot.tag} {slot.attr('id')} {slot.attr('class')} {' '.join(slot.attrs)}"))
     parts.update(name.decode() for name in set(CUSTOM_ELEMENT.findall(page.content)))
-    return f"{crc32(' '.join(sorted(parts)).encode(errors='replace')):x}"
+    return digest(parts)
 
 
 def adds_content(plain: Item, drawn: Item) -> bool:
-    """Return whether the drawn page has words, links or pictures that the plain one lacks. Banners do not count."""
-    before = plain.html
-    after = parse_html(drawn.content, "utf-8")
-    for element in after.select(NO_CONTENT):
+    """Return whether the drawn page has several words, or a link or picture of the site, that the plain one lacks."""
+    words, addresses = _added(plain, parse_html(drawn.content, "utf-8"))
+    return len(words) >= MIN_NEW_WORDS or any(_is_own(address, plain.uri) for address in addresses)
+
+
+def adds_anything(plain: Item, drawn: Document) -> bool:
+    """Return whether the drawn page has a single word, link, picture or player that the plain one lacks."""
+    has_more_players = len(drawn.select(PLAYERS)) > len(plain.html.select(PLAYERS))
+    return has_more_players or any(_added(plain, drawn))
+
+
+def _added(plain: Item, drawn: Document) -> tuple[set[str], set[str]]:
+    """Return the drawn page's new words and addresses. Banners and the like are first taken out of it."""
+    for element in drawn.select(NO_CONTENT):
         element.extract()
-    known = _words(before)
-    for element in after.select("body > *"):
+    known = _words(plain.html)
+    for element in drawn.select("body > *"):
         if len(text := element.text) < 600 and COOKIE_NOTICE.search(text) and "cookies" not in known:
             element.extract()
-    new_words = _words(after) - known
-    return len(new_words) >= MIN_NEW_WORDS or any(
-        _is_own(address, plain.uri) and address not in plain.text for address in _addresses(after) - _addresses(before)
-    )
+    addresses = _addresses(drawn) - _addresses(plain.html)
+    return _words(drawn) - known, {each for each in addresses if not NO_ADDRESS.match(each) and each not in plain.text}
 
 
 def _words(page: Document) -> set[str]:
-
     texts = [str(text) for text in page.xpath("//body//text()[not(parent::script or parent::style)]")]  # type: ignore[union-attr]
     return set(WORD.findall(" ".join(texts).casefold()))
 
@@ -75,4 +92,4 @@ def _is_own(address: str, url: str) -> bool:
     """Return whether an address is on the site, other than the page's own, or is a way to write to someone."""
     if address.startswith(("http://", "https://", "//")):
         return address != url and address.split("/")[2] == url.split("/")[2]
-    return not address.startswith(("javascript:", "data:", "blob:", "about:"))
+    return True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from base64 import b64decode
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -45,11 +45,12 @@ def _scripts_of(job: int, start: str) -> dict[str, Response]:
 
 
 class Gate:
-    """One page's requests. `refusal` tells of the first that the page may have needed."""
+    """Makes or refuses one page's requests. `refusal` describes the first refused one that the page may need."""
 
     def __init__(self, crawl: Crawl, page: str = "", *, as_stranger: bool = False) -> None:
-        self._crawl, self._page, self._as_stranger = crawl, page, as_stranger
+        self._crawl, self._page, self.as_stranger = crawl, page, as_stranger
         self._scripts = _scripts_of(crawl.job.id, crawl.scope.start)
+        self.requests: set[str] = set()  # Those to the site, other than for scripts.
         self.refusal = ""
         self.blocked = ""  # The first that was out of bounds, which matters only if the page stays empty.
 
@@ -65,20 +66,22 @@ class Gate:
             return _preflight(url, asked["headers"])
         body = b"".join(b64decode(part.get("bytes", "")) for part in asked.get("postDataEntries", ()))
         is_own = origin_of(url) in crawl.scope.origins
+        if is_own and kind != "Script":
+            self.requests.add(f"{url} {body!r}")
         if method not in ("GET", "HEAD") and not (method == "POST" and self._may_post(url, body)):
             if is_own:
                 self.refusal = (
                     self.refusal or f"A script's {method} to {url} was not sent, so something may be missing."
                 )
             return None
-        if kind == "Script" and url in self._scripts and not self._as_stranger:
+        if kind == "Script" and url in self._scripts and not self.as_stranger:
             return self._scripts[url]
         if is_own:
             crawl.job.omit(url, READ_BY_A_SCRIPT, self._page)
         headers = {name: value for name, value in asked["headers"].items() if not UNSENT_HEADERS.fullmatch(name)}
         generation, cookies = crawl.session.generation, self._cookies(url, asked["headers"].get("Cookie", ""))
         request = crawl.request(url, headers, cookies)
-        if self._as_stranger and is_own:
+        if self.as_stranger and is_own:
             request.headers, request.cookies = crawl.credentials.strangers_headers(url) | headers, ()
         request.method, request.body = method, body if method == "POST" else None
         try:
@@ -88,13 +91,17 @@ class Gate:
             return None
         if is_own and (response.status >= 500 or response.status == 429):
             self.refusal = self.refusal or f"A script's request for {url} got HTTP {response.status}."
-        if self._as_stranger:
+        if self.as_stranger:
             return response
         if is_own and response.ok and "set-cookie" in response.headers:
             crawl.session.keep(generation, cookies, response.cookies)
         if kind == "Script" and response.ok and sum(len(each.body) for each in self._scripts.values()) < MAX_CACHED:
             self._scripts[url] = response
         return response
+
+    def code(self) -> Iterator[str]:
+        """Yield each script file that this worker has fetched. Chromium does not ask again for one that it has."""
+        return (response.body.decode("latin-1") for response in self._scripts.values())
 
     def _may_post(self, url: str, body: bytes) -> bool:
         return is_graphql_query(body) or any(pattern.search(url) for pattern in self._crawl.options["read_only_posts"])

@@ -9,9 +9,11 @@ from pipelines.sdk import Item, Source
 from pipelines.websites.crawler.browser.chromium import INSTALL, BrowserEndedError, BrowserError, find_chromium
 from pipelines.websites.crawler.browser.comparing import adds_content, kind_of
 from pipelines.websites.crawler.browser.gate import Gate
-from pipelines.websites.crawler.browser.tab import MAX_UNFOLDINGS, Tab
+from pipelines.websites.crawler.browser.menus import Menus
+from pipelines.websites.crawler.browser.tab import HTML, MAX_UNFOLDINGS, Tab
 from pipelines.websites.crawler.crawl import Crawl
 from pipelines.websites.crawler.detection import is_javascript_shell, visible_text
+from pipelines.websites.crawler.drawing import MENUS_COPIED
 from pipelines.websites.crawler.routes import PARAMETER, as_crawled
 
 # Why a page was drawn, as the report goes on after a number of pages.
@@ -24,7 +26,6 @@ SAMPLES = 2  # Of each kind of page.
 MAX_VAIN_SAMPLES = 40  # After this many that added nothing, a new kind gets no sample unless its page is empty.
 THIN = 30  # A page with fewer words has no content to speak of.
 MAX_PAGES_A_BROWSER = 100  # Chromium grows with each page, so it is then started anew.
-HTML = "text/html; charset=utf-8"
 
 
 class Scripts:
@@ -32,6 +33,7 @@ class Scripts:
 
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
+        self._menus = Menus(crawl)
         self._tab: Tab | None = None
         self._pages = 0
         self._needs: dict[str, bool] = {}  # By kind, once that is settled.
@@ -49,12 +51,15 @@ class Scripts:
         empty = PARAMETER in page.uri or is_javascript_shell(page.html)
         if not (empty or always or self._may_need(kind)):
             return
+        is_sample = not (empty or always or self._needs.get(kind or ""))
+        if is_sample and self._menus.copy_to(page):
+            return
         if not (program := find_chromium()):
             if empty or always:
                 page.origin["script_note"] = f"Its scripts were not run. {INSTALL}."
             return
         gate = Gate(self._crawl, page.uri, as_stranger=as_stranger)
-        draw = partial(self._draw, program, page, gate, EMPTY if empty else ALWAYS if always else "", as_stranger)
+        draw = partial(self._draw, program, page, gate, EMPTY if empty else ALWAYS if always else "", is_sample)
         try:
             try:
                 reason = draw()
@@ -71,16 +76,16 @@ class Scripts:
         ):
             page.origin["script_note"] = note
             self._crawl.log.warning("%s: %s", page.uri, note)
-        if kind and not (empty or always or self._needs.get(kind)):
+        if kind and is_sample and MENUS_COPIED not in page.origin:
             self._count(kind, needed=bool(reason))
 
-    def _draw(self, program: str, page: Item, gate: Gate, reason: str, as_stranger: bool) -> str:
+    def _draw(self, program: str, page: Item, gate: Gate, reason: str, is_sample: bool) -> str:
         """Return why the page was replaced by its drawing, or nothing if it was not."""
         if self._pages >= MAX_PAGES_A_BROWSER:
             self.close()
         self._tab = self._tab or Tab(program, self._crawl)
         self._pages += 1
-        cookies = [] if as_stranger else list(self._crawl.session.cookies)
+        cookies = [] if gate.as_stranger else list(self._crawl.session.cookies)
         drawing = self._tab.draw(page.uri, Source(page.content, page.content_type), gate, cookies)
         if drawing.redirect:
             # A page that has content keeps it: its script may only send some visitors elsewhere.
@@ -98,6 +103,8 @@ class Scripts:
             gate.refusal = (
                 gate.refusal or f"It had more to load, beyond the limit of {MAX_UNFOLDINGS} rounds or of time."
             )
+        if is_sample and not (reason or gate.refusal) and self._menus.sample(page, drawn, gate):
+            return ""
         page.source = source
         page.replace(*source)
         return reason or ADDED

@@ -32,6 +32,7 @@ MAX_START = 60
 # Chromium never reports the end of some requests, such as one whose body no script reads. These are the seconds
 # for which one is awaited before its answer has reached the page, and after.
 AWAIT_ANSWER, AWAIT_BODY = 10, 2
+HTML = "text/html; charset=utf-8"
 NEEDED_KINDS = ("Script", "XHR", "Fetch", "Other")
 UNPASSED_HEADERS = re.compile(r"content-(?:encoding|length|disposition)|transfer-encoding|set-cookie|link|refresh")
 

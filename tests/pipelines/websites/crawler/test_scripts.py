@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipelines.models import Lease
-from pipelines.websites.crawler.browser import tab
+from pipelines.websites.crawler.browser import menus, tab
 from pipelines.websites.crawler.browser.gate import is_graphql_query
 from pipelines.websites.crawler.routes import as_crawled, as_shown
 from tests.support import ROOT, documents, eventually
@@ -107,6 +107,60 @@ def test_late_parts_shadow_roots_and_further_links_are_taken_but_banners_are_no_
     assert got.documents.keys() >= {"/story/1", "/story/2", "/story/3"}
     assert {path for path, each in got.documents.items() if "drawn" in each.origin} == routes.keys()
     assert len(site.requests("/seen")) == 2
+
+
+MENU = """menu.innerHTML = '<a href="/">Home</a> <a href="/hidden">Hidden</a>'; fetch('/seen');
+    for (const each of document.querySelectorAll('.fare')) each.append('£9');"""
+
+
+NUMBERED = [f"/{number}" for number in range(10)]
+
+
+def with_menus(*paths, script=MENU):
+    """Return the routes of a site whose every page has one script and an empty place for a menu."""
+    body = '<div id="menu"></div><script src="/menu.js"></script>'
+    routes = {path: page(f"The page at {path}", "/", body=body) for path in [*paths, "/hidden"]}
+    routes["/fares"] = page("Fares", "/", body=f'<h1 class="fare"></h1>{body}')
+    return routes | {"/": page("Home", *paths, body=body), "/menu.js": Reply(script, "text/javascript; charset=utf-8")}
+
+
+@in_a_browser
+def test_a_menu_that_is_the_same_on_the_samples_is_copied_to_the_other_pages(serve, draw):
+    site = serve(with_menus(*NUMBERED))
+    got = draw(site, concurrency=1, detect_soft_404=False)
+    assert len(site.requests("/seen")) == menus.MIN_SAMPLES
+    assert "/hidden" in got.documents
+    for path in ("/", "/9"):
+        assert [link.text for link in got.documents[path].html.select("#menu a")] == ["Home", "Hidden"]
+    assert draw(site, detect_soft_404=False).versions == got.versions
+
+
+@in_a_browser
+def test_a_page_with_a_class_that_the_menu_s_script_names_is_still_drawn(serve, draw):
+    got = draw(serve(with_menus(*NUMBERED, "/fares")), concurrency=1)
+    assert "menus_copied" in got.documents["/9"].origin
+    assert got.documents["/fares"].html.select_one(".fare").text == "£9"
+
+
+@in_a_browser
+@pytest.mark.parametrize(
+    "script",
+    [
+        "menu.innerHTML = `<a href='/below${location.pathname}'>Below</a>`",
+        f"{MENU} fetch('/comments' + location.pathname)",
+        f"{MENU} document.body.append('Unreviewed')",
+    ],
+)
+def test_every_page_is_drawn_if_menus_or_requests_differ_or_scripts_add_more(serve, draw, script):
+    got = draw(serve(with_menus(*NUMBERED[:3], script=script)), concurrency=1, detect_soft_404=False)
+    assert "drawn" in got.documents["/2"].origin
+
+
+@in_a_browser
+def test_another_section_s_menu_is_not_taken_for_the_first_one_s(serve, draw):
+    script = f"{MENU} if (location.pathname.startsWith('/sport/')) menu.innerHTML += '<a href=/rowing>Rowing</a>'"
+    routes = with_menus(*NUMBERED, "/sport/news", script=script)
+    assert "/rowing" in draw(serve(routes | {"/rowing": page("Rowing")}), concurrency=1).documents
 
 
 @in_a_browser

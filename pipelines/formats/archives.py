@@ -44,7 +44,7 @@ def open_archive(source: Path | IO[bytes], name: str, max_bytes: int | None = No
 
 def read_member(archive: ZipFile, member: ZipInfo) -> bytes:
     """Return a member's bytes, unpacking no more than it declares."""
-    check_size(member.filename, member.file_size)
+    check_file_size(member.filename, member.file_size)
     try:
         with archive.open(member) as file:
             return file.read(member.file_size + 1)
@@ -55,7 +55,7 @@ def read_member(archive: ZipFile, member: ZipInfo) -> bytes:
 def read_file(path: Path) -> bytes:
     """Return the bytes of a regular file that is within the size limit."""
     with _opened(path) as (file, size):
-        check_size(path.name, size)
+        check_file_size(path.name, size)
         return file.read()
 
 
@@ -83,6 +83,6 @@ def open_member(archive: ZipFile, member: ZipInfo) -> IO[bytes]:
     return archive.open(member, "w")
 
 
-def check_size(name: str, size: int) -> None:
+def check_file_size(name: str, size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise CpfError(f"{name} has {size:,} bytes, and the limit for a file is {MAX_FILE_BYTES:,}.")

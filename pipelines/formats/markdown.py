@@ -12,11 +12,11 @@ from itertools import groupby
 import turbohtml
 from turbohtml import Element, Markdown, Node, Text
 
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_ANY_HEADING = ", ".join(_HEADINGS)
+from pipelines.html.page import ANY_HEADING, HEADINGS, anchor_names, element_before
+
 _BLOCKS = (
     "address, article, aside, blockquote, center, details, div, dl, fieldset, figure, footer, form, header, hr, iframe,"
-    f" nav, ol, p, pre, section, table, ul, {_ANY_HEADING}"
+    f" nav, ol, p, pre, section, table, ul, {ANY_HEADING}"
 )
 _BLOCK_TAGS = frozenset(_BLOCKS.split(", "))
 _EMBEDS = "audio, embed, iframe, img:not([src]), img[srcset], img[usemap], map, math, object, picture, svg, video"
@@ -30,11 +30,11 @@ _RAW_BLOCKS = (
 _FRAMES = frozenset({"colgroup", "tbody", "tfoot", "thead", "tr"})
 _PARTS = _FRAMES | {"caption", "col", "dd", "dt", "figcaption", "li", "summary", "td", "th"}
 _SYNONYMS = {"cite": "em", "dfn": "em", "var": "em", "samp": "code", "tt": "code", "dir": "ul", "menu": "ul"}
-_HOLDS_TEXT = frozenset({"caption", "dd", "dt", "li", "p", "td", "th", *_HEADINGS})
+_HOLDS_TEXT = frozenset({"caption", "dd", "dt", "li", "p", "td", "th", *HEADINGS})
 _WRAPPERS = frozenset({"article", "blockquote", "div", "dl", "ol", "section", "tbody", "thead", "tr", "ul"})
 _TAG_OR_SYNTAX = re.compile(r'(<(?:"[^"]*"|[^">])*>)|[\\`*_\[\]~]')
 _PLAIN_ID = re.compile(r"[A-Za-z0-9][\w.:-]*", re.ASCII)
-_SHIELD = "\0;"  # No parsed text has a NUL.
+_END_MARK = "\0;"  # No parsed text has a NUL.
 
 _OPTIONS = Markdown(
     tables=Markdown.Tables(header="detect"),
@@ -57,7 +57,7 @@ def to_markdown(html: str, *, extended: bool = False) -> str:
     body.remove("script, noscript, template, style:not(svg style)")
     for element in body.select(", ".join(_SYNONYMS)):
         element.tag = _SYNONYMS[element.tag]
-    for block in body.select(f":is(p, ul, ol, blockquote, {_ANY_HEADING})[dir]:not([dir=auto])"):
+    for block in body.select(f":is(p, ul, ol, blockquote, {ANY_HEADING})[dir]:not([dir=auto])"):
         block.wrap(Element("div", {"dir": block.attr("dir")}))
     _gather_items(body)
     _keep_blocks(body, extended)
@@ -68,7 +68,7 @@ def to_markdown(html: str, *, extended: bool = False) -> str:
     # Markdown breaks a line only between two pieces of text. Above all, a tag alone on a line would open raw HTML.
     for line_break in body.select("br:not(pre br, code br)"):
         around = _nearest(line_break.previous_siblings), _nearest(line_break.next_siblings)
-        if line_break.closest(_ANY_HEADING) or not all(node and node.text.strip() for node in around):
+        if line_break.closest(ANY_HEADING) or not all(node and node.text.strip() for node in around):
             line_break.replace_with(_literal("<br>"))
     heading_ids = _keep_anchors(body, extended)
     for element in body.select(_RAW_PHRASES):
@@ -78,7 +78,7 @@ def to_markdown(html: str, *, extended: bool = False) -> str:
             element.tag = "span"
     if extended:
         _extend(body, heading_ids)
-    markdown = body.to_markdown(_OPTIONS).replace(_SHIELD, "")
+    markdown = body.to_markdown(_OPTIONS).replace(_END_MARK, "")
     return markdown + "\n" if markdown else ""
 
 
@@ -87,21 +87,21 @@ def _literal(text: str) -> Element:
 
 
 def _spelt(literal: Element) -> str:
-    """Return a literal's text, with a shield after it if it ends in a tag and shares its line.
+    """Return a literal's text, followed by `_END_MARK` if it ends in a tag and shares its line.
 
-    turbohtml reads the whole line after each such tag, to see if it opens a block of raw HTML.
+    turbohtml reads the whole line after each such tag, to see if it opens a block of raw HTML. The mark stops that.
     """
     text, beside = literal.attr("text") or "", (_nearest(literal.previous_siblings), _nearest(literal.next_siblings))
     shares = any(node is not None and not (isinstance(node, Element) and node.tag in _BLOCK_TAGS) for node in beside)
-    return text + _SHIELD if shares and text.endswith(">") and "\n" not in text else text
+    return text + _END_MARK if shares and text.endswith(">") and "\n" not in text else text
 
 
-def _counts(node: Node) -> bool:
+def _is_significant(node: Node) -> bool:
     return isinstance(node, Element) or (isinstance(node, Text) and bool(node.data.strip()))
 
 
 def _nearest(siblings: Iterator[Node]) -> Node | None:
-    return next(filter(_counts, siblings), None)
+    return next(filter(_is_significant, siblings), None)
 
 
 def _one_line(markup: str) -> str:
@@ -115,7 +115,7 @@ def _start_tag(element: Element, *names: str) -> str:
 
 
 def _children(element: Element) -> list[Node]:
-    return list(filter(_counts, element))
+    return list(filter(_is_significant, element))
 
 
 def _gather_items(body: Element) -> None:
@@ -206,14 +206,13 @@ def _pairs_up(definitions: Element) -> bool:
 
 
 def _keep_anchors(body: Element, extended: bool) -> dict[Element, str]:
-    """Put an empty link where each id was. Gives the ids that headings can carry themselves."""
+    """Put an empty link where each id was. Return the ids that headings can carry themselves."""
     heading_ids: dict[Element, str] = {}
     named = body.select("[id], a[name]")
-    for element in sorted(named, key=lambda each: each.tag not in _HEADINGS):
-        names = element.attr("id"), element.attr("name") if element.tag == "a" else None
-        for name in filter(None, dict.fromkeys(names)):
+    for element in sorted(named, key=lambda each: each.tag not in HEADINGS):
+        for name in anchor_names(element):
             start = _start_of(element)
-            if extended and start.tag in _HEADINGS and start not in heading_ids and _PLAIN_ID.fullmatch(name):
+            if extended and start.tag in HEADINGS and start not in heading_ids and _PLAIN_ID.fullmatch(name):
                 heading_ids[start] = name
                 continue
             anchor = _literal(_start_tag(Element("a", {"id": name})) + "</a>")
@@ -250,12 +249,12 @@ def _extend(body: Element, heading_ids: dict[Element, str]) -> None:
                 if not before or (isinstance(before, Element) and before.matches(f"{_BLOCKS}, br")):
                     space, _, rest = text.data.partition(":")
                     text.replace_with(Text(space), _literal("\\:"), Text(rest))
-    for heading in body.select(_ANY_HEADING):
+    for heading in body.select(ANY_HEADING):
         if heading in heading_ids:
             heading.append(_literal(f" {{#{heading_ids[heading]}}}"))
         elif heading.text.rstrip().endswith("}"):
             heading.append(_literal(" {}"))
     for term in body.select("dt + dt"):
-        earlier = next(node for node in term.previous_siblings if isinstance(node, Element))
-        earlier.extend([_literal("\n"), *term.children])
-        term.decompose()
+        if earlier := element_before(term):
+            earlier.extend([_literal("\n"), *term.children])
+            term.decompose()

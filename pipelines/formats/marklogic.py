@@ -5,19 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Self
 from urllib.parse import quote
 
 from lxml import etree
+from lxml.etree import _Element
 
 from pipelines.formats.marklogic_source import name_of, text_of, tree_of
 from pipelines.formats.pipeline_file import MAX_NAME, parse_source, refuse
 from pipelines.sdk.definition import Problem
 from pipelines.sdk.options import suggestion
 from projects.errors import CpfError
-
-if TYPE_CHECKING:
-    from lxml.etree import _Element
 
 NAMESPACE = "http://marklogic.com/cpf/pipelines"
 NAMESPACES = (NAMESPACE, "http://marklogic.com/manage/pipeline/properties")
@@ -120,7 +118,7 @@ class StatePipeline:
         return ((role, call) for role, call in found if call)
 
 
-def is_pipeline(root: "_Element") -> bool:
+def is_pipeline(root: _Element) -> bool:
     return etree.QName(root).namespace in NAMESPACES or root.find("{*}pipeline-name") is not None
 
 
@@ -145,10 +143,10 @@ def parse(source: str | bytes) -> StatePipeline:
 class _Reader:
     warnings: list[Problem]
 
-    def warn(self, element: "_Element", message: str) -> None:
+    def warn(self, element: _Element, message: str) -> None:
         self.warnings.append(Problem(message, line=element.sourceline or 0, warning=True))
 
-    def expect(self, parent: "_Element", once: str, *repeated: str) -> None:
+    def expect(self, parent: _Element, once: str, *repeated: str) -> None:
         known, seen = ["annotation", *once.split(), *repeated], set()
         for child in parent:
             if (name := name_of(child)) not in known:
@@ -157,7 +155,7 @@ class _Reader:
                 self.warn(child, f"Only the first <{name}> in <{name_of(parent)}> counts.")
             seen.add(name)
 
-    def transition(self, element: "_Element", kind: str) -> Transition:
+    def transition(self, element: _Element, kind: str) -> Transition:
         self.expect(element, f"{kind} on-success on-failure priority always default-action", "execute")
         trigger, on_success, on_failure = states = [
             text_of(element, name) for name in (kind, "on-success", "on-failure")
@@ -184,11 +182,11 @@ class _Reader:
             text_of(element, "annotation"),
         )
 
-    def rule(self, element: "_Element") -> Rule:
+    def rule(self, element: _Element) -> Rule:
         self.expect(element, "condition action")
         return Rule(self.call(element, "condition"), self.call(element, "action"), text_of(element, "annotation"))
 
-    def call(self, parent: "_Element", name: str) -> Call | None:
+    def call(self, parent: _Element, name: str) -> Call | None:
         if (element := parent.find(f"{{*}}{name}")) is None:
             return None
         self.expect(element, "module options")
@@ -207,7 +205,7 @@ class _Reader:
         return call
 
 
-def _options_xml(options: "_Element", module: str) -> str:
+def _options_xml(options: _Element, module: str) -> str:
     """Return a call's options as XML.
 
     Options that came with no namespace get the module's, where MarkLogic looks for them.
@@ -243,11 +241,11 @@ def write(pipeline: StatePipeline) -> str:
     return etree.tostring(root, encoding="unicode", pretty_print=True)
 
 
-def _child(parent: "_Element", name: str) -> "_Element":
+def _child(parent: _Element, name: str) -> _Element:
     return etree.SubElement(parent, f"{{{NAMESPACE}}}{name.replace('_', '-')}")
 
 
-def _add(parent: "_Element", **children: str | Call | None) -> None:
+def _add(parent: _Element, **children: str | Call | None) -> None:
     for name, value in children.items():
         if isinstance(value, Call):
             _add(element := _child(parent, name), annotation=value.annotation, module=value.module)

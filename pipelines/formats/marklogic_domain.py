@@ -1,12 +1,11 @@
 """MarkLogic's domain files, in XML or JSON."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from lxml.etree import _Element
 
 from pipelines.formats.marklogic_source import name_of, text_of
 from pipelines.formats.pipeline_file import refuse
-
-if TYPE_CHECKING:
-    from lxml.etree import _Element
 
 
 class DomainFile(NamedTuple):
@@ -18,11 +17,11 @@ class DomainFile(NamedTuple):
     pipelines: list[str]
 
 
-def is_domain(root: "_Element") -> bool:
+def is_domain(root: _Element) -> bool:
     return name_of(root) in ("domain", "domain-properties")
 
 
-def parse(root: "_Element") -> DomainFile:
+def parse(root: _Element) -> DomainFile:
     """Parse a domain.
 
     The management API puts the scope's parts at the top, and the triggers database in `domain-scope`.

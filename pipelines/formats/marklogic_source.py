@@ -1,25 +1,23 @@
 """A MarkLogic file, in XML or JSON, as one tree of elements."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lxml import etree
+from lxml.etree import _Element
 
-from pipelines.formats.pipeline_file import check_size, parse_source, refuse
+from pipelines.formats.pipeline_file import check_source_size, parse_source, refuse
 from pipelines.sdk.definition import InvalidPipelineError, Problem
-
-if TYPE_CHECKING:
-    from lxml.etree import _Element
 
 _WRAPPERS = ("pipeline-properties", "pipeline", "domain-properties", "domain")
 _MAX_DEPTH = 100
 
 
-def name_of(element: "_Element") -> str:
+def name_of(element: _Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
-def text_of(parent: "_Element", name: str) -> str:
+def text_of(parent: _Element, name: str) -> str:
     return (parent.findtext(f"{{*}}{name}") or "").strip()
 
 
@@ -29,11 +27,11 @@ def is_json(source: str | bytes) -> bool:
     return text.lstrip("\ufeff \t\r\n").startswith(("{", "["))
 
 
-def tree_of(source: str | bytes) -> "_Element":
+def tree_of(source: str | bytes) -> _Element:
     """Return the XML tree of a source in XML or JSON. JSON has the XML's names, with a list for a repeated element."""
     if not is_json(source):
         return parse_source(source)
-    check_size(source)
+    check_source_size(source)
     try:
         given = json.loads(source.removeprefix("\ufeff") if isinstance(source, str) else source)
     except json.JSONDecodeError as error:
@@ -47,7 +45,7 @@ def tree_of(source: str | bytes) -> "_Element":
     return _element("domain" if "domain-name" in given else "pipeline", given, 0)
 
 
-def _element(name: str, value: Any, depth: int) -> "_Element":
+def _element(name: str, value: Any, depth: int) -> _Element:
     if depth > _MAX_DEPTH:
         refuse(f"The JSON is nested more than {_MAX_DEPTH} deep.")
     try:

@@ -1,23 +1,21 @@
 """The pipeline file: XML, as `pipeline.xsd` describes it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from lxml import etree
+from lxml.etree import _Element
 
 from pipelines.sdk.definition import Definition, InvalidPipelineError, Problem, Step, Wire
 from pipelines.sdk.options import suggestion
-
-if TYPE_CHECKING:
-    from lxml.etree import _Element
 
 MAX_BYTES = 2 * 2**20
 MAX_NAME = 200
 
 
-def parse_source(source: str | bytes) -> "_Element":
+def parse_source(source: str | bytes) -> _Element:
     """Return the root of a definition in XML. Text is taken as already decoded, whatever it declares."""
-    check_size(source)
+    check_source_size(source)
     encoding = "utf-8" if isinstance(source, str) else None
     data = source.encode(errors="replace") if isinstance(source, str) else source
     parser = etree.XMLParser(encoding=encoding, resolve_entities="internal", remove_comments=True, remove_pis=True)
@@ -43,7 +41,7 @@ def parse(source: str | bytes) -> Definition:
     return definition
 
 
-def _step(element: "_Element") -> Step:
+def _step(element: _Element) -> Step:
     given = _attributes(element, ["task"], ["id"])
     step = Step(given["task"], given.get("id", ""), line=element.sourceline or 0)
     for child in _children(element, ["option", "on"]):
@@ -59,7 +57,7 @@ def _step(element: "_Element") -> Step:
     return step
 
 
-def _attributes(element: "_Element", required: list[str], optional: list[str] | None = None) -> dict[str, str]:
+def _attributes(element: _Element, required: list[str], optional: list[str] | None = None) -> dict[str, str]:
     # Attributes in a namespace, such as the schema's location, are for editors.
     given = {name: value.strip() for name, value in element.items() if not name.startswith("{")}
     known = required + (optional or [])
@@ -74,7 +72,7 @@ def _attributes(element: "_Element", required: list[str], optional: list[str] | 
     return given
 
 
-def _children(element: "_Element", known: list[str]) -> Iterator["_Element"]:
+def _children(element: _Element, known: list[str]) -> Iterator[_Element]:
     if stray := "".join([element.text or "", *(child.tail or "" for child in element)]).strip():
         refuse(f"<{element.tag!s}> holds stray text: {stray[:40]!r}.", element)
     for child in element:
@@ -83,17 +81,17 @@ def _children(element: "_Element", known: list[str]) -> Iterator["_Element"]:
         yield child
 
 
-def _text(element: "_Element") -> str:
+def _text(element: _Element) -> str:
     if len(element):
         refuse(f"<{element.tag!s}> holds only text. Put markup inside <![CDATA[ and ]]>.", element)
     return element.text or ""
 
 
-def refuse(message: str, element: "_Element | None" = None) -> NoReturn:
+def refuse(message: str, element: _Element | None = None) -> NoReturn:
     raise InvalidPipelineError([Problem(message, line=0 if element is None else element.sourceline or 0)]) from None
 
 
-def check_size(source: str | bytes) -> None:
+def check_source_size(source: str | bytes) -> None:
     if len(source) > MAX_BYTES:
         refuse(f"A pipeline's file has at most {MAX_BYTES >> 20} MB.")
 

@@ -9,11 +9,12 @@ from io import StringIO
 from itertools import chain, islice
 from typing import IO
 
-from pipelines.formats.archives import check_size
+from pipelines.formats.archives import check_file_size
 from pipelines.formats.csv_file import SEPARATORS, decode_table, split_table
 from pipelines.formats.table_header import SAMPLE, Header, find_header, names_in, width_of
 from pipelines.formats.table_header import column_name as column_name
 from pipelines.formats.workbooks import Line, read_sheets
+from projects.db.bulk import chunks
 from projects.errors import CpfError
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -29,7 +30,7 @@ class Row(dict[str, str]):
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableFormat:
     """How a table lies in its file. Whatever is not given is worked out."""
 
     sheet: str = ""
@@ -49,7 +50,7 @@ class Table:
 
     headings: dict[str, str]
     rows: Iterator[Row]
-    layout: Layout  # As it was read.
+    format: TableFormat  # As it was read.
 
     def __iter__(self) -> Iterator[Row]:
         return self.rows
@@ -60,7 +61,9 @@ def column_for(heading: str, columns: Collection[str]) -> str:
     return spelt if (spelt := column_name(heading, symbols=True)) in columns else column_name(heading)
 
 
-def read_table(content: bytes, name: str, required: Collection[str] = (), layout: Layout = Layout()) -> Table:
+def read_table(
+    content: bytes, name: str, required: Collection[str] = (), table_format: TableFormat = TableFormat()
+) -> Table:
     """Read CSV with any usual separator, or an Excel workbook. `name` is the file's, for messages.
 
     The header is the first row that has the `required` columns, or else the one that looks like it. What is above it,
@@ -68,15 +71,17 @@ def read_table(content: bytes, name: str, required: Collection[str] = (), layout
     that can be read in two ways.
     """
     wanted = {column_name(heading) for heading in required}
-    sheets, layout = _open(content, name, wanted, layout)
-    rest = {sheet: _filled(lines, layout.header_row or 1) for sheet, lines in sheets.items()}
+    sheets, table_format = _open(content, name, wanted, table_format)
+    rest = {sheet: _filled(lines, table_format.header_row or 1) for sheet, lines in sheets.items()}
     samples = {sheet: sample for sheet, lines in rest.items() if (sample := list(islice(lines, SAMPLE)))}
     if not samples:
-        raise CpfError(f"{name} is empty{f' from row {layout.header_row} on' if layout.header_row else ''}.")
+        raise CpfError(
+            f"{name} is empty{f' from row {table_format.header_row} on' if table_format.header_row else ''}."
+        )
     headers = {
         sheet: header
         for sheet, sample in samples.items()
-        if (header := find_header(sample[:1] if layout.header_row else sample, wanted))
+        if (header := find_header(sample[:1] if table_format.header_row else sample, wanted))
     }
     if not headers:
         raise _no_header(name, next(iter(samples.values())), wanted)
@@ -88,25 +93,27 @@ def read_table(content: bytes, name: str, required: Collection[str] = (), layout
             f"{name}: row {first} or row {second} may be the header. Set the header row, or give every column "
             "a heading and leave an empty row below any title."
         )
-    return _table(sample[at:], rest[sheet], name, replace(layout, sheet=sheet, header_row=sample[at][0]))
+    return _table(sample[at:], rest[sheet], name, replace(table_format, sheet=sheet, header_row=sample[at][0]))
 
 
 def read_cells(content: bytes, name: str, separator: str = "") -> list[Sequence[str]]:
     """Return the rows of every sheet that are not empty, for a list that may have no header."""
-    sheets = _open(content, name, set(), Layout(separator=separator))[0]
+    sheets = _open(content, name, set(), TableFormat(separator=separator))[0]
     return [cells for lines in sheets.values() for _, cells in _filled(lines, 1)]
 
 
-def _open(content: bytes, name: str, wanted: set[str], layout: Layout) -> tuple[dict[str, Iterator[Line]], Layout]:
-    """Return the lines of each sheet, of which a CSV file has one, and the layout as far as it is now known."""
-    check_size(name, len(content))
+def _open(
+    content: bytes, name: str, wanted: set[str], table_format: TableFormat
+) -> tuple[dict[str, Iterator[Line]], TableFormat]:
+    """Return the lines of each sheet, of which a CSV file has one, and the format as far as it is now known."""
+    check_file_size(name, len(content))
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise CpfError(f"{name} is an old or encrypted Excel file. Save it as .xlsx or .csv, without a password.")
     if content.startswith(b"PK\3\4"):
-        return read_sheets(content, name, layout.sheet), replace(layout, separator="", encoding="")
-    text, encoding = decode_table(content, name, layout.encoding)
-    lines, separator = split_table(text, name, wanted, layout.separator)
-    return {"": lines}, replace(layout, separator=separator, encoding=encoding)
+        return read_sheets(content, name, table_format.sheet), replace(table_format, separator="", encoding="")
+    text, encoding = decode_table(content, name, table_format.encoding)
+    lines, separator = split_table(text, name, wanted, table_format.separator)
+    return {"": lines}, replace(table_format, separator=separator, encoding=encoding)
 
 
 def _no_header(name: str, sample: list[Line], wanted: set[str]) -> CpfError:
@@ -159,8 +166,7 @@ def write_csv(file: IO[str], rows: Iterable[Iterable[object]]) -> None:
 def csv_for_excel(rows: Iterable[Iterable[object]]) -> Iterator[str]:
     """Yield a CSV file in pieces. It starts with a byte order mark, without which Excel would not read it as UTF-8."""
     yield "\ufeff"
-    rest = iter(rows)
-    while chunk := list(islice(rest, 500)):
+    for chunk in chunks(rows, 500):
         write_csv(text := StringIO(), chunk)
         yield text.getvalue()
 
@@ -196,23 +202,22 @@ def _columns(header: Line, name: str) -> dict[str, int]:
     return places
 
 
-def _table(sample: list[Line], rest: Iterator[Line], name: str, layout: Layout) -> Table:
+def _table(sample: list[Line], rest: Iterator[Line], name: str, table_format: TableFormat) -> Table:
     """Return the table.
 
     The sample starts with the header. A column with cells and no heading is kept, under its number.
     """
     header, lines, places = sample[0], chain(sample[1:], rest), _columns(sample[0], name)
-    used = {place for _, cells in sample for place, cell in enumerate(cells) if cell}
+    first = min(place for _, cells in sample for place, cell in enumerate(cells) if cell)
     # Beyond the last heading, that takes most rows: a single stray cell is one with an unquoted separator.
     usual = sorted(map(width_of, sample[1:]))[len(sample) // 2 - 1] if sample[1:] else 0
-    width = max(width_of(header), usual if layout.sheet else min(usual, len(header[1])))
+    width = max(width_of(header), usual if table_format.sheet else min(usual, len(header[1])))
     header[1].extend([""] * (width - len(header[1])))
-    places |= {f"column_{place + 1}": place for place in range(min(used), width) if not header[1][place]}
-    unused = min(used)
+    places |= {f"column_{place + 1}": place for place in range(first, width) if not header[1][place]}
 
     def rows() -> Iterator[Row]:
         for number, cells in lines:
-            if stray := next(filter(None, cells[width:] + cells[:unused]), None):
+            if stray := next(filter(None, cells[width:] + cells[:first]), None):
                 raise CpfError(
                     f"{name}, row {number}: {stray[:60]!r} lies beyond the columns of the header in row "
                     f"{header[0]}. Give its column a heading, or put quotation marks around a cell with a separator."
@@ -223,4 +228,4 @@ def _table(sample: list[Line], rest: Iterator[Line], name: str, layout: Layout) 
                 row.number = number
                 yield row
 
-    return Table({column: header[1][place] for column, place in places.items()}, rows(), layout)
+    return Table({column: header[1][place] for column, place in places.items()}, rows(), table_format)

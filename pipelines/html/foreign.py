@@ -4,7 +4,7 @@ from html import escape
 
 from turbohtml import Element, Namespace, Text
 
-from pipelines.html.page import children_of, line_of
+from pipelines.html.page import children_of, line_of, matches_in
 
 _SVG_TAGS = """svg g defs symbol use path rect circle ellipse line polyline polygon text tspan textPath altGlyph title
     desc marker linearGradient radialGradient stop clipPath mask pattern image switch foreignObject"""
@@ -84,8 +84,11 @@ def _rescue_in_formula(element: Element) -> None:
 def _show_or_drop(annotation: Element) -> None:
     """Put another form of a formula first, where a browser draws it, if the first has no text or none to draw."""
     first = (annotation.parent and annotation.parent.select_one("*")) or annotation
-    is_drawn = first.matches(_TOKENS) or first.select_one(_TOKENS)
-    if first is annotation or not first.text.strip() or (annotation.select_one(_TOKENS) and not is_drawn):
+    if (
+        first is annotation
+        or not first.text.strip()
+        or (annotation.select_one(_TOKENS) and not matches_in(first, _TOKENS))
+    ):
         is_mathml = all(each.namespace is Namespace.MATHML for each in children_of(annotation))
         annotation.tag = "mrow" if is_mathml else "mtext"
         annotation.attrs.clear()

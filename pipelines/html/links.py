@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from turbohtml import Element, Node, Text, parse
+from turbohtml import Element, Node, Text
 
-from pipelines.html.page import body_of
+from pipelines.html.page import parse_body
 
 _SETS = ("srcset", "imagesrcset")
 _LISTS = frozenset({*_SETS, "style"})
@@ -81,7 +81,7 @@ def rewrite_fragment(markup: str, change: Change) -> str:
     """Return a piece of HTML, such as a comment, with its addresses replaced as `rewrite` does."""
     if "=" not in markup:
         return markup
-    rewrite(body := body_of(parse(f"<body>{markup}")), change)
+    rewrite(body := parse_body(markup), change)
     return body.inner_html
 
 

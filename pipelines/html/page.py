@@ -1,10 +1,10 @@
 """Small questions about a page and its elements."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable
 from itertools import groupby
 
-from turbohtml import Axis, Document, Element, Node, Text
+from turbohtml import Axis, Document, Element, Node, Text, parse
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 ANY_HEADING = ",".join(HEADINGS)
@@ -40,6 +40,11 @@ def body_of(page: Document) -> Element:
     return part_of(page, "body") or Element("body")
 
 
+def parse_body(markup: str) -> Element:
+    """Return a body that holds this fragment of HTML."""
+    return body_of(parse(f"<body>{markup}", positions=False))
+
+
 def part_of(page: Document, tag: str) -> Element | None:
     """Return the head, the body or the frameset, without searching the whole page."""
     return page.root and page.root.find(tag, axis=Axis.CHILDREN)
@@ -51,14 +56,27 @@ def head_title(page: Document) -> str:
 
 
 def children_of(element: Element) -> list[Element]:
-    return [child for child in element.children if isinstance(child, Element)]
+    return element.find_all(axis=Axis.CHILDREN)
 
 
-def lineage(element: Element) -> Iterator[Element]:
-    """Yield the element, then its ancestors as far as the body."""
-    yield element
-    if element.tag != "body":
-        yield from (each for each in element.ancestors if isinstance(each, Element) and each.tag != "html")
+def element_before(element: Element) -> Element | None:
+    return element.find(axis=Axis.PREVIOUS_SIBLINGS)
+
+
+def matches_in(element: Element, selector: str) -> list[Element]:
+    """Return the selector's matches in the element, which may itself be the first."""
+    return [element, *element.select(selector)] if element.matches(selector) else element.select(selector)
+
+
+def wrappers_of(element: Element) -> list[Element]:
+    """Return the element's ancestors as far as the body, the nearest first."""
+    ancestors = element.find_all(axis=Axis.ANCESTORS)
+    return ancestors[:-1] if ancestors and ancestors[-1].tag == "html" else ancestors
+
+
+def lineage(element: Element) -> list[Element]:
+    """Return the element, then its wrappers."""
+    return [element, *wrappers_of(element)]
 
 
 def holds(outer: Element, inner: Element | None) -> bool:
@@ -104,6 +122,16 @@ def length_before(element: Element, root: Element) -> int:
             break
         total += sum(length(node) for node in each.previous_siblings if isinstance(node, Element | Text))
     return total
+
+
+def has_text(nodes: Iterable[Node]) -> bool:
+    return any(node.text.strip() for node in nodes)
+
+
+def anchor_names(element: Element) -> list[str]:
+    """Return the names by which a link can reach the element."""
+    names = (element.attr("id"), element.attr("name") if element.tag == "a" else None)
+    return [name for name in dict.fromkeys(names) if name]
 
 
 def anchor(name: str) -> Element:

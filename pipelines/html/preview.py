@@ -1,4 +1,4 @@
-"""A stored page made fit for a sandboxed frame: one piece, with nothing in it that runs, fetches or leads elsewhere.
+"""A stored page made fit for a sandboxed frame: one file, with nothing in it that runs, fetches or leads elsewhere.
 
 Such a frame sends no cookie, so the project's stylesheets and pictures are embedded in the page.
 """

@@ -1,6 +1,6 @@
 """All that a page or a stylesheet leads to: its links, and the addresses that only a script would make links of.
 
-Extraction makes plain links and pictures of the latter, by the definitions that are here.
+Extraction uses the same definitions to turn the latter into plain links and pictures.
 """
 
 from __future__ import annotations

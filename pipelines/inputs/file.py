@@ -7,7 +7,7 @@ from django import forms
 
 from pipelines.formats.archives import read_file
 from pipelines.formats.csv_file import SEPARATORS
-from pipelines.formats.tables import Layout, Table, read_table
+from pipelines.formats.tables import Table, TableFormat, read_table
 from pipelines.sdk import PathField, ResourceField, Task
 
 
@@ -48,11 +48,11 @@ class TableOptions(FileOptions):
 def given_table(task: Task, required: Collection[str] = ()) -> tuple[Table, str]:
     """Return the table that a task's `TableOptions` name, and its file's name. The log says how it was read."""
     (content, name), options = given_file(task), task.options
-    layout = Layout(
+    given = TableFormat(
         options["sheet"], SEPARATORS.get(options["separator"], ""), options["header_row"], options["encoding"]
     )
-    table = read_table(content, name, required, layout)
-    task.log.info("Read %s with %s. Its columns are %s.", name, table.layout, ", ".join(table.headings)[:500])
+    table = read_table(content, name, required, given)
+    task.log.info("Read %s with %s. Its columns are %s.", name, table.format, ", ".join(table.headings)[:500])
     return table, name
 
 

@@ -14,7 +14,7 @@ from turbohtml import Element, parse
 from pipelines.formats import media_types as types
 from pipelines.formats.documents.members import items_of, list_of
 from pipelines.formats.documents.parts import Converted, Member
-from pipelines.html.page import body_of, line_of
+from pipelines.html.page import body_of, line_of, parse_body
 from pipelines.html.sanitising import sanitise
 from pipelines.sdk import Item, ItemError
 from pipelines.sdk.content_types import HTML, is_text
@@ -49,7 +49,7 @@ _NO_VALUE = re.compile(
 
 
 @dataclass
-class Page:
+class ConvertedPage:
     """A converted document."""
 
     body: str  # Sanitised HTML.
@@ -91,7 +91,7 @@ def format_of(item: Item) -> str:
     return HTML if is_web_page else item.media_type
 
 
-def convert(item: Item) -> Page:
+def convert(item: Item) -> ConvertedPage:
     """Return the item as a page, and leave it as it is. Raises `CpfError` with the cause if it cannot be read."""
     if item.content.startswith(b"\xd0\xcf\x11\xe0") and "EncryptedPackage".encode("utf-16-le") in item.content:
         raise ItemError("The file needs a password.")
@@ -112,8 +112,8 @@ def convert(item: Item) -> Page:
             f"The format {kind or item.media_type or 'of this file'} cannot be read. Save it as .docx, .xlsx, .pptx or "
             "PDF, or send it to a converter with call-service."
         )
-    body = body_of(parse(f"<body>{converted.html}", positions=False))
-    return Page(sanitise(body), _metadata(converted, body), converted.members, converted.warnings)
+    body = parse_body(converted.html)
+    return ConvertedPage(sanitise(body), _metadata(converted, body), converted.members, converted.warnings)
 
 
 def convert_item(item: Item) -> list[str]:

@@ -11,7 +11,7 @@ from turbohtml import parse
 from pipelines.formats.documents.parts import Converted, Member, data_url
 from pipelines.formats.documents.text import paragraphs
 from pipelines.formats.media_types import MAIL, MEDIA_TYPES, media_type_of
-from pipelines.html.page import body_of
+from pipelines.html.page import body_of, parse_body
 from pipelines.sdk import Item, ItemError
 from pipelines.sdk.decoding import decode
 
@@ -26,7 +26,7 @@ def convert(item: Item) -> Converted:
         raise ItemError("The message is encrypted.")
     parts = list(_parts(message))
     texts = [part for part in parts if _is_body(part)]
-    body = body_of(parse("<body>" + "".join(map(_html, texts))))
+    body = parse_body("".join(map(_html, texts)))
     files = {id(part): part for part in parts if not _is_body(part)}
     inline = {f"cid:{str(part['Content-ID']).strip('<> ')}": part for part in files.values() if part["Content-ID"]}
     for image in body.select("img[src]"):

@@ -22,9 +22,8 @@ def convert(item: Item) -> Converted:
         raise ItemError("The file needs a password.")
     root = parse_xml(parts["content.xml"])
     etree.strip_elements(root, "{*}tracked-changes", "{*}annotation", with_tail=False)
-    etree.strip_tags(
-        root, "{*}table-header-rows", "{*}table-rows", "{*}table-row-group"
-    )  # pandoc skips what is in these.
+    # pandoc skips what is in these.
+    etree.strip_tags(root, "{*}table-header-rows", "{*}table-rows", "{*}table-row-group")
     parts["content.xml"] = etree.tostring(root)
     html = run_pandoc(packed(parts).getvalue(), "odt", "An ODT file")
     html += _passed_over(root, html)

@@ -54,11 +54,9 @@ def read_properties(part: bytes | None, names: dict[str, str] = _PROPERTIES) -> 
     properties: dict[str, object] = {}
     root = parse_xml(part) if part else etree.Element("none")
     for name, element in names.items():
-        properties[name] = text = root.findtext(f".//{{*}}{element}") or ""
-        if name in ("date", "modified"):
-            properties[name] = ""
-            with suppress(ValueError):
-                properties[name] = datetime.fromisoformat(text.strip()) if "T" in text else text.strip()
+        text = (root.findtext(f".//{{*}}{element}") or "").strip()
+        with suppress(ValueError):
+            properties[name] = datetime.fromisoformat(text) if name in ("date", "modified") and "T" in text else text
     return properties
 
 

@@ -13,6 +13,7 @@ MARGIN = 0.13  # Running lines lie within this share of the page's height from i
 _BULLET = re.compile("(?:[•◦▪■●○‣∙·–*\uf0b7\uf0a7\uf0d8-]|(?P<number>\\d{1,2})[.)]) ")
 _BROKEN_WORD = re.compile("[\x02\ufffe](</a>)? ?")
 _LEADER = re.compile(r"\. ?\. ?\. ?\w+$")  # It ends a line of a table of contents.
+_NUMBER_AT_AN_END = re.compile(r"^\d{1,4}\b|\b\d{1,4}$")
 _PAGE_NUMBER = re.compile(r"(?i)\W*(page )?(\d{1,4}|[ivx]{1,5})( (of|/) \d+)?\W*")
 
 
@@ -71,11 +72,11 @@ def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
         (key(line)[0], int(number) - page)
         for page, lines in enumerate(outer)
         for line in lines
-        for number in set(re.findall(r"^\d{1,4}\b|\b\d{1,4}$", line.html))
+        for number in set(_NUMBER_AT_AN_END.findall(line.html))
     )
 
     def is_running(line: Line, page: int) -> bool:
-        numbers = re.findall(r"^\d{1,4}\b|\b\d{1,4}$", line.html)
+        numbers = _NUMBER_AT_AN_END.findall(line.html)
         counts_pages = any(numbered[key(line)[0], int(number) - page] >= max(3, len(pages) / 4) for number in numbers)
         is_number = len(pages) > 1 and _PAGE_NUMBER.fullmatch(line.html)
         return counts_pages or bool(is_number) or repeats[key(line)] >= max(2, min(len(pages) / 3, 5))
@@ -87,11 +88,11 @@ def _without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
 def _add_page(blocks: list[Block], lines: list[Line], pictures: list[Picture]) -> None:
     steps = sorted(step for a, b in pairwise(lines) if 0.9 < (step := (b.top - a.top) / b.size) < 3)
     leading = min(steps[len(steps) // 4], 2.1) if len(steps) > 2 else 1.3
-    for is_first, line in ((not at, line) for at, line in enumerate(lines)):
+    for line in lines:
         while pictures and pictures[0].top < line.top:
             blocks.append(pictures.pop(0))
         block = blocks[-1] if blocks else None
-        if isinstance(block, list) and _continues(block, line, 0 if is_first else leading):
+        if isinstance(block, list) and _continues(block, line, 0 if line is lines[0] else leading):
             block.append(line)
         else:
             blocks.append([line])

@@ -6,10 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pipelines.formats.documents.pandoc import (
-    run_pandoc,
-    with_pictures,
-)
+from pipelines.formats.documents.pandoc import run_pandoc, with_pictures
 from pipelines.formats.documents.parts import Converted
 from pipelines.sdk import Item
 

@@ -32,16 +32,8 @@ def convert_other(item: Item) -> Converted:
     except PasswordError:
         raise ItemError("The file needs a password.") from None
     visible = (sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible)
-    return Converted(
-        _tables(
-            {
-                name: (
-                    [*map(cell_text, row)] for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python()
-                )
-                for name in visible
-            }
-        )
-    )
+    sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in visible}
+    return Converted(_tables({name: ([*map(cell_text, row)] for row in rows) for name, rows in sheets.items()}))
 
 
 def convert_csv(item: Item) -> Converted:

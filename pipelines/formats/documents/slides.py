@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from html import escape
 from typing import Any
 
+from pptx import Presentation
+
 from pipelines.formats.documents.ooxml import Equations, diagram_list, packed, read_parts, read_properties
 from pipelines.formats.documents.parts import Converted, lines, nested_list, picture, table
 from pipelines.formats.values import as_text
@@ -15,8 +17,6 @@ _RUNNING = ("DATE", "FOOTER", "HEADER", "SLIDE_NUMBER")
 
 
 def convert(item: Item) -> Converted:
-    from pptx import Presentation
-
     parts, equations, sections, hidden = read_parts(item.content), Equations(), [], 0
     for number, slide in enumerate(Presentation(packed(parts)).slides, 1):
         if slide.element.get("show") in ("0", "false"):

@@ -1,5 +1,8 @@
 """Word files, by way of mammoth."""
 
+import mammoth
+from lxml import etree
+
 from pipelines.formats.documents.ooxml import WORD, Equations, diagram_list, packed, read_parts, read_properties
 from pipelines.formats.documents.parts import Converted
 from pipelines.sdk import Item, ItemError
@@ -21,9 +24,6 @@ _UNSHOWN = {"word/charts/chart": "charts", "word/embeddings/": "embedded files",
 
 
 def convert(item: Item) -> Converted:
-    import mammoth
-    from lxml import etree
-
     parts, equations = read_parts(item.content), Equations()
     if not any(name.startswith("word/document") for name in parts):
         raise ItemError("This is a zip archive, but not a Word file.")

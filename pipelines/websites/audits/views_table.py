@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
 
-from pipelines.formats.archives import MAX_FILE_BYTES, check_size, open_archive, read_member
+from pipelines.formats.archives import MAX_FILE_BYTES, check_file_size, open_archive, read_member
 from pipelines.formats.csv_file import decode_table
 from pipelines.formats.tables import read_cells
 from projects.errors import CpfError
@@ -86,7 +86,7 @@ def _has_address(row: Sequence[str], column: int) -> bool:
 
 def _without_notes(content: bytes, name: str) -> bytes:
     """Return a text file without the `#` lines that Google and Adobe put around their tables."""
-    check_size(name, len(content))
+    check_file_size(name, len(content))
     if content.startswith((b"PK", b"\xd0\xcf")):
         return content
     return re.sub(r'(?m)^"?#(?![,;\t]\w).*', "", decode_table(content, name)[0]).encode("utf-8-sig")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from pipelines.html.dates import find_date, read_date
-from pipelines.html.page import HEADINGS, line_of, lineage, squeeze, words
-from pipelines.websites.entries.regions import ARTICLE, line_around, name_of
+from pipelines.html.page import HEADINGS, has_text, line_of, lineage, squeeze, words
+from pipelines.websites.entries.regions import is_whole_entry, line_around, name_of
 
 DATES = (
     "time, [itemprop^=date], .published, .dt-published, [class*=date i], [class*=posted], [class*=byline],"
@@ -78,7 +78,7 @@ def _read(element: Element, language: str) -> str:
 
 def _kind_of(element: Element) -> str:
     """Return `date`, `modified`, or nothing for a date that is neither, such as an event's."""
-    near = [each for each in islice(lineage(element), 3) if not each.matches(f"body, main, {ARTICLE}")]
+    near = [each for each in lineage(element)[:3] if not is_whole_entry(each)]
     for each in near:
         name = f"{name_of(each)} {each.attr('itemprop') or ''}"
         if _PUBLISHED.search(name) and not _CHANGED.search(_label_of(element)):
@@ -115,9 +115,9 @@ def choose_author(candidates: Iterable[Element], declared: str) -> Shown | None:
 
 def _authors(candidates: Iterable[Element]) -> Iterator[Shown]:
     for element in candidates:
-        if element.matches(f"body, main, img, {ARTICLE}") or _NOT_A_NAME.search(name_of(element)):
+        if element.tag == "img" or is_whole_entry(element) or _NOT_A_NAME.search(name_of(element)):
             continue
-        if not element.matches(_STATED_AUTHOR) and any(each.text.strip() for each in element.select(AUTHORS)):
+        if not element.matches(_STATED_AUTHOR) and has_text(element.select(AUTHORS)):
             continue  # That one comes next.
         named = next((each for each in element.select(_NAMES)[:4] if each.text.strip()), element)
         if named is element and element.select_one("time"):

@@ -6,23 +6,35 @@ from zlib import crc32
 
 from turbohtml import Element, Text
 
-from pipelines.html.page import ANY_HEADING, length_before, line_of, lineage, squeeze
+from pipelines.html.page import (
+    ANY_HEADING,
+    element_before,
+    has_text,
+    holds,
+    length_before,
+    line_of,
+    lineage,
+    outermost,
+    squeeze,
+    wrappers_of,
+)
 from pipelines.html.sanitising import sanitise
 from pipelines.websites.entries.bylines import AUTHORS, DATES, Shown, find_author, find_dates, link_of
 from pipelines.websites.entries.regions import ARTICLE_BODY, Page, count_words, is_boilerplate, is_in_text, name_of
+from pipelines.websites.entries.url_shapes import same_host
 from pipelines.websites.models import Comment
 
 _COMMENT = (
     ":is(li, div, article, section):is(.comment, .pingback, .trackback, .p-comment, .comment-item, [itemprop~=comment],"
     " [itemtype$='/Comment'], [itemtype$='/UserComments'], [typeof$=Comment])"
 )
-_SURE = ".pingback, .trackback, [itemprop], [itemtype], [id^=comment-], [id^=comment_], #comments *"
+_CERTAIN = ".pingback, .trackback, [itemprop], [itemtype], [id^=comment-], [id^=comment_], #comments *"
 _TEXTS = (
     "[itemprop~=text], [itemprop~=commentText], .p-content, .e-content, [class*=comment-content],"
     " [class*=comment__content], [class*=comment_content], [class*=comment-text], [class*=comment_text]",
     "[class*=comment-body]:not(:has([class*=author], [class*=meta])), .content",
 )
-_TRIMMINGS = (
+_NOT_TEXT = (
     "header, footer, form, img[class*=avatar], [class*=reply], [class*=meta], [class*=author], [class*=permalink],"
     " [class*=edit-link], .submitted, .links, a[href*='#comment'], img[src*=avatar]"
 )
@@ -50,17 +62,13 @@ def take_comments(page: Page) -> list[Comment]:
 
 def _own_part(outer: Element, inner: Element) -> bool:
     """Return whether `inner` only wraps the text of `outer` again, as in `li.comment > article.comment`."""
-    return inner.parent is outer and outer.select_one(_COMMENT) is inner and not _text_before(inner)
-
-
-def _text_before(element: Element) -> bool:
-    return any(each.text.strip() for each in element.previous_siblings)
+    return inner.parent is outer and outer.select_one(_COMMENT) is inner and not has_text(inner.previous_siblings)
 
 
 def _indented_under(element: Element) -> Element | None:
     """Return the comment that this one answers, where answers follow it in a wrapper instead of lying in it."""
     wrapper = element.closest(".indented")
-    return wrapper and next((each for each in wrapper.previous_siblings if isinstance(each, Element)), None)
+    return wrapper and element_before(wrapper)
 
 
 def _read(page: Page, element: Element, parent: Comment | None) -> Comment | None:
@@ -74,7 +82,7 @@ def _read(page: Page, element: Element, parent: Comment | None) -> Comment | Non
     else:
         text = None
     author, date = find_author(own.select(f"{AUTHORS}, cite")), find_dates(own.select(DATES), page.language).get("date")
-    if not (author or date or element.matches(_SURE)):
+    if not (author or date or element.matches(_CERTAIN)):
         return None
     author = author or _heading_of(own)
     link = author and link_of(author)
@@ -82,7 +90,7 @@ def _read(page: Page, element: Element, parent: Comment | None) -> Comment | Non
     if text is None:
         for shown in filter(None, (author, date)):
             shown.element.extract()
-        own.remove(_TRIMMINGS)
+        own.remove(_NOT_TEXT)
         for node in [each for each in own.descendants if isinstance(each, Text) and each.data.strip() in ("|", "·")]:
             node.extract()
         text = own
@@ -94,7 +102,7 @@ def _read(page: Page, element: Element, parent: Comment | None) -> Comment | Non
         content,
         author.value if author else "",
         date.value if date else "",
-        site if site.split("/")[2:3] != page.base.split("/")[2:3] else "",
+        "" if same_host(site, page.base) else site,
         identifier[0] if identifier else str(crc32(line_of(element).encode())),
         parent.id if parent else "",
     )
@@ -111,25 +119,19 @@ def _heading_of(comment: Element) -> Shown | None:
 
 def _is_comment_form(form: Element) -> bool:
     """Return whether the form or its wrappers are named for comments. A contact form's field may be too."""
-    wrappers = [each for each in list(lineage(form))[:3] if not each.select_one(f"h1, {ARTICLE_BODY}")]
+    wrappers = [each for each in lineage(form)[:3] if not each.select_one(f"h1, {ARTICLE_BODY}")]
     return _ABOUT_COMMENTS.search(" ".join([form.attr("action") or "", *map(name_of, wrappers)])) is not None
 
 
 def _section_of(page: Page, element: Element) -> Element:
     """Return the outermost wrapper that is named for comments, and has little but what is taken already."""
-    section = element
-    for each in list(lineage(element))[1:-1]:
-        taken = [inner for inner in page.taken if each in inner.ancestors]
-        outermost = (inner for inner in taken if not any(above in page.taken for above in inner.ancestors))
+    section, taken = element, outermost(page.taken)
+    for each in wrappers_of(element)[:-1]:
         if each in page.taken:
             return each
-        if (
-            each.tag == "main"
-            or each.select_one("h1.entry-title")
-            or each.select_one(f":is({ARTICLE_BODY}):not(.comment *)")
-        ):
+        if each.tag == "main" or each.select_one(f"h1.entry-title, :is({ARTICLE_BODY}):not(.comment *)"):
             break
-        if count_words(each) - sum(map(count_words, outermost)) > _MAX_LABEL_WORDS:
+        if count_words(each) - sum(count_words(inner) for inner in taken if holds(each, inner)) > _MAX_LABEL_WORDS:
             break
         if _ABOUT_COMMENTS.search(name_of(each)) and not each.matches("article, .hentry, .post"):
             section = each

@@ -65,7 +65,7 @@ def is_open(found: SourceUrl) -> bool:
 
 
 def has_gaps(found: SourceUrl) -> bool:
-    """Return whether the entry's empty fields may be filled. Those that its CMS has left empty are meant so."""
+    """Return whether the entry's empty fields may be filled. Those that its CMS has left empty stay empty."""
     return "guess" in found.clues
 
 

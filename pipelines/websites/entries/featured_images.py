@@ -1,15 +1,15 @@
 """The picture that a theme shows with an entry, apart from its text."""
 
 import re
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from turbohtml import Element
 
-from pipelines.html.page import line_of, lineage, squeeze
+from pipelines.html.page import line_of, squeeze, wrappers_of
 from pipelines.html.references import LAZY_ATTRIBUTES
 from pipelines.http.urls import resolve
 from pipelines.websites.entries.pictures import widths_in
-from pipelines.websites.entries.regions import ARTICLE, Page, name_of
+from pipelines.websites.entries.regions import Page, is_whole_entry, name_of
 from pipelines.websites.entries.url_shapes import original_of
 from pipelines.websites.models import Media
 
@@ -28,10 +28,7 @@ def take_featured_image(page: Page, shared: str, *, is_post: bool) -> Media | No
     for image in page.own("img" if is_post else _STATED, most=12):
         if not (media := media_of(page, image)) or "avatar" in name_of(image):
             continue
-        wrappers = [
-            image,
-            *(each for each in islice(lineage(image), 1, 4) if not each.matches(f"body, main, {ARTICLE}")),
-        ]
+        wrappers = [image, *(each for each in wrappers_of(image)[:3] if not is_whole_entry(each))]
         is_named = image.matches(f"{_STATED}, [itemprop~=image]") or _NAMED.search(" ".join(map(name_of, wrappers)))
         if is_named and not image.closest("[itemprop~=author], [itemprop~=publisher]"):
             page.taken[list(takewhile(_is_only_a_picture, wrappers))[-1]] = "image"

@@ -1,6 +1,6 @@
 """Telling listings from pages.
 
-A listing is made anew, so its content is given up. A page is therefore one only if it has next to nothing of its own.
+The export generates each listing and drops its old content. So a page is one only if it has little content of its own.
 """
 
 import re
@@ -31,7 +31,7 @@ _LABEL = re.compile(r"^[^:]{1,24}: *|^.{0,30}?[\"“«„] ?(?=.+[\"”»“]$)"
 
 
 class Listings:
-    """Making one finds the site's listings, and completes its posts. `listed` then has the URLs of listed posts."""
+    """Finds the site's listings and completes its posts, when it is created. `listed` has the URLs of listed posts."""
 
     def __init__(self, site: CrawledSite) -> None:
         self._site, self._overviews = site, Overviews(site)

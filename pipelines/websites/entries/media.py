@@ -26,7 +26,7 @@ def merge_sizes(site: CrawledSite) -> None:
     widths = {url: width for each in offers for url, width in each.items() if width}
     sets = (sizes for each in offers if len(sizes := {url for url in each if url in pictures}) > 1)
     groups: dict[str, set[str]] = {}
-    for sizes in (*sets, *_namesakes(pictures)):
+    for sizes in (*sets, *_sizes_by_name(pictures)):
         joined = set[str]().union(*(groups.get(url, {url}) for url in sizes))
         groups |= dict.fromkeys(joined, joined)
     if not groups:
@@ -40,16 +40,13 @@ def merge_sizes(site: CrawledSite) -> None:
                 pictures[url].merge_into(largest, Reason.OTHER_SIZE)
 
 
-def _namesakes(pictures: Mapping[str, SourceUrl]) -> list[set[str]]:
+def _sizes_by_name(pictures: Mapping[str, SourceUrl]) -> list[set[str]]:
+    """Return the sets of pictures whose addresses name sizes of one original."""
     by_original = defaultdict[str, set[str]](set)
     for url in pictures:
         by_original[original_of(url)].add(url)
     named = [urls for urls in by_original.values() if len(urls) > 1 and any(size_in(url) == (0, 0) for url in urls)]
-    return (
-        named
-        if len(named) >= _MIN_RESIZED
-        else [urls for urls in named if "/uploads/" in min(urls) or "?" in max(urls)]
-    )
+    return [urls for urls in named if len(named) >= _MIN_RESIZED or "/uploads/" in min(urls) or "?" in max(urls)]
 
 
 def _largest(sizes: set[str], widths: Mapping[str, float], lengths: Mapping[str, int]) -> str:

@@ -6,14 +6,16 @@ from itertools import pairwise
 
 from turbohtml import Element
 
-from pipelines.html.page import children_of, line_of, lineage, squeeze, words
+from pipelines.html.page import children_of, line_of, lineage, outermost, squeeze, words
 from pipelines.websites.entries.regions import ARTICLE, Page, count_words, name_of
+from pipelines.websites.entries.url_shapes import same_host
 from pipelines.websites.models import MenuItem
 
 _MARKED = "nav, [role=navigation], [role=menubar], [id*=menu i], [class*=menu i], [id*=nav i], [class*=nav i]"
 _SUBMENU = (
     "ul, ol, [class*=dropdown-menu], [class*=dropdown-content], [class*=submenu]:has(a), [class*=sub-menu]:has(a)"
 )
+_LABELS = "a, button, summary, span, label, b, strong, p"
 _NO_ITEM = "form, [class*=brand], [class*=logo], [class*=site-title], [class*=skip], [class*=search], [class*=social]"
 _OTHER_NAVIGATION = re.compile(
     r"pagina|pager|crumb|social|share|lang|related|post-?nav|\btoc\b|footer|cloud|account|personal|user|tools|extras"
@@ -26,41 +28,40 @@ _MAX_TOP_ITEMS, _MAX_UNMARKED_ITEMS = 40, 20  # A longer list is a table of cont
 
 def find_menu(pages: Sequence[Page]) -> list[MenuItem]:
     """Return the menu of the first of these pages that has one which several of the others have too."""
-    places = [page.places() for page in pages]
+    paths = [page.link_paths() for page in pages]
     for page in pages[:3]:
         for score, element in sorted(_candidates(page), key=lambda each: -each[0])[:12]:
             items = _without_repeats(list(_items_in(page, element, 0)))
-            urls = {each.url for each in items if each.url.split("/")[2:3] == page.url.split("/")[2:3]}
+            urls = {each.url for each in items if same_host(each.url, page.url)}
             top, is_plain = [each.url for each in items if not each.depth], score >= _PLAINLY_MARKED
             fewest = 1 if is_plain and element.closest("header, [role=banner]") else 3
             if len(urls) < fewest or len(top) > (_MAX_TOP_ITEMS if is_plain else _MAX_UNMARKED_ITEMS):
                 continue
             # What lies below the top level may depend on the page.
-            own = set(map(page.place_of, element.select("a[href]")))
-            wanted = {place for place in own if place[0] in (urls.intersection(top) or urls)}
-            sharing = [each for each in places if len(wanted & each) >= _MOST * len(wanted)]
+            own = set(map(page.path_of, element.select("a[href]")))
+            wanted = {path for path in own if path[0] in (urls.intersection(top) or urls)}
+            sharing = [each for each in paths if len(wanted & each) >= _MOST * len(wanted)]
             if wanted and len(sharing) >= max(len(pages) / 4, min(len(pages), 3)):
-                return _without_passing(items, [{place[0] for place in each} for each in sharing], page.url)
+                return _without_changing_items(items, [{path[0] for path in each} for each in sharing], page.url)
     return []
 
 
-def _without_passing(items: list[MenuItem], links: list[set[str]], own_url: str) -> list[MenuItem]:
+def _without_changing_items(items: list[MenuItem], links: list[set[str]], own_url: str) -> list[MenuItem]:
     """Return the menu less the single items that change from page to page, such as "Next" and "Edit this page"."""
 
-    def lasts(item: MenuItem, after: MenuItem) -> bool:
+    def is_constant(item: MenuItem, after: MenuItem) -> bool:
         url = item.url.partition("#")[0]
         is_single = not (item.depth or after.depth) and url.startswith("http") and url != own_url
         return not is_single or 2 * sum(url in each for each in links) > len(links)
 
-    return [item for item, after in pairwise([*items, MenuItem("")]) if lasts(item, after)]
+    return [item for item, after in pairwise([*items, MenuItem("")]) if is_constant(item, after)]
 
 
 def _candidates(page: Page) -> Iterator[tuple[int, Element]]:
     """Yield the blocks that are nearly all links, in the page's order, each with how well it is marked."""
     marked = page.body.select(_MARKED)[:80]
-    for element in dict.fromkeys(
-        [*marked, *page.body.select(":is(ul, td, p, div):has(> a + a, > a + br + a, > li > a)")[:20]]
-    ):
+    unmarked = page.body.select(":is(ul, td, p, div):has(> a + a, > a + br + a, > li > a)")[:20]
+    for element in dict.fromkeys(marked + unmarked):
         links = element.select("a[href]")
         if not links or element.tag in ("a", "li") or element.closest(f"{ARTICLE}, li, footer"):
             continue
@@ -89,15 +90,10 @@ def _items_in(page: Page, element: Element, depth: int) -> Iterator[MenuItem]:
 
 
 def _item_and_those_below(page: Page, item: Element, depth: int) -> Iterator[MenuItem]:
-    """Yield an item and its submenu. A label with no link is a heading or, alone, the page in hand."""
-    submenus = [each for each in item.select(_SUBMENU) if each.select_one("a[href]")]
-    submenus = [each for each in submenus if not any(outer in each.ancestors for outer in submenus)]
+    """Yield an item and its submenu. A label with no link is a heading or, alone, the current page."""
+    submenus = outermost(each for each in item.select(_SUBMENU) if each.select_one("a[href]"))
     below = [each for submenu in submenus for each in _items_in(page, submenu, depth + 1)]
-    labels = (
-        each
-        for each in item.select("a, button, summary, span, label, b, strong, p")
-        if not any(s in each.ancestors for s in submenus)
-    )
+    labels = (each for each in item.select(_LABELS) if set(submenus).isdisjoint(each.ancestors))
     label = min((each for each in labels if _title_of(each)), key=lambda each: each.tag != "a", default=None)
     own_text = squeeze("".join(each.text for each in item.children if not isinstance(each, Element)))
     title, url = _title_of(label) if label else own_text, _address(page, label) if label else ""

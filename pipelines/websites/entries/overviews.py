@@ -11,7 +11,7 @@ from turbohtml import Element, Text
 from pipelines.html.page import ANY_HEADING, line_of, words
 from pipelines.html.references import LAZY_ATTRIBUTES
 from pipelines.websites.entries.crawled_site import CrawledSite, has_gaps, is_post, make_post, source_page
-from pipelines.websites.entries.regions import Page, Place, line_around
+from pipelines.websites.entries.regions import LinkPath, Page, line_around
 from pipelines.websites.entries.teasers import Teaser, find_items, read_teaser
 from pipelines.websites.entries.terms import add_term
 from pipelines.websites.entries.url_shapes import first_pages, has_shape_of_listing, original_of, period_of
@@ -37,7 +37,7 @@ class Overviews(dict[str, Overview]):
     def __init__(self, site: CrawledSite) -> None:
         super().__init__()
         self._site, self._sampled = site, set[str]()
-        self._template_links, self._template_text = set[Place](), set[str]()
+        self._template_links, self._template_text = set[LinkPath](), set[str]()
         self._sampled_urls = Counter[str]()
 
     def read(self, pages: Iterable[SourceUrl]) -> None:
@@ -66,7 +66,7 @@ class Overviews(dict[str, Overview]):
         self._sampled.update(each.url for each in wanted)
         for found, stored in self._site.load(wanted):
             page = source_page(found, stored)
-            self._template_links |= {each for each in page.places() if each[0] != found.url}
+            self._template_links |= {each for each in page.link_paths() if each[0] != found.url}
             self._sampled_urls.update(set(map(page.address_in, page.body.select(_ADDRESSED))))
         return bool(wanted)
 

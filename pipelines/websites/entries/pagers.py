@@ -1,11 +1,10 @@
 """The links between the pages of one article, of its comments, or of one listing."""
 
 import re
-from itertools import islice
 
 from turbohtml import Element
 
-from pipelines.html.page import lineage
+from pipelines.html.page import lineage, wrappers_of
 from pipelines.websites.entries.regions import Page, count_words, name_of
 from pipelines.websites.entries.url_shapes import first_pages, page_number
 
@@ -26,7 +25,7 @@ def take_pagers(page: Page) -> list[str]:
         shows_number = len(text) < 16 and re.fullmatch(r"(?:\w+\s+)?\d{1,3}", text)
         if not shows_number and not link.closest("[class*=pag], [class*=comment]"):
             continue
-        named = [each for each in islice(lineage(link), 4) if _PAGER_NAME.search(name_of(each)) and _is_short(each)]
+        named = [each for each in lineage(link)[:4] if _PAGER_NAME.search(name_of(each)) and _is_short(each)]
         if not (shows_number or named) or not (url := page.target(link)) or url == page.url:
             continue
         is_numbered = not firsts.isdisjoint(first_pages(url)) and (named or text.endswith(str(page_number(url))))
@@ -43,7 +42,7 @@ def _is_short(element: Element) -> bool:
 def _row_of(link: Element) -> Element:
     """Return the widest wrapper of a numbered link that has only numbers and a label or two."""
     row = link
-    for each in islice(lineage(link), 1, 4):
+    for each in wrappers_of(link)[:3]:
         if not _is_short(each) or len(re.findall(r"[^\W\d]+", each.text)) > 3 or each.select_one("p, img"):
             break
         row = each

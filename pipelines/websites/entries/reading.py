@@ -12,7 +12,7 @@ from turbohtml import Document, Element
 
 from pipelines.html.dates import YEAR, find_date, read_date
 from pipelines.html.metadata import statements
-from pipelines.html.page import lineage, squeeze
+from pipelines.html.page import lineage, outermost, squeeze, wrappers_of
 from pipelines.http.urls import resolve
 from pipelines.websites.entries.bylines import (
     AUTHORS,
@@ -27,7 +27,15 @@ from pipelines.websites.entries.bylines import (
 from pipelines.websites.entries.comments import take_comments
 from pipelines.websites.entries.featured_images import featured_sizes, take_featured_image
 from pipelines.websites.entries.pagers import take_pagers
-from pipelines.websites.entries.regions import ARTICLE, ARTICLE_BODY, Page, count_words, is_named_byline, line_around
+from pipelines.websites.entries.regions import (
+    ARTICLE,
+    ARTICLE_BODY,
+    Page,
+    count_words,
+    is_named_byline,
+    is_whole_entry,
+    line_around,
+)
 from pipelines.websites.entries.terms import STATED_TERMS, TERMS, find_terms
 from pipelines.websites.entries.url_shapes import is_dated, is_in_news
 from pipelines.websites.extraction.threads import posts_of
@@ -40,6 +48,7 @@ _KINDS = {
     "page": re.compile(r"\bpage-id-\d|(?:^| )(?:page-template|type-page|(?:page-)?node-+type-page)(?: |$)"),
     "post": re.compile(r"(?:^| )(?:single-post|post-template|(?:page-)?node-+type-(?:article|blog|news|story))(?: |$)"),
 }
+_CONTENT = f"h1, h2, nav, img:not([class*=avatar]), iframe, video, audio, table, pre, {ARTICLE_BODY}"
 _POST_TYPES = ("BlogPosting", "NewsArticle")
 _MIN_DATES_OF_A_LIST = 3
 
@@ -52,8 +61,8 @@ class PageReading:
     """The elements that leave the content, each with what it became: a field's name, `comment form` or `pager`."""
     clues: dict[str, Any]
     """What only the whole site can judge. `kind` is what the markup calls the page, `dates` whether it has several,
-    and `pages` where its pager leads. The others are `keywords`, `taxonomies`,
-    `author_url`, `image_sizes` and `unshown_image`."""
+    and `pages` where its pager leads. The others are `keywords`, `taxonomies`, `author_url`, `image_sizes` and
+    `unshown_image`."""
 
 
 def read_page(document: Document, url: str) -> PageReading:
@@ -63,7 +72,7 @@ def read_page(document: Document, url: str) -> PageReading:
     entry, kind = Entry(comments=[] if posts_of(page.body) else take_comments(page)), _stated_kind(page, said)
     clues: dict[str, Any] = {"kind": kind, "pages": take_pagers(page)}
     if kind == "listing":
-        return PageReading(entry, _outermost(page.taken), _set(clues))
+        return PageReading(entry, _outermost(page.taken), _without_empty(clues))
 
     dated = [] if kind == "page" else list(page.own(DATES))
     dates = find_dates(dated, page.language)
@@ -93,7 +102,7 @@ def read_page(document: Document, url: str) -> PageReading:
         "unshown_image": entry.image is not None and "image" not in page.taken.values(),
     }
     page.taken |= _with_labels(fields)
-    return PageReading(entry, _outermost(page.taken), _set(clues))
+    return PageReading(entry, _outermost(page.taken), _without_empty(clues))
 
 
 def _stated_kind(page: Page, said: Mapping[str, str]) -> str:
@@ -158,7 +167,7 @@ def _with_labels(fields: Mapping[Element, str]) -> dict[Element, str]:
     wrappers, surplus = {}, dict[Element, float]()
     for element, name in fields.items():
         widest, line = element, line_around(element)
-        for each in islice(lineage(element), 1, 7):
+        for each in wrappers_of(element)[:6]:
             if each not in surplus:
                 surplus[each] = _surplus_words(each, fields)
             if surplus[each] > (6 if each is line or line in each.ancestors or is_named_byline(each) else 0):
@@ -170,9 +179,7 @@ def _with_labels(fields: Mapping[Element, str]) -> dict[Element, str]:
 
 def _surplus_words(wrapper: Element, fields: Mapping[Element, str]) -> float:
     """Return how many words it has beyond its fields and two for each label. It is infinite if it has content."""
-    if wrapper.matches(f"body, main, {ARTICLE}, {ARTICLE_BODY}") or wrapper.select_one(
-        f"h1, h2, nav, img:not([class*=avatar]), iframe, video, audio, table, pre, {ARTICLE_BODY}"
-    ):
+    if is_whole_entry(wrapper) or wrapper.matches(ARTICLE_BODY) or wrapper.select_one(_CONTENT):
         return inf
     links = (link for link in wrapper.select("a[href]") if count_words(link) > 3)
     if any(fields.keys().isdisjoint([*lineage(link), *link.select("*")]) for link in links):
@@ -182,8 +189,8 @@ def _surplus_words(wrapper: Element, fields: Mapping[Element, str]) -> float:
 
 
 def _outermost(taken: Mapping[Element, str]) -> dict[Element, str]:
-    return {each: name for each, name in taken.items() if not any(above in taken for above in each.ancestors)}
+    return {each: taken[each] for each in outermost(taken)}
 
 
-def _set(clues: Mapping[str, Any]) -> dict[str, Any]:
+def _without_empty(clues: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in clues.items() if value}

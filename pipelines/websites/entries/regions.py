@@ -4,15 +4,15 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from turbohtml import Document, Element
 
-from pipelines.html.page import ANY_HEADING, BLOCKS, body_of, lineage, words
+from pipelines.html.page import ANY_BLOCK, ANY_HEADING, body_of, lineage, words, wrappers_of
 from pipelines.http.urls import resolve
-from pipelines.websites.entries.url_shapes import first_pages, period_of, taxonomy_of
+from pipelines.websites.entries.url_shapes import first_pages, period_of, same_host, taxonomy_of
 
-Place = tuple[str, ...]
+LinkPath = tuple[str, ...]
 
 # What an author wrote, as opposed to what the theme put around it.
 ARTICLE_BODY = (
@@ -33,7 +33,12 @@ def name_of(element: Element) -> str:
 
 def line_around(element: Element) -> Element:
     """Return the nearest block that is or holds the element."""
-    return next((each for each in lineage(element) if each.tag in BLOCKS), element)
+    return element.closest(ANY_BLOCK) or element
+
+
+def is_whole_entry(element: Element) -> bool:
+    """Return whether the element wraps a whole entry, so that its names say nothing about any one part."""
+    return element.matches(f"body, main, {ARTICLE}")
 
 
 def count_words(element: Element) -> int:
@@ -52,7 +57,7 @@ def is_in_prose(element: Element) -> bool:
 def is_named_byline(element: Element) -> bool:
     if element.tag in ("footer", "header", "address"):
         return True
-    return _BYLINE_NAME.search(name_of(element)) is not None and not element.matches(f"body, main, {ARTICLE}")
+    return _BYLINE_NAME.search(name_of(element)) is not None and not is_whole_entry(element)
 
 
 def is_boilerplate(element: Element) -> bool:
@@ -103,21 +108,21 @@ class Page:
         """Return what a link leads to, or what a picture or a player shows."""
         return self.target(element, "href" if element.tag == "a" else "src")
 
-    def place_of(self, link: Element) -> Place:
+    def path_of(self, link: Element) -> LinkPath:
         """Return a link's address and its path of wrappers, which are the same wherever a template repeats it."""
-        wrappers = (each for each in islice(lineage(link), 1, None) if each.tag not in ("body", "li"))
+        wrappers = (each for each in wrappers_of(link) if each.tag not in ("body", "li"))
         return self.target(link), *(f"{each.tag}#{(each.attr('id') or '').rstrip('0123456789')}" for each in wrappers)
 
-    def places(self) -> set[Place]:
-        """Return the places of the page's first and last links, among which are its template's."""
+    def link_paths(self) -> set[LinkPath]:
+        """Return the paths of the page's first and last links, among which are its template's."""
         links = self.body.select("a[href]")
-        return set(map(self.place_of, {*links[:_MAX_TEMPLATE_LINKS], *links[-_MAX_TEMPLATE_LINKS:]}))
+        return set(map(self.path_of, {*links[:_MAX_TEMPLATE_LINKS], *links[-_MAX_TEMPLATE_LINKS:]}))
 
     def is_taken(self, element: Element) -> bool:
-        return bool(self.taken) and any(each in self.taken for each in lineage(element))
+        return bool(self.taken) and not self.taken.keys().isdisjoint(lineage(element))
 
     def own(self, selector: str, most: int = 60) -> Iterator[Element]:
-        """Yield the matches that speak of this page, and are not part of its text, its boilerplate or a teaser."""
+        """Yield the matches that are about this page, and are not part of its text, its boilerplate or a teaser."""
         found = (each for each in self.body.select(selector) if not self.is_taken(each) and not is_boilerplate(each))
         return (each for each in islice(found, most) if not is_in_text(each) and not self.is_in_teaser(each))
 
@@ -150,7 +155,7 @@ class Page:
     def leads_away(self, link: Element) -> bool:
         """Return whether a link leads to another address on this site."""
         url = self.target(link)
-        return url.split("/")[2:3] == self.base.split("/")[2:3] and _plain(url) not in self.own_urls
+        return same_host(url, self.base) and _plain(url) not in self.own_urls
 
     def leads_to_other_entry(self, link: Element) -> bool:
         if not self.leads_away(link):
@@ -167,7 +172,7 @@ def is_in_text(element: Element) -> bool:
     body = element.closest(ARTICLE_BODY)
     if body is None or body.select_one(".entry-title, .post-title, [itemprop~=headline]"):
         return False
-    inside = [each for each in lineage(element) if body in each.ancestors]
+    inside = list(takewhile(lambda each: each is not body, lineage(element)))
     return not inside or not is_named_byline(inside[-1]) or "wp-block" in name_of(inside[-1])
 
 

@@ -4,20 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import takewhile
 
-from turbohtml import Element
+from turbohtml import Axis, Element
 
 from pipelines.html.dates import find_date
-from pipelines.html.page import ANY_HEADING, line_of, lineage
+from pipelines.html.page import ANY_HEADING, element_before, line_of, lineage, matches_in
 from pipelines.websites.entries.bylines import AUTHORS, DATES, find_author, find_dates, speaks_of_change
 from pipelines.websites.entries.crawled_site import CrawledSite, is_post, is_titled
 from pipelines.websites.entries.featured_images import media_of
 from pipelines.websites.entries.regions import (
     ARTICLE,
     ARTICLE_BODY,
+    LinkPath,
     Page,
-    Place,
     is_boilerplate,
     is_in_prose,
     is_in_text,
@@ -41,14 +41,14 @@ class Teaser:
     summary: str  # Only one that was written for the purpose, as far as that shows.
 
 
-def find_items(site: CrawledSite, page: Page, template: Container[Place]) -> list[tuple[SourceUrl, list[Element]]]:
+def find_items(site: CrawledSite, page: Page, template: Container[LinkPath]) -> list[tuple[SourceUrl, list[Element]]]:
     """Return each page that this one lists, with the elements that make up its teaser."""
     links: dict[Element, SourceUrl] = {}
     for link in page.body.select("a[href]"):
         target = site.find_page(page.target(link))
         if not target or target.url == page.url or target is site.home or not _announces(link, target):
             continue
-        if not (is_boilerplate(link) or is_in_prose(link) or page.place_of(link) in template):
+        if not (is_boilerplate(link) or is_in_prose(link) or page.path_of(link) in template):
             links[link] = target
     # A listing that shows whole posts also has the links in their texts.
     outer = {link: target for link, target in links.items() if not _is_in_a_text(link)}
@@ -93,26 +93,25 @@ def _item_of(link: Element, held: Counter[Element]) -> Element:
     marked = marked or [each for each in wrappers if each.matches(_ITEM)][:2]
     if marked:
         return marked[-1]
-    stands_alone = held[list(lineage(link))[-1]] == 1
+    stands_alone = held[lineage(link)[-1]] == 1
     line = line_around(link)
     return (line if line in wrappers else link) if stands_alone or not wrappers else wrappers[-1]
 
 
 def _with_siblings(item: Element, held: Counter[Element]) -> list[Element]:
     """Return the item with what belongs to it beside it: a term before a definition, or the text under a heading."""
-    before = next((each for each in item.previous_siblings if isinstance(each, Element)), None)
+    before = element_before(item)
     if item.tag == "dd" and before and before.tag == "dt":
         return [before, item]
     if not item.matches(f"{ANY_HEADING}, dt"):
         return [item]
-    after = (each for each in item.next_siblings if isinstance(each, Element))
-    return [item, *islice(takewhile(lambda each: not held[each] and each.tag != item.tag, after), 12)]
+    after = item.find_all(axis=Axis.NEXT_SIBLINGS, limit=12)
+    return [item, *takewhile(lambda each: not held[each] and each.tag != item.tag, after)]
 
 
 def read_teaser(page: Page, target: SourceUrl, item: list[Element]) -> Teaser:
     def own(selector: str) -> Iterator[Element]:
-        found = (each for part in item for each in ([part] if part.matches(selector) else []) + part.select(selector))
-        return (each for each in found if not is_in_text(each))
+        return (each for part in item for each in matches_in(part, selector) if not is_in_text(each))
 
     dates, author = find_dates(own(DATES), page.language), find_author(own(AUTHORS))
     line = " ".join(map(line_of, item)).replace(target.address.title, " ", 1)[:80]

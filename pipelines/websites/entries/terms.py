@@ -3,14 +3,13 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from itertools import islice
 from urllib.parse import unquote, urlsplit
 
 from turbohtml import Element
 
 from pipelines.html.page import line_of, lineage, words
 from pipelines.http.urls import folder_of
-from pipelines.websites.entries.regions import ARTICLE, Page, is_named_byline, line_around, name_of
+from pipelines.websites.entries.regions import ARTICLE, Page, is_named_byline, is_whole_entry, line_around, name_of
 from pipelines.websites.entries.url_shapes import taxonomy_of
 from pipelines.websites.models import Entry, Term
 
@@ -49,7 +48,7 @@ def _others_than_its_own(links: list[Element]) -> list[Element]:
 
 def _taxonomy(link: Element, url: str) -> str:
     """Return the taxonomy by `rel`, by the names of the link and its wrappers, or by the URL's shape."""
-    wrappers = [each for each in islice(lineage(link), 4) if not each.matches(f"body, main, {ARTICLE}, :has(h1)")]
+    wrappers = [each for each in lineage(link)[:4] if not is_whole_entry(each) and not each.select_one("h1")]
     names = [name_of(each).replace("p-category", "") for each in wrappers]
     named = next((taxonomy for name in names for taxonomy, sign in _NAMED.items() if sign.search(name)), "")
     shaped = taxonomy_of(url)

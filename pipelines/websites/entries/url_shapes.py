@@ -42,6 +42,10 @@ _SIZED = [
 ]
 
 
+def same_host(url: str, other: str) -> bool:
+    return url.split("/")[2:3] == other.split("/")[2:3]
+
+
 def taxonomy_of(url: str) -> str:
     """Return `category`, `tag` or `author` if the URL looks like that of one term's listing."""
     return next((taxonomy for taxonomy, pattern in _TAXONOMIES.items() if pattern.search(url)), "")

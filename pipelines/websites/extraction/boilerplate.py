@@ -1,4 +1,4 @@
-"""What markup says of itself: the tags, roles and everyday class names of the boilerplate around a page's content."""
+"""Recognising the boilerplate around a page's content by its tags, roles and usual class names."""
 
 import re
 from enum import IntEnum
@@ -37,7 +37,7 @@ _NAMES = {
     ),
     Hint.FRAME: _names("sidebar header menu banner search topbar", "aside side logo rail foot tools"),
 }
-_SIGNPOSTS = _names(
+_NAVIGATION = _names(
     r"(?<!u)nav(?![ya]) breadcrumb pagination toolbar sharing skip.?(?:to|link) menubar",
     "crumbs? pager share prev next menu toc editsection",
 )
@@ -48,26 +48,26 @@ _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|_+|\d+")
 
 
 def hint_of(element: Element) -> Hint:
-    named = hint_in(f"{element.attr('class') or ''} {element.attr('id') or ''}")
+    named = _hint_in(f"{element.attr('class') or ''} {element.attr('id') or ''}")
     declared = Hint.NAVIGATION if element.attr("role") and element.matches(LANDMARKS) else Hint.NONE
     return max(named, declared, _TAGS.get(element.tag, Hint.NONE))
 
 
 @lru_cache(maxsize=4096)
-def hint_in(names: str) -> Hint:
+def _hint_in(names: str) -> Hint:
     spelt = _spelt(names)
     return next((hint for hint, pattern in _NAMES.items() if pattern.search(spelt)), Hint.NONE)
 
 
-def is_signpost(element: Element) -> bool:
-    """Return whether the element says that it is navigation. A footer does not: it may hold footnotes."""
+def is_navigation(element: Element) -> bool:
+    """Return whether its tag, role or names mark it as navigation. A footer's do not, as it may hold footnotes."""
     names = f"{element.attr('class') or ''} {element.attr('id') or ''} {element.attr('role') or ''}"
-    return element.tag == "nav" or _names_a_signpost(names)
+    return element.tag == "nav" or _names_navigation(names)
 
 
 @lru_cache(maxsize=4096)
-def _names_a_signpost(names: str) -> bool:
-    return _SIGNPOSTS.search(_spelt(names)) is not None
+def _names_navigation(names: str) -> bool:
+    return _NAVIGATION.search(_spelt(names)) is not None
 
 
 def _spelt(names: str) -> str:

@@ -5,7 +5,17 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
-from pipelines.html.page import ANY_BLOCK, ANY_HEADING, BLOCKS, WRAPPERS, anchor, children_of, lineage
+from pipelines.html.page import (
+    ANY_BLOCK,
+    ANY_HEADING,
+    BLOCKS,
+    WRAPPERS,
+    anchor,
+    anchor_names,
+    children_of,
+    lineage,
+    wrappers_of,
+)
 
 _CONTROLS = """script, input, select, textarea, datalist, button, dialog:has(form), meta,
     label:has(input, select, textarea)"""
@@ -23,12 +33,7 @@ SHORTCUT = re.compile(
 def anchors_in(element: Element) -> list[str]:
     """Return the names by which a link can reach the element or a part of it."""
     carriers = (element, *element.select("[id]:not(svg *), a[name]"))
-    return [name for each in carriers for name in _names_on(each)]
-
-
-def _names_on(element: Element) -> list[str]:
-    names = (element.attr("id"), element.attr("name") if element.tag == "a" else None)
-    return [name for name in dict.fromkeys(names) if name]
+    return [name for each in carriers for name in anchor_names(each)]
 
 
 def drop(element: Element) -> None:
@@ -62,7 +67,7 @@ def clean(content: Element) -> None:
     _drop_shortcuts(content)
     _name_anchors_by_id(content)
     _mark_code_languages(content)
-    _drop_idle_directions(content)
+    _drop_redundant_directions(content)
     for table in reversed(content.select("table")):
         _flatten_if_layout(table)
     for element in list(content.iter_elements(tuple(_RENAMED))):
@@ -72,7 +77,7 @@ def clean(content: Element) -> None:
         paragraph.tag = "div"
     content.strip_tags("span:not([id], [lang], [dir]), font:not([id]), a:not([id], [href], svg *)")
     for block in reversed(list(content.iter_elements(("div", "p")))):
-        _unwrap_if_idle(block)
+        _unwrap_if_redundant(block)
 
 
 def _drop_shortcuts(content: Element) -> None:
@@ -93,17 +98,17 @@ def _drop_controls(content: Element) -> None:
         control.extract()
 
 
-def _drop_idle_directions(content: Element) -> None:
-    """Word processors give every paragraph the direction that it has anyway."""
+def _drop_redundant_directions(content: Element) -> None:
+    """Remove each `dir` that repeats the inherited direction. Word processors give one to every paragraph."""
     for element in reversed(content.select("[dir]:not(bdo)")):
-        above = next(filter(None, (each.attr("dir") for each in list(lineage(element))[1:])), "ltr")
+        above = next(filter(None, (each.attr("dir") for each in wrappers_of(element))), "ltr")
         if (element.attr("dir") or above).lower() == above.lower():
             del element.attrs["dir"]
 
 
 def _name_anchors_by_id(content: Element) -> None:
     for link in content.select("a[name]"):
-        first, *others = _names_on(link) or [""]
+        first, *others = anchor_names(link) or [""]
         if first:
             link.attrs["id"] = first
             link.insert_before(*map(anchor, others))
@@ -115,7 +120,7 @@ def _mark_code_languages(content: Element) -> None:
     """Give each block of code one class, `language-x`, if its language is named on it, in it or around it."""
     languages = {}
     for block in content.select("pre"):
-        near = [*children_of(block)[:1], *list(lineage(block))[:3]]
+        near = [*children_of(block)[:1], *lineage(block)[:3]]
         if named := _LANGUAGE.search(" ".join(each.attr("class") or "" for each in near)):
             languages[block] = named[1]
     for block in content.select("pre[class]"):
@@ -136,13 +141,13 @@ def _flatten_if_layout(table: Element) -> None:
             element.tag = "div"
 
 
-def _unwrap_if_idle(block: Element) -> None:
+def _unwrap_if_redundant(block: Element) -> None:
     """Remove an empty paragraph, and the tags of a `div` that only holds other blocks."""
     if block.tag == "p":
         if not block.text.strip() and not block.select_one(_MEDIA):
             drop(block)
     elif not block.attr("lang") and not block.attr("dir") and not any(map(_needs_a_block, block.children)):
-        block.insert_before(*map(anchor, _names_on(block)))
+        block.insert_before(*map(anchor, anchor_names(block)))
         block.insert_after(Text("\n"))
         block.unwrap()
 

@@ -17,8 +17,8 @@ from pipelines.html.page import (
     holds,
     length_before,
     line_of,
-    lineage,
     words,
+    wrappers_of,
 )
 from pipelines.html.sanitising import sanitise
 from pipelines.websites.extraction.cleaning import anchors_in, clean, drop, left_behind
@@ -51,7 +51,7 @@ def extract(
     moved: Mapping[Element, str] = {},
     body: str = "",
 ) -> Extract:
-    """Return the page's content and fields. With empty rules it has no siblings. The source is not changed.
+    """Return the page's content and fields. With empty rules they are guessed. The source is not changed.
 
     `declared` is the metadata from the page's head, which gives way to a rule but not to a guess. `moved` has the
     source's elements that became fields, each with its field's name. A `body` from the CMS replaces its own copy.
@@ -64,12 +64,12 @@ def extract(
     for name, element in regions.fields.items():
         if (name in rules.fields or name not in declared) and (value := read_field(name, element)):
             (metadata if name in STANDARD_FIELDS else metadata["fields"])[name] = value
-    metadata |= {"removed_blocks": _record(regions, copy), "withheld": _withheld(regions, copy, title)}
+    metadata |= {"removed_blocks": _removed_blocks(regions, copy), "withheld": _withheld(regions, copy, title)}
     whole = _letters(copy.body.text) - _letters(shown)
 
     content = _cut_out(regions)
     if body:
-        _put_in(content, WorkingCopy(parse(f"<body>{body}"), url).body)
+        _use_cms_body(content, WorkingCopy(parse(f"<body>{body}"), url).body)
     if _runs_right_to_left(title):
         content.attrs["dir"] = "rtl"  # A new page takes its direction from its title, so no block need repeat it.
     _drop_repeated_title(content, title)
@@ -80,14 +80,14 @@ def extract(
     return Extract(sanitise(content), metadata)
 
 
-def _record(regions: Regions, copy: WorkingCopy) -> list[list[str]]:
+def _removed_blocks(regions: Regions, copy: WorkingCopy) -> list[list[str]]:
     """Return why each block went, by which rule, and where it is in the source."""
     removals = [*regions.removed, *(Removal(each, Why.REPEAT, "") for each in copy.repeats)]
     return [[str(why), rule, path] for element, why, rule in removals for path in copy.paths_of(element)]
 
 
 def _withheld(regions: Regions, copy: WorkingCopy, title: str) -> str:
-    """Return a digest of what the source says besides its content and its template, lest unequal pages be merged."""
+    """Return a digest of the page's own pieces that left its content, so that unequal pages are not merged."""
     blocks = (element for element, why, rule in regions.removed if why is Why.OWN or rule in ("image", "comments"))
     pieces = Pieces(copy.page, copy.url, title)
     keys = " ".join(piece.key for block in blocks for piece in pieces.of(block))
@@ -96,7 +96,7 @@ def _withheld(regions: Regions, copy: WorkingCopy, title: str) -> str:
 
 def _cut_out(regions: Regions) -> Element:
     """Move the kept regions, less the title and the template, into an element of their own."""
-    wrappers = dict.fromkeys(each for root in regions.kept for each in list(lineage(root))[1:])
+    wrappers = dict.fromkeys(each for root in regions.kept for each in wrappers_of(root))
     names = [name for wrapper in wrappers if (name := wrapper.attr("id"))]
     gone = {each.element for each in regions.removed}
     roots = [root for root in regions.kept if root not in gone]
@@ -117,7 +117,7 @@ def _cut_out(regions: Regions) -> Element:
     return content
 
 
-def _put_in(content: Element, given: Element) -> None:
+def _use_cms_body(content: Element, given: Element) -> None:
     """Put the CMS's own markup in place of the innermost wrapper that shows it, unless that has more words or links."""
 
     def measure(element: Element) -> tuple[int, int]:

@@ -20,7 +20,7 @@ PLAIN = "plain"
 
 
 def features_of(page: Document) -> list[str]:
-    """Sorted names such as `div#header`, `nav.menu` and `style:site.css`; `plain` for a page that has none."""
+    """Return sorted names such as `div#header`, `nav.menu` and `style:site.css`, or `plain` if the page has none."""
     outer = [body := body_of(page), *body.select(_OUTER)]
     bare = (each for each in children_of(body) if each.tag in _LANDMARKS and not each.matches("[class], [id]"))
     found = {f"body>{element.tag}" for element in bare}

@@ -7,7 +7,7 @@ from pipelines.sdk.content_types import HTML
 
 
 def file_as_page(file: Item) -> None:
-    """Convert a file. The page becomes its source too, so that the account and Compare have a page to go by."""
+    """Convert a file. The page becomes its source too, since the account and Compare read a page there."""
     if is_media(file):
         raise ItemError("It is no document.")
     convert_item(file)

@@ -9,7 +9,7 @@ from statistics import fmean
 
 from turbohtml import Document, Element, Text, parse
 
-from pipelines.html.page import MAIN, body_of, head_title, holds, lineage
+from pipelines.html.page import MAIN, body_of, head_title, holds, lineage, outermost
 from pipelines.websites.entries.reading import read_page
 from pipelines.websites.extraction import fields
 from pipelines.websites.extraction.features import features_of, layouts
@@ -17,18 +17,18 @@ from pipelines.websites.extraction.meaning.pictures import source_of
 from pipelines.websites.extraction.pieces import EMBEDS
 from pipelines.websites.extraction.regions import locate, pieces_of
 from pipelines.websites.extraction.removal import learn_removal
-from pipelines.websites.extraction.rules import Rules, outermost, select, select_first
+from pipelines.websites.extraction.rules import Rules, select, select_first
 from pipelines.websites.extraction.sample_page import SamplePage, phrases_in
 from pipelines.websites.extraction.selectors import selectors_for
 from pipelines.websites.extraction.titles import candidates, find_title, site_names, without_site_name
 from pipelines.websites.extraction.working_copy import WorkingCopy
+from projects.db.bulk import chunks
 
 PAGES_SAMPLED = 400
-PAGES_STUDIED = 60
-"""Of each layout."""
+_MAX_STUDIED = 60  # Pages of each layout.
 _MAX_TEXT_STUDIED = 1_500_000
 _MAX_PAGE_STUDIED = 500_000  # Characters of markup.
-_MIN_MASS = 150  # Characters of a page's own.
+_MIN_WEIGHT = 150  # Characters of a page's own.
 _MIN_STUDIED = 20
 
 
@@ -36,7 +36,7 @@ _MIN_STUDIED = 20
 class Learnt:
     signature: frozenset[str]
     uris: list[str]
-    """The surveyed pages that fit."""
+    """The sampled pages that fit."""
     rules: Rules
 
 
@@ -49,8 +49,8 @@ def learn(uris: Sequence[str], load: Callable[[list[str]], Iterable[tuple[str, D
     """Return the templates of these pages, largest first. Pages are loaded a few at a time, and some of them twice."""
 
     def pages(wanted: Sequence[str]) -> Iterator[tuple[str, Document]]:
-        for start in range(0, len(wanted), _MIN_STUDIED):
-            yield from load(list(wanted[start : start + _MIN_STUDIED]))
+        for chunk in chunks(wanted, _MIN_STUDIED):
+            yield from load(chunk)
 
     features, titles, seen = {}, {}, set()
     for uri, page in pages(uris):
@@ -69,23 +69,23 @@ def learn(uris: Sequence[str], load: Callable[[list[str]], Iterable[tuple[str, D
 def learn_rules(pages: Iterable[tuple[str, Document]], titles: Sequence[str]) -> Rules:
     """Return the rules for pages of one layout. `titles` has the `<title>` of each; only the first pages are read."""
     names, copies = site_names(titles), _first_copies(pages)
-    often = 2 if len(copies) < 6 else 3
-    sample = _study(copies, often, names, {without_site_name(title, names) for title in titles})
-    telling = _with_something_to_say(sample)
-    remove, removed = learn_removal(telling)
+    min_repeats = 2 if len(copies) < 6 else 3
+    sample = _study(copies, min_repeats, names, {without_site_name(title, names) for title in titles})
+    informative = _informative(sample)
+    remove, removed = learn_removal(informative)
     found = {"title": _field_rule({page: page.title for page in sample})}
     for name, find in fields.FINDERS.items():
         found[name] = _field_rule({page: find(page.body) for page in sample})
     # A date that every page has in its frame is the site's, such as the day on which it was built.
     if len({each.text for page in sample if (each := select_first(page.page, found["date"]))}) == 1:
         del found["date"]
-    content = _content_rule(telling, removed)
+    content = _content_rule(informative, removed)
     roots = [root for page in sample for root in select(page.page, content)]
     inside = [each for each in remove if each.startswith("/") or any(root.select_one(each) for root in roots)]
     frame = [each for each in remove if each not in inside]
     rules = Rules([content], inside, {name: rule for name, rule in found.items() if rule}, names, frame)
     rules = replace(rules, learnt=[content, *inside])
-    return replace(rules, shared=_shared_keys(copies, rules, often))
+    return replace(rules, shared=_shared_keys(copies, rules, min_repeats))
 
 
 def _first_copies(pages: Iterable[tuple[str, Document]]) -> list[WorkingCopy]:
@@ -96,7 +96,7 @@ def _first_copies(pages: Iterable[tuple[str, Document]]) -> list[WorkingCopy]:
         for element in copy.counterparts(read_page(copy.source, uri).moved):
             element.extract()
         text += len(copy.body.text)
-        if len(copies) == PAGES_STUDIED or (len(copies) >= _MIN_STUDIED and text > _MAX_TEXT_STUDIED):
+        if len(copies) == _MAX_STUDIED or (len(copies) >= _MIN_STUDIED and text > _MAX_TEXT_STUDIED):
             break
     return copies
 
@@ -123,43 +123,43 @@ def _abridged(page: Document) -> Document:
     return parse(markup, positions=False)
 
 
-def _study(copies: Sequence[WorkingCopy], often: int, names: list[str], page_names: set[str]) -> list[SamplePage]:
+def _study(copies: Sequence[WorkingCopy], min_repeats: int, names: list[str], page_names: set[str]) -> list[SamplePage]:
     counts = Counter(phrase for copy in copies for phrase in phrases_in(copy.body))
-    repeats = {phrase for phrase, count in counts.items() if count >= often}
+    repeats = {phrase for phrase, count in counts.items() if count >= min_repeats}
     headings = Counter(text for copy in copies for text in {text for _, text in candidates(copy.body)})
 
     def title_of(page: Document) -> Element | None:
-        stated, most = without_site_name(head_title(page), names), max(often, len(copies) / 15)
+        stated, most = without_site_name(head_title(page), names), max(min_repeats, len(copies) / 15)
         return find_title(body_of(page), [stated], lambda _, text: text != stated and headings[text] >= most)
 
     return [SamplePage(copy.page, title_of(copy.page), repeats, page_names) for copy in copies]
 
 
-def _with_something_to_say(sample: list[SamplePage]) -> list[SamplePage]:
+def _informative(sample: list[SamplePage]) -> list[SamplePage]:
     """Return the pages whose own text shows where the content is. On a short one, the sidebar weighs as much."""
-    telling = [page for page in sample if page.mass[page.body] >= _MIN_MASS]
-    return telling if len(telling) >= max(3, len(sample) / 10) else sample
+    long = [page for page in sample if page.weight[page.body] >= _MIN_WEIGHT]
+    return long if len(long) >= max(3, len(sample) / 10) else sample
 
 
-def _shared_keys(copies: Sequence[WorkingCopy], rules: Rules, often: int) -> list[str]:
+def _shared_keys(copies: Sequence[WorkingCopy], rules: Rules, min_repeats: int) -> list[str]:
     """Return the keys of the pieces that the rules take from several pages, which are thus the template's."""
     counts = Counter(
         key
         for copy in copies
         for key in {piece.key for _, pieces in pieces_of(locate(copy, rules), copy) for piece in pieces}
     )
-    return sorted(key for key, count in counts.items() if count >= often)
+    return sorted(key for key, count in counts.items() if count >= min_repeats)
 
 
 def _content_rule(sample: Sequence[SamplePage], removed: set[Element]) -> str:
     """Return the innermost wrapper that every page has, and that leaves out nothing but boilerplate."""
 
     def left_out(page: SamplePage, selector: str) -> float:
-        """Return the share of the page's mass, less the boilerplate's, that lies outside the selector's only match."""
+        """Return the share of the page's weight, less the boilerplate's, that is outside the selector's only match."""
         matches = outermost(select(page.page, selector))
         if len(matches) != 1 or not removed.isdisjoint(lineage(matches[0])):
             return 1
-        gone = outermost(each for each in removed if each in page.mass)
+        gone = outermost(each for each in removed if each in page.weight)
         rest = page.share(page.body) - sum(map(page.share, gone))
         kept = page.share(matches[0]) - sum(page.share(each) for each in gone if holds(matches[0], each))
         return 1 - kept / rest if rest > 1e-9 else 0
@@ -168,7 +168,7 @@ def _content_rule(sample: Sequence[SamplePage], removed: set[Element]) -> str:
         if fmean(left_out(page, landmark) for page in sample) < 0.15:
             return landmark
     # A class alone could match a part of the content on pages that were not sampled.
-    wrappers = (each for page in sample for each in lineage(page.core) if each.tag != "body")
+    wrappers = (each for page in sample for each in lineage(page.article) if each.tag != "body")
     support = Counter(name for each in wrappers for name in selectors_for(each) if "#" in name or ">" in name)
     for name, count in support.items():
         if count >= 0.8 * len(sample) and fmean(left_out(page, name) < 0.02 for page in sample) >= 0.97:

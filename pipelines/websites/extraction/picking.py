@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from turbohtml import Document, Element
+from turbohtml import Axis, Document, Element
 
 from pipelines.html.page import lineage
 from pipelines.websites.extraction.rules import select
@@ -21,7 +21,7 @@ class Choice(NamedTuple):
 
 
 def choices_for(block: Element, page: Document, samples: Sequence[Document], copies: int = 1) -> list[Choice]:
-    """Return selectors for the block, the best first. `copies` of the samples are this page, and bear nothing out.
+    """Return selectors for the block, the best first. `copies` of the samples equal this page, and prove nothing.
 
     The best names nothing else on this page, and one block on most samples. An id that other pages have too beats any
     class, which other kinds of block may share. A mere position is the last resort, since anything may stand there.
@@ -54,6 +54,6 @@ def _by_position(block: Element) -> Iterator[str]:
             names = names_of(element)[:3]
             found += bool(names)
             yield from (name + path for name in names)
-        place = 1 + sum(isinstance(each, Element) and each.tag == element.tag for each in element.previous_siblings)
+        place = 1 + len(element.find_all(element.tag, axis=Axis.PREVIOUS_SIBLINGS))
         step = f"{element.tag}:nth-of-type({place})" if re.fullmatch(r"[\w-]+", element.tag) else "*"
         path = f" > {step}{path}"

@@ -5,14 +5,13 @@ import zlib
 from collections.abc import Collection, Iterator
 from enum import StrEnum
 from functools import cached_property
-from itertools import islice
 from typing import Any, NamedTuple
 
-from turbohtml import Document, Element
+from turbohtml import Axis, Document, Element
 
-from pipelines.html.page import ANY_BLOCK, ANY_HEADING, HEADINGS, holds, length, lineage, squeeze, words
+from pipelines.html.page import ANY_BLOCK, ANY_HEADING, HEADINGS, holds, length, lineage, matches_in, squeeze, words
 from pipelines.http.urls import folder_of, resolve
-from pipelines.websites.extraction.boilerplate import Hint, hint_of, is_signpost
+from pipelines.websites.extraction.boilerplate import Hint, hint_of, is_navigation
 from pipelines.websites.extraction.meaning.pictures import is_tracker, source_of
 
 EMBEDS = "audio, embed, iframe, object, video"
@@ -26,7 +25,7 @@ _DATED = re.compile(r"\b(?:19|20)\d\d|\d:\d\d|\d[.,]\d+ ?(?:m?s\b|sec)")
 _DATE_PARTS = re.compile(r"(?:\w+day,? )?(?:\d+\w*\W+\w+|[^\W\d]+\.? \d+\w*),? \d{4}|\d+|\b[apAP][mM]\b")
 _LISTS = "ul, ol, dl, table"
 _SENTENCE = 8  # Words.
-_STAMP, _CARD = 250, 700  # The most characters of a line that dates a page, and of a teaser.
+_DATELINE, _CARD = 250, 700  # The most characters of a line that dates a page, and of a teaser.
 
 
 class Kind(StrEnum):
@@ -52,13 +51,13 @@ def is_file(reference: str) -> bool:
     return _FILE.match(reference) is not None
 
 
-def is_dated(text: str) -> bool:
+def mentions_time(text: str) -> bool:
     """Return whether it has a year, a time of day or a duration."""
     return _DATED.search(text) is not None
 
 
 class Pieces:
-    """Finds the pieces of one page that say something, which are all but its navigation and its title."""
+    """Finds the pieces in the blocks of one page, other than its navigation and its title."""
 
     def __init__(self, page: Document, url: str, title: str, passed_over: Collection[Element] = ()) -> None:
         self.page, self.url, self.title = page, resolve(url, url) or "http://page.invalid/", title
@@ -98,11 +97,11 @@ class Pieces:
             if not said or (len(said) < _SENTENCE and self._is_label(holder, block)):
                 continue
             if "".join(words(text)) not in self._names and not self._is_in_teaser(holder, block):
-                yield Piece(Kind.PASSAGE, text, key_of(stamp_of(run) or text), holder)
+                yield Piece(Kind.PASSAGE, text, key_of(dateline_wording(run) or text), holder)
 
     def _addressed(self, block: Element) -> Iterator[Piece]:
         selector = f"img, a[href*='.']:not([href*='.htm'], [href$='/']), {EMBEDS}"
-        for element in [block] * block.matches(selector) + block.select(selector):
+        for element in matches_in(block, selector):
             kind = {"img": Kind.PICTURE, "a": Kind.LINK}.get(element.tag, Kind.EMBED)
             reference = (element.attr("href") if kind is Kind.LINK else source_of(element)) or ""
             if element in self.passed_over or (not is_file(reference) if kind is Kind.LINK else is_tracker(element)):
@@ -116,13 +115,13 @@ class Pieces:
             return False
         if element.tag == "img" and not self._is_to_another_page(element.closest("a[href]")):
             return element.closest("button") is not None or self._is_in_teaser(element, block)
-        around = list(_within(element, block))
+        around = _within(element, block)
         is_extra = element.tag == "img" and any(hint_of(each) is Hint.EXTRA for each in around)
-        return is_extra or any(map(is_signpost, around)) or self._is_in_teaser(element, block)
+        return is_extra or any(map(is_navigation, around)) or self._is_in_teaser(element, block)
 
     def _is_in_teaser(self, element: Element, block: Element) -> bool:
         """Return whether it stands on a small card whose heading leads to another page."""
-        for card in islice(_within(element, block), 4):
+        for card in _within(element, block)[:4]:
             if card in self._large or len(card.text) > 4 * _CARD or length(card) > _CARD:
                 self._large.add(card)
                 break
@@ -138,10 +137,10 @@ class Pieces:
     def _is_label(self, holder: Element, block: Element) -> bool:
         """Return whether a few words only belong to the links around them."""
         is_a_bar = not holder.select_one(ANY_BLOCK) and len(holder.select("a[href]")) > 1
-        if is_a_bar or any(map(is_signpost, _within(holder, block))):
+        if is_a_bar or any(map(is_navigation, _within(holder, block))):
             return True
         if holder.tag in HEADINGS:
-            around = next((each for each in holder.next_siblings if isinstance(each, Element)), None)
+            around = holder.find(axis=Axis.NEXT_SIBLINGS)
         else:
             around = holder.closest(_LISTS) if holder.tag in ("li", "dt", "dd", "td", "th") else holder
         if around is not None and around not in self._mostly_links:
@@ -155,17 +154,15 @@ def is_mostly_links(element: Element) -> bool:
     return sum(size + max(size, 10) for size in sizes if size) > length(element)
 
 
-def stamp_of(run: list[str]) -> str:
+def dateline_wording(run: list[str]) -> str:
     """Return the wording of a line that dates its page, without the date: "Last changed 3 May 2020" is on all."""
-    if sum(map(len, run)) > _STAMP or not (dated := list(filter(is_dated, run))):
+    if sum(map(len, run)) > _DATELINE or not (dated := list(filter(mentions_time, run))):
         return ""
     wordings = (" ".join(words(_DATE_PARTS.sub(" ", " ".join(texts)))) for texts in (dated, run))
     return next(filter(None, wordings), "")
 
 
-def _within(element: Element, block: Element) -> Iterator[Element]:
-    """Yield the element, and its ancestors as far as the block."""
-    for each in lineage(element):
-        yield each
-        if each is block:
-            return
+def _within(element: Element, block: Element) -> list[Element]:
+    """Return the element, and its ancestors as far as the block."""
+    line = lineage(element)
+    return line[: line.index(block) + 1] if block in line else line

@@ -1,4 +1,4 @@
-"""Where things are on a page: what is kept, and what goes and why.
+"""Finding which parts of a page are kept, and which are removed and why.
 
 A learnt rule or a guess takes only what is the template's. What the page alone has stays, wherever it stands.
 """
@@ -20,11 +20,13 @@ from pipelines.html.page import (
     holds,
     length,
     lineage,
+    outermost,
     wrap_loose_runs,
+    wrappers_of,
 )
 from pipelines.websites.extraction.fields import FINDERS, read_field
 from pipelines.websites.extraction.pieces import Piece, Pieces, is_mostly_links
-from pipelines.websites.extraction.rules import Rules, outermost, select, select_all, select_first
+from pipelines.websites.extraction.rules import Rules, select, select_all, select_first
 from pipelines.websites.extraction.selectors import lasting_name
 from pipelines.websites.extraction.single_page import find_content
 from pipelines.websites.extraction.titles import find_title, stated_titles, title_text
@@ -42,7 +44,7 @@ class Why(StrEnum):
     REPEAT = "repeat"  # A stand-in, a second copy or line numbers.
 
 
-_MEANT = (Why.FIELD, Why.OWN)  # These take even what one page alone has.
+_DELIBERATE = (Why.FIELD, Why.OWN)  # These take even what one page alone has.
 
 
 class Removal(NamedTuple):
@@ -53,7 +55,7 @@ class Removal(NamedTuple):
 
 @dataclass
 class Regions:
-    """The content is what lies in `kept` and not in `removed`. With those, every part of the body is named."""
+    """The content is what lies in `kept` and not in `removed`. Together they cover the whole body."""
 
     kept: list[Element]
     removed: list[Removal]
@@ -81,17 +83,17 @@ def locate(copy: WorkingCopy, rules: Rules, moved: Mapping[Element, str] = {}) -
     why = Why.OWN if set(rules.content).isdisjoint(rules.learnt) else Why.OUTSIDE
     if not kept:
         fields = {name: shown for name, find in FINDERS.items() if (shown := find(body))} | fields
-        content, struck = find_content(body, title)
+        content, discarded = find_content(body, title)
         kept = outermost(content)
-        removed += (Removal(each, Why.GUESSED, lasting_name(each)) for each in struck)
+        removed += (Removal(each, Why.GUESSED, lasting_name(each)) for each in discarded)
         why = Why.GUESSED
     removed += (Removal(each, why, lasting_name(each)) for each in _outside(kept))
     regions = Regions(kept, removed, fields, title, stated)
     _name_fields(regions, copy.counterparts(moved))
-    _spare(regions, copy, rules)
+    _narrow_removals(regions, copy, rules)
     taken = {each.element for each in regions.removed}
     regions.removed = [
-        each for each in regions.removed if each.why in _MEANT or taken.isdisjoint(each.element.ancestors)
+        each for each in regions.removed if each.why in _DELIBERATE or taken.isdisjoint(each.element.ancestors)
     ]
     if len(regions.kept) > 1:
         regions.kept = list(filter(set(outermost(regions.kept)).__contains__, page.iter_elements()))
@@ -100,14 +102,14 @@ def locate(copy: WorkingCopy, rules: Rules, moved: Mapping[Element, str] = {}) -
 
 def pieces_of(regions: Regions, copy: WorkingCopy) -> Iterator[tuple[Removal, list[Piece]]]:
     """Yield each outermost block that a learnt rule or a guess takes, with what it says besides navigation."""
-    settled = [each.element for each in regions.removed if each.why in _MEANT]
+    settled = [each.element for each in regions.removed if each.why in _DELIBERATE]
     pieces = Pieces(copy.page, copy.url, title_text(regions.title) if regions.title else "", settled)
-    blocks = {each.element: each for each in reversed(regions.removed) if each.why not in _MEANT}
+    blocks = {each.element: each for each in reversed(regions.removed) if each.why not in _DELIBERATE}
     return ((blocks[element], pieces.of(element)) for element in outermost(blocks))
 
 
 def _outside(kept: list[Element]) -> Iterator[Element]:
-    around = dict.fromkeys(wrapper for root in kept for wrapper in list(lineage(root))[1:])
+    around = dict.fromkeys(wrapper for root in kept for wrapper in wrappers_of(root))
     inner = {*around, *kept}
     for wrapper in around:
         if wrapper.tag != "body" and wrapper.xpath("text()[normalize-space()]"):
@@ -130,7 +132,7 @@ def _name_fields(regions: Regions, moved: Mapping[Element, str]) -> None:
     regions.removed[:0] = (Removal(element, Why.FIELD, name) for element, name in named.items())
 
 
-def _spare(regions: Regions, copy: WorkingCopy, rules: Rules) -> None:
+def _narrow_removals(regions: Regions, copy: WorkingCopy, rules: Rules) -> None:
     """Narrow the removals, so that they leave what this page alone has, and the blocks that the user keeps."""
     whole = {each for each in select_all(copy.page, rules.keep) if holds(copy.body, each)}
     lines: set[Element] = set()
@@ -145,13 +147,15 @@ def _spare(regions: Regions, copy: WorkingCopy, rules: Rules) -> None:
         if removal.why is Why.FIELD or (block not in needed and whole.isdisjoint(block.ancestors)):
             narrowed.append(removal)
         elif block in needed:
-            narrowed += (removal._replace(element=part) for part in _needless(block, needed, whole, lines))
+            narrowed += (removal._replace(element=part) for part in _removable_parts(block, needed, whole, lines))
             if roots.isdisjoint(lineage(block)):
                 regions.kept.append(block)
     regions.removed = narrowed
 
 
-def _needless(block: Element, needed: set[Element], whole: set[Element], lines: set[Element]) -> Iterable[Element]:
+def _removable_parts(
+    block: Element, needed: set[Element], whole: set[Element], lines: set[Element]
+) -> Iterable[Element]:
     """Yield the parts of a block that can go without what is needed, or the label above it."""
     if block not in needed:
         yield block
@@ -160,7 +164,7 @@ def _needless(block: Element, needed: set[Element], whole: set[Element], lines: 
         for child, following in zip(children, [*children[1:], None], strict=False):
             is_in_the_line = block in lines and child.tag not in BLOCKS and not child.select_one(ANY_BLOCK)
             if not is_in_the_line and not (following in needed and _is_label(child)):
-                yield from _needless(child, needed, whole, lines)
+                yield from _removable_parts(child, needed, whole, lines)
 
 
 def _is_divisible(block: Element) -> bool:

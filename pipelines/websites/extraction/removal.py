@@ -1,4 +1,4 @@
-"""Learning what to remove: blocks are pooled across pages by selector, and each pool is judged as a whole."""
+"""Learning what to remove: all that a selector matches on the sample pages is judged together."""
 
 import re
 from collections import Counter
@@ -9,9 +9,20 @@ from statistics import fmean
 
 from turbohtml import Element, Text
 
-from pipelines.html.page import ANY_BLOCK, ANY_HEADING, BLOCKS, HEADINGS, MAIN, children_of, holds, length, lineage
+from pipelines.html.page import (
+    ANY_BLOCK,
+    ANY_HEADING,
+    BLOCKS,
+    HEADINGS,
+    MAIN,
+    children_of,
+    has_text,
+    holds,
+    length,
+    lineage,
+)
 from pipelines.websites.extraction.boilerplate import Hint, hint_of
-from pipelines.websites.extraction.pieces import is_dated, stamp_of
+from pipelines.websites.extraction.pieces import dateline_wording, mentions_time
 from pipelines.websites.extraction.rules import select
 from pipelines.websites.extraction.sample_page import CONTAINERS, Place, SamplePage, phrases_in
 from pipelines.websites.extraction.selectors import by_opening, names_of, no_longer_than, selectors_for
@@ -22,36 +33,36 @@ _COPYRIGHT = re.compile(r"\s*(?:©|\(c\)|copyright\b)", re.IGNORECASE)
 
 
 @dataclass
-class Pool:
+class _Matches:
     """Everything that one selector matches on the sample pages."""
 
     blocks: list[tuple[SamplePage, Element]]
     sample_size: int
 
     def is_boilerplate(self) -> bool:
-        """Return whether the blocks are boilerplate. The nearer to the text they stand, the more it takes."""
+        """Return whether the blocks are boilerplate. The nearer they are to the text, the more evidence that takes."""
         if not self.is_dispensable:
             return False
         if self.share(lambda page, block: page.place(block) is Place.OUTSIDE) >= 0.85:
-            is_boilerplate = self.says_nothing and (self.has_links or self.is_verbatim)
-            if self.is_named or (is_boilerplate and self.support >= 0.2):
+            is_repeated = self.lacks_own_text and (self.has_links or self.is_verbatim)
+            if self.is_named or (is_repeated and self.support >= 0.2):
                 return True
-        if self.is_beside and self.says_nothing and self.support >= 0.1 and self.is_menu:
+        if self.is_beside and self.lacks_own_text and self.support >= 0.1 and self.is_menu:
             return True
         if self.support < 0.4:
             return False
         at_an_end = self.placed(Place.OUTSIDE, Place.BESIDE, Place.EDGE) >= 0.85
         if self.hint is Hint.EXTRA and self.blocks[0][1].tag in BLOCKS:
-            return self.says_nothing or at_an_end
-        if (self.is_named and self.is_beside) or self.is_copyright_line or self.is_stamp:
+            return self.lacks_own_text or at_an_end
+        if (self.is_named and self.is_beside) or self.is_copyright_line or self.is_dateline:
             return True
-        return self.says_nothing and (self.is_navigation or (at_an_end and self.is_fixed))
+        return self.lacks_own_text and (self.is_navigation or (at_an_end and self.is_fixed))
 
     def share(self, test: Callable[[SamplePage, Element], object]) -> float:
         return fmean(bool(test(page, block)) for page, block in self.blocks)
 
     def placed(self, *places: Place) -> float:
-        """Return the share of the pool's pages on which one of its blocks stands so."""
+        """Return the share of the matched pages that have a match in one of these places."""
         return len({page for page, block in self.blocks if page.place(block) in places}) / self.pages
 
     @cached_property
@@ -78,18 +89,18 @@ class Pool:
             self.share(lambda _, block: block.text.strip() or block.select_one("img, svg, form, a[href]")) >= 0.2
             and self.share(lambda page, block: holds(block, page.title)) <= 0.08
             and self.share(lambda page, block: block.tag in HEADINGS and not page.is_above_title(block)) <= 0.5
-            and self.share(lambda page, block: holds(block, page.flow) and page.own[block]) <= 0.03
+            and self.share(lambda page, block: holds(block, page.text_block) and page.own[block]) <= 0.03
             and bulk / self.pages <= (0.6 if self.hint else 0.35)
         )
 
     @cached_property
-    def says_nothing(self) -> bool:
+    def lacks_own_text(self) -> bool:
         """Whether its text is nearly all links, repeats and names of pages. A page that adds to it keeps that."""
         return self.share(lambda page, block: page.own[block] <= max(10, length(block) / 10)) >= 0.8
 
     @property
     def is_named(self) -> bool:
-        """Whether its name gives it away. A sidebar or a header that has much to say about its page stays."""
+        """Whether it is named as boilerplate. A sidebar or a header with much text of its own does not count."""
         if self.hint is not Hint.FRAME:
             return bool(self.hint)
         return self.share(lambda page, block: page.own[block] <= max(30, length(block) / 3)) >= 0.7
@@ -139,12 +150,14 @@ class Pool:
         return not self.is_in_main and self.share(fits) >= 0.9
 
     @property
-    def is_stamp(self) -> bool:
+    def is_dateline(self) -> bool:
         """Whether it closes every page with the same few words and a date, such as that of the last change."""
-        is_last = self.share(lambda page, block: page.own_after(block) <= page.own_after(page.flow)) >= 0.9
+        is_last = self.share(lambda page, block: page.own_after(block) <= page.own_after(page.text_block)) >= 0.9
         if not is_last or self.share(lambda _, block: block.select_one(ANY_BLOCK)):
             return False
-        wording, count = Counter(stamp_of(list(block.stripped_strings)) for _, block in self.blocks).most_common(1)[0]
+        wording, count = Counter(
+            dateline_wording(list(block.stripped_strings)) for _, block in self.blocks
+        ).most_common(1)[0]
         return " " in wording and count >= 0.7 * self.sample_size
 
     @property
@@ -161,7 +174,7 @@ class Pool:
         is_everywhere = max(Counter(self.phrases).values()) >= 0.7 * max(len(self.blocks), self.sample_size)
         is_last = self.share(lambda page, block: page.own_after(block) == 0) >= 0.9
         # A closing line that stands with the text in the content's own wrapper is content, unless it only dates it.
-        is_content = self.share(lambda page, block: page.ends_content(block) and not is_dated(block.text)) > 0.5
+        is_content = self.share(lambda page, block: page.ends_content(block) and not mentions_time(block.text)) > 0.5
         return bool(labels) and is_everywhere and not is_section and ((is_last and not is_content) or self.has_links)
 
 
@@ -174,7 +187,7 @@ def _is_section(block: Element) -> bool:
     if block.tag in HEADINGS or block.select_one(ANY_HEADING):
         return True
     for each in lineage(block):
-        if any(node.text.strip() for node in each.next_siblings):
+        if has_text(each.next_siblings):
             return False
         if previous := next((node for node in each.previous_siblings if node.text.strip()), None):
             return isinstance(previous, Element) and previous.tag in HEADINGS[1:]
@@ -183,21 +196,21 @@ def _is_section(block: Element) -> bool:
 
 def learn_removal(sample: Sequence[SamplePage]) -> tuple[list[str], set[Element]]:
     """Return the selectors of the boilerplate, outermost first, and the elements that they remove from the sample."""
-    nominees: dict[str, list[tuple[SamplePage, Element]]] = {}
+    named: dict[str, list[tuple[SamplePage, Element]]] = {}
     ranks: dict[str, list[tuple[int, int]]] = {}
     for page in sample:
-        for block, depth in _suspects(page, page.body):
+        for block, depth in _candidates(page, page.body):
             for preference, selector in enumerate(selectors_for(block) + by_opening(block)):
-                nominees.setdefault(selector, []).append((page, block))
+                named.setdefault(selector, []).append((page, block))
                 ranks.setdefault(selector, []).append((depth, preference))
     rules: list[str] = []
     removed: set[Element] = set()
     enough = max(2, len(sample) // 20)
-    for selector in sorted(nominees, key=lambda each: (sorted(ranks[each])[len(ranks[each]) // 2], each)):
-        if len({page for page, block in nominees[selector] if removed.isdisjoint(lineage(block))}) < enough:
+    for selector in sorted(named, key=lambda each: (sorted(ranks[each])[len(ranks[each]) // 2], each)):
+        if len({page for page, block in named[selector] if removed.isdisjoint(lineage(block))}) < enough:
             continue
-        blocks = [(page, block) for page in sample for block in select(page.page, selector) if block in page.mass]
-        if blocks and selector not in HEADINGS and Pool(blocks, len(sample)).is_boilerplate():
+        blocks = [(page, block) for page in sample for block in select(page.page, selector) if block in page.weight]
+        if blocks and selector not in HEADINGS and _Matches(blocks, len(sample)).is_boilerplate():
             rules.append(no_longer_than(selector, max(len(block.text) for _, block in blocks)))
             removed.update(block for _, block in blocks)
     return rules, removed
@@ -206,24 +219,24 @@ def learn_removal(sample: Sequence[SamplePage]) -> tuple[list[str], set[Element]
 def _named_inside(block: Element) -> Element:
     """Return the block or, for a nameless row with one named cell, that cell."""
     inner = children_of(block)
-    is_a_shell = not names_of(block) and len(inner) == 1 and length(inner[0]) == length(block)
-    return inner[0] if is_a_shell and inner[0].tag in CONTAINERS and names_of(inner[0]) else block
+    is_mere_wrapper = not names_of(block) and len(inner) == 1 and length(inner[0]) == length(block)
+    return inner[0] if is_mere_wrapper and inner[0].tag in CONTAINERS and names_of(inner[0]) else block
 
 
-def _suspects(page: SamplePage, parent: Element, depth: int = 0, reach: int = 2) -> Iterator[tuple[Element, int]]:
+def _candidates(page: SamplePage, parent: Element, depth: int = 0, reach: int = 2) -> Iterator[tuple[Element, int]]:
     """Yield the blocks around the way from the body to the title and the text, and `reach` levels into them."""
     children = [child for child in children_of(parent) if child.tag not in ("script", "br", "hr", "meta")]
     if any(isinstance(node, Text) and node.data.strip() for node in parent.children):
         # A link in a line of text cannot go without the line.
         children = [child for child in children if child.tag != "a" or hint_of(child)]
     for index, child in enumerate(children):
-        if holds(child, page.flow) or holds(child, page.title):
+        if holds(child, page.text_block) or holds(child, page.title):
             if child is not page.title:
-                yield from _suspects(page, child, depth + 1)
+                yield from _candidates(page, child, depth + 1)
             continue
         is_near_an_end = min(index, len(children) - 1 - index) < _AT_EACH_END
         if hint_of(child) or (is_near_an_end and page.place(child) is not Place.INSIDE):
             yield _named_inside(child), depth
             is_wrapper = child.tag in CONTAINERS and not (child.tag == "table" and child.select_one("th"))
             if reach and is_wrapper and page.place(child) in (Place.OUTSIDE, Place.BESIDE):
-                yield from _suspects(page, child, depth + 1, reach - 1)
+                yield from _candidates(page, child, depth + 1, reach - 1)

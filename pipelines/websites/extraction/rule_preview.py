@@ -10,7 +10,7 @@ from pipelines.html.preview import Preview
 from pipelines.sdk import Item, Project
 from pipelines.websites.extraction.extract import Extract, extract
 from pipelines.websites.extraction.highlighting import blocks_of, highlighted
-from pipelines.websites.extraction.learning import PAGES_SAMPLED, sample_pages
+from pipelines.websites.extraction.learning import sample_pages
 from pipelines.websites.extraction.picking import Choice, choices_for
 from pipelines.websites.extraction.rules import Rules, select_all
 from pipelines.websites.extraction.templates import (
@@ -109,7 +109,7 @@ def _cms_with_rules(project_id: int) -> str:
 
 
 def choices(tried: Sequence[Trial], shown: Trial, place: int) -> list[Choice]:
-    """Return the selectors for the block that has this place on the shown page, as the samples bear them out."""
+    """Return the selectors for the block that has this place on the shown page, ranked by the samples."""
     copies = {each.page.uri: WorkingCopy(each.page.html, each.page.uri) for each in tried}
     blocks = blocks_of(copy := copies[shown.page.uri])
     if place >= len(blocks):
@@ -121,7 +121,7 @@ def choices(tried: Sequence[Trial], shown: Trial, place: int) -> list[Choice]:
 def _samples(project: Project, template: PageTemplate) -> list[Item]:
     if template.is_learnt and not template.uri_pattern and not template.marker:
         return _load(project, template.samples)
-    uris = sample_pages((uri for uri in page_sources(project.id) if fits_uri(template, uri)), PAGES_SAMPLED)
+    uris = sample_pages(uri for uri in page_sources(project.id) if fits_uri(template, uri))
     pages = (page for chunk in chunks(uris, SAMPLES_KEPT) for page in _load(project, chunk))
     return list(islice((page for page in pages if claims(template, page.uri, page.html)), SAMPLES_KEPT))
 

@@ -62,12 +62,6 @@ def select_first(page: Node, selectors: Iterable[str]) -> Element | None:
     return next((element for element in matches if element.text.strip() or element.attr("content")), None)
 
 
-def outermost(elements: Iterable[Element]) -> list[Element]:
-    """Return the elements, once each, less those that lie inside another."""
-    found = dict.fromkeys(elements)
-    return [element for element in found if not any(ancestor in found for ancestor in element.ancestors)]
-
-
 def check_selector(selector: str) -> None:
     try:
         select(parse("<p>"), selector)

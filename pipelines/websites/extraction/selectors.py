@@ -15,7 +15,7 @@ _OPENING = re.compile(r'[^\d"\xa0:©]{0,30}[:©]|[^\s\d"]+(?: [^\s\d"]+){0,3}')
 
 
 def names_of(element: Element) -> list[str]:
-    """Return selectors that say only what the element is, the most telling first."""
+    """Return selectors that say only what the element is, the most specific first."""
     tag = element.tag
     if not _PLAIN_NAME.fullmatch(tag):
         return []

@@ -19,7 +19,7 @@ _MARKS = {"tr": f"<tr><th>{_MARK}</th></tr>", "li": f"<li>{_MARK}</li>"}
 
 
 def extract_in_slices(page: Document, extract: Callable[[Document], Extract]) -> Extract:
-    """Return what `extract` makes of the page, which is spoilt.
+    """Return what `extract` makes of the page. The page itself is cut up, and of no further use.
 
     If the slices are not content, or some of their members become fields, the page is extracted whole after all.
     """

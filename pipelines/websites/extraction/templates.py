@@ -50,7 +50,7 @@ class Classifier:
         return cls(PageTemplate.objects.filter(project_id=project_id), kept_blocks)
 
     def inputs(self) -> object:
-        """Return all that its answers follow from, as JSON."""
+        """Return everything that its answers depend on, as JSON."""
         names = ("name", "signature", "learnt_rules", "own_rules", "uri_pattern", "marker")
         templates = [[getattr(each, name) for name in names] for each in self.templates.values()]
         return templates, self._keep, self._shared is None
@@ -72,7 +72,7 @@ class Classifier:
         return self._rules[name]
 
     def completed(self, template: PageTemplate, rules: Rules) -> Rules:
-        """Return the rules with what holds for the whole site. Version 0.1 learnt no pieces, so its rules take all."""
+        """Add the site's shared pieces and kept blocks. Rules learnt by version 0.1 take all that they match."""
         is_old = template.is_learnt and "shared" not in template.learnt_rules
         return replace(rules, shared=None if is_old else self._shared, keep=self._keep)
 
@@ -130,10 +130,10 @@ def save_learnt(project_id: int, layouts: Sequence["Learnt"]) -> list[PageTempla
     with transaction.atomic():
         lock_project_row(project_id)
         existing = list(PageTemplate.objects.filter(project_id=project_id))
-        spare = [template for template in existing if template.is_learnt]
-        heirs = _pair(layouts, spare)
-        for template in spare:
-            if template not in heirs.values() and not template.is_edited:
+        learnt = [template for template in existing if template.is_learnt]
+        paired = _pair(layouts, learnt)
+        for template in learnt:
+            if template not in paired.values() and not template.is_edited:
                 existing.remove(template)
                 template.delete()
         taken, saved = {template.name for template in existing}, []
@@ -141,7 +141,7 @@ def save_learnt(project_id: int, layouts: Sequence["Learnt"]) -> list[PageTempla
         main = made.index(False) if False in made else 0
         for number, layout in enumerate(layouts):
             stem = "Main layout" if number == main else "Listed by the CMS" if made[number] else _name(layout)
-            template = heirs.get(number) or PageTemplate(
+            template = paired.get(number) or PageTemplate(
                 project_id=project_id, name=free_name(stem, taken.__contains__)
             )
             template.signature, template.samples = sorted(layout.signature), layout.uris[:SAMPLES_KEPT]
@@ -156,17 +156,16 @@ def _pair(layouts: Sequence["Learnt"], templates: Sequence[PageTemplate]) -> dic
     """Pair layouts with templates, the closest first, by the features or the pages that they share."""
 
     def likeness(layout: "Learnt", template: PageTemplate) -> float:
-        features = len(layout.signature.intersection(template.signature)) / len(
-            layout.signature.union(template.signature)
-        )
+        signature = set(template.signature)
+        features = len(layout.signature & signature) / len(layout.signature | signature)
         return features + len(set(layout.uris).intersection(template.samples)) / (len(template.samples) or 1)
 
     pairs = [(likeness(layout, each), number, each) for number, layout in enumerate(layouts) for each in templates]
-    heirs: dict[int, PageTemplate] = {}
+    paired: dict[int, PageTemplate] = {}
     for score, number, template in sorted(pairs, key=lambda pair: -pair[0]):
-        if score >= 0.5 and number not in heirs and template not in heirs.values():
-            heirs[number] = template
-    return heirs
+        if score >= 0.5 and number not in paired and template not in paired.values():
+            paired[number] = template
+    return paired
 
 
 def _name(layout: "Learnt") -> str:

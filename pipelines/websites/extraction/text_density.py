@@ -1,4 +1,4 @@
-"""How much text, link text and prose each block of a page holds, as blocks are struck out."""
+"""How much text, link text and prose each block of a page holds, as blocks are discarded."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ class TextDensity:
         self.text: dict[Element, float] = defaultdict(float)
         self.linked: dict[Element, float] = defaultdict(float)
         self.prose: dict[Element, float] = defaultdict(float)
-        self.struck: dict[Element, None] = {}
+        self.discarded: dict[Element, None] = {}
         parents = self._count_runs(body)
         for block, size in self.text.items():
             plain = size - self.linked[block]
@@ -31,7 +31,7 @@ class TextDensity:
                     counts[parent] += counts[element]
 
     def _count_runs(self, body: Element) -> dict[Element, Element]:
-        """Credit each text to its nearest block. Gives every element's parent, outer elements first."""
+        """Credit each text to its nearest block. Return every element's parent, outer elements first."""
         parents, waiting = {}, [(body, body, False)]
         while waiting:
             element, block, in_link = waiting.pop()
@@ -43,24 +43,23 @@ class TextDensity:
                 elif isinstance(child, Element) and (tag := child.tag) not in _UNREAD:
                     parents[child] = element
                     is_block = tag in BLOCKS or "-" in tag
-                    waiting.append(
-                        (child, child if is_block else block, in_link or (tag == "a" and "href" in child.attrs))
-                    )
+                    is_linked = in_link or (tag == "a" and "href" in child.attrs)
+                    waiting.append((child, child if is_block else block, is_linked))
         return parents
 
-    def stands(self, element: Element) -> bool:
-        return not any(each in self.struck for each in lineage(element))
+    def is_kept(self, element: Element) -> bool:
+        return self.discarded.keys().isdisjoint(lineage(element))
 
-    def strike(self, elements: Iterable[Element]) -> None:
-        for element in filter(self.stands, elements):
-            self.struck[element] = None
+    def discard(self, elements: Iterable[Element]) -> None:
+        for element in filter(self.is_kept, elements):
+            self.discarded[element] = None
             for counts in (self.text, self.linked, self.prose):
                 if size := counts[element]:
                     for each in lineage(element):
                         counts[each] -= size
 
-    def strike_if_minor(self, elements: Iterable[Element], root: Element, most: float) -> None:
-        """Strike all of them or, if together they hold more than that share of the root's prose, none."""
-        standing = list(filter(self.stands, elements))
+    def discard_if_minor(self, elements: Iterable[Element], root: Element, most: float) -> None:
+        """Discard all of them or, if together they hold more than that share of the root's prose, none."""
+        standing = list(filter(self.is_kept, elements))
         if sum(self.prose[each] for each in standing) <= most * self.prose[root]:
-            self.strike(standing)
+            self.discard(standing)

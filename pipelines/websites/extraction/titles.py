@@ -12,6 +12,7 @@ from pipelines.html.page import (
     ANY_HEADING,
     BLOCKS,
     HEADINGS,
+    has_text,
     head_title,
     length_before,
     line_of,
@@ -133,10 +134,10 @@ def _lone_heading(headings: list[Element], root: Element) -> Element | None:
 def _plain_line(
     root: Element, stated: Collection[str], is_boilerplate: Callable[[Element, str], bool]
 ) -> Element | None:
-    """Older pages set their title in a paragraph, in bold or in large type."""
+    """Return the line that shows a stated title without being a heading, as on older pages."""
     lines = (each for each in root.select(_LINES)[:150] if squeeze(each.text) in stated and _could_be_title(each))
     for line in lines:
-        in_a_trail = any(hint_of(each) is Hint.NAVIGATION for each in islice(lineage(line), 3))
+        in_a_trail = any(hint_of(each) is Hint.NAVIGATION for each in lineage(line)[:3])
         stands_alone = line.tag in BLOCKS or not _has_text_beside(line)
         if stands_alone and not in_a_trail and not line.select_one(f"{_LINES}, a[href], img"):
             return line if _is_near_the_top(line, root) and not is_boilerplate(line, squeeze(line.text)) else None
@@ -148,7 +149,7 @@ def _has_text_beside(inline: Element) -> bool:
     for each in takewhile(lambda each: each.tag not in BLOCKS, lineage(inline)):
         for siblings in (each.previous_siblings, each.next_siblings):
             on_the_line = takewhile(lambda node: not isinstance(node, Element) or node.tag not in _BREAKS, siblings)
-            if any(node.text.strip() for node in on_the_line):
+            if has_text(on_the_line):
                 return True
     return False
 

@@ -6,17 +6,17 @@ from functools import cached_property
 
 from turbohtml import Document, Element
 
-from pipelines.html.page import body_of, part_of, wrap_loose_runs
+from pipelines.html.page import body_of, children_of, part_of, wrap_loose_runs
 from pipelines.websites.extraction.meaning.links import read_links
 from pipelines.websites.extraction.meaning.pictures import read_pictures
 from pipelines.websites.extraction.meaning.text import open_fallback, read_text
 
 
 class WorkingCopy:
-    """A copy to cut up, whose body says in plain markup what a reader sees, and holds nothing else.
+    """A copy of a page that may be changed. Its body has only what a reader sees, in plain markup.
 
     Scripts stay, emptied, so that those in the content can be counted. Text and links that lie loose between the
-    body's blocks are wrapped in a `div` a run, so that a selector can name a hand-made menu.
+    body's blocks are wrapped, each run in a `div`, so that a selector can name a hand-made menu.
     """
 
     def __init__(self, source: Document, url: str = "") -> None:
@@ -52,14 +52,14 @@ class WorkingCopy:
         """Return selectors for what the element was in the source. One that was added stands for what it holds."""
         if original := self.originals.get(element):
             return [original.css_path()]
-        return [path for child in element.children if isinstance(child, Element) for path in self.paths_of(child)]
+        return [path for child in children_of(element) for path in self.paths_of(child)]
 
 
 def main_frame(page: Document) -> str:
     """Return the address of the frame that has the most room in a frameset, or nothing for any other page."""
     part = part_of(page, "frameset")
     while part and part.tag == "frameset":
-        frames = [each for each in part.children if isinstance(each, Element) and each.tag in ("frame", "frameset")]
+        frames = [each for each in children_of(part) if each.tag in ("frame", "frameset")]
         sizes = max((part.attr("rows") or "", part.attr("cols") or ""), key=lambda each: each.count(",")).split(",")
         rooms = dict(zip(frames, map(_room, sizes), strict=False))
         part = max(reversed(rooms), key=rooms.__getitem__, default=None)

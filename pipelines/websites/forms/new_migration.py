@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 
-from pipelines.formats.archives import check_size
+from pipelines.formats.archives import check_file_size
 from pipelines.http.urls import absolute
 from pipelines.sdk import AddressField, ListField, Secret
 from pipelines.sdk.fields import as_invalid
@@ -44,7 +44,7 @@ class UploadField(forms.FileField):
         if not (upload := super().clean(data)):
             return None
         with as_invalid():
-            check_size(upload.name, upload.size)
+            check_file_size(upload.name, upload.size)
         return upload.name, upload.read()
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipelines.formats.tables import Layout, column_name, read_lookup, read_table, write_csv
+from pipelines.formats.tables import TableFormat, column_name, read_lookup, read_table, write_csv
 from projects.errors import CpfError
 from tests.support.tasks import workbook, zipped
 
@@ -43,7 +43,7 @@ VARIANTS = {
 
 def rows(content, *required, **layout):
     return list(
-        read_table(content.encode() if isinstance(content, str) else content, "staff", required, Layout(**layout))
+        read_table(content.encode() if isinstance(content, str) else content, "staff", required, TableFormat(**layout))
     )
 
 
@@ -130,7 +130,7 @@ def test_the_region_or_the_user_settles_the_encoding(settings):
         rows(content, encoding="utf-8")
     settings.CPF_REGION = "pl"
     table = read_table(content, "towns")
-    assert (next(table.rows)["miasto"], str(table.layout)) == (
+    assert (next(table.rows)["miasto"], str(table.format)) == (
         "Łódź",
         "encoding windows-1250, separator semicolon, header row 1",
     )

@@ -7,7 +7,7 @@ from turbohtml import Element, Text
 from pipelines.html.page import ANY_BLOCK
 from pipelines.html.references import NAVIGATION, QUOTED_ADDRESS, jump_address
 
-_VEILED = "/cdn-cgi/l/email-protection"
+_OBFUSCATED = "/cdn-cgi/l/email-protection"
 
 
 def read_links(body: Element) -> None:
@@ -17,8 +17,8 @@ def read_links(body: Element) -> None:
             _link(element, address)
     for menu in body.select("select[onchange]"):
         _list_choices(menu)
-    for element in body.select(f"[data-cfemail], a[href*='{_VEILED}']"):
-        _unveil(element)
+    for element in body.select(f"[data-cfemail], a[href*='{_OBFUSCATED}']"):
+        _decode_email(element)
 
 
 def scripted_address(element: Element) -> str:
@@ -49,12 +49,12 @@ def _list_choices(menu: Element) -> None:
         menu.insert_after(Element("ul", None, links))
 
 
-def _unveil(element: Element) -> None:
-    """Cloudflare writes an address in hexadecimal, each byte combined with the first."""
+def _decode_email(element: Element) -> None:
+    """Restore an address that Cloudflare has written in hexadecimal, each byte combined with the first."""
     shown = element.attr("data-cfemail")
     with suppress(ValueError):
-        key, *veiled = bytes.fromhex(shown or (element.attr("href") or "").partition("#")[2])
-        address = bytes(byte ^ key for byte in veiled).decode()
+        key, *encoded = bytes.fromhex(shown or (element.attr("href") or "").partition("#")[2])
+        address = bytes(byte ^ key for byte in encoded).decode()
         if shown:
             element.text = address
         if element.tag == "a":

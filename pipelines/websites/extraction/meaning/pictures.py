@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
-from turbohtml import Element
+from turbohtml import Axis, Element
 
 from pipelines.html.links import is_address, parse_srcset
 from pipelines.html.references import (
@@ -78,12 +77,8 @@ def _prefer_fallback(fallback: Element) -> Iterator[Element]:
     real, parent = fallback.select_one("img, iframe"), fallback.parent
     if real is None or is_tracker(real) or not isinstance(parent, Element) or parent.tag == "body":
         return
-    before, after = (
-        (each for each in side if isinstance(each, Element))
-        for side in (fallback.previous_siblings, fallback.next_siblings)
-    )
-    earlier = list(islice(before, 2))
-    for sibling in [*reversed(earlier), *islice(after, 1)]:
+    earlier = fallback.find_all(axis=Axis.PREVIOUS_SIBLINGS, limit=2)
+    for sibling in [*reversed(earlier), *fallback.find_all(axis=Axis.NEXT_SIBLINGS, limit=1)]:
         for other in [] if sibling.tag == "noscript" else [sibling, *sibling.select(real.tag)[:2]]:
             is_previous = other in earlier[:1] and not _name(other).endswith((".jpg", ".jpeg"))
             if other.tag == real.tag and (is_previous or _name(other) in ("", _name(real))):

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from turbohtml import Element, Text
 
-from pipelines.html.page import ANY_BLOCK, ANY_HEADING, BLOCKS, length, lineage, squeeze
-from pipelines.websites.extraction.rules import outermost
+from pipelines.html.page import ANY_BLOCK, ANY_HEADING, BLOCKS, children_of, length, lineage, outermost, squeeze
 
 _EMPHASIS = {
     "strong": re.compile(r"font-weight:(?:bold|[6-9]00)"),
@@ -18,8 +16,8 @@ _EMPHASIS = {
     "sub": re.compile(r"vertical-align:sub"),
 }
 _PLAIN = {"b": "font-weight", "strong": "font-weight", "i": "font-style", "em": "font-style"}
-_TELLING = "font-weight font-style text-decoration vertical-align white-space direction list-style"
-_STYLED = f"[style]:is({', '.join(f'[style*={name} i]' for name in _TELLING.split())}):not(pre *, svg *)"
+_PROPERTIES = "font-weight font-style text-decoration vertical-align white-space direction list-style"
+_STYLED = f"[style]:is({', '.join(f'[style*={name} i]' for name in _PROPERTIES.split())}):not(pre *, svg *)"
 _NUMBERING = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
 _GUTTERS = """.gutter, .linenos, .lineno, .linenodiv, .line-numbers-rows, .line-number, .rouge-gutter, .blob-num,
     .hljs-ln-numbers, .crayon-nums, .lnt, .ln"""
@@ -31,7 +29,7 @@ _SIZED = ", ".join(f"[class*={name}]" for name in ("hid", "visible", "show-for",
 
 
 def read_text(body: Element) -> Iterator[Element]:
-    """Put the sense into tags. Yield what only repeats or numbers other text."""
+    """Turn styles, roles and scripts into tags. Yield the elements that only repeat or number other text."""
     for element in body.select(_STYLED):
         _read_style(element, "".join((element.attr("style") or "").lower().split()))
     for element in body.select("[role]"):
@@ -113,7 +111,7 @@ def _panel_of(tab: Element, body: Element) -> Element | None:
     name, own = next(filter(None, names), " "), tab.attr("id") or " "
     if isinstance(named := body.xpath_one(".//*[@id=$name or @aria-labelledby=$own]", name=name, own=own), Element):
         return named
-    group = next((each for each in islice(lineage(tab), 5) if each.select_one("[role=tabpanel]")), tab)
+    group = next((each for each in lineage(tab)[:5] if each.select_one("[role=tabpanel]")), tab)
     tabs, panels = group.select("[role=tab]"), group.select("[role=tabpanel]")
     return panels[tabs.index(tab)] if tab in tabs and len(tabs) == len(panels) else None
 
@@ -140,7 +138,7 @@ def _twins(body: Element) -> Iterator[Element]:
         parent = block.parent
         if not isinstance(parent, Element) or len(parent) > 200 or not any(shown := _shown(block)):
             continue
-        others = (each for each in parent.children if isinstance(each, Element) and each not in seen)
+        others = (each for each in children_of(parent) if each not in seen)
         if any(each is not block and _shown(each) == shown for each in others):
             seen.add(block)
             yield block

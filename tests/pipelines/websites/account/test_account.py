@@ -88,7 +88,7 @@ def test_each_kind_of_piece_that_a_broken_extraction_drops_is_reported(migrate, 
 
 
 def test_a_rule_that_takes_a_page_s_own_text_is_not_believed(migrate, town, client, monkeypatch):
-    monkeypatch.setattr(regions, "_spare", lambda *_: None)
+    monkeypatch.setattr(regions, "_narrow_removals", lambda *_: None)
     town.routes["/2.html"] = Reply(town.routes["/2.html"].body.replace("council.", "council.<p>Closed for repairs."))
     assert migrate()["/2.html"]["review"] == "Lost text: “Closed for repairs.”."
     old = client.get(reverse("compared-frame", args=["town"]), {"url": f"{town.url}2.html", "side": "old"})

@@ -14,7 +14,7 @@ FIELD = "fields."
 _PLACEHOLDER = re.compile(r"\{\{\s*([\w.-]+)\s*\}\}")
 
 
-class Layout:
+class PageLayout:
     """A page with placeholders such as `{{ title }}`. With no text it is the theme's own."""
 
     def __init__(self, text: str = "") -> None:

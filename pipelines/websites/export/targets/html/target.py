@@ -7,7 +7,7 @@ from html import escape
 from pipelines.websites.export.folder import Staging
 from pipelines.websites.export.targets.base import THEME, File, Kind, Target, is_unlisted, named
 from pipelines.websites.export.targets.html import indexes
-from pipelines.websites.export.targets.html.layout import FIELD, Layout
+from pipelines.websites.export.targets.html.layout import FIELD, PageLayout
 from pipelines.websites.export.targets.html.parts import Parts, nav
 from pipelines.websites.models import MappedUrl
 from pipelines.websites.planning.slugs import relative
@@ -30,8 +30,8 @@ class Html(Target):
         return cls.path(url, Kind.LISTING)
 
     @cached_property
-    def layout(self) -> Layout:
-        return Layout(self.migration.layout)
+    def layout(self) -> PageLayout:
+        return PageLayout(self.migration.layout)
 
     @cached_property
     def parts(self) -> Parts:

@@ -71,32 +71,32 @@ class Channel:
     def _whole(self) -> Iterator[str]:
         terms = [*map(self._term, self.term_ids), _MENU_TERM if self.menu else ""]
         pages = (self._in_full(page, self.items[page.target_url].meta) for page in self.pages)
-        for piece in chain([self._head()], terms, pages, (each.xml() for each in [*self.attachments, *self.menu])):
-            self.size += len(piece.encode())
-            yield piece
+        for chunk in chain([self._head()], terms, pages, (each.xml() for each in [*self.attachments, *self.menu])):
+            self.size += len(chunk.encode())
+            yield chunk
         yield wxr.FOOT
 
-    def _runs(self) -> Iterator[Iterable[wxr.Piece]]:
-        """Yield the runs of pieces that no part mixes.
+    def _runs(self) -> Iterator[Iterable[wxr.Chunk]]:
+        """Yield the runs of chunks that no part mixes.
 
         The importer forgets ids between files, but learns that of an item which it is given again. Attachments follow
         the pages, since it points every page that it has by then at its own copy of the file.
         """
-        yield chain((wxr.Piece(self._term(topic)) for topic in self.term_ids), map(self._page_piece, self.pages))
+        yield chain((wxr.Chunk(self._term(topic)) for topic in self.term_ids), map(self._page_chunk, self.pages))
         yield (
-            wxr.Piece(file.xml() + "".join(each.xml(meta={THUMBNAIL: file.id}) for each in file.featured_by))
+            wxr.Chunk(file.xml() + "".join(each.xml(meta={THUMBNAIL: file.id}) for each in file.featured_by))
             for file in self.attachments
         )
         if self.menu:
             named = {item.meta["_menu_item_object_id"] for item in self.menu}
             terms = [self._term(topic) for topic, term_id in self.term_ids.items() if term_id in named]
             pages = dict.fromkeys(page.xml(meta={}) for item in self.menu for page in item.needs)
-            yield [wxr.Piece("".join([_MENU_TERM, *terms, *pages, *(item.xml() for item in self.menu)]))]
+            yield [wxr.Chunk("".join([_MENU_TERM, *terms, *pages, *(item.xml() for item in self.menu)]))]
 
-    def _page_piece(self, page: MappedUrl) -> wxr.Piece:
+    def _page_chunk(self, page: MappedUrl) -> wxr.Chunk:
         item = self.items[page.target_url]
         meta = {name: value for name, value in item.meta.items() if name != THUMBNAIL}
-        return wxr.Piece(self._in_full(page, meta), item, item.needs)
+        return wxr.Chunk(self._in_full(page, meta), item, item.needs)
 
     def _head(self) -> str:
         """Return the file's head. With `wp:base_site_url`, newer importers would break links within a page."""

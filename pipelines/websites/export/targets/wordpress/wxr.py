@@ -38,7 +38,7 @@ class Item:
         return f"<item>\n{elements(self.fields)}{self.more}{more}{custom}</item>\n"
 
 
-class Piece(NamedTuple):
+class Chunk(NamedTuple):
     """XML that is not divided between parts, with the item that it holds and those that must come before it."""
 
     xml: str
@@ -46,18 +46,18 @@ class Piece(NamedTuple):
     needs: Sequence[Item] = ()
 
 
-def parts(head: str, runs: Iterable[Iterable[Piece]]) -> Iterator[list[str]]:
+def parts(head: str, runs: Iterable[Iterable[Chunk]]) -> Iterator[list[str]]:
     """Yield whole files, each as large as can be uploaded. An item that an earlier part had is named again."""
     for run in runs:
         body, held, room = list[str](), set[Item | None](), 0
-        for piece in run:
-            size = len(piece.xml.encode()) + sum(len(each.xml(meta={}).encode()) for each in piece.needs)
+        for chunk in run:
+            size = len(chunk.xml.encode()) + sum(len(each.xml(meta={}).encode()) for each in chunk.needs)
             if size > room:
                 if body:
                     yield [head, *body, FOOT]
                 body, held, room = [], set(), MAX_UPLOAD - len(head.encode())
-            body += [*(each.xml(meta={}) for each in piece.needs if each not in held), piece.xml]
-            held.update([*piece.needs, piece.item])
+            body += [*(each.xml(meta={}) for each in chunk.needs if each not in held), chunk.xml]
+            held.update([*chunk.needs, chunk.item])
             room -= size
         if body:
             yield [head, *body, FOOT]

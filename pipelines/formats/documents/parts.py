@@ -1,4 +1,4 @@
-"""What a converter gives, and the pieces that several converters build it from."""
+"""What a converter gives, and the parts that several converters build it from."""
 
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
@@ -40,6 +40,11 @@ def picture(content: bytes, media_type: str, alt: str = "") -> str:
 def lines(text: str) -> str:
     """Return text as HTML that keeps its line breaks."""
     return escape(text).replace("\n", "<br>")
+
+
+def join_surrogates(text: str) -> str:
+    """Return the text with each pair of UTF-16 code units as one character."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def table(rows: Iterable[Sequence[str]]) -> str:

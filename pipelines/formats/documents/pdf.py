@@ -14,7 +14,7 @@ from typing import Any
 import pypdfium2
 from pypdfium2 import raw
 
-from pipelines.formats.documents.parts import Converted, NoTextError, picture
+from pipelines.formats.documents.parts import Converted, NoTextError, join_surrogates, picture
 from pipelines.formats.documents.pdf_layout import MARGIN, Line, Picture, lay_out
 from pipelines.sdk import Item, ItemError
 
@@ -78,7 +78,7 @@ def _lines(page: Any, text: Any) -> Iterator[Line]:
         is_loose = right - left > (last - first + 1) * size * 0.62 + size
         cells, before = [(left, "")], left
         for word in words:
-            markup = escape(word[0] if word[0].isascii() else _join_surrogates(word[0]))
+            markup = escape(word[0] if word[0].isascii() else join_surrogates(word[0]))
             if near or is_loose:
                 begins, ends = box(start + word.start())[0], box(start + word.end() - 1)[2]
                 cells += [(begins, "")] if begins - before > CELL_GAP * size else []
@@ -88,10 +88,6 @@ def _lines(page: Any, text: Any) -> Iterator[Line]:
             cells[-1] = cells[-1][0], f"{cells[-1][1]} {markup}".lstrip()
         is_bold = all(_is_bold(handle, index) for index in (first, middle, last))
         yield Line(cells, left, right, height - top, (height - top) / height, size, is_bold)
-
-
-def _join_surrogates(text: str) -> str:
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _characters(text: Any) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pipelines.formats.documents.pandoc import run_pandoc, with_pictures
-from pipelines.formats.documents.parts import Converted
+from pipelines.formats.documents.parts import Converted, join_surrogates
 from pipelines.sdk import Item
 
 
@@ -28,9 +28,8 @@ def _properties(source: str) -> dict[str, object]:
     for name in ("title", "author"):
         if found := re.search(rf"\{{\\{name} ([^{{}}]*)", source):
             text = re.sub(r"\\u(-?\d+) ?(?:\\'..|\?)?", lambda code: chr(int(code[1]) % 65536), found[1])
-            properties[name] = re.sub(
-                r"\\'(\w\w)", lambda code: bytes.fromhex(code[1]).decode("cp1252", "replace"), text
-            )
+            text = re.sub(r"\\'(\w\w)", lambda code: bytes.fromhex(code[1]).decode("cp1252", "replace"), text)
+            properties[name] = join_surrogates(text)
     for name, word in (("date", "creatim"), ("modified", "revtim")):
         if found := re.search(rf"\\{word}\\yr(\d+)\\mo(\d+)\\dy(\d+)(?:\\hr(\d+)\\min(\d+))?", source):
             with suppress(ValueError):

@@ -22,6 +22,7 @@ from pipelines.html.sanitising import sanitise
 from pipelines.websites.entries.bylines import AUTHORS, DATES, Shown, find_author, find_dates, link_of
 from pipelines.websites.entries.regions import ARTICLE_BODY, Page, count_words, is_boilerplate, is_in_text, name_of
 from pipelines.websites.entries.url_shapes import same_host
+from pipelines.websites.extraction.threads import posts_of
 from pipelines.websites.models import Comment
 
 _COMMENT = (
@@ -43,9 +44,13 @@ _MAX_LABEL_WORDS = 60  # Headings, and advice on how to comment.
 
 
 def take_comments(page: Page) -> list[Comment]:
-    """Return the page's comments in its order, and take them with their section and the form."""
+    """Return the page's comments in its order, and take them with their section and the form. A forum has none."""
+    candidates = page.body.select(_COMMENT)
+    forms = [each for each in page.body.select("form:has(textarea):not(:has(h1))") if _is_comment_form(each)]
+    if not (candidates or forms) or posts_of(page.body):
+        return []
     found: dict[Element, Comment] = {}
-    for element in page.body.select(_COMMENT):
+    for element in candidates:
         above = next((each for each in lineage(element) if each in found), None)
         if above is not None and _own_part(above, element):
             continue
@@ -53,7 +58,6 @@ def take_comments(page: Page) -> list[Comment]:
             parent = found.get(above or _indented_under(element) or element)
             if comment := _read(page, element, parent):
                 found[element] = comment
-    forms = [each for each in page.body.select("form:has(textarea):not(:has(h1))") if _is_comment_form(each)]
     page.taken |= dict.fromkeys(forms, "comment form") | dict.fromkeys(found, "comments")
     for element in (*list(found)[:1], *forms):
         page.taken.setdefault(_section_of(page, element), page.taken[element])

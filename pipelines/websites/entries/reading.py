@@ -38,7 +38,6 @@ from pipelines.websites.entries.regions import (
 )
 from pipelines.websites.entries.terms import STATED_TERMS, TERMS, find_terms
 from pipelines.websites.entries.url_shapes import is_dated, is_in_news
-from pipelines.websites.extraction.threads import posts_of
 from pipelines.websites.models import Entry, EntryType
 
 # What systems call a page in the classes of its body or its article. The first that fits holds.
@@ -69,7 +68,7 @@ def read_page(document: Document, url: str) -> PageReading:
     """Read a page's entry, and change nothing. Only a post gives up its byline: on another page, that is content."""
     said = statements(document)
     page = Page(document, url, said.get("lang") or said.get("og:locale", ""))
-    entry, kind = Entry(comments=[] if posts_of(page.body) else take_comments(page)), _stated_kind(page, said)
+    entry, kind = Entry(comments=take_comments(page)), _stated_kind(page, said)
     clues: dict[str, Any] = {"kind": kind, "pages": take_pagers(page)}
     if kind == "listing":
         return PageReading(entry, _outermost(page.taken), _without_empty(clues))

@@ -43,7 +43,7 @@ _NAVIGATION = _names(
 )
 _TAGS = {"nav": Hint.NAVIGATION, "footer": Hint.NAVIGATION, "header": Hint.FRAME, "aside": Hint.FRAME}
 # These describe the layout or the subject of a wrapper, not its purpose: "has-sidebar", "tag-social-care".
-_DESCRIPTIVE = re.compile(r"\b(?:has|no|with|without|is|tag|category|not)[-_]\S+|\S*[:\[]\S+")
+_DESCRIPTIVE = re.compile(r"\b(?:has|no|with|without|is|tag|category|not)[-_]\S+|(?<!\S)\S*[:\[]\S+")
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|_+|\d+")
 
 

@@ -196,4 +196,4 @@ def _is_teaser(card: Element) -> bool:
     if card.tag not in ("a", "article", "div", "li", "section"):
         return False
     is_picture_card = card.select_one("a[href] img") and card.select_one(f"{ANY_HEADING}, [class*=title]")
-    return bool(card.select_one(_TEASER) or is_picture_card)
+    return bool(is_picture_card or card.select_one(_TEASER))

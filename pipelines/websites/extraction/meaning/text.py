@@ -34,9 +34,8 @@ def read_text(body: Element) -> Iterator[Element]:
         _read_style(element, "".join((element.attr("style") or "").lower().split()))
     for element in body.select("[role]"):
         _read_role(element, body)
-    for formula in body.select("script[type^='math/tex']"):
-        marks = "[]" if "display" in (formula.attr("type") or "") else "()"
-        formula.insert_before(Text(f"\\{marks[0]}{formula.text}\\{marks[1]}"))
+    for formula in (formulas := body.select("script[type^='math/']")):
+        _show_formula(formula)
     for box in body.select("li input[type=checkbox][disabled]"):
         box.insert_before(Text("☑" if box.checked else "☐"))
     for button in body.select("button"):
@@ -44,7 +43,7 @@ def read_text(body: Element) -> Iterator[Element]:
             button.tag = "span"
     if body.select_one("pre, code"):
         yield from _read_code(body)
-    if body.select_one("math, script[type^='math/']"):
+    if formulas or body.select_one("math"):
         yield from body.select(_DRAWN_FORMULAS)
     yield from _twins(body)
 
@@ -63,6 +62,17 @@ def presents_content(button: Element) -> bool:
         return True
     unfolds = button.matches("[aria-expanded], [aria-controls], [data-toggle], [data-bs-toggle], [class*=accordion]")
     return unfolds and (len(button.text.split()) > 3 or button.text.rstrip().endswith("?"))
+
+
+def _show_formula(script: Element) -> None:
+    """Put the formula that MathJax would draw from a script into the page. Other notations than MathML become text."""
+    notation = script.attr("type") or ""
+    if notation.startswith("math/mml"):
+        script.insert_adjacent_html("beforebegin", script.text)
+    elif notation.startswith("math/tex"):
+        script.insert_before(Text(rf"\[{script.text}\]" if "display" in notation else rf"\({script.text}\)"))
+    else:
+        script.insert_before(Text(f"`{script.text}`"))
 
 
 def _read_style(element: Element, style: str) -> None:

@@ -100,9 +100,11 @@ def test_equations_become_mathml_and_tex_and_need_pandoc(ending, written, monkey
 def test_rtf_is_known_under_another_name_and_keeps_rows_that_share_their_cells(program):
     program("pandoc")
     rows = rb"\trowd\cellx900\cellx1800\pard\intbl a\cell b\cell\row\pard\intbl c\cell d\cell\row"
-    item = converted("a.doc", rb"{\rtf1\ansi{\info{\title Caf\'e9}{\creatim\yr2026\mo3\dy1}}{%s}}" % rows)
+    item = converted(
+        "a.doc", rb"{\rtf1\ansi{\info{\title Caf\'e9\u-10180?\u-8311?}{\creatim\yr2026\mo3\dy1}}{%s}}" % rows
+    )
     assert texts(item, "tr") == ["a b", "c d"]
-    assert item.metadata == {"title": "Café", "date": "2026-03-01T00:00:00"}
+    assert item.metadata == {"title": "Café🎉", "date": "2026-03-01T00:00:00"}
 
 
 def test_slides_keep_their_lists_tables_charts_pictures_and_notes_but_not_a_hidden_slide():

@@ -51,6 +51,8 @@ def test_each_picture_player_and_block_shows_once(markup, result):
         ('<p>a</p><div role="heading" aria-level="3">Sea</div>', "<p>a</p><h3>Sea</h3>"),
         ('<i class="tick" role="img" aria-label="Yes"></i>', "<i>Yes</i>"),
         ('<span class="MathJax_Preview">x</span><script type="math/tex">x^2</script>', r"\(x^2\)"),
+        ('a <script type="math/mml"><math><mi>x</mi></math></script>', "a <math><mi>x</mi></math>"),
+        ('a <script type="math/asciimath">x/y</script>', "a `x/y`"),
         ('<span class="katex-mathml"><math><mi>x</mi></math></span><span class="katex-html">x</span>',
          "<math><mi>x</mi></math>"),
         ('<table><tr><td class="gutter"><pre>1\n2</pre><td><pre>a = 1</pre></table>', "<pre>a = 1</pre>"),

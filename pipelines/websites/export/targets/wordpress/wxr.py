@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import NamedTuple
 
+from pipelines.html.trees import xml_text
+
 MAX_UPLOAD = 2_000_000  # PHP's default limit, less room for the rest of the request.
 HEAD = """\
 <?xml version="1.0" encoding="UTF-8"?>
@@ -15,7 +17,6 @@ xmlns:wp="http://wordpress.org/export/1.2/">
 <channel>
 """
 FOOT = "</channel>\n</rss>\n"
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(eq=False, slots=True)
@@ -77,5 +78,5 @@ def elements(values: Mapping[str, object]) -> str:
 
 
 def text(value: str) -> str:
-    value = _NOT_XML.sub(" ", value)
+    value = xml_text(value)
     return f"<![CDATA[{value.replace(']]>', ']]]]><![CDATA[>')}]]>" if re.search("[<>&]", value) else value

@@ -5,14 +5,15 @@ stopped has removed nothing. It is also judged, and its exports published, befor
 Each phase is recorded before it begins and may be repeated, so a kill changes no verdict.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 
 from pipelines.engine.commit import ItemResult
 from pipelines.engine.context import StoredContext
+from pipelines.engine.leased_job import LeasedJob
 from pipelines.models import Job
 from pipelines.sdk.exceptions import JobError
 from pipelines.sdk.removal import FEW, Removal, flattened
@@ -24,9 +25,6 @@ from projects.repository import Batch, Write, reprieve
 from projects.wording import counted
 
 GONE = "gone"  # The metadata field by which any selector marks a document that its source no longer has.
-
-# Opens a transaction in which the job is up to date, and at whose end it is saved.
-Changing = Callable[[], AbstractContextManager[Any]]
 
 
 def spare_failed(job: Job, results: Iterable[ItemResult]) -> None:
@@ -82,9 +80,9 @@ def removals_of(job: Job, context: StoredContext) -> Iterator[Removal]:
 class Closing:
     """Takes a job through the phase that it is in, and those that follow."""
 
-    def __init__(self, job: Job, context: StoredContext, changing: Changing, alive: Callable[[], None]) -> None:
-        self.job, self.context, self.changing, self.alive = job, context, changing, alive
-        self.log = context.log.logger()
+    def __init__(self, leased: LeasedJob) -> None:
+        self.leased, self.job, self.context = leased, leased.job, leased.context
+        self.log = self.context.log.logger()
 
     def check(self) -> None:
         """Raise `RemovalRefused` if the job would remove too much."""
@@ -113,13 +111,13 @@ class Closing:
     def undo(self) -> JobError:
         """Put back what the job stored, and return the error with which it is to fail."""
         count = history.undo(self.job.project_id, self.job.pk, self._step).documents
-        with self.changing():
+        with self.leased.changing():
             self.job.tallies["undone"] = True
         self.log.info("Put back %s.", counted(count, "document"))
         return JobError(self.job.tallies["refusal"])
 
     @contextmanager
     def _step(self) -> Iterator[None]:
-        self.alive()
-        with self.changing():
+        self.leased.be_patient()
+        with self.leased.changing():
             yield

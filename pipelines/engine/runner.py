@@ -2,7 +2,8 @@
 
 import logging
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from time import perf_counter
 from typing import Self
 
@@ -15,6 +16,7 @@ from pipelines.engine.receipts import StageReceipts
 from pipelines.engine.rows import ClaimedItem, NewItem, new_item
 from pipelines.models import Job
 from pipelines.sdk.context import Kept
+from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS, JobError, describe
 from pipelines.sdk.graph import Node
 from pipelines.sdk.item import Item
 from pipelines.sdk.tasks import Loaded, Loader, Selector, Task
@@ -33,6 +35,17 @@ def runner_for(job: Job, context: StoredContext, share: int) -> "Runner":
     kind = import_string(RUNNERS[job.kind]) if job.phase == Job.Phase.STEPS else ClosingRunner
     runner: Runner = kind(job, context, share)
     return runner
+
+
+@contextmanager
+def failing_the_job(what: str) -> Iterator[None]:
+    """Turn a step's error into one that fails the job. A failure of the database stays one that is waited out."""
+    try:
+        yield
+    except (JobError, *TRANSIENT_DB_ERRORS):
+        raise
+    except (Exception, SystemExit) as error:
+        raise JobError(f"{what} {describe(error)}") from error
 
 
 class Runner:

@@ -7,37 +7,28 @@ from contextlib import contextmanager, suppress
 from math import ceil
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import connection
 
 from pipelines.engine import commit, leases, log, rows
-from pipelines.engine.closing import Closing
 from pipelines.engine.commit import ItemResult
-from pipelines.engine.context import StoredContext
+from pipelines.engine.control import run_control_row
 from pipelines.engine.drafts import discard_drafts
-from pipelines.engine.heartbeat import Heartbeat, over_memory_limit
+from pipelines.engine.heartbeat import over_memory_limit
+from pipelines.engine.leased_job import BATCH_SECONDS, MAX_BATCH_BYTES, LeasedJob
 from pipelines.engine.limits import raised_to
-from pipelines.engine.plan import Plan
-from pipelines.engine.rows import ClaimedItem, NewItem
-from pipelines.engine.runner import Runner, runner_for
-from pipelines.models import Job, Lease, WorkItem
+from pipelines.engine.runner import Runner, failing_the_job, runner_for
+from pipelines.models import Job, Lease
 from pipelines.models.worker import clock
 from pipelines.sdk.exceptions import TRANSIENT_DB_ERRORS, Interrupted, JobError, describe
-from pipelines.sdk.item import Item
-from pipelines.sdk.removal import RemovalRefused
-from pipelines.sdk.tasks import ProjectTask, Selector
+from pipelines.sdk.tasks import ProjectTask
 from projects.db import bulk
 from projects.errors import CpfError
 from projects.events import acting
-from projects.models.project import lock_project_row
 from projects.repository import Batch, foresee
 
-BATCH_SECONDS = 0.2  # Batches are sized to take this long, so that slow items show progress and spread out.
 MAX_BATCH = 400
-MAX_BATCH_BYTES = 2**24
 TURN_SECONDS = 0.5  # How long a worker stays with a job while another goes short.
-CONTROL_PATIENCE = 12  # A per-project step may go this many times an item's time limit between checkpoints.
 
-_COUNTERS = "status phase total done failed stored unchanged hidden taken spent false_starts tallies"
 # Whether a job has a row that is due, and whether any of its workers has rows.
 _PROSPECTS = """SELECT
     (SELECT MIN(not_before) FROM pipelines_workitem WHERE job_id = %s AND status = 'waiting') <= %s,
@@ -55,18 +46,16 @@ def work(seconds: float = 5, closing: Callable[[], bool] = lambda: False) -> Non
             return
 
 
-class JobWorker:
+class JobWorker(LeasedJob):
     runner: Runner
 
     def __init__(self, lease: Lease, until: float, closing: Callable[[], bool]) -> None:
-        self.lease, self.job, self.until, self.closing = lease, lease.job, until, closing
-        self.plan = Plan(**self.job.plan)
-        self.context = StoredContext(self.job, self.plan, self._fenced, self._checkpoint)
-        self.heartbeat = Heartbeat(lease)
+        super().__init__(lease, closing)
+        self.until = until
         self.results: list[ItemResult] = []
         self.bytes = 0
         self.size = 1  # How many rows to hold.
-        self.began = self.committed = self.checked = time.monotonic()
+        self.began = self.committed = time.monotonic()
         self.leaving = False  # Finish what is in hand, and claim no more.
         self.workers = leases.live_workers() or 1
 
@@ -74,7 +63,7 @@ class JobWorker:
         blame = job_error = ""
         with self.heartbeat:
             try:
-                self._be_patient()
+                self.be_patient()
                 with self._opened() as self.runner:
                     self._work()
             except Interrupted:
@@ -114,12 +103,12 @@ class JobWorker:
 
     @contextmanager
     def _opened(self) -> Iterator[Runner]:
-        with _failing_the_job("The stage could not start."):
+        with failing_the_job("The stage could not start."):
             runner = runner_for(self.job, self.context, self.lease.share).__enter__()
         try:
             yield runner
         finally:
-            with _failing_the_job("A step could not close."):
+            with failing_the_job("A step could not close."):
                 runner.__exit__()
 
     def _work(self) -> None:
@@ -163,13 +152,14 @@ class JobWorker:
         batch = Batch(job.project_id, [] if self.plan.dry_run else writes, job.pk, deferring=job.kind == "played")
         self.leaving = self.leaving or self._should_leave()
         log.flush()
-        with self._fenced():
+        # Items whose commit is lost are done again, and the job's end waits for the disk.
+        with self.fenced(lazily=job.kind == Job.Kind.PLAYED):
             runner.before_writes(results)
             batch.commit()
             runner.after_writes(results)
-            with self._counting():
+            with self.counting():
                 commit.record(job, results, self.context.log)
-                self._add(found)
+                self.add(found, runner.budget)
             going_on = leases.may_go_on(job) and not self.closing()
             # A worker takes less than its part of what is left, since others' rows are half done. They end together.
             part = ceil(job.waiting / (2 * self.workers - 1))
@@ -183,7 +173,7 @@ class JobWorker:
         if claim and (hoarding or not going_on):
             raise Interrupted
         if claimed and claimed[0].control:
-            self._control(claimed[0])
+            run_control_row(self, runner, claimed[0])
             return True
         if claimed:
             runner.add(claimed)
@@ -220,127 +210,3 @@ class JobWorker:
                 break
             time.sleep(min(0.003 + (time.monotonic() - began) / 50, 0.05))
         return False
-
-    @contextmanager
-    def _fenced(self) -> Iterator[None]:
-        with transaction.atomic():
-            lock_project_row(self.job.project_id)
-            if not leases.renew(self.lease):
-                raise Interrupted
-            yield
-
-    @contextmanager
-    def _counting(self) -> Iterator[None]:
-        bulk.refresh(self.job, _COUNTERS)
-        yield
-        bulk.save(self.job, _COUNTERS)
-
-    @contextmanager
-    def _changing(self) -> Iterator[None]:
-        with self._fenced(), self._counting():
-            yield
-
-    def _add(self, entries: list[NewItem]) -> list[str]:
-        """Add rows and omissions. Return the URIs of the items that came with content and were not added."""
-        added = rows.add(self.job, entries, self.plan, self.runner.budget)
-        rows.omit(self.job, self.context.omissions)
-        self.context.omissions.clear()
-        return [entry.uri for entry in entries if entry.payload and added.pop(entry.key, None) is None]
-
-    def _be_patient(self) -> None:
-        """Allow the time of a per-project step, except in a preview, whose one limit covers all that it does."""
-        if self.job.kind != Job.Kind.PREVIEW:
-            self.heartbeat.allow(settings.CPF_ITEM_SECONDS * CONTROL_PATIENCE)
-
-    def _checkpoint(self) -> None:
-        self._be_patient()
-        if time.monotonic() - self.checked > BATCH_SECONDS:
-            self.checked = time.monotonic()
-            if self.closing() or not Job.objects.filter(pk=self.job.pk, status="running", leases=self.lease).exists():
-                raise Interrupted
-
-    def _control(self, row: ClaimedItem) -> None:
-        """Run a per-project step, a selector's own part, or the job's closing."""
-        job, started = self.job, time.perf_counter()
-        closing = Closing(job, self.context, self._changing, self._be_patient)
-        self.context.log.turn_to()
-        self._checkpoint()
-        try:
-            if job.phase == Job.Phase.STEPS:
-                with _failing_the_job(f"The step {row.uri!r} failed."):
-                    self._run_head(row)
-            elif job.phase == Job.Phase.CHECKING:
-                closing.check()
-                self._begin(Job.Phase.PUBLISHING)
-        except RemovalRefused as refusal:
-            self._begin(Job.Phase.UNDOING, refusal=self.context.log.clean(str(refusal)))
-        if job.phase == Job.Phase.UNDOING:
-            raise closing.undo()
-        if job.phase == Job.Phase.PUBLISHING:
-            with _failing_the_job("The job could not be completed."):
-                closing.publish()
-        log.flush()
-        with self._changing():
-            WorkItem.objects.filter(pk=row.id).delete()
-            self._add([])
-            if job.phase != Job.Phase.STEPS:
-                job.tallies.pop("prepared", None)
-            elif isinstance(head := self.runner.head, ProjectTask):
-                job.tallies.setdefault("steps", {})[row.uri] = {"done": [1, (time.perf_counter() - started) * 1000]}
-                if head.prepares() and not self.runner.walker.skips(head):
-                    job.tallies.setdefault("prepared", []).append(job.stage)
-
-    def _run_head(self, row: ClaimedItem) -> None:
-        head = self.runner.head
-        if isinstance(head, Selector):
-            head.finish() if self.job.finishing else self._select(head, row)
-        elif self.runner.walker.skips(head):
-            head.log.info("Skipped in a dry run, since it has outside effects.")
-        elif isinstance(head, ProjectTask):
-            head.run(self.context.project)
-
-    def _begin(self, phase: Job.Phase, **tallies: str) -> None:
-        """Enter a phase that is seen through, unless the job has been stopped."""
-        with self._changing():
-            if self.job.status != Job.Status.RUNNING:
-                raise Interrupted
-            self.job.phase = phase
-            self.job.tallies |= tallies
-
-    def _select(self, selector: Selector, row: ClaimedItem) -> None:
-        first_run, repeated, control = not self.job.taken, [], WorkItem.objects.filter(pk=row.id)
-        self.context.last_selected = control.get().note
-        chunk: list[NewItem] = []
-        size, saved = 0, time.monotonic()
-
-        def save() -> None:
-            with self._changing():
-                before = self.job.taken
-                repeated.extend(self._add(chunk)[:1000])
-                if self.job.taken > before:  # It is getting on, so the workers that it has lost are forgiven.
-                    control.update(crash_score=0, note=chunk[-1].uri)
-            chunk.clear()
-
-        for item in selector.select():
-            chunk.append(entry := self.runner.entry(Item(item) if isinstance(item, str) else item))
-            size += len(entry.payload or b"")
-            full = len(chunk) >= min(1000, self.plan.limit or 1000) or size > MAX_BATCH_BYTES // 2
-            if full or time.monotonic() - saved > BATCH_SECONDS:
-                save()
-                self._checkpoint()
-                if "overflowed" in self.job.tallies or (self.plan.limit and self.job.taken >= self.plan.limit):
-                    return
-                size, saved = 0, time.monotonic()
-        save()
-        if repeated and first_run and not self.plan.limit and selector.budget is None:
-            selector.log.warning("Items that repeat a URI were left out, such as %s.", ", ".join(repeated[:5]))
-
-
-@contextmanager
-def _failing_the_job(what: str) -> Iterator[None]:
-    try:
-        yield
-    except (JobError, *TRANSIENT_DB_ERRORS):
-        raise
-    except (Exception, SystemExit) as error:
-        raise JobError(f"{what} {describe(error)}") from error

@@ -114,9 +114,9 @@ def as_shown(project: Project, page: Item) -> Item:
 
 
 def shown_versions(project_id: int) -> VersionQuerySet:
-    """Return the current versions that the project's running job sees: none that it has cleared or deleted."""
+    """Return, in no order, the current versions that the running job sees: none that it has cleared or deleted."""
     running = Job.objects.filter(project=project_id).active().values("pk")
-    return Version.objects.current(project_id).exclude(document__removing_job__in=running)
+    return Version.objects.current(project_id).exclude(document__removing_job__in=running).order_by()
 
 
 def page_sources(project_id: int) -> dict[str, tuple[str, str]]:

@@ -37,7 +37,8 @@ from projects.wording import counted
 
 
 def _migration(task: Task) -> SiteMigration:
-    if not (migration := SiteMigration.objects.filter(site__project=task.project.id).select_related("site").first()):
+    planned = SiteMigration.objects.filter(site__project=task.project.id).select_related("site").defer("urls")
+    if not (migration := planned.first()):
         raise JobError(f"{task.name} needs the project's URL map. Put plan-addresses before it.")
     return migration
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from pipelines.engine import jobs, leases, worker
+from pipelines.engine import control, jobs, leases
 from pipelines.grants import COMMAND_LINE
 from pipelines.inputs.documents import DocumentSelector
 from pipelines.models import Job
@@ -76,7 +76,7 @@ def test_a_selector_outlasts_any_number_of_kills_while_it_gets_on(project, sampl
         seen.append((lease.pk, document.uri))
         return True
 
-    monkeypatch.setattr(worker, "BATCH_SECONDS", 1e-9)
+    monkeypatch.setattr(control, "BATCH_SECONDS", 1e-9)
     monkeypatch.setattr(DocumentSelector, "wants", wants)
     job = play("Visit", step("repository-selector"), step("store"))
     assert (job.status, job.done, len(seen)) == (("finished", count, count) if gets_on else ("failed", 0, 0))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from pipelines.websites.models import MappedUrl
 from pipelines.websites.planning.slugs import parent_of
@@ -57,14 +58,17 @@ class PageTree:
 
     def walk(self) -> Iterator[MappedUrl]:
         """Yield every page, post and listing, each before its children."""
-        outside = (each for each in self.pages.values() if each is not self.home and not is_in_tree(each))
-        for root in [self.home, *sorted(outside, key=lambda each: (each.entry.date, each.target_url))]:
-            yield from self._from(root)
+        return iter(self._in_order)
 
-    def _from(self, page: MappedUrl) -> Iterator[MappedUrl]:
-        yield page
-        for child in self.children(page):
-            yield from self._from(child)
+    @cached_property
+    def _in_order(self) -> list[MappedUrl]:
+        outside = (each for each in self.pages.values() if each is not self.home and not is_in_tree(each))
+        waiting = [self.home, *sorted(outside, key=lambda each: (each.entry.date, each.target_url))][::-1]
+        ordered = []
+        while waiting:
+            ordered.append(page := waiting.pop())
+            waiting += reversed(self.children(page))
+        return ordered
 
 
 def _naturally(url: str) -> list[str]:

@@ -142,8 +142,8 @@ class StoredContext(JobContext):
                 if len(jobs) > 1:
                     seen.add(key)
         for job_id in jobs:
-            omissions = Omission.objects.filter(job=job_id).standing()
-            for key, stage, uri, reason, referrer in bulk.pages(omissions, "key", "stage", "uri", "reason", "referrer"):
+            omissions = Omission.objects.filter(job=job_id).standing().order_by("pk")
+            for key, stage, uri, reason, referrer in omissions.values_list("key", "stage", "uri", "reason", "referrer"):
                 if key not in seen:
                     step = "".join(heads[stage : stage + 1])
                     yield ReportRow(uri, "omitted", "", "", reason, {"referrer": referrer}, step)

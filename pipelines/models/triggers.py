@@ -173,7 +173,7 @@ class Flow(models.Model):
 def uris_in_state(project_id: int, state: str) -> Iterator[str]:
     """Yield the URIs of the documents that are in this state in some domain. The state's last word is enough."""
     states = DocumentState.objects.filter(domain__project=project_id, document__hidden=False)
-    for uri, found in bulk.pages(states.filter(state__endswith=state), "document__uri", "state"):
+    for uri, found in states.filter(state__endswith=state).values_list("document__uri", "state"):
         if found == state or found.endswith(f"/{state}"):
             yield uri
 

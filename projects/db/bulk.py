@@ -29,7 +29,10 @@ def chunks(members: Iterable[T], size: int = ROWS_A_STATEMENT) -> Iterator[list[
 
 
 def pages(rows: "models.QuerySet[Any]", *fields: str | Cast) -> Iterator[tuple[Any, ...]]:
-    """Yield the fields of every row by id, read in short queries, so that the caller may write between them."""
+    """Yield the fields of every row by id, read in short queries, so that the caller may write between them.
+
+    Use it only where an index gives the rows in the order of their ids. Otherwise each query sorts all that are left.
+    """
     last = 0
     while page := list(rows.filter(pk__gt=last).order_by("pk").values_list("pk", *fields)[:2000]):
         yield from (row[1:] for row in page)

@@ -83,7 +83,7 @@ class Reading:
         # Most of a reading comes before its first record. If it breaks off there, the earlier records stay.
         records = iter(records)
         records = chain(list(islice(records, 1)), records)
-        sites, earlier = Site.objects.filter(pk=site.pk), list(listed_urls(site.pk))
+        sites, earlier = Site.objects.filter(pk=site.pk), listed_urls(site.pk)
         sites.update(system="", counts={}, reading={})
         clear_records(site.pk)
         if not reader:

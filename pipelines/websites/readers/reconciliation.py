@@ -31,7 +31,8 @@ def reconcile(migration: SiteMigration) -> Iterator[Part]:
     rows = bulk.pages(migration.addresses.all(), "source_url", "target_url", "reason", "reason_code")
     fates = {url: fate for url, *fate in rows}
     arrived, listed, decided, missing = Counter[str](), Counter[str](), Counter[str](), []
-    for url, name, entry in bulk.pages(site.cms_records.exclude(counted_as=""), "url", "counted_as", "entry"):
+    counted_records = site.cms_records.exclude(counted_as="").order_by("pk")
+    for url, name, entry in counted_records.values_list("url", "counted_as", "entry").iterator():
         new_url, reason, code = fates.get(url, ("", "The crawl did not take it.", ""))
         shares = {name: 1, "comments": len(entry.get("comments", ()))}
         listed.update(shares)

@@ -1,7 +1,7 @@
 """A site's records in the database, where every worker finds them by URL."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from hashlib import sha256
 from urllib.parse import unquote
 
@@ -59,12 +59,12 @@ class Bodies:
     """Tells a record's body from any other, for all of a site's records at once."""
 
     def __init__(self, site_id: int) -> None:
-        rows = bulk.pages(CmsRecord.objects.filter(site=site_id), "key", "body")
+        rows = CmsRecord.objects.filter(site=site_id).values_list("key", "body").iterator(200)
         self._digests = {key: sha256(body).hexdigest() for key, body in rows if body}
 
     def digest_of(self, url: str) -> str | None:
         return self._digests.get(_key(url)) if self._digests else None
 
 
-def listed_urls(site_id: int) -> Iterator[str]:
-    return (url for (url,) in bulk.pages(CmsRecord.objects.filter(site=site_id, is_listed=True), "url"))
+def listed_urls(site_id: int) -> list[str]:
+    return list(CmsRecord.objects.filter(site=site_id, is_listed=True).order_by("pk").values_list("url", flat=True))

@@ -45,6 +45,8 @@ def checked_project(
 ) -> Project:
     """Return the site's project. Before one is made, the address is tried with the `given` options of the steps."""
     project = migrating.project_for(start_url, name)
+    if project.pk and not name:
+        print(f"The project {project.name!r} holds this site. To use another, give --project.", file=sys.stderr)
     if not (project.pk or options["offline"]):
         check_site(project, pipeline, actor, given)
     return Project.named(project.name, create=True)
@@ -59,7 +61,9 @@ def continued(
     job = None if options["restart"] else migrating.interrupted(project, pipeline, given, offline=options["offline"])
     if options["partial"]:
         if not job:
-            raise CpfError("There is no interrupted crawl. Add --partial to the command that you stopped.")
+            raise CpfError(
+                "No interrupted crawl has these options. Add --partial to the very command that you stopped."
+            )
         return end_crawl(job, actor, this_command(), allow_removal=options["allow_removal"])
     if job:
         began = f"{localtime(job.created_at):%Y-%m-%d %H:%M}"

@@ -107,6 +107,7 @@ class _Source:
         if not pieces and not links:
             return
         block = self.tally.blocks[why, rule]
+        element.remove("script, style")
         self.tally.texts.setdefault(block_key(why, rule), squeeze(" ".join(element.stripped_strings)[:MAX_QUOTED]))
         block.navigation[Kind.LINK.value] += links - sum(piece.kind is Kind.LINK for piece in pieces)
         for kind, text, key, _ in pieces:

@@ -156,6 +156,7 @@ class Selection:
         if len(chosen) == 1 and not self.all_patterns:
             return shown_path(self.site, chosen[0])
         count = counted(len(self.worth_counting(urls)), "URL")
-        if len(self.all_patterns) == 1 and len(chosen) <= 2:
+        is_one_section = len(self.sections) == 1 and not (self.urls or self.patterns) and len(chosen) == 2
+        if len(self.all_patterns) == 1 and (len(chosen) == 1 or is_one_section):
             return f"{shown_path(self.site, chosen[0])} ({count})"
         return count

@@ -17,6 +17,7 @@ from projects.db.storable import storable_json
 
 _JSON = ("entry", "measures")
 _COLUMNS = [field.attname for field in MappedUrl._meta.fields if field.name not in ("id", "migration", *_JSON)]
+_GIVEN_ONCE = ("decisions", "decisions_file", "folder", "media_url", "site_url", "target")
 _columns_of = attrgetter(*_COLUMNS)
 
 
@@ -37,6 +38,14 @@ def lasting_options(site: Site, job: Job) -> dict[str, list[str]]:
     skipped = {stage["head"] for stage in job.plan["stages"][: job.plan.get("first_stage", 0)]}
     kept = {key: texts for key, texts in site.options.items() if key.rpartition(".")[0] in skipped or _is_name(key)}
     return kept | dict(job.plan["options"])
+
+
+def option_notices(site: Site, job: Job) -> list[str]:
+    """Return a warning that names the options which the last export had and this one lacks, if they do not last."""
+    lacking = site.options.keys() - lasting_options(site, job).keys()
+    if names := sorted(key for key in lacking if key.rpartition(".")[2] not in _GIVEN_ONCE):
+        return [f"The last run had options that this one lacks: {', '.join(names)}. Repeat those that should hold."]
+    return []
 
 
 def chosen_name(options: Mapping[str, list[str]]) -> str:

@@ -30,6 +30,7 @@ from pipelines.websites.planning.store import (
     chosen_name,
     lasting_options,
     mark_changed_entries,
+    option_notices,
     save_plan,
 )
 from pipelines.websites.planning.url_plan import UrlPlan
@@ -147,7 +148,7 @@ class PlanAddresses(ProjectTask):
         written = [each for each in plan.addresses if each.is_written and each.source_url]
         if not any(each.is_page for each in written):
             raise CpfError(_why_nothing(plan))
-        notices = [*partial_notices(site), *browser_notices(written), *plan.unmatched]
+        notices = [*partial_notices(site), *option_notices(site, job), *browser_notices(written), *plan.unmatched]
         if stale := sum(each.reason_code == Reason.EARLIER_COPY for each in written):
             notices.append(f"Taken from an earlier crawl, as this one did not get them: {stale:,} of {len(written):,}.")
         for notice in notices:

@@ -481,3 +481,16 @@ def test_pages_that_an_earlier_version_staged_are_published_with_their_accounts(
     shutil.rmtree(migration.out)
     migration.redone(offline=True)
     assert migration.result() == before
+
+
+def test_a_run_that_lacks_an_option_of_the_last_one_says_so(migration):
+    def notices(**how):
+        migration.redone(offline=True, **how)
+        return SiteMigration.objects.get().notices
+
+    migration.planning["include_private"] = True
+    assert notices(decisions=f"{migration.town.url},keep,") == []
+    del migration.planning["include_private"]
+    assert notices() == [
+        "The last run had options that this one lacks: plan-addresses.include_private. Repeat those that should hold."
+    ]

@@ -199,3 +199,11 @@ def test_an_article_s_account_covers_the_further_pages_that_it_takes_in(migrate,
     monkeypatch.setattr(extract, "clean", lambda content: content.remove("blockquote"))
     rows = migrate()
     assert (rows["/walk/2/"]["status"], rows["/walk/"]["review"]) == ("merged", "Lost text: “Mind the weir.”.")
+
+
+def test_a_removed_block_is_quoted_without_its_scripts(migrate, town):
+    for reply in town.routes.values():
+        if isinstance(reply.body, str):
+            reply.body = reply.body.replace("Published by", "<script type='text/plain'>hidden()</script>Published by")
+    migrate()
+    assert "Published by the town council." in [text for text, *_ in table("blocks")]

@@ -55,3 +55,11 @@ def test_a_pattern_does_not_count_a_wikis_edit_pages_unless_it_matches_nothing_e
         site.urls.create(url=(url := f"http://a/wiki/{name}"), key=uri_key(url), reason=reason)
     assert decide(Selection(site, ["/wiki/*"]), "drop").change.summary == "Dropped /wiki/* (2 URLs)"
     assert str(Selection(site, ["/wiki/*=edit"])) == "/wiki/*=edit (1 URL)"
+
+
+def test_a_pattern_does_not_stand_in_a_summary_for_a_url_that_was_chosen_beside_it(project):
+    site = Site.objects.create(project=project, start_url="http://a/")
+    for url in ("http://a/fishing", "http://a/locks/1", "http://a/locks/2"):
+        site.urls.create(url=url, key=uri_key(url))
+    assert str(Selection(site, ["/locks/*"])) == "/locks/* (2 URLs)"
+    assert str(Selection(site, ["/fishing", "/locks/*"])) == "3 URLs"

@@ -17,6 +17,8 @@ MEGABYTE = 2**20
 LARGE_BODY = MEGABYTE  # A larger one waits on disk.
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504})
+HEADER = re.compile(r"^([\w!#$%&'*+.^`|~-]+):[ \t]*([^\r\n\0]*)\Z", re.ASCII)
+LIST_HEADERS = frozenset({"link", "x-robots-tag"})  # Their lines are joined. Of any other header, the last line holds.
 
 
 class FetchError(Exception):
@@ -122,7 +124,8 @@ def parse_headers(lines: list[bytes]) -> dict[str, str]:
         if line.startswith("HTTP/"):
             headers = {}
         elif colon:
-            headers[name.lower()] = value.strip() if value.isascii() else _readable(name, value.strip())
+            name, value = name.lower(), value.strip() if value.isascii() else _readable(name, value.strip())
+            headers[name] = f"{headers[name]}, {value}" if name in LIST_HEADERS and name in headers else value
     return headers
 
 
@@ -132,6 +135,3 @@ def _readable(name: str, value: str) -> str:
     if name.lower() == "location":
         return "".join(chr(byte) if byte < 0x80 else f"%{byte:02X}" for byte in raw)
     return raw.decode(errors="replace")
-
-
-HEADER = re.compile(r"^([\w!#$%&'*+.^`|~-]+):[ \t]*([^\r\n\0]*)\Z", re.ASCII)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from html import escape
 from itertools import chain, islice
@@ -15,7 +16,7 @@ import orjson
 
 from pipelines.formats.archives import read_any_file
 from pipelines.formats.media_types import media_type_of
-from pipelines.http.urls import absolute, origin_of
+from pipelines.http.urls import absolute, origin_of, path_of
 from pipelines.sdk import Item, JobError, Skip, Source
 from pipelines.websites.crawler.cms import Admit
 from pipelines.websites.crawler.scope import OUTSIDE_FOLDER, names_a_file
@@ -163,10 +164,14 @@ class Reading:
 
     def _upload(self, url: str) -> Path | None:
         """Return a file's copy in the folder of uploads, if the user gave one and it is within the limit."""
-        folder, name = self._crawl.options["wordpress_uploads"], unquote(url.partition("/wp-content/uploads/")[2])
-        path: Path | None = (folder / name).resolve() if folder and name and "\0" not in name else None
-        is_there = path and path.is_relative_to(folder.resolve()) and path.is_file()
-        return path if path and is_there and path.stat().st_size <= self._crawl.max_file_bytes else None
+        folder = self._crawl.options["wordpress_uploads"]
+        if not (folder and (name := unquote(path_of(url).partition("/wp-content/uploads/")[2]))):
+            return None
+        with suppress(OSError, ValueError):  # No file has a name that is too long, or that holds a null.
+            path: Path = (folder / name).resolve()
+            if path.is_relative_to(folder.resolve()) and path.is_file():
+                return path if path.stat().st_size <= self._crawl.max_file_bytes else None
+        return None
 
     def describe(self, item: Item) -> str | None:
         """Leave what the CMS knows in a loaded item's metadata. Return the URL that it only stands for, if any."""

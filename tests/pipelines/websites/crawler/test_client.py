@@ -7,6 +7,7 @@ import pytest
 import trustme
 
 from pipelines.http.client import Client, FetchError, Response, Settings
+from pipelines.http.messages import parse_headers
 from pipelines.sdk import Reach
 from tests.support.loopback import Reply, page, redirect
 
@@ -28,6 +29,11 @@ def test_a_response_has_its_final_url_type_charset_and_decompressed_body(serve):
     response = fetch(site.url)
     assert (response.url, response.media_type, response.charset) == (f"{site.url}tides", "text/plain", "latin1")
     assert response.body == b"tide table"
+
+
+def test_a_header_that_is_a_list_keeps_all_its_lines():
+    head = b"HTTP/1.1 200 OK\r\nLink: </wp-json/>\r\nETag: 1\r\nLink: </?p=2>\r\nETag: 2\r\n"
+    assert parse_headers([head]) == {"link": "</wp-json/>, </?p=2>", "etag": "2"}
 
 
 def test_one_client_sends_each_method_as_asked(serve):

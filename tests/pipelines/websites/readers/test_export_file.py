@@ -61,11 +61,13 @@ def test_files_come_from_a_folder_of_uploads_and_a_plug_ins_shortcodes_are_named
     (tmp_path / "uploads").mkdir()
     (tmp_path / "uploads/map.png").write_bytes(b"a map")
     (tmp_path / "secret.png").write_bytes(b"a secret")
-    pictures = '<img src="/wp-content/uploads/map-30x20.png"><img src="/wp-content/uploads/..%2Fsecret.png">'
+    (tmp_path / "uploads/quay.png").write_bytes(b"a quay")
+    names = "map-30x20.png", "..%2Fsecret.png", "quay.png?ver=2", f"{'long' * 70}.png"
+    pictures = "".join(f'<img src="/wp-content/uploads/{name}">' for name in names)
     (file := tmp_path / "site.xml").write_bytes(
         export(site.url, item(1, "Tides", f'{pictures} [form id="3"]', site.url))
     )
     migrated = migrate(crawling={"wordpress_export_file": file, "wordpress_uploads": tmp_path / "uploads"})
-    assert [path.read_bytes() for path in migrated.out.rglob("*.png")] == [b"a map"]
+    assert sorted(path.read_bytes() for path in migrated.out.rglob("*.png")) == [b"a map", b"a quay"]
     assert "[form] in 1" in migrated.summary
     assert not site.requests("/tides/")

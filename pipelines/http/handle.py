@@ -1,4 +1,4 @@
-"""One transfer on libcurl: its options, its limits, and its failures in words."""
+"""One transfer on libcurl: its options, its limits, and the messages for its failures."""
 
 from __future__ import annotations
 
@@ -151,7 +151,7 @@ class Handle:
         self.curl.setopt(pycurl.READFUNCTION, read)
 
     def response(self) -> Response:
-        """Hand over what has arrived, which leaves the handle empty."""
+        """Return what has arrived, and empty the handle."""
         status = self.curl.getinfo(pycurl.RESPONSE_CODE)
         headers = parse_headers(self._head)
         if "set-cookie" in headers:

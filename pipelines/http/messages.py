@@ -10,7 +10,9 @@ from email.utils import parsedate_to_datetime
 from http.client import responses
 
 from django.conf import settings
+from turbohtml import Document
 
+from pipelines.sdk.markup import parse_html
 from projects.large_files import Content, LargeFile
 
 MEGABYTE = 2**20
@@ -42,7 +44,7 @@ class Request:
     """`cookies` are lines of a Netscape cookies file, a character for each byte; those that suit the URL are sent.
 
     With `decode` off, Content-Encoding is ignored. `max_file_bytes` replaces the size limit for an answer that is
-    no page, which may then take the longer the more of it arrives.
+    not a page. Such an answer also gets more time as more of it arrives.
     """
 
     url: str
@@ -77,6 +79,10 @@ class Response:
         if isinstance(raw := self.raw, LargeFile):
             raise TooLargeError(settings.CPF_MAX_DOCUMENT_BYTES)
         return raw
+
+    def html(self) -> Document:
+        """Parse the body as a page."""
+        return parse_html(self.body, self.charset or "")
 
     @property
     def ok(self) -> bool:

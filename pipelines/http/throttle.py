@@ -16,9 +16,9 @@ NARROWEST_GAP = 0.02
 
 
 class Throttle:
-    """Times are by the wall clock, since workers on several machines share them.
+    """Spaces out a job's requests. Only the answers from URLs that it `heeds` can slow the job down.
 
-    Only the answers from URLs that it `heeds` can slow the job down.
+    Times are by the wall clock, since workers on several machines share them.
     """
 
     def __init__(self, shared: Shared, delay: float, heeds: Callable[[str], bool] = lambda url: True) -> None:

@@ -36,7 +36,7 @@ class Transport(Generic[Tag]):
         self._proxy_for = cache(self._choose_proxy)
 
     def __len__(self) -> int:
-        """Return the transfers that have been started and not collected."""
+        """Return the number of transfers that have been started and not collected."""
         return len(self._busy) + len(self._done)
 
     def start(self, request: Request, tag: Tag) -> None:

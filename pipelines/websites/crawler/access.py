@@ -8,7 +8,6 @@ from pipelines.http.client import destination
 from pipelines.http.messages import PASSING_STATUSES, FetchError, Request, Response
 from pipelines.http.urls import is_index, origin_of
 from pipelines.sdk import Item, JobError, Skip
-from pipelines.sdk.markup import parse_html
 from pipelines.websites.crawler.crawl import Crawl
 from pipelines.websites.crawler.detection import withholds
 from pipelines.websites.crawler.drawing import run_scripts
@@ -58,7 +57,7 @@ def _is_refusal(crawl: Crawl, response: Response) -> bool:
     if response.location is not None:
         return _is_login(crawl, destination(response))
     if response.ok and "html" in response.media_type:
-        return crawl.session.asks_for_login(parse_html(response.body, response.charset or ""))
+        return crawl.session.asks_for_login(response.html())
     return response.status in REFUSALS
 
 
@@ -103,7 +102,7 @@ def _was_refused(crawl: Crawl, chain: RedirectChain, final_item: Item | None) ->
 
 
 def _is_alive(crawl: Crawl) -> Exchange[bool | None]:
-    """Tell the end of the session from a page that is closed to this user, by one that was open; None if none was."""
+    """Return whether the session still works, by fetching a private page that it once opened. None if there is none."""
     if not (witness := crawl.shared.get("witness")):
         return None
     response = yield crawl.request(witness)
@@ -113,6 +112,7 @@ def _is_alive(crawl: Crawl) -> Exchange[bool | None]:
 
 
 def _without_renewal(crawl: Crawl, chain: RedirectChain, final_item: Item | None, alive: bool | None) -> None:
+    """Handle a refusal when there is no login form: fail the job if the session has ended, or else only the page."""
     has_cookies = crawl.credentials.has_cookies
     if alive is None:
         alive = not (has_cookies and (chain.uri == crawl.scope.start or chain.response is None))
@@ -126,7 +126,7 @@ def _without_renewal(crawl: Crawl, chain: RedirectChain, final_item: Item | None
 
 
 def is_private(crawl: Crawl, item: Item) -> Exchange[bool]:
-    """Ask for the item again with no cookie and no credential, and see whether a stranger gets the same."""
+    """Return whether the item is private, by asking for it again with no cookie and no credential."""
     if origin_of(item.uri) not in crawl.scope.origins:
         return False
     headers = crawl.credentials.strangers_headers(item.uri) | crawl.referer(item.uri, item.origin.get("referrer"))

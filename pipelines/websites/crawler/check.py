@@ -37,7 +37,7 @@ class AddressError(CpfError):
 
 
 class AddressCheck(CrawlStartup):
-    """`run` and `doubt` raise `AddressError`."""
+    """Tries a crawl's start URL. `run` and `doubt` raise `AddressError` if something is wrong with it."""
 
     def run(self) -> Item:
         """Return the start page, unless the crawl could not have it."""
@@ -63,7 +63,7 @@ class AddressCheck(CrawlStartup):
         return page or Item(chain.url, b"", chain.response.media_type)
 
     def doubt(self, page: Item) -> None:
-        """Refuse a start page that could be crawled, but is hardly the one that was meant."""
+        """Refuse a start page that could be crawled, but is probably not the one that was meant."""
         start = self._crawl.scope.start
         if not page.is_page:
             raise AddressError("This is a file, and no page.", suggestion=self._above(page.uri))

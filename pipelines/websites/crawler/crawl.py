@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import inf
 from tempfile import NamedTemporaryFile
 from typing import Any, Self, TypedDict, TypeVar, cast
@@ -51,6 +51,11 @@ class SiteInfo(TypedDict, total=False):
     migrating: bool  # The crawl is for a migration, which has no use for feeds or a picture's smaller sizes.
     other_hosts: bool  # Pictures, files and scripts may come from any public host.
     recrawl: bool  # The project had documents before.
+
+
+@lru_cache(maxsize=8)
+def _memories(job: int, start: str) -> dict[type, object]:
+    return {}
 
 
 class Crawl:
@@ -119,6 +124,10 @@ class Crawl:
             self._parts[kind] = kind(self)
             self._resources.callback(self._parts[kind].close)
         return cast("Part", self._parts[kind])
+
+    def memory(self, kind: type[Part]) -> Part:
+        """Return this process's one object of this kind for the crawl. Unlike a part, it outlasts a worker's turn."""
+        return cast("Part", _memories(self.job.id, self.scope.start).setdefault(kind, kind()))
 
     def skip_reason(self, url: str, *, anywhere: bool, borrowed: bool = False) -> str | None:
         """Return why a URL must not be fetched, if there is a reason. A `borrowed` one may be on any host."""

@@ -1,4 +1,4 @@
-"""What a crawl shows a site to say who it is: headers, a Basic login, and a browser's cookies."""
+"""A crawl's credentials: headers, a Basic login, and a browser's cookies."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ from pipelines.websites.crawler.scope import Scope
 
 
 class Credentials:
-    """Headers go only to the site's own origins, a secret only to its host, and neither from https down to http."""
+    """Gives each request its headers. They go only to the site's own origins.
+
+    A secret goes only to its host, and never by http to a site that uses https.
+    """
 
     def __init__(self, options: Mapping[str, Any], scope: Scope) -> None:
         self._options, self._scope = options, scope

@@ -1,6 +1,6 @@
 """What a URL, and the link to it, suggest before it is fetched: that it is a view of a page, and no page of its own.
 
-A cue is only a reason to look. `?id=7` has none, and is never doubted.
+A cue only means that the page is examined after it is fetched. A URL with none, such as `?id=7`, is always kept.
 """
 
 from __future__ import annotations
@@ -77,7 +77,7 @@ class Cues:
 
     @property
     def rests_on_the_link(self) -> bool:
-        """Whether another link to the same URL could be free of doubt."""
+        """Whether the cues come from the link alone, so that another link to the same URL may have none."""
         return not (self.is_strong or self.action_word or self.added)
 
 
@@ -117,7 +117,7 @@ def cues_of(url: str, origin: Mapping[str, Any]) -> Cues | None:
     cues.among_pagers = sum(PAGER_NAME.fullmatch(name) is not None for name in offered) > 1
     is_dated = any(DATED.search(f"?{name}={value}") for name, value in pairs if name in cues.added)
     if not cues.weight or (is_dated and not (cues.is_strong or cues.combines)):
-        return None  # Calendars have a judge of their own, which bears with a run of empty months.
+        return None  # Calendars are judged in `endless_series`, which allows a run of empty months.
     cues.family = _family(url, cues, actions, word[1] if word else "")
     return cues
 

@@ -30,7 +30,7 @@ class PageFingerprint(TypedDict):
 
 def fingerprint(page: Document, url: str) -> PageFingerprint:
     images = sorted({(image.attr("src") or "").partition("?")[0] for image in page.iter_elements(("img", "frame"))})
-    words = sorted(_words(visible_text(page)))
+    words = sorted(words_of(visible_text(page)))
     return PageFingerprint(
         url=url, title=_text_of(page, "title"), heading=_text_of(page, "h1"), words=words, images=images
     )
@@ -42,10 +42,10 @@ def resembles(page: Document, url: str, missing: PageFingerprint) -> bool:
     Either it says the same, but for numbers and the address asked for; or both are headed "not found" in the same
     words, whatever they go on to suggest.
     """
-    addresses = _words(f"{unquote(url)} {unquote(missing['url'])}")
+    addresses = words_of(f"{unquote(url)} {unquote(missing['url'])}")
 
     def same(ours: str, theirs: str) -> bool:
-        return _words(ours) ^ _words(theirs) <= addresses
+        return words_of(ours) ^ words_of(theirs) <= addresses
 
     title, heading = _text_of(page, "title"), _text_of(page, "h1")
     if not (same(title, missing["title"]) and same(heading, missing["heading"])):
@@ -73,10 +73,10 @@ def visible_text(page: Document) -> str:
 
 def withholds(other: Document, page: Document) -> bool:
     """Return whether another view of a page lacks more than a greeting and an account's menu, as a teaser does."""
-    if any(_words(_text_of(page, part)) != _words(_text_of(other, part)) for part in ("title", "h1")):
+    if any(words_of(_text_of(page, part)) != words_of(_text_of(other, part)) for part in ("title", "h1")):
         return True
-    lacking = _words(visible_text(page)) - _words(visible_text(other))
-    in_links = _words(" ".join(link.text for link in page.iter_elements("a")))
+    lacking = words_of(visible_text(page)) - words_of(visible_text(other))
+    in_links = words_of(" ".join(link.text for link in page.iter_elements("a")))
     return len(lacking - in_links) > WORDS_IN_A_GREETING or len(lacking) > WORDS_IN_A_MENU
 
 
@@ -85,5 +85,5 @@ def _text_of(page: Document, selector: str) -> str:
     return element.text if element else ""
 
 
-def _words(text: str) -> set[str]:
+def words_of(text: str) -> set[str]:
     return set(WORD.findall(text.casefold()))

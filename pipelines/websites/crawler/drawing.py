@@ -1,4 +1,4 @@
-"""The crawl's way to the browser, whose modules are only imported when a page may need it."""
+"""Running a page's scripts. The browser's modules are imported only if the options allow scripts."""
 
 from pipelines.sdk import Item
 from pipelines.websites.crawler.crawl import Crawl

@@ -1,8 +1,8 @@
 """Pages whose URLs differ only in their numbers: telling a calendar, which has no end, from an archive, which has.
 
-Dull pages prove nothing, since 5,000 price lists may share every word. So the site is asked for a made-up member
-far beyond any real one. Only if that too is a page, and leads further on, is the series endless; and only the pages
-that say no more than it does are empty.
+Similar pages prove nothing, since 5,000 price lists may share every word. So the site is asked for a made-up member
+far beyond any real one. The series is endless only if that is a page too, and links to a further one. A page of such a
+series is empty if it says no more than the made-up one.
 """
 
 from __future__ import annotations
@@ -26,10 +26,10 @@ SERIES = "Trap: an endless series of pages with nothing new"
 
 EMPTY_DATES = 48
 EMPTY_RUN = 200
-UNREAD_RUN = 20  # Reading a page's words is dear, and most runs end sooner than this by themselves.
+UNREAD_RUN = 20  # Reading a page's words is slow, and most runs end sooner than this by themselves.
 DEEPEST = 25_000  # For an endless series that cannot be shown to be so.
 MAX_WORDS_REMEMBERED = 200_000
-ASK_AT = (1, 8, 64, 512, 4096)  # A refusal may be a passing fault, so dull pages ask again, ever more rarely.
+ASK_AT = (1, 8, 64, 512, 4096)  # A refusal may be temporary, so the probe is repeated, ever more rarely.
 FAR_NUMBERS = 10_000_000
 FAR_DATES = 50_000  # As months from now, this is still a year of four digits.
 FIRST_YEAR = 1900
@@ -70,7 +70,7 @@ class PageSummary:
         return same_words and other.figures <= self.figures and other.shapes <= self.shapes
 
     def absorb(self, other: PageSummary, shapes: set[str]) -> None:
-        """Take in what a calendar repeats far from the present, such as holidays, as being no content."""
+        """Add what a calendar repeats far from the present, such as holidays, so that it is not taken for content."""
         self.words |= other.words
         self.figures = max(self.figures, other.figures)
         self.shapes |= shapes
@@ -88,7 +88,7 @@ def shape_of(url: str) -> str:
 
 
 class Series:
-    """What one worker knows of a site's series."""
+    """Judges the pages of a site's series. Each worker has its own."""
 
     def __init__(self) -> None:
         self._words: set[int] = set()
@@ -97,7 +97,7 @@ class Series:
         self._doubts = Counter[str]()
 
     def judge(self, page: Item, onward: list[Item], probe: Probe) -> Exchange[Verdict]:
-        """Judge whether the page is an empty one of a series. `onward` is what it is the first to lead to."""
+        """Judge whether the page is an empty one of a series. `onward` holds the new items that it links to."""
         url, referrer, run = page.uri, page.origin["referrer"], page.origin.get("empty_run", 0)
         if not NUMBER.search(url, len(origin_of(url))):
             return Verdict()
@@ -141,7 +141,7 @@ class Series:
         return any(not DATE_WORD.fullmatch(keyed[key]) for key in new)
 
     def _blank(self, page: Item, shape: str, dated: bool, suspect: bool, probe: Probe) -> Exchange[PageSummary | None]:
-        """Return what the series shows where it has nothing to show, if it is endless."""
+        """Return the summary of the series' made-up member, or None unless the series is known to be endless."""
         self._doubts[shape] += 1
         if shape in self._blanks or not (self._doubts[shape] in ASK_AT or (suspect and self._doubts[shape] < 8)):
             return self._blanks.get(shape)
@@ -154,7 +154,7 @@ class Series:
 
 
 def _far_members(url: str, referrer: str, dated: bool) -> Iterator[tuple[str, Callable[[str], bool]]]:
-    """Made-up URLs of the series, each with a test of whether a link from there stays that far out."""
+    """Yield made-up URLs of the series, each with a test of whether a link from there is as far out."""
     if dated and (year := _year_of(url)):
         for far in (time.gmtime().tm_year + 10, FIRST_YEAR + 7):
             far -= (far - year) % 4  # 29 February must remain a date.

@@ -11,13 +11,13 @@ from turbohtml import Document
 
 from pipelines.http.urls import resolve
 from pipelines.sdk import Item
+from pipelines.websites.crawler.detection import words_of
 
 PROSE = (
     "//body//text()[not(parent::script or parent::style or ancestor::noscript or ancestor::a or ancestor::label"
     " or ancestor::select or ancestor::button or ancestor::legend or parent::textarea)]"
 )
 MEDIA = "img[src]:not([height='1'], [height='0']), iframe[src], video[src], audio[src], source[src], embed[src]"
-WORD = re.compile(r"[^\W\d_]+")
 SAYS_UNWRITTEN = re.compile(
     r"(?i)(?:not|n't) exist yet|not yet exist|existiert noch nicht|n.existe pas encore|(?:no existe|non esiste) "
     r"(?:todavía|aún|ancora)|bestaat nog niet|ainda não existe|ещ[её] не (?:существует|создан)"
@@ -57,10 +57,6 @@ def says_unwritten(page: Document) -> bool:
     return any(SAYS_UNWRITTEN.search(heading.text) for heading in page.select("h1, h2"))
 
 
-def words_of(text: str) -> set[str]:
-    return set(WORD.findall(text.casefold()))
-
-
 @dataclass
 class Contents:
     """The parts of a page that are compared with another's."""
@@ -95,7 +91,7 @@ class Contents:
 
 
 class Seen:
-    """The text and pictures of the doubted pages that were kept, for each base, with the URL that had them first."""
+    """The text and pictures of the kept pages that had cues, by their base, with the URL that had each first."""
 
     MAX_PARTS = 500_000
 

@@ -1,4 +1,4 @@
-"""Leaving out a CMS's machinery: views and actions of pages, combined filters and pagers, and unwritten pages.
+"""Leaving out what a CMS makes besides content: views and actions of pages, combined filters, unwritten pages.
 
 A URL with cues is fetched as a sample, and weighed by what its page says and adds. No one sign is enough: a wiki marks
 its new pages `noindex`, and many sites give every page of an article the first one's canonical link. Once several
@@ -11,14 +11,14 @@ import re
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import lru_cache
 from typing import NamedTuple
 
 from pipelines.http.messages import FetchError
 from pipelines.sdk import Item
 from pipelines.websites.crawler.crawl import Crawl
 from pipelines.websites.crawler.cues import Cues
-from pipelines.websites.crawler.evidence import Contents, Seen, canonical_of, robots_of, says_unwritten, words_of
+from pipelines.websites.crawler.detection import words_of
+from pipelines.websites.crawler.evidence import Contents, Seen, canonical_of, robots_of, says_unwritten
 from pipelines.websites.crawler.fetcher import Exchange
 from pipelines.websites.crawler.redirects import RedirectChain
 
@@ -32,7 +32,7 @@ FEED = "A feed"
 STRONG_SAMPLES = 3
 WEAK_SAMPLES = 12
 TRUSTED_AFTER = 25  # A family with this many real pages is not counted any more.
-ENOUGH = 3  # The weight of cues and signs at which a page is machinery.
+ENOUGH = 3  # The weight of cues and signs at which a page is left out.
 FEW_WORDS = 12
 WORDS_IN_A_TEASER = 60
 RECOUNT_EVERY = 0.5
@@ -47,17 +47,11 @@ class Tally(NamedTuple):
     reason: str = ""
 
 
-@lru_cache(maxsize=8)
-def _seen_in(job: int, start: str) -> Seen:
-    """Return what has been seen of a crawl, which outlasts the many times that a worker takes the job up."""
-    return Seen()
-
-
 class FamilyJudge:
-    """One worker's part in the judging. The tallies are the whole job's."""
+    """Judges pages and their families for one worker. All the job's workers share the tallies."""
 
     def __init__(self, crawl: Crawl) -> None:
-        self._crawl, self._seen = crawl, _seen_in(crawl.job.id, crawl.scope.start)
+        self._crawl, self._seen = crawl, crawl.memory(Seen)
         self._tallies: dict[str, tuple[float, Tally]] = {}
         self._bases: dict[str, Contents] = {}
 
@@ -122,7 +116,7 @@ class FamilyJudge:
     def _weigh_further_page(
         self, item: Item, cues: Cues, page: Contents, base: Contents, news: list[str]
     ) -> str | None:
-        """Return why a pager's or a combination's page is no content. With anything new it is, whatever it says."""
+        """Return why a pager's or a combination's page is no content. One with new text is usually content."""
         is_list = base.title <= page.title and _lists_links(page, base, news)
         if cues.combines:
             is_marked = cues.nofollow or self._defers(item) or len(cues.combines) > 2

@@ -24,7 +24,7 @@ TEND_EVERY = 0.003  # While answers wait to be read. Each look at the transfers 
 
 
 class Fetcher(Generic[Key]):
-    """`supply` is asked for another exchange whenever a slot is free, and returns None if it has none."""
+    """Runs exchanges. `supply` is asked for another whenever a slot is free, and returns None if it has none."""
 
     def __init__(
         self,

@@ -1,11 +1,10 @@
-"""From the addresses that a crawl meets to the items that it has yet to fetch, and the omissions that it reports."""
+"""Turning the addresses that a crawl finds into items to fetch, or into omissions to report."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 from pipelines.html import references
@@ -31,17 +30,11 @@ MAX_FOLDERS_REMEMBERED = 2000
 FEW_LINKS = 3
 
 
-@lru_cache(maxsize=8)
-def _series_of(job: int, start: str) -> Series:
-    """Return a crawl's series. They outlast a worker's turn, in which a slow site would never show a whole one."""
-    return Series()
-
-
 class Frontier:
-    """The engine drops repeated URIs, but most links repeat, so this worker's own are dropped here for far less."""
+    """Finds the URLs that items lead to. It drops those that this worker has seen, far faster than the engine would."""
 
     def __init__(self, crawl: Crawl) -> None:
-        self._crawl, self._series = crawl, _series_of(crawl.job.id, crawl.scope.start)
+        self._crawl, self._series = crawl, crawl.memory(Series)
         self._offered: set[str] = set()
         self.judge = FamilyJudge(crawl)
         # References as they are written that need no second look: by folder or origin, and whether they are embedded.
@@ -91,10 +84,10 @@ class Frontier:
         return cues_of(item.uri, item.origin) if self._crawl.options["detect_traps"] else None
 
     def follow(self, item: Item) -> Exchange[None]:
-        """Put into `found` what a loaded item leads to, short of where a series has nothing more to give.
+        """Put a loaded item's new links into its `found`, except the rest of an endless series.
 
-        Raises `Skip` for a CMS's machinery and, on a recrawl, for an endless series' empty page that earlier crawls
-        did not reach.
+        Raises `Skip` for a view or action of a page. On a recrawl, it also does for an empty page of an endless series
+        that earlier crawls did not reach.
         """
         crawl, cues = self._crawl, self.cues(item)
         if crawl.options["detect_traps"] and (reason := (yield from self.judge.weigh(item, cues))):
@@ -116,7 +109,7 @@ class Frontier:
             raise Skip(trap)
 
     def _pass_through(self, item: Item, cues: Cues | None, reason: str) -> None:
-        """Follow a page that is left out to the content that it leads to. Only then is its machinery followed."""
+        """Follow the links of a page that is left out. Those to views are followed only if others lead to new pages."""
         onward = {each.uri: (each, self.cues(each)) for each in self.expand(item)}
         own = cues and cues.family
         siblings = {url for url, (_, theirs) in onward.items() if theirs and theirs.family == own}
@@ -170,7 +163,7 @@ class Frontier:
                 self._crawl.job.omit(url, reason, page.uri)
 
     def _withdraw(self, url: str, reason: str, referrer: Item) -> None:
-        """Another page may yet rightly lead there."""
+        """Leave a URL out, but forget it, since a link from another page may still be followed."""
         self._crawl.job.omit(url, reason, referrer.uri)
         self._offered.discard(url)
         self._settled.clear()
@@ -206,7 +199,7 @@ class Frontier:
     def _new(
         self, written: set[str], base: str, encoding: str | None, referrer: str, *, embedded: bool
     ) -> Iterator[str]:
-        """Yield the new URLs in a fixed order, so that a budget buys the same pages each time."""
+        """Yield the new URLs in a fixed order, so that a crawl with a budget takes the same pages each time."""
         if len(self._settled) > MAX_FOLDERS_REMEMBERED:
             self._settled.clear()
         folder = folder_of(base)

@@ -1,4 +1,4 @@
-"""Marking the stored pages that the site no longer has. Only the server's own word counts, so an outage marks none."""
+"""Marking the stored pages that the site no longer has. The server must say so, so an outage marks none."""
 
 from __future__ import annotations
 

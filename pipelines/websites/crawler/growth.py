@@ -1,4 +1,4 @@
-"""Naming the family of URLs that keeps a running crawl from its end, for the progress displays."""
+"""Naming the family of URLs that keeps a running crawl from ending, for the progress displays."""
 
 import re
 from collections import Counter

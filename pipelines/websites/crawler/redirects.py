@@ -1,4 +1,4 @@
-"""The way from a URL to the answer at the end of its redirects."""
+"""Following a URL's redirects to the answer at their end."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class RedirectChain:
         self._cookies_before = self._cookies = crawl.session.cookies
 
     def keep_cookies(self) -> None:
-        """Make the cookies that were set on the way the whole job's."""
+        """Share the cookies that the redirects set with the whole job."""
         if self._cookies is not self._cookies_before:
             self.crawl.session.keep(self._generation, self._cookies_before, self._cookies)
 

@@ -15,7 +15,7 @@ LARGEST = 500 * 1024  # What RFC 9309 asks a crawler to read.
 
 
 class Rules:
-    """One origin's rules for one user agent. `fault` says why there are none to be had."""
+    """One origin's rules for one user agent. `fault` says why robots.txt could not be read."""
 
     def __init__(self, agent: str, text: str = "", fault: str = "") -> None:
         self.fault = fault
@@ -35,7 +35,7 @@ class Rules:
 
 
 class Robots:
-    """`fetch` gives the answer for a robots.txt, after its redirects and retries."""
+    """The rules of each origin. `fetch` returns the answer for a robots.txt, after its redirects and retries."""
 
     def __init__(self, shared: Shared, agent: str, fetch: Callable[[str], Response]) -> None:
         self._shared, self._agent, self._fetch = shared, agent, fetch

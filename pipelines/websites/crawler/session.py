@@ -15,7 +15,6 @@ from pipelines.http.messages import FetchError, Request, Response
 from pipelines.http.urls import absolute, origin_of
 from pipelines.sdk import ItemError, JobError
 from pipelines.sdk.context import Shared
-from pipelines.sdk.markup import parse_html
 from pipelines.websites.crawler.credentials import Credentials
 from pipelines.websites.crawler.detection import visible_text
 from pipelines.websites.crawler.login_form import find_login_form
@@ -57,12 +56,12 @@ class Session:
             self.renew(0)
 
     def pull(self) -> None:
-        """Take up the other workers' cookies."""
+        """Read the cookies that other workers have saved."""
         if (state := self._shared.get("session")) and state != self._state:
             self._adopt(state)
 
     def keep(self, generation: int, before: Sequence[str], after: Sequence[str]) -> None:
-        """Apply what the site did to the cookies of a generation, and hand that to the other workers."""
+        """Apply the site's changes to the cookies of a generation, and save them for the other workers."""
         old, new = by_identity(before), by_identity(after)
         if old == new or generation != self.generation:
             return
@@ -131,7 +130,7 @@ class Session:
         """Submit the form, and return the cookies and how the form is known again."""
         url, password = first.url, self._options["password"]
         response = self._browse(client, first)
-        page = parse_html(response.body, response.charset or "")
+        page = response.html()
         if not (form := find_login_form(page)):
             response.raise_for_status()
             raise FetchError("The page has no form with a password field. If a script draws it, use cookies instead.")
@@ -144,7 +143,7 @@ class Session:
         request.cookies = response.cookies
         answer = self._browse(client, request).raise_for_status()
         self._state = self._state | {"fields": form.fields}
-        if self.asks_for_login(parse_html(answer.body, answer.charset or "")):
+        if self.asks_for_login(answer.html()):
             raise FetchError(
                 "The site showed its login form again: check the username and password. "
                 "If it shows the form to those who are signed in too, set signed_in_text to words that only they see."

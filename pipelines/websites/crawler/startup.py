@@ -28,7 +28,7 @@ MAX_SITEMAPS = 5000
 
 
 class CrawlStartup:
-    """`make` saves what it learns for every worker, and leaves the start page, if there is one, in `final_item`."""
+    """Starts a crawl. `make` saves what it learns for every worker, and leaves any start page in `final_item`."""
 
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
@@ -77,7 +77,7 @@ class CrawlStartup:
             crawl.site_info["usual"] = usual_signs(start)
 
     def _read_cms(self, selecting: bool) -> None:
-        """Have the site's reader list what there is, or else take up what it listed before."""
+        """Have the site's reader list its content, or else use what it listed before."""
         from pipelines.websites.readers.api import SiteApi
         from pipelines.websites.readers.reading import Reading
 
@@ -108,7 +108,7 @@ class CrawlStartup:
         return next(crawl.job.project.load([url], hidden=True), None) if crawl.options["conditional"] else None
 
     def _learn_missing(self, start: Item) -> None:
-        """Learn how the site answers for what it lacks: for a bare name, and for one like its scripts'."""
+        """Learn how the site answers for unknown addresses: one with no suffix, and one with the start page's."""
         crawl = self._crawl
         suffix = "" if names_a_file(start.uri) else PurePosixPath(start.uri.partition("?")[0].rpartition("/")[2]).suffix
         urls = [f"{folder_of(start.uri)}{NO_SUCH_PAGE}{ending}" for ending in ("", suffix or ".html")]

@@ -1,4 +1,4 @@
-"""The lists of addresses that people make."""
+"""Reading a list of addresses that someone made, as lines of text or as a table."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Asking a CMS for its lists, through the crawl: so reach, robots.txt, the login and the pace all hold."""
+"""Asking a CMS's API through the crawl, so that reach, robots.txt, the login and the delay all apply."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class ApiError(Exception):
 
 
 class SiteApi:
-    """`complete` runs exchanges to their ends, with the crawl's retries."""
+    """Makes a reader's requests. `complete` runs exchanges to their ends, with the crawl's retries."""
 
     def __init__(self, crawl: Crawl, complete: Complete) -> None:
         self._crawl, self._complete = crawl, complete

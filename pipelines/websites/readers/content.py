@@ -28,7 +28,7 @@ class KnownContent:
         return Bodies(self._site.pk if self._site else 0)
 
     def inputs_of(self, uri: str) -> object:
-        """Return all that its answers about a page follow from, besides the page."""
+        """Return everything besides the page on which `rules` and `body` depend."""
         return self._site and self._site.system, self._bodies.digest_of(uri)
 
     def rules(self, item: Item, learnt: Rules) -> Rules:

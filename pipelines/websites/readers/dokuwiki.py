@@ -12,7 +12,6 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from pipelines.html.page import ANY_HEADING, head_title, line_of
 from pipelines.http.urls import folder_of, resolve
 from pipelines.sdk import Item, Skip
-from pipelines.sdk.markup import parse_html
 from pipelines.websites.crawler.family_judge import UNWRITTEN, VIEW
 from pipelines.websites.extraction.rules import select_all
 from pipelines.websites.models import Entry, Term
@@ -56,7 +55,7 @@ class DokuWiki(Reader):
         waiting, opened, pages = [f"{self.home}doku.php?do=index"], set(), set()
         while waiting:
             response = api.get(waiting.pop())
-            if not (tree := parse_html(response.body, response.charset or "").select_one("#index__tree")):
+            if not (tree := response.html().select_one("#index__tree")):
                 raise ApiError("Its index is turned off")
             for link in tree.select("a[href]"):
                 url = resolve(response.url, link.attr("href") or "") or ""

@@ -13,7 +13,6 @@ from urllib.parse import parse_qs, quote, unquote, urlencode, urlsplit
 from pipelines.html.page import line_of
 from pipelines.http.urls import folder_of, resolve
 from pipelines.sdk import Item, Skip
-from pipelines.sdk.markup import parse_html
 from pipelines.websites.crawler.family_judge import UNWRITTEN, VIEW
 from pipelines.websites.models import Entry, EntryType, Media, Term
 from pipelines.websites.readers.api import ApiError, SiteApi, json_of
@@ -134,7 +133,7 @@ class MediaWiki(Reader):
         waiting, seen, pages = [first], {first}, set()
         while waiting:
             response = api.get(waiting.pop())
-            listing = parse_html(response.body, response.charset or "")
+            listing = response.html()
             for link in listing.select(".mw-allpages-chunk a[href]"):
                 if (url := resolve(response.url, link.attr("href") or "")) and url not in pages:
                     pages.add(url)

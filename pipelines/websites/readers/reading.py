@@ -101,7 +101,7 @@ class Reading:
 
     @classmethod
     def join(cls, crawl: Crawl) -> Self | None:
-        """Take up the reading that the crawl began with, if there was one."""
+        """Return the reading that was saved when the crawl began, if there was one."""
         site = Site.objects.filter(project=crawl.job.project.id).first()
         return cls(crawl, site, READERS[site.system](**site.reading["reader"])) if site and site.reading else None
 

@@ -22,7 +22,7 @@ remembered_lines = lru_cache(maxsize=16)(lines_of)
 
 
 def reconcile(migration: SiteMigration) -> Iterator[Part]:
-    """Yield "56 of 56 posts, …", what the CMS would not tell, and a table of what it lists and the export lacks."""
+    """Yield "56 of 56 posts, …", the reader's notices, and a table of what the CMS lists and the export lacks."""
     site = migration.site
     if not site.reading:
         return

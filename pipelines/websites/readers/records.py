@@ -56,7 +56,7 @@ def are_made(project_id: int, urls: list[str]) -> bool:
 
 
 class Bodies:
-    """Tells a record's body from any other, for all of a site's records at once."""
+    """The digests of the bodies of all a site's records, which are read at once."""
 
     def __init__(self, site_id: int) -> None:
         rows = CmsRecord.objects.filter(site=site_id).values_list("key", "body").iterator(200)

@@ -1,4 +1,4 @@
-"""Which of a script's requests are made, and the making of them by the crawl's own client."""
+"""Deciding which of a script's requests are allowed, and making them with the crawl's own client."""
 
 from __future__ import annotations
 

@@ -16,20 +16,21 @@ from pipelines.websites.crawler.detection import is_javascript_shell, visible_te
 from pipelines.websites.crawler.drawing import MENUS_COPIED
 from pipelines.websites.crawler.routes import PARAMETER, as_crawled
 
-# Why a page was drawn, as the report goes on after a number of pages.
+# Why a page was drawn. In the report, these follow a number of pages.
 EMPTY = "empty without scripts"
 ADDED = "with content or links that scripts add"
 REDIRECTED = "redirected by a script"
 ALWAYS = "because scripts is set to always"
 
 SAMPLES = 2  # Of each kind of page.
-MAX_VAIN_SAMPLES = 40  # After this many that added nothing, a new kind gets no sample unless its page is empty.
+NEEDED = -1  # In place of a kind's count of idle samples, once one of them has added content.
+MAX_IDLE_SAMPLES = 40  # After this many that added nothing, a new kind gets no sample unless its page is empty.
 THIN = 30  # A page with fewer words has no content to speak of.
 MAX_PAGES_A_BROWSER = 100  # Chromium grows with each page, so it is then started anew.
 
 
 class Scripts:
-    """One worker's use of the browser, which starts when it is first needed. What the samples showed is shared."""
+    """Draws pages for one worker. The browser starts when it is first needed, and workers share their samples."""
 
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
@@ -71,9 +72,8 @@ class Scripts:
             reason, gate.refusal = "", f"{error}, so it was taken as the server sent it."
         if reason:
             page.origin["drawn"] = reason
-        if note := gate.refusal or (
-            gate.blocked if empty and reason != REDIRECTED and _word_count(page) < THIN else ""
-        ):
+        stayed_empty = empty and reason != REDIRECTED and _word_count(page) < THIN
+        if note := gate.refusal or (gate.blocked if stayed_empty else ""):
             page.origin["script_note"] = note
             self._crawl.log.warning("%s: %s", page.uri, note)
         if kind and is_sample and MENUS_COPIED not in page.origin:
@@ -99,10 +99,8 @@ class Scripts:
             return ""
         if not reason and not adds_content(page, drawn):
             return ""
-        if drawing.cut_short:
-            gate.refusal = (
-                gate.refusal or f"It had more to load, beyond the limit of {MAX_UNFOLDINGS} rounds or of time."
-            )
+        if drawing.cut_short and not gate.refusal:
+            gate.refusal = f"It had more to load, beyond the limit of {MAX_UNFOLDINGS} rounds or of time."
         if is_sample and not (reason or gate.refusal) and self._menus.sample(page, drawn, gate):
             return ""
         page.source = source
@@ -114,19 +112,19 @@ class Scripts:
         if kind is None or self._crawl.reading:
             return False
         if kind not in self._needs:
-            vain = self._crawl.shared.get("samples") or {}
-            if vain.get(kind) == -1:
+            idle = self._crawl.shared.get("samples") or {}
+            if idle.get(kind) == NEEDED:
                 self._needs[kind] = True
-            elif vain.get(kind, 0) >= SAMPLES or sum(max(0, count) for count in vain.values()) >= MAX_VAIN_SAMPLES:
+            elif idle.get(kind, 0) >= SAMPLES or sum(max(0, count) for count in idle.values()) >= MAX_IDLE_SAMPLES:
                 self._needs[kind] = False
         return self._needs.get(kind, True)
 
     def _count(self, kind: str, *, needed: bool) -> None:
-        """Count a sample. The shared value has each kind's vain samples, or -1 once one has added content."""
+        """Count a sample for all workers. One that added no content is idle."""
 
-        def add(vain: dict[str, int] | None) -> dict[str, int]:
-            count = (vain := vain or {}).get(kind, 0)
-            return vain | {kind: -1 if needed or count < 0 else count + 1}
+        def add(idle: dict[str, int] | None) -> dict[str, int]:
+            count = (idle := idle or {}).get(kind, 0)
+            return idle | {kind: NEEDED if needed or count == NEEDED else count + 1}
 
         self._crawl.shared.update("samples", add)
 

@@ -45,7 +45,7 @@ class Drawing:
 
 
 class Tab:
-    """After `BrowserError` it is of no more use, and must be closed."""
+    """A Chromium with one tab, which draws page after page. After a `BrowserError` it must be closed."""
 
     def __init__(self, program: str, crawl: Crawl) -> None:
         self._crawl, self._chromium = crawl, Chromium(program)
@@ -56,7 +56,8 @@ class Tab:
         self._session = self._frame = self._shown = ""
         self._page: Response | None = None  # What the tab's next navigation gets.
         self._gate, self._drawing = Gate(crawl), Drawing()
-        self._asked = Counter[str]()
+        self._asked = Counter[str]()  # How often the page has asked to GET each URL.
+        self._requests = 0
         self._open: dict[str, float] = {}  # Requests that the page has not yet had whole, with the seconds to wait.
         self._making = 0  # Those of them that are ours to answer.
         self._active_at = self._deadline = 0.0
@@ -79,6 +80,7 @@ class Tab:
         self._shown, self._page = address, Response(address, 200, {"content-type": source.content_type}, source.content)
         self._gate, self._drawing = gate, (drawing := Drawing())
         self._asked.clear()
+        self._requests = 0
         self._open.clear()
         if fault := self._call("Page.navigate", url=as_shown(url)).get("errorText"):
             raise BrowserError(f"Chromium could not open the page: {fault}")
@@ -145,7 +147,7 @@ class Tab:
         return dict((self._answers.pop(number) or {}).get("result", {}))
 
     def _wait(self, is_done: Callable[[], bool]) -> None:
-        """Serve the page's requests and events until something is so."""
+        """Serve the page's requests and events until `is_done` returns true."""
         idle_since = time.monotonic()
         while not is_done():
             if self._making:
@@ -194,8 +196,8 @@ class Tab:
             answer = Response(url, 200, {"content-type": "text/css", "access-control-allow-origin": "*"}, b"")
         elif kind in NEEDED_KINDS or asked["method"] == "OPTIONS":
             self._asked[url] += asked["method"] == "GET"
-            self._asked[""] += 1
-            if self._asked[url] <= MAX_REPEATS and self._asked[""] <= MAX_REQUESTS:
+            self._requests += 1
+            if self._asked[url] <= MAX_REPEATS and self._requests <= MAX_REQUESTS:
                 self._making += 1
                 self._waiting.append((None, self._make(paused, self._gate)))
                 return

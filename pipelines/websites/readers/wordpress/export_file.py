@@ -159,7 +159,7 @@ class _Source:
         self._add_comments(item)
 
     def _add_comments(self, item: Piece) -> None:
-        """Spam, comments that await approval, and pingbacks stay behind, as do commenters' addresses."""
+        """Add an item's approved comments. Spam, pingbacks and commenters' email addresses are left out."""
         for each in (Piece("comment", values=values) for values in item.comments):
             if each["comment_approved"] == "1" and each["comment_type"] in ("", "comment"):
                 comment = Comment(

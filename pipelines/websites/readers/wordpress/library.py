@@ -52,7 +52,7 @@ class File:
 
 
 class Library:
-    """Posts, files and comments wait on disk, so that memory stays level however many there are."""
+    """Keeps posts, files and comments on disk, so that memory does not grow with their number."""
 
     def __init__(self, home: str) -> None:
         self.home = home

@@ -22,7 +22,10 @@ MAX_PATTERN_DEPTH = 3
 
 
 class Renderer:
-    """`pictures` gives the files with some ids, or with none those of a post. `patterns` has the reusable blocks."""
+    """Renders posts. `patterns` has the reusable blocks.
+
+    `pictures` is given some ids and a post's id. It returns the files with those ids or, if there are none, the post's.
+    """
 
     def __init__(self, pictures: Callable[[list[int], int], Iterable[Media]], patterns: Mapping[int, str]) -> None:
         self._pictures, self._patterns = pictures, patterns

@@ -33,7 +33,7 @@ from pipelines.websites.extraction.templates import as_fetched, as_shown
 from pipelines.websites.models import MappedUrl, Reason
 
 _UNSEEN = """script, style, template, noscript, noframes, title:not(svg *), select, textarea, datalist, canvas,
-    label:has(input, select, textarea), iframe *, dialog:has(form), annotation-xml"""
+    label:has(input, select, textarea), iframe *, dialog:has(form), annotation-xml, svg metadata"""
 _BREAKING = (*(BLOCKS - {"dl", "ol", "tbody", "thead", "tr", "ul"}), "svg", "math", "button", "iframe")
 _CUT = "\x1e"  # Where a long run was. Parsing leaves no control character in a page.
 _SAMPLED_PAGES, _AT_EACH_END = 100, 20

@@ -5,9 +5,11 @@ from typing import Any
 from rest_framework import serializers
 
 from pipelines.api.serializers.jobs import AllowRemovalField, OptionsField
+from pipelines.engine.project import StoredProject
 from pipelines.formats.tables import csv_for_excel
 from pipelines.websites.export.manifest import manifest_rows
 from pipelines.websites.export.targets import TARGETS
+from pipelines.websites.extraction.rule_preview import rules_in_force
 from pipelines.websites.models import MappedUrl, PageTemplate, SiteDecision, SiteMigration
 from pipelines.websites.planning.decisions import read_decisions
 from projects.base.api.serializers import QuerySerializer, StrictSerializer
@@ -115,5 +117,6 @@ class TemplateSerializer(StrictSerializer):
     is_edited = serializers.BooleanField(read_only=True)
 
     def to_representation(self, template: PageTemplate) -> dict[str, Any]:
-        rules = {"content": [], "remove": [], "page_fields": template.rules.get("fields", {})} | template.rules
+        in_force, _ = rules_in_force(StoredProject(template.project), template)
+        rules = {"content": in_force.content, "remove": in_force.remove, "page_fields": in_force.fields}
         return {name: rules[name] if name in rules else getattr(template, name) for name in self.fields.keys()}  # noqa: SIM118

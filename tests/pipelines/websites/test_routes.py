@@ -5,6 +5,7 @@ from zipfile import ZipFile
 
 import pytest
 
+from pipelines.websites.models import Site
 from projects.accounts.members import save_member
 from projects.models import Project
 from tests.support import work
@@ -88,3 +89,13 @@ def test_a_member_migrates_only_into_their_own_project(user_in, project, town):
     save_member(project, "nobody", "designer")
     client.post("migrations/", 403, start_url=town.url, target="html")
     client.post("migrations/", 201, start_url=town.url, target="html", project=project.slug)
+
+
+def test_a_template_has_the_rules_of_its_cms_and_renaming_it_is_no_correction(api, project, put):
+    uri = "http://a/wiki/Otters"
+    Site.objects.create(project=project, start_url=uri, system="mediawiki")
+    put(uri, '<div id="mw-content-text"><div class="mw-parser-output">Otters</div></div>', metadata={"cms": {}})
+    learnt = {"content": ["div#learnt"]}
+    template = project.page_templates.create(name="Wiki", signature=["plain"], samples=[uri], learnt_rules=learnt)
+    renamed = api.patch(f"projects/{project.slug}/templates/{template.pk}/", name="Articles")
+    assert ".mw-editsection" in renamed["remove"] and not renamed["is_edited"]

@@ -207,3 +207,9 @@ def test_a_removed_block_is_quoted_without_its_scripts(migrate, town):
             reply.body = reply.body.replace("Published by", "<script type='text/plain'>hidden()</script>Published by")
     migrate()
     assert "Published by the town council." in [text for text, *_ in table("blocks")]
+
+
+def test_a_drawing_s_metadata_is_no_lost_text(migrate, town):
+    drawing = "<svg><metadata>Made with a drawing program</metadata><text>High tide</text></svg>"
+    town.routes["/2.html"] = town_page("Chart", drawing)
+    assert migrate()["/2.html"]["lost"] == "0"

@@ -72,10 +72,10 @@ def generated_sites(cpf):
 
 
 def large_site(cpf):
-    """LibreOffice's API reference. A script draws its menu, which would have every page drawn in Chromium."""
-    name, plain = next(NAMES), ("--set", "web-selector.scripts=never")
+    """LibreOffice's API reference, whose menu a script draws."""
+    name = next(NAMES)
     with sites.serve(sites.unpack(LARGE)) as root:
-        run, _ = migrate(cpf, f"{root}index.html", "html", name, *plain)
+        run, _ = migrate(cpf, f"{root}index.html", "html", name)
         with (cpf.folder / name / "manifest.csv").open(encoding="utf-8-sig") as file:
             rows = [row for row in csv.DictReader(file) if row["status"] == "migrated"]
         pages = [row for row in rows if row["kept"]]
@@ -85,12 +85,12 @@ def large_site(cpf):
             f"Pieces lost: {sum(int(row['lost']) for row in pages)}",
         )
         page = pages[len(pages) // 2]
-        later_runs(cpf, root, name, run, page["source_url"].removeprefix(root), page["target_url"].strip("/"), *plain)
+        later_runs(cpf, root, name, run, page["source_url"].removeprefix(root), page["target_url"].strip("/"))
 
 
-def later_runs(cpf, root, name, first, old_path, new_path, *more):
+def later_runs(cpf, root, name, first, old_path, new_path):
     """Migrate the site again as it is. Then drop one page, to which others link, and export from the stored pages."""
-    again, _ = migrate(cpf, f"{root}index.html", "html", name, *more)
+    again, _ = migrate(cpf, f"{root}index.html", "html", name)
     page, decisions = cpf.folder / name / "site" / new_path / "index.html", cpf.folder / "decisions.csv"
     decisions.write_text(f"source_url,status\n{root}{old_path},drop\n")
     was_there = page.exists()

@@ -17,7 +17,6 @@ from pipelines.http.transport import Transport
 from pipelines.http.urls import absolute, endpoint, origin_of, resolve
 from pipelines.models import Job
 from pipelines.sdk.building import pipeline, step
-from pipelines.sdk.markup import parse_html
 from pipelines.websites.export.folder import ExportFolder, ExportRecord
 from pipelines.websites.export.manifest import COLUMNS, MANIFEST
 from pipelines.websites.export.redirects import PLAIN_RULES, read_plain_rules
@@ -120,7 +119,7 @@ def _judge_page(title: str, answer: Response) -> str:
     """Return what is wrong with a page. A host may restyle its title's punctuation, so only letters count."""
     if answer.status != 200:
         return _unexpected(answer)
-    headings = parse_html(answer.body, answer.charset or "").select("title, h1, h2")
+    headings = answer.html().select("title, h1, h2")
     shown = any(_letters(title) in _letters(each.text) for each in headings)
     return "" if shown else f"It is not the page {title!r}."
 

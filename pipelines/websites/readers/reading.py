@@ -29,7 +29,7 @@ from pipelines.websites.readers.mediawiki import MediaWiki
 from pipelines.websites.readers.records import clear_records, find_record, listed_urls, save_records
 from pipelines.websites.readers.wordpress.export_file import WordPressExport
 from pipelines.websites.readers.wordpress.reader import WordPress
-from pipelines.websites.readers.wordpress.wxr import Piece, home_in, read_pieces
+from pipelines.websites.readers.wordpress.wxr import WxrNode, home_in, read_nodes
 from projects.db.storable import storable_json
 
 if TYPE_CHECKING:
@@ -62,16 +62,16 @@ class Reading:
         if crawl.job.dry_run:
             raise JobError(f"A dry run cannot read {name}, which would replace what the project knows of its site.")
 
-        def pieces() -> Iterator[Piece]:
-            for piece in read_pieces(export, name):
+        def nodes() -> Iterator[WxrNode]:
+            for node in read_nodes(export, name):
                 crawl.job.checkpoint()
-                yield piece
+                yield node
 
         home = home_in(export, name)
         if crawl.scope.at_home(home) != crawl.scope.start:
             raise JobError(f"{name} is an export of {home}, and not of {crawl.scope.start}.")
         reader = WordPressExport(home)
-        return cls._begin(crawl, reader, reader.read_file(pieces))
+        return cls._begin(crawl, reader, reader.read_file(nodes))
 
     @classmethod
     def _begin(cls, crawl: Crawl, reader: Reader | None, records: Iterable[Record]) -> Self | None:

@@ -1,4 +1,4 @@
-"""What an export folder holds, as pieces to publish. Each has a lasting name, by which the others refer to it."""
+"""What an export folder holds, as things to publish. Each has a lasting name, by which the others refer to it."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from pipelines.websites.models import SiteMigration
 from pipelines.websites.planning.store import planned_site
 from pipelines.websites.planning.topics import AUTHOR, CATEGORY, Topic
 from pipelines.websites.readers.wordpress.library import TAXONOMIES
-from pipelines.websites.readers.wordpress.wxr import Piece, lineage, read_pieces
+from pipelines.websites.readers.wordpress.wxr import WxrNode, lineage, read_nodes
 from projects.errors import CpfError
 
 EXPORT_FILE = "wordpress.xml"
@@ -60,40 +60,40 @@ class ExportContents:
         self._terms: dict[tuple[str, str], tuple[str, str, str]] = {}  # The name, parent and description.
         self._term_names: dict[int, str] = {}
         self._authors: dict[str, str] = {}
-        self._attachments: dict[str, Piece] = {}
-        self._menus = defaultdict[tuple[str, str], list[Piece]](list)
+        self._attachments: dict[str, WxrNode] = {}
+        self._menus = defaultdict[tuple[str, str], list[WxrNode]](list)
         self._files = {
             path: f"{path} {digest}" for path, digest in self.record.files.items() if path.startswith("media/")
         }
         posts = self.site.listings.get(self.site.topics.posts)
         self._settings = {self.record.site_url + posts.target_url[1:]: "page_for_posts"} if posts else {}
         self._settings[self.record.site_url] = "page_on_front"
-        for piece in self._pieces():
-            self._note(piece)
+        for node in self._nodes():
+            self._note(node)
         self.names |= {self._place(self._hosted(path)): name for path, name in self._files.items()}
         there = {*map(" ".join, self._terms), *(f"author {login}" for login in self._authors)}
         for topic, listing in self.site.listings.items():
             if (name := _name_of_topic(topic)) in there:
                 self.names.setdefault(self._place(self.record.site_url + listing.target_url[1:]), name)
 
-    def _pieces(self) -> Iterator[Piece]:
-        return read_pieces(self.folder / EXPORT_FILE, str(self.folder / EXPORT_FILE))
+    def _nodes(self) -> Iterator[WxrNode]:
+        return read_nodes(self.folder / EXPORT_FILE, str(self.folder / EXPORT_FILE))
 
-    def _note(self, piece: Piece) -> None:
-        if piece.tag == "author" and piece["author_login"] != NO_AUTHOR:  # Whoever publishes stands in for that one.
-            self._authors[piece["author_login"]] = piece["author_display_name"]
-        elif (term := piece.as_term()) and term[0] != "nav_menu":
-            self._terms[term[:2]], self._term_names[piece.number("term_id")] = term[2:], " ".join(term[:2])
-        elif piece["post_type"] == "nav_menu_item":
-            self._menus[piece.terms[0][1], piece.terms[0][2]].append(piece)
-        elif piece["post_type"] == "attachment":
-            path = "media/" + unquote(piece["attachment_url"].removeprefix(self.record.media_url))
-            self._attachments[path], self._post_names[piece.number("post_id")] = piece, self._files.get(path, "")
-        elif piece.tag == "item":
-            self.names[self._place(piece["link"])] = self._post_names[piece.number("post_id")] = _name_of(piece)
-            self.with_custom_fields += bool(piece.meta.keys() - _OWN_FIELDS)
-            self.pages_with_terms += bool(piece.terms and piece["post_type"] == "page")
-            for taxonomy, slug, name in piece.terms:
+    def _note(self, node: WxrNode) -> None:
+        if node.tag == "author" and node["author_login"] != NO_AUTHOR:  # Whoever publishes stands in for that one.
+            self._authors[node["author_login"]] = node["author_display_name"]
+        elif (term := node.as_term()) and term[0] != "nav_menu":
+            self._terms[term[:2]], self._term_names[node.number("term_id")] = term[2:], " ".join(term[:2])
+        elif node["post_type"] == "nav_menu_item":
+            self._menus[node.terms[0][1], node.terms[0][2]].append(node)
+        elif node["post_type"] == "attachment":
+            path = "media/" + unquote(node["attachment_url"].removeprefix(self.record.media_url))
+            self._attachments[path], self._post_names[node.number("post_id")] = node, self._files.get(path, "")
+        elif node.tag == "item":
+            self.names[self._place(node["link"])] = self._post_names[node.number("post_id")] = _name_of(node)
+            self.with_custom_fields += bool(node.meta.keys() - _OWN_FIELDS)
+            self.pages_with_terms += bool(node.terms and node["post_type"] == "page")
+            for taxonomy, slug, name in node.terms:
                 self._terms.setdefault((taxonomy, slug), (name, "", ""))
 
     def _place(self, address: str) -> str:
@@ -111,7 +111,7 @@ class ExportContents:
         return self._files[path] if is_file else self.names.get(self._place(self.record.site_url + target_url[1:]))
 
     def items(self) -> Iterator[Item]:
-        """Yield the work in order: whatever a piece names comes before it, and bodies come again for their links."""
+        """Yield the work in order: whatever a thing names comes before it, and bodies come again for their links."""
         for login, name in self._authors.items():
             yield _item(self._listing("author", login), "author", f"author {login}", login=login, title=name)
         for taxonomy, slug in sorted(self._terms, key=lambda term: len(lineage(self._terms, *term))):
@@ -121,7 +121,7 @@ class ExportContents:
                 parent=parent and f"{taxonomy} {parent}", description=description,
             )  # fmt: skip
         for path, name in self._files.items():
-            file = self._attachments.get(path, Piece("item"))
+            file = self._attachments.get(path, WxrNode("item"))
             yield _item(
                 self._hosted(path), "file", name, path=path, title=file["title"], caption=file["excerpt"],
                 alt=file.meta.get("_wp_attachment_image_alt", ""),
@@ -140,10 +140,10 @@ class ExportContents:
             uri, items = f"{self.record.site_url}#{slug}", list(map(self._menu_entry, entries))
             yield _item(uri, "menu", f"menu {slug}", title=title, is_main=not place, entries=items)
 
-    def _posts(self) -> Iterator[Piece]:
-        return (each for each in self._pieces() if each["post_type"] not in ("", "attachment", "nav_menu_item"))
+    def _posts(self) -> Iterator[WxrNode]:
+        return (each for each in self._nodes() if each["post_type"] not in ("", "attachment", "nav_menu_item"))
 
-    def _post(self, post: Piece) -> dict[str, Any]:
+    def _post(self, post: WxrNode) -> dict[str, Any]:
         return {
             "values": post.values,
             "setting": self._settings.get(post["link"], ""),
@@ -165,7 +165,7 @@ class ExportContents:
         except ValueError:
             return None
 
-    def _menu_entry(self, entry: Piece) -> dict[str, Any]:
+    def _menu_entry(self, entry: WxrNode) -> dict[str, Any]:
         kind, url = entry.meta.get("_menu_item_type", "custom"), entry.meta.get("_menu_item_url", "")
         names = {"post_type": self._post_names, "taxonomy": self._term_names}.get(kind, {})
         return {
@@ -185,7 +185,7 @@ def _name_of_topic(topic: Topic) -> str:
     return f"{taxonomy} {term_slug(topic).lower()}" if topic.is_term else ""
 
 
-def _name_of(post: Piece) -> str:
+def _name_of(post: WxrNode) -> str:
     """Return a post's lasting name. Its guid is its old URL, which stays if it is given another address."""
     return f"{post['post_type']} {post['guid'] or post['link']}"
 

@@ -24,7 +24,7 @@ from pipelines.websites.readers.wordpress.library import (
     safe_html,
 )
 from pipelines.websites.readers.wordpress.rendering import Renderer, in_paragraphs
-from pipelines.websites.readers.wordpress.wxr import Piece, lineage
+from pipelines.websites.readers.wordpress.wxr import WxrNode, lineage
 
 _SIZED = re.compile(r"(.+)-\d+x\d+(\.(?:jpe?g|png|gif|webp|avif))|(.+\.\w+)\?(?:w|h|resize|fit)=.*", re.IGNORECASE)
 _ORIGINAL = re.compile(r'"original_image";s:\d+:"([^"]+)"')  # In PHP's serialised form.
@@ -38,15 +38,15 @@ class WordPressExport(Reader):
     label = "WordPress"
     content = ("body > main",)
 
-    def read_file(self, pieces: Callable[[], Iterable[Piece]]) -> Iterator[Record]:
+    def read_file(self, nodes: Callable[[], Iterable[WxrNode]]) -> Iterator[Record]:
         """Yield the file's records. It is read twice, since a post may name what comes after it."""
         with closing(Library(self.home)) as library:
             source = _Source(library)
-            for piece in pieces():
-                source.add_reference(piece)
+            for node in nodes():
+                source.add_reference(node)
             source.list_terms()
-            for piece in pieces():
-                source.add_post(piece)
+            for node in nodes():
+                source.add_post(node)
             self.name, self.counts, self.menus = source.channel.get("title", ""), dict(source.counts), source.menus()
             self.has_every_entry = True
             if unknown := [f"[{name}] in {count:,}" for name, count in source.renderer.unknown.most_common(10)]:
@@ -64,7 +64,7 @@ class WordPressExport(Reader):
 
 
 class _Source:
-    """Fills a library from the pieces of an export."""
+    """Fills a library from the nodes of an export."""
 
     def __init__(self, library: Library) -> None:
         self._library = library
@@ -77,27 +77,27 @@ class _Source:
         self._used: set[tuple[str, str]] = set()
         self._attached = defaultdict[int, list[int]](list)
         self._patterns: dict[int, str] = {}
-        self._menu_items = defaultdict[str, list[Piece]](list)
+        self._menu_items = defaultdict[str, list[WxrNode]](list)
         self.renderer = Renderer(self._pictures, self._patterns)
 
-    def add_reference(self, piece: Piece) -> None:
+    def add_reference(self, node: WxrNode) -> None:
         """Take in anything that a post may refer to."""
-        kind = piece["post_type"]
-        if piece.tag in ("title", "description", "language"):
-            self.channel[piece.tag] = plain_text(piece.text)
-        elif piece.tag == "author":
-            self._authors[piece["author_login"]] = plain_text(piece["author_display_name"])
-        elif term := piece.as_term():
-            self._terms[term[:2]], self._term_ids[piece.number("term_id")] = term[2:], term[:2]
+        kind = node["post_type"]
+        if node.tag in ("title", "description", "language"):
+            self.channel[node.tag] = plain_text(node.text)
+        elif node.tag == "author":
+            self._authors[node["author_login"]] = plain_text(node["author_display_name"])
+        elif term := node.as_term():
+            self._terms[term[:2]], self._term_ids[node.number("term_id")] = term[2:], term[:2]
         elif kind == "attachment":
-            self._add_file(piece)
+            self._add_file(node)
         elif kind == "wp_block":
-            self._patterns[piece.number("post_id")] = piece["content"]
-        elif kind == "nav_menu_item" and piece["status"] == "publish" and piece.terms:
-            self._menu_items[piece.terms[0][2]].append(piece)
-        for taxonomy, slug, name in piece.terms:
+            self._patterns[node.number("post_id")] = node["content"]
+        elif kind == "nav_menu_item" and node["status"] == "publish" and node.terms:
+            self._menu_items[node.terms[0][2]].append(node)
+        for taxonomy, slug, name in node.terms:
             self._terms.setdefault((taxonomy, slug), (name, "", ""))
-            self._used |= {(taxonomy, slug)} if _is_public(piece) else set()
+            self._used |= {(taxonomy, slug)} if _is_public(node) else set()
 
     def list_terms(self) -> None:
         for (taxonomy, slug), (_, _, description) in self._terms.items():
@@ -114,7 +114,7 @@ class _Source:
         url = f"{self._library.home}{name}/{'/'.join(line)}/"
         return Term(plain_text(self._terms[taxonomy, slug][0]), name, unquote(slug), url, plain_text(parent))
 
-    def _add_file(self, item: Piece) -> None:
+    def _add_file(self, item: WxrNode) -> None:
         if not (served := absolute(item["attachment_url"].partition("?")[0])):
             return
         id, details = item.number("post_id"), item.meta.get("_wp_attachment_metadata", "")
@@ -131,7 +131,7 @@ class _Source:
         files = (file for id in ids or self._attached[post_id] for file in self._library.find(File, id))
         return (file.media for file in files if _IS_PICTURE.search(file.media.url))
 
-    def add_post(self, item: Piece) -> None:
+    def add_post(self, item: WxrNode) -> None:
         kind, id = item["post_type"], item.number("post_id")
         if kind in ("", "attachment") or INTERNAL.fullmatch(kind) or item["status"] in ("trash", "auto-draft"):
             return
@@ -158,9 +158,9 @@ class _Source:
         self.counts[name] += 1
         self._add_comments(item)
 
-    def _add_comments(self, item: Piece) -> None:
+    def _add_comments(self, item: WxrNode) -> None:
         """Add an item's approved comments. Spam, pingbacks and commenters' email addresses are left out."""
-        for each in (Piece("comment", values=values) for values in item.comments):
+        for each in (WxrNode("comment", values=values) for values in item.comments):
             if each["comment_approved"] == "1" and each["comment_type"] in ("", "comment"):
                 comment = Comment(
                     safe_html(in_paragraphs(each["comment_content"])), plain_text(each["comment_author"]),
@@ -176,14 +176,14 @@ class _Source:
         ranked = sorted(menus, key=lambda name: (not re.search("(?i)main|primary|header|top", name), -len(menus[name])))
         return {name if place else "main": menus[name] for place, name in enumerate(ranked)}
 
-    def _menu(self, items: list[Piece]) -> Iterator[MenuItem]:
+    def _menu(self, items: list[WxrNode]) -> Iterator[MenuItem]:
         depths: dict[int, int] = {}
         for item in sorted(items, key=lambda item: item.number("menu_order")):
             depth = depths[item.number("post_id")] = depths.get(item.number("_menu_item_menu_item_parent"), -1) + 1
             if found := self._menu_target(item):
                 yield replace(found, title=plain_text(item["title"]) or found.title, depth=depth)
 
-    def _menu_target(self, item: Piece) -> MenuItem | None:
+    def _menu_target(self, item: WxrNode) -> MenuItem | None:
         id = item.number("_menu_item_object_id")
         match item.meta.get("_menu_item_type"):
             case "post_type":
@@ -195,9 +195,9 @@ class _Source:
         return MenuItem("", resolve(self._library.home, item.meta.get("_menu_item_url", "")) or "")
 
 
-def _is_public(item: Piece) -> bool:
+def _is_public(item: WxrNode) -> bool:
     return item["status"] == "publish" and not item["post_password"]
 
 
-def _date(piece: Piece, name: str = "post_date") -> str:
-    return moment(piece[name], piece[f"{name}_gmt"])
+def _date(node: WxrNode, name: str = "post_date") -> str:
+    return moment(node[name], node[f"{name}_gmt"])

@@ -1,4 +1,4 @@
-"""Reading a WordPress export file (WXR) piece by piece, so that its size does not matter."""
+"""Reading a WordPress export file (WXR) a node at a time, so that its size does not matter."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _CHUNK = 2**16
 
 
 @dataclass(slots=True)
-class Piece:
+class WxrNode:
     """A child of the file's channel, such as an `item`, `author` or `title`. Names have no prefix."""
 
     tag: str
@@ -40,7 +40,7 @@ class Piece:
         return int(text) if text.isdecimal() and len(text) < 19 else 0
 
     def as_term(self) -> tuple[str, str, str, str, str] | None:
-        """Return the taxonomy, slug, name, parent's slug and description of a piece that declares a term."""
+        """Return the taxonomy, slug, name, parent's slug and description of a node that declares a term."""
         match self.tag:
             case "category":
                 names = "category_nicename", "cat_name", "category_parent", "category_description"
@@ -63,24 +63,24 @@ def lineage(terms: Mapping[tuple[str, str], tuple[str, str, str]], taxonomy: str
     return line
 
 
-def read_pieces(export: Path | bytes, name: str) -> Iterator[Piece]:
+def read_nodes(export: Path | bytes, name: str) -> Iterator[WxrNode]:
     """Yield the channel's children in order. Raise `CpfError` if the file is no whole export."""
     try:
         with BytesIO(export) if isinstance(export, bytes) else export.open("rb") as file:
-            yield from _pieces_in(file, name)
+            yield from _nodes_in(file, name)
     except OSError as error:
         raise CpfError(f"{name} cannot be read: {error.strerror}.") from None
 
 
 def home_in(export: Path | bytes, name: str) -> str:
     """Return the address of the site that an export is of."""
-    for piece in read_pieces(export, name):
-        if piece.tag == "link" and (home := absolute(f"{piece.text.rstrip('/')}/")):
+    for node in read_nodes(export, name):
+        if node.tag == "link" and (home := absolute(f"{node.text.rstrip('/')}/")):
             return home
     raise CpfError(f"{name} does not give its site's address. Export it again from WordPress.")
 
 
-def _pieces_in(file: IO[bytes], name: str) -> Iterator[Piece]:
+def _nodes_in(file: IO[bytes], name: str) -> Iterator[WxrNode]:
     parser = etree.XMLPullParser(("end",), resolve_entities=False, no_network=True, huge_tree=True)
     first, is_export = file.read(_CHUNK), False
     if not (start := _START.search(first)) or b"<!DOCTYPE" in first[start.start() :].partition(b"<rss")[0]:
@@ -95,8 +95,8 @@ def _pieces_in(file: IO[bytes], name: str) -> Iterator[Piece]:
                         raise _not_an_export(name)
                     return
                 if channel.tag == "channel":
-                    is_export |= (piece := _piece_of(element)).tag == "wxr_version"
-                    yield piece
+                    is_export |= (node := _node_of(element)).tag == "wxr_version"
+                    yield node
                     element.clear()
                     del channel[: channel.index(element)]
             chunk = file.read(_CHUNK)
@@ -109,19 +109,19 @@ def _not_an_export(name: str) -> CpfError:
     return CpfError(f"{name} is not a WordPress export. Make one in WordPress, under Tools, Export.")
 
 
-def _piece_of(element: etree._Element) -> Piece:
-    piece = Piece(_name_of(element), (element.text or "").strip())
+def _node_of(element: etree._Element) -> WxrNode:
+    node = WxrNode(_name_of(element), (element.text or "").strip())
     for child in element.iterchildren("{*}*"):
         match name := _name_of(child):
             case "postmeta":
-                piece.meta[child.findtext("{*}meta_key") or ""] = child.findtext("{*}meta_value") or ""
+                node.meta[child.findtext("{*}meta_key") or ""] = child.findtext("{*}meta_value") or ""
             case "comment":
-                piece.comments.append(_piece_of(child).values)
+                node.comments.append(_node_of(child).values)
             case "category":
-                piece.terms.append([child.get("domain", ""), child.get("nicename", ""), child.text or ""])
+                node.terms.append([child.get("domain", ""), child.get("nicename", ""), child.text or ""])
             case _:
-                piece.values[name] = (child.text or "").strip()
-    return piece
+                node.values[name] = (child.text or "").strip()
+    return node
 
 
 def _name_of(element: etree._Element) -> str:

@@ -5,13 +5,13 @@ from hypothesis import strategies as st
 from pipelines.websites.models import Media
 from pipelines.websites.readers.base import plain_text
 from pipelines.websites.readers.wordpress.rendering import Renderer, in_paragraphs
-from pipelines.websites.readers.wordpress.wxr import read_pieces
+from pipelines.websites.readers.wordpress.wxr import read_nodes
 from projects.errors import CpfError
 from tests.support.samples.wordpress_export import export, item
 
 
 def titles(content):
-    return [piece["title"] for piece in read_pieces(content, "site.xml") if piece.tag == "item"]
+    return [node["title"] for node in read_nodes(content, "site.xml") if node.tag == "item"]
 
 
 def test_a_file_with_warnings_ahead_and_control_characters_inside_reads_like_a_clean_one():

@@ -18,7 +18,7 @@ from pipelines.html.page import BLOCKS, body_of, line_of, squeeze, words
 from pipelines.http.urls import origin_of
 from pipelines.sdk import Item, Project
 from pipelines.websites.account.concerns import Concern, concerns_in
-from pipelines.websites.account.tally import DEAD, MAX_QUOTED, Tally, block_key
+from pipelines.websites.account.tally import DEAD, MAX_QUOTED, Tally
 from pipelines.websites.account.written import BREAK, Written, file_name, letters, letters_of_each
 from pipelines.websites.entries.parts import PARTS
 from pipelines.websites.export.links import relink
@@ -108,7 +108,7 @@ class _Source:
             return
         block = self.tally.blocks[why, rule]
         element.remove("script, style")
-        self.tally.texts.setdefault(block_key(why, rule), squeeze(" ".join(element.stripped_strings)[:MAX_QUOTED]))
+        self.tally.quote_block(why, rule, squeeze(" ".join(element.stripped_strings)[:MAX_QUOTED]))
         block.navigation[Kind.LINK.value] += links - sum(piece.kind is Kind.LINK for piece in pieces)
         for kind, text, key, _ in pieces:
             if self._has_passage(text) if kind is Kind.PASSAGE else self._has_file(kind, [text]):

@@ -33,6 +33,11 @@ class Tally:
         self.texts[key] = text if len(text) <= MAX_QUOTED or "://" in text[:9] else f"{text[:MAX_QUOTED]}…"
         return key
 
+    def quote_block(self, why: str, rule: str, text: str) -> None:
+        """Keep the words that show what a rule took. Of several blocks, the one that says the most is quoted."""
+        key = block_key(why, rule)
+        self.texts[key] = max(self.texts.get(key, ""), text, key=len)
+
     def gone(self, kind: Kind, text: str, key: str = "", why: str = "", rule: str = "") -> None:
         """Note a piece that the new page lacks. With no `why`, nothing accounts for that."""
         self.blocks[why, rule].pieces[self.quote(text, key)] = kind.value

@@ -6,6 +6,7 @@ import pytest
 import turbohtml
 from django.urls import reverse
 
+from pipelines.websites.account.tally import Tally, block_key
 from pipelines.websites.export.targets import hugo
 from pipelines.websites.extraction import extract, regions
 from pipelines.websites.models import SiteMigration
@@ -98,6 +99,13 @@ def test_a_rule_that_takes_a_page_s_own_text_is_not_believed(migrate, town, clie
         "h1",
         "bottom",
     )
+
+
+def test_a_rule_that_takes_several_blocks_is_shown_by_the_one_that_says_the_most():
+    tally = Tally()
+    for text in ("?", "Home News Contact", "Top"):
+        tally.quote_block("learnt", "nav", text)
+    assert tally.texts == {block_key("learnt", "nav"): "Home News Contact"}
 
 
 def test_what_a_target_fails_to_write_is_lost_too(migrate, monkeypatch):

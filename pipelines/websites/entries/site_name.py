@@ -18,8 +18,14 @@ def find_name(pages: Sequence[Page]) -> str:
     declared = _usual((each.get("og:site_name") or each.get("ld:site", "") for each in said), len(pages))
     brands = (next(filter(None, map(line_of, each.body.select(_BRAND))), "") for each in pages)
     brand = _usual(brands, len(pages))
-    shared = min((name.strip(" -–—|:·•»«/") for name in site_names(titles)), key=len, default="")
+    shared = min(map(_without_separator, site_names(titles)), key=len, default="")
     return declared or (brand if brand and any(brand in title for title in titles) else shared or brand)
+
+
+def _without_separator(name: str) -> str:
+    """Return a shared end of the titles without the signs or the brackets that set it off."""
+    name = name.strip(" -–—|:·•»«/")
+    return name[1:-1] if name.startswith("(") and name.endswith(")") else name
 
 
 def _usual(names: Iterable[str], pages: int) -> str:

@@ -29,7 +29,7 @@ from pipelines.websites.extraction.pieces import Piece, Pieces, is_mostly_links
 from pipelines.websites.extraction.rules import Rules, select, select_all, select_first
 from pipelines.websites.extraction.selectors import lasting_name
 from pipelines.websites.extraction.single_page import find_content
-from pipelines.websites.extraction.titles import find_title, stated_titles, title_text
+from pipelines.websites.extraction.titles import find_title, stated_titles, title_text, without_subtitle
 from pipelines.websites.extraction.working_copy import WorkingCopy
 
 _LABEL = 40  # Characters.
@@ -80,6 +80,7 @@ def locate(copy: WorkingCopy, rules: Rules, moved: Mapping[Element, str] = {}) -
     title = fields.pop("title", None) or find_title(
         kept[0] if kept else body, stated, lambda element, _: not gone.isdisjoint(lineage(element))
     )
+    title = title and without_subtitle(title, stated)
     why = Why.OWN if set(rules.content).isdisjoint(rules.learnt) else Why.OUTSIDE
     if not kept:
         fields = {name: shown for name, find in FINDERS.items() if (shown := find(body))} | fields

@@ -9,6 +9,7 @@ from itertools import islice, takewhile
 from turbohtml import Document, Element
 
 from pipelines.html.page import (
+    ANY_BLOCK,
     ANY_HEADING,
     BLOCKS,
     HEADINGS,
@@ -107,6 +108,19 @@ def find_title(
         return best
     line = _plain_line(root, stated, is_boilerplate)
     return min(filter(None, [best, line]), key=lambda each: length_before(each, root), default=None)
+
+
+def without_subtitle(title: Element, stated: Collection[str]) -> Element:
+    """Return the title's first line if that is a `stated` title and blocks follow it. Those then stay as content."""
+    if not title.select_one(ANY_BLOCK):
+        return title
+    line = list(takewhile(lambda node: not isinstance(node, Element) or node.tag not in BLOCKS, title.children))
+    if squeeze("".join(node.text for node in line)) not in stated:
+        return title
+    heading = Element(title.tag)
+    line[0].wrap_siblings(heading, until=line[-1])
+    title.tag = "div"
+    return heading
 
 
 def _most_alike(choices: list[tuple[Element, str]], stated: Collection[str], root: Element) -> Element | None:

@@ -85,6 +85,14 @@ def test_a_title_that_is_printed_twice_leaves_the_content_both_times():
     assert (metadata["title"], said(content)) == ("Tides", "Text")
 
 
+@pytest.mark.parametrize("rule", [{}, {"title": [".title"]}])
+def test_a_block_within_the_title_s_element_stays_in_the_content(rule):
+    markup = '<title>Tides</title><div class="title">Tides<div><a href="/sea">The sea</a></div></div><p>Text'
+    content, metadata = extracted(markup, content=["body"], fields=rule)
+    assert (metadata["title"], content.select_one("a[href='/sea']").text) == ("Tides", "The sea")
+    assert "Tides" not in content.text
+
+
 def test_a_first_section_is_not_taken_for_the_title():
     markup = "<title>Tides - Town</title><h2>Springs</h2><p>Large.<h2>Neaps</h2><p>Small."
     content, metadata = extracted(markup, content=["body"], site_names=[" - Town"])

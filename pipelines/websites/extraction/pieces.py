@@ -23,6 +23,7 @@ _FILE = re.compile(rf"[^?#]*[^/?#]\.(?:{'|'.join(_ENDINGS.split())})(?:$|[?#])",
 _DATED = re.compile(r"\b(?:19|20)\d\d|\d:\d\d|\d[.,]\d+ ?(?:m?s\b|sec)")
 # A month in any language is the word between two numbers, or ahead of a day and a year.
 _DATE_PARTS = re.compile(r"(?:\w+day,? )?(?:\d+\w*\W+\w+|[^\W\d]+\.? \d+\w*),? \d{4}|\d+|\b[apAP][mM]\b")
+_ICON_WIDTH = re.compile(r"[12]?\d|3[0-2]")  # Up to 32 pixels.
 _LISTS = "ul, ol, dl, table"
 _SENTENCE = 8  # Words.
 _DATELINE, _CARD = 250, 700  # The most characters of a line that dates a page, and of a teaser.
@@ -114,7 +115,8 @@ class Pieces:
         if element.tag not in ("a", "img"):
             return False
         if element.tag == "img" and not self._is_to_another_page(element.closest("a[href]")):
-            return element.closest("button") is not None or self._is_in_teaser(element, block)
+            is_control = element.closest("button") is not None or _is_idle_control(element, block)
+            return is_control or self._is_in_teaser(element, block)
         around = _within(element, block)
         is_extra = element.tag == "img" and any(hint_of(each) is Hint.EXTRA for each in around)
         return is_extra or any(map(is_navigation, around)) or self._is_in_teaser(element, block)
@@ -160,6 +162,13 @@ def dateline_wording(run: list[str]) -> str:
         return ""
     wordings = (" ".join(words(_DATE_PARTS.sub(" ", " ".join(texts)))) for texts in (dated, run))
     return next(filter(None, wordings), "")
+
+
+def _is_idle_control(picture: Element, block: Element) -> bool:
+    """Return whether it is a part of a menu that leads nowhere from here: the home page's logo, or a greyed arrow."""
+    link, width = picture.closest("a[href]"), picture.attr("width") or ""
+    is_control = not is_file(link.attr("href") or "") if link else _ICON_WIDTH.fullmatch(width) is not None
+    return is_control and any(map(is_navigation, _within(picture, block)))
 
 
 def _within(element: Element, block: Element) -> list[Element]:

@@ -21,6 +21,7 @@ _STYLED = f"[style]:is({', '.join(f'[style*={name} i]' for name in _PROPERTIES.s
 _NUMBERING = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
 _GUTTERS = """.gutter, .linenos, .lineno, .linenodiv, .line-numbers-rows, .line-number, .rouge-gutter, .blob-num,
     .hljs-ln-numbers, .crayon-nums, .lnt, .ln"""
+_TOOLTIPS = "pre span > :is([role=tooltip], .tooltiptext, .tooltip-text, .annottext, .twoslash-popup-container)"
 _DRAWN_FORMULAS = """.MathJax_Preview, .katex-mathml + .katex-html, mjx-container:has(math) > :is(mjx-math, svg),
     .mwe-math-element:has(math) img"""
 _SCREEN_SIZE = re.compile(r"hidden|hide|visible|show-for|mobile|desktop|\bd-(?:\w\w-)?none|clone|duplicate")
@@ -131,6 +132,10 @@ def _read_code(body: Element) -> Iterator[Element]:
         is_beside_code = gutter.closest("pre, code") or (gutter.tag == "td" and gutter.closest("tr:has(pre, code)"))
         if is_beside_code and not gutter.text.strip("0123456789 \t\n\xa0"):
             yield gutter
+    for tooltip in body.select(_TOOLTIPS):  # Without the stylesheet that hides it, it would read as part of the code.
+        if isinstance(term := tooltip.parent, Element):
+            term.tag, term.attrs["title"] = "abbr", squeeze(tooltip.text)
+            yield tooltip
     for line in reversed(body.select("pre br, pre > div, pre > code > div")):
         if line.tag == "br":
             line.replace_with(Text("\n"))

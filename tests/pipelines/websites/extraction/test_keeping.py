@@ -41,6 +41,7 @@ def test_the_template_goes_though_its_date_differs_on_each_page(rules):
         f"<p>{OWN}</p>",
         "<h3>Fees</h3><table><tbody><tr><th>Adult</th><td>£5</td></tr></tbody></table>",
         '<p><img src="pier.jpg"></p>',
+        '<p><img src="award.png" width="16"></p>',
         '<p><a href="accounts.pdf">Accounts</a></p>',
         '<iframe src="https://video.example/1"></iframe>',
     ],
@@ -58,10 +59,17 @@ def test_what_one_page_has_in_the_sidebar_stays_and_the_sidebar_goes(rules, box)
         '<nav><p>You are in Harbours</p><a href="page.txt">Source</a></nav>',
         '<h3>In Harbours</h3><ul><li><a href="/quay">The quay</a><li>The slip<li><a href="/pier">The pier</a></ul>',
         '<img src="count.gif?page=7" width="1" height="1">',
+        '<nav><a href=""><img src="logo.png"></a></nav>',
+        '<div class="pager"><a href="/1"><img src="left.png"></a><img src="no-right.png" width="16"></div>',
     ],
 )
 def test_what_only_leads_elsewhere_goes_though_no_other_page_has_it(rules, box):
     assert extracted(boxed(NAME, box=box), rules)[0].inner_html == extracted(boxed(NAME), rules)[0].inner_html
+
+
+@pytest.mark.parametrize("picture", ['<img src="map.png" width="320">', '<a href="big.png"><img src="map.png"></a>'])
+def test_a_page_s_own_picture_stays_even_in_a_menu(rules, picture):
+    assert picture in extracted(boxed(NAME, box=f"<nav>{picture}</nav>"), rules)[0].inner_html
 
 
 def test_a_rule_from_the_header_leaves_a_block_of_that_name_in_the_content(rules):

@@ -56,6 +56,8 @@ def test_each_picture_player_and_block_shows_once(markup, result):
         ('<span class="katex-mathml"><math><mi>x</mi></math></span><span class="katex-html">x</span>',
          "<math><mi>x</mi></math>"),
         ('<table><tr><td class="gutter"><pre>1\n2</pre><td><pre>a = 1</pre></table>', "<pre>a = 1</pre>"),
+        ('<pre>f <span><span class="annottext">x :: Int\n</span>x</span> = 1</pre>',
+         '<pre>f <abbr title="x :: Int">x</abbr> = 1</pre>'),
         ('<div><template shadowrootmode="open"><p>Hi</p></template></div>', "<p>Hi</p>"),
     ],
 )  # fmt: skip

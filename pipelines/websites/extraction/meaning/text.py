@@ -21,6 +21,7 @@ _STYLED = f"[style]:is({', '.join(f'[style*={name} i]' for name in _PROPERTIES.s
 _NUMBERING = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
 _GUTTERS = """.gutter, .linenos, .lineno, .linenodiv, .line-numbers-rows, .line-number, .rouge-gutter, .blob-num,
     .hljs-ln-numbers, .crayon-nums, .lnt, .ln"""
+_LISTINGS = ":is(div.fragment, div.code, div.highlight, td.code > div):has(> div.line):not(pre *)"
 _TOOLTIPS = "pre span > :is([role=tooltip], .tooltiptext, .tooltip-text, .annottext, .twoslash-popup-container)"
 _DRAWN_FORMULAS = """.MathJax_Preview, .katex-mathml + .katex-html, mjx-container:has(math) > :is(mjx-math, svg),
     .mwe-math-element:has(math) img"""
@@ -42,6 +43,8 @@ def read_text(body: Element) -> Iterator[Element]:
     for button in body.select("button"):
         if presents_content(button):
             button.tag = "span"
+    for listing in body.select(_LISTINGS):  # Only a stylesheet keeps the indentation of these lines.
+        listing.insert(0, Element("pre", None, listing.select("div.line")))
     if body.select_one("pre, code"):
         yield from _read_code(body)
     if formulas or body.select_one("math"):

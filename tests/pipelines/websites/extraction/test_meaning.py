@@ -5,7 +5,7 @@ from pipelines.formats.markdown import to_markdown
 from pipelines.websites.extraction.extract import extract
 from pipelines.websites.extraction.rules import Rules
 from pipelines.websites.extraction.working_copy import main_frame
-from tests.support.samples.sites import cleaned
+from tests.support.samples.sites import cleaned, extracted
 
 VEILED = bytes([7, *(byte ^ 7 for byte in b"a@b.example")]).hex()
 FILM = '<iframe src="https://www.youtube.com/embed/abcdefghijk"></iframe>'
@@ -63,6 +63,13 @@ def test_each_picture_player_and_block_shows_once(markup, result):
 )  # fmt: skip
 def test_what_styles_and_roles_say_is_put_into_tags(markup, result):
     assert cleaned(markup) == result
+
+
+def test_code_with_a_block_for_each_line_keeps_its_indentation_and_verse_is_not_code():
+    lines = '<div class="line"><span class="lineno">1</span>if a:</div>\n<div class="line">    b()</div>'
+    markup = f'<div class="fragment">{lines}<p>A note</p></div><div class="verse">{lines}</div>'
+    content, _ = extracted(markup, content=["body"])
+    assert [each.text for each in content.select("pre, pre ~ p")] == ["if a:\n    b()\n", "A note"]
 
 
 @pytest.mark.parametrize(

@@ -82,11 +82,11 @@ def _rescue_in_formula(element: Element) -> None:
 
 
 def _show_or_drop(annotation: Element) -> None:
-    """Put another form of a formula first, where a browser draws it, if the first has no text or none to draw."""
+    """Put another form of a formula first, where a browser draws it, if the first is empty or has nothing to draw."""
     first = (annotation.parent and annotation.parent.select_one("*")) or annotation
     if (
         first is annotation
-        or not first.text.strip()
+        or not (first.text.strip() or first.select_one("img, svg"))
         or (annotation.select_one(_TOKENS) and not matches_in(first, _TOKENS))
     ):
         is_mathml = all(each.namespace is Namespace.MATHML for each in children_of(annotation))

@@ -91,6 +91,7 @@ def test_a_drawings_label_that_has_a_plain_alternative_keeps_its_whole_text():
         ("<mfrac><sum-of><mi>a</mi></sum-of><mn>2</mn></mfrac>", "<mfrac><mrow><mi>a</mi></mrow><mn>2</mn></mfrac>"),
         ('<mi><mglyph alt="braid"></mglyph></mi><style>mi {}</style>', "<mi>braid</mi>"),
         ("<mi>a</mi><annotation-xml><ci>a</ci></annotation-xml>", "<mi>a</mi>"),
+        ('<mi><img src="a.png"></mi><annotation-xml><ci>a</ci></annotation-xml>', '<mi><img src="a.png"></mi>'),
         ("<ci>a</ci><annotation-xml><mi>a</mi></annotation-xml>", "<mrow><mi>a</mi></mrow><ci>a</ci>"),
         ('<annotation-xml encoding="text/html"><b>a</b></annotation-xml>', "<mtext><b>a</b></mtext>"),
     ],

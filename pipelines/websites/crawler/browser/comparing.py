@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from zlib import crc32
 
 from turbohtml import Document
 
+from pipelines.html.page import head_title
 from pipelines.sdk import Item
 from pipelines.sdk.markup import parse_html
 
@@ -57,17 +59,18 @@ def kind_of(page: Item) -> str | None:
 def adds_content(plain: Item, drawn: Item) -> bool:
     """Return whether the drawn page has several words, or a link or picture of the site, that the plain one lacks."""
     words, addresses = _added(plain, parse_html(drawn.content, "utf-8"))
-    return len(words) >= MIN_NEW_WORDS or any(_is_own(address, plain.uri) for address in addresses)
+    new_words = words.keys() - _words(plain.html).keys()
+    return len(new_words) >= MIN_NEW_WORDS or any(_is_own(address, plain.uri) for address in addresses)
 
 
 def adds_anything(plain: Item, drawn: Document) -> bool:
-    """Return whether the drawn page has a single word, link, picture or player that the plain one lacks."""
+    """Return whether the drawn page has another title, or a single word, link, picture or player more."""
     has_more_players = len(drawn.select(PLAYERS)) > len(plain.html.select(PLAYERS))
-    return has_more_players or any(_added(plain, drawn))
+    return has_more_players or head_title(drawn) != head_title(plain.html) or any(_added(plain, drawn))
 
 
-def _added(plain: Item, drawn: Document) -> tuple[set[str], set[str]]:
-    """Return the drawn page's new words and addresses. Banners and the like are first taken out of it."""
+def _added(plain: Item, drawn: Document) -> tuple[Counter[str], set[str]]:
+    """Return the words that the drawn page has more often, and its new addresses. Banners are first taken out."""
     for element in drawn.select(NO_CONTENT):
         element.extract()
     known = _words(plain.html)
@@ -78,9 +81,9 @@ def _added(plain: Item, drawn: Document) -> tuple[set[str], set[str]]:
     return _words(drawn) - known, {each for each in addresses if not NO_ADDRESS.match(each) and each not in plain.text}
 
 
-def _words(page: Document) -> set[str]:
+def _words(page: Document) -> Counter[str]:
     texts = [str(text) for text in page.xpath("//body//text()[not(parent::script or parent::style)]")]  # type: ignore[union-attr]
-    return set(WORD.findall(" ".join(texts).casefold()))
+    return Counter(WORD.findall(" ".join(texts).casefold()))
 
 
 def _addresses(page: Document) -> set[str]:

@@ -51,6 +51,7 @@ class Gate:
         self._crawl, self._page, self.as_stranger = crawl, page, as_stranger
         self._scripts = _scripts_of(crawl.job.id, crawl.scope.start)
         self.requests: set[str] = set()  # Those to the site, other than for scripts.
+        self.script_urls: set[str] = set()  # Those for scripts, less the ones that Chromium has kept.
         self.refusal = ""
         self.blocked = ""  # The first that was out of bounds, which matters only if the page stays empty.
 
@@ -66,7 +67,9 @@ class Gate:
             return _preflight(url, asked["headers"])
         body = b"".join(b64decode(part.get("bytes", "")) for part in asked.get("postDataEntries", ()))
         is_own = origin_of(url) in crawl.scope.origins
-        if is_own and kind != "Script":
+        if kind == "Script":
+            self.script_urls.add(url)
+        elif is_own:
             self.requests.add(f"{url} {body!r}")
         if method not in ("GET", "HEAD") and not (method == "POST" and self._may_post(url, body)):
             if is_own:

@@ -27,6 +27,8 @@ MIN_SAMPLES = 5
 MAX_TRAITS = 1000  # With more, nearly every page has one of its own.
 TAG_OR_DATA_ATTRIBUTE = re.compile(rb"<[a-z]+|\sdata-[a-z-]+")
 NAME = re.compile(r"[A-Za-z][\w-]*")
+GENERATED = re.compile(r"\d{8}")  # An id that is made from the clock or at random.
+MARKS_CURRENT_PAGE = re.compile(r"(?i)(?<![a-z])(?:current|active|selected)")
 
 
 class Samples(TypedDict):
@@ -49,7 +51,8 @@ class Menus:
         samples: Samples | None = self._crawl.shared.get(_key(page))
         if not (samples and samples["agree"] and samples["count"] >= MIN_SAMPLES):
             return False
-        return self._traits(page, samples["names"]).issubset(samples["traits"]) and _fill(page, samples["menus"])
+        traits = self._traits(page, samples["names"], samples["menus"])
+        return traits.issubset(samples["traits"]) and _fill(page, samples["menus"])
 
     def sample(self, page: Item, drawn: Item, gate: Gate) -> bool:
         """Give a page its menus, if drawing it added nothing else and they are the same as on the other samples."""
@@ -63,19 +66,22 @@ class Menus:
         outcome = digest([*(f"{selector} {_shown(menu)}" for selector, menu in menus.items()), *gate.requests])
         names = _names([*gate.code(), *(script.text for script in page.html.iter_elements("script"))])
         names.update((self._crawl.shared.get(_key(page)) or {}).get("names", ()))
-        traits = self._traits(page, names)
+        loaded = {digest([f"loaded {url}"]) for url in gate.script_urls}
+        traits = self._traits(page, names, menus) | loaded
 
         def add(samples: Samples | None) -> Samples:
             samples = samples or Samples(menus=markup, outcome=outcome, names=[], traits=[], count=0, agree=True)
             all_names, all_traits = list(names.union(samples["names"])), list(traits.union(samples["traits"]))
             if not samples["agree"] or samples["outcome"] != outcome or len(all_traits) > MAX_TRAITS:
                 return Samples(menus={}, outcome="", names=[], traits=[], count=0, agree=False)
-            return samples | {"names": all_names, "traits": all_traits, "count": samples["count"] + 1}
+            # A page that loads a script of its own shows nothing about the others.
+            counts = not samples["count"] or loaded.issubset(samples["traits"])
+            return samples | {"names": all_names, "traits": all_traits, "count": samples["count"] + counts}
 
         samples: Samples = self._crawl.shared.update(_key(page), add)
         return samples["agree"] and _fill(page, samples["menus"])
 
-    def _traits(self, page: Item, names_in_code: Iterable[str]) -> set[str]:
+    def _traits(self, page: Item, names_in_code: Iterable[str], places: Iterable[str]) -> set[str]:
         """Return digests of what could make the same scripts treat this page differently from another."""
         html, base = page.html, page.html.base_url(page.uri)
         scripts = html.select("script:not([type='application/ld+json'])")
@@ -87,6 +93,7 @@ class Menus:
             *names.intersection(names_in_code),
             *(name.decode() for name in set(TAG_OR_DATA_ATTRIBUTE.findall(page.content))),
             *(f"script {each}" for each in code),
+            *(f"place {place.html}" for selector in places for place in html.select(selector)),
             f"section {section}",
             f"kind {kind_of(page)}",
         ]
@@ -115,7 +122,20 @@ def _take_menus(plain: Document, drawn: Document, base: str) -> Iterator[tuple[s
                     written = each.attr(attribute) or ""
                     address, sign, fragment = written.partition("#")
                     each.attrs[attribute] = url + sign + fragment if (url := resolve(base, address)) else written
+            _drop_what_varies(menu)
             yield selector, menu
+
+
+def _drop_what_varies(menu: Element) -> None:
+    """Remove generated ids and the marks of the current page, so that each crawl copies the same markup."""
+    for element in menu.select("*"):
+        classes = (element.attr("class") or "").split()
+        element.attrs["class"] = " ".join(name for name in classes if not MARKS_CURRENT_PAGE.search(name))
+        for name in list(element.attrs):
+            value = element.attr(name) or ""
+            is_generated = name.startswith(("id", "for", "aria-", "data-")) and GENERATED.search(value)
+            if is_generated or name == "aria-current" or (name == "class" and not value):
+                del element.attrs[name]
 
 
 def _fill(page: Item, menus: dict[str, str]) -> bool:

@@ -157,6 +157,52 @@ def test_every_page_is_drawn_if_menus_or_requests_differ_or_scripts_add_more(ser
 
 
 @in_a_browser
+@pytest.mark.parametrize(
+    ("usual", "own"),
+    [
+        ('<div id="menu"><hr>{}</div><video src="/all.mp4"></video>', '<video src="/own.mp4"></video>'),
+        ('<div id="menu" data-note="{}"></div>', "own.mp4"),
+    ],
+)
+def test_a_page_whose_place_for_the_menu_has_something_of_its_own_keeps_that(serve, draw, usual, own):
+    script = "menu.insertAdjacentHTML('beforeend', `<a href=/hidden>Hidden</a> ${menu.dataset.note ?? ''}`)"
+    body = f'{usual}<script src="/menu.js"></script>'
+    routes = {path: page(path, "/", body=body.format(own if path == "/9" else "")) for path in NUMBERED}
+    routes = with_menus(script=script) | routes | {"/": page("Home", *NUMBERED, body=body.format(""))}
+    got = draw(serve(routes), concurrency=1, detect_soft_404=False)
+    assert "own.mp4" in got.documents["/9"].html.select_one("#menu").inner_html
+
+
+@in_a_browser
+def test_a_page_that_loads_a_script_by_its_own_name_is_drawn(serve, draw):
+    loads = "document.head.append(Object.assign(document.createElement('script'), {src: location.pathname + 'x.js'}))"
+    routes = with_menus(*NUMBERED, script=f"{MENU} {loads}")
+    routes["/9x.js"] = Reply("document.body.append('The ferry leaves at nine')", "text/javascript")
+    assert "The ferry leaves" in draw(serve(routes), concurrency=1, detect_soft_404=False).documents["/9"].text
+
+
+@in_a_browser
+@pytest.mark.parametrize(("adds", "selector"), [("document.title = 'Home'", "title"), ("note.append('Home')", "#note")])
+def test_a_title_or_a_repeated_word_that_a_script_adds_beside_the_menu_is_kept(serve, draw, adds, selector):
+    routes = with_menus("/0", script=f"{MENU} {adds}")
+    body = '<p>Home</p><p id="note"></p><div id="menu"></div><script src="/menu.js"></script>'
+    routes["/0"] = page("The quay", "/", body=body)
+    assert draw(serve(routes), detect_soft_404=False).documents["/0"].html.select_one(selector).text == "Home"
+
+
+@in_a_browser
+def test_a_menu_s_generated_ids_and_its_mark_of_the_current_page_make_no_new_versions(serve, draw):
+    script = """menu.innerHTML = `<ul id="sm-${Date.now()}"><li><a href="/0">0</a><li><a href="/1">1</a></ul>`;
+        const link = menu.querySelector(`[href="${location.pathname}"]`);
+        link.ariaCurrent = link.parentNode.className = 'current'"""
+    routes = with_menus("/0", "/1", script=script)
+    site = serve(routes | {"/": page("Home", "/0", "/1")})
+    got = draw(site, concurrency=1, detect_soft_404=False)
+    assert not got.documents["/1"].html.select(".current, [aria-current]")
+    assert draw(site, detect_soft_404=False).versions == got.versions
+
+
+@in_a_browser
 def test_another_section_s_menu_is_not_taken_for_the_first_one_s(serve, draw):
     script = f"{MENU} if (location.pathname.startsWith('/sport/')) menu.innerHTML += '<a href=/rowing>Rowing</a>'"
     routes = with_menus(*NUMBERED, "/sport/news", script=script)

@@ -153,7 +153,10 @@ class JobWorker(LeasedJob):
         self.leaving = self.leaving or self._should_leave()
         log.flush()
         # Items whose commit is lost are done again, and the job's end waits for the disk.
-        with self.fenced(lazily=job.kind == Job.Kind.PLAYED):
+        with self.fenced(lazily=(lazily := job.kind == Job.Kind.PLAYED)):
+            in_hand = [*runner.rows.values(), *(each.row for each in results)]
+            if lazily and not rows.are_claimed(self.lease.pk, in_hand):
+                raise Interrupted
             runner.before_writes(results)
             batch.commit()
             runner.after_writes(results)

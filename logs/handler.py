@@ -20,6 +20,8 @@ class JobLogHandler(logging.Handler):
         if not self.lines:
             return
         # Logging is set up before the models can be imported.
+        from django.db import transaction
+
         from logs.models import LogEntry
         from projects.db import bulk
 
@@ -33,7 +35,7 @@ class JobLogHandler(logging.Handler):
             for line in lines
         ]  # fmt: skip
         try:
-            with bulk.lazy_transaction():
+            with transaction.atomic(savepoint=False):
                 bulk.insert(LogEntry, "job_id timestamp level message step item_id uri traceback", rows)
         except BaseException:
             self.lines.extendleft(reversed(lines))

@@ -34,9 +34,9 @@ class LeasedJob:
         self._checked = time.monotonic()
 
     @contextmanager
-    def fenced(self, *, lazily: bool = False) -> Iterator[None]:
+    def fenced(self) -> Iterator[None]:
         """Open a transaction that locks the project. Raise `Interrupted` if the lease has been taken back."""
-        with bulk.lazy_transaction() if lazily else transaction.atomic():
+        with transaction.atomic():
             lock_project_row(self.job.project_id)
             if not leases.renew(self.lease):
                 raise Interrupted

@@ -138,12 +138,6 @@ def claim(job: Job, lease_id: int, count: int, *, holding: bool) -> list[Claimed
     return [_row(*values) for values in sorted(bulk.query_in(sql, [lease_id], ids))]
 
 
-def are_claimed(lease_id: int, items: list[ClaimedItem]) -> bool:
-    """Return whether the lease still has all these rows. A crash of the database may undo a claim."""
-    sql = "SELECT lease FROM pipelines_workitem WHERE id IN ({})"
-    return bulk.query_in(sql, [], [item.id for item in items]) == [(lease_id,)] * len(items)
-
-
 def _row(
     id: int, uri: str, origin: str, payload: Any, control: bool, attempts: int, crash_score: int, hops: int
 ) -> ClaimedItem:

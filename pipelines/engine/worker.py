@@ -152,11 +152,7 @@ class JobWorker(LeasedJob):
         batch = Batch(job.project_id, [] if self.plan.dry_run else writes, job.pk, deferring=job.kind == "played")
         self.leaving = self.leaving or self._should_leave()
         log.flush()
-        # Items whose commit is lost are done again, and the job's end waits for the disk.
-        with self.fenced(lazily=(lazily := job.kind == Job.Kind.PLAYED)):
-            in_hand = [*runner.rows.values(), *(each.row for each in results)]
-            if lazily and not rows.are_claimed(self.lease.pk, in_hand):
-                raise Interrupted
+        with self.fenced():
             runner.before_writes(results)
             batch.commit()
             runner.after_writes(results)

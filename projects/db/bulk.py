@@ -5,7 +5,7 @@ Values must be ready for the database: JSON as text, and times through `timestam
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from itertools import chain, islice
@@ -83,19 +83,6 @@ def query(sql: str, values: Row = ()) -> list[Any]:
 @cache
 def _numbered_marks() -> tuple[str, ...]:
     return tuple(f"${number}" for number in range(1, 20 * ROWS_A_STATEMENT))
-
-
-@contextmanager
-def lazy_transaction() -> Iterator[None]:
-    """Open a transaction whose commit does not wait for the disk, as none of SQLite's does.
-
-    A crash of the database may undo it, until an ordinary commit has followed. Inside another, it is part of that.
-    """
-    is_outermost = not connection.in_atomic_block
-    with transaction.atomic(savepoint=False):
-        if is_outermost and connection.vendor == "postgresql":
-            query("SET LOCAL synchronous_commit = off")
-        yield
 
 
 def query_in(sql: str, values: Row, members: Iterable[Any]) -> list[Any]:

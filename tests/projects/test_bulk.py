@@ -1,5 +1,5 @@
 import pytest
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, connection
 
 from pipelines.models import Job, WorkItem
 from projects.db import bulk
@@ -47,12 +47,3 @@ def test_saving_and_refreshing_touch_only_the_columns_that_are_named(job):
     job.delete()
     with pytest.raises(Job.DoesNotExist):
         bulk.refresh(other, "done")
-
-
-def test_a_lazy_transaction_never_makes_a_commit_lazy_that_is_not_its_own(transactional_db):
-    if connection.vendor != "postgresql":
-        pytest.skip("no commit of SQLite's waits for the disk")
-    with bulk.lazy_transaction():
-        assert bulk.query("SHOW synchronous_commit") == [("off",)]
-    with transaction.atomic(), bulk.lazy_transaction():
-        assert bulk.query("SHOW synchronous_commit") == [("on",)]

@@ -5,11 +5,10 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from pipelines.engine import control, jobs, leases, worker
-from pipelines.engine.runner import Runner
+from pipelines.engine import control, jobs, leases
 from pipelines.grants import COMMAND_LINE
 from pipelines.inputs.documents import DocumentSelector
-from pipelines.models import Job, WorkItem
+from pipelines.models import Job
 from pipelines.revisions import attach, save_pipeline
 from pipelines.sdk.exceptions import Interrupted
 from tests.support import pipeline_xml, step, work
@@ -46,20 +45,6 @@ def test_a_retry_takes_corrected_options_and_keeps_the_others(
     work()
     again.refresh_from_db()
     assert (again.total, again.failed, again.plan["options"]["counting.to"]) == (1, failed, ["5"])
-
-
-def test_a_worker_commits_no_row_whose_claim_a_crash_of_the_database_has_undone(run, sample_tasks, monkeypatch):
-    add = Runner.add
-
-    def add_and_lose_the_claim(runner, claimed):
-        monkeypatch.setattr(Runner, "add", add)
-        WorkItem.objects.filter(pk__in=[row.id for row in claimed]).update(status="waiting", lease=None)
-        add(runner, claimed)
-        worker.work()  # Another worker takes the rows.
-
-    monkeypatch.setattr(Runner, "add", add_and_lose_the_claim)
-    job = run(step("counting", to=3), step("store"))
-    assert (job.total, job.done) == (3, 3)
 
 
 def test_a_resumed_jobs_duration_leaves_out_the_time_that_it_was_stopped(project, sample_tasks):

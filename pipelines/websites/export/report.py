@@ -7,7 +7,7 @@ from django.template import Context, Engine
 
 from pipelines.websites.account.reporting import account_parts
 from pipelines.websites.deciding.links import links_line
-from pipelines.websites.export.drawn_pages import drawn_line
+from pipelines.websites.export.drawn_pages import drawn_lines
 from pipelines.websites.export.manifest import Status
 from pipelines.websites.export.report_parts import Line, Part, Table
 from pipelines.websites.export.targets.base import THEME, Target
@@ -20,7 +20,7 @@ SUBJECTS: list[Callable[[Target], Iterable[Part]]] = [
     lambda target: reconcile(target.migration),
     lambda target: account_parts(target.migration.account),
     lambda target: (Line(notice, is_warning=True) for notice in target.migration.notices),
-    lambda target: [Line(text)] if (text := drawn_line(target.addresses)) else (),
+    lambda target: map(Line, drawn_lines(target.addresses)),
     lambda target: [Line(text)] if (text := links_line(target.migration)) else (),
     lambda target: target.report_parts(),
 ]
@@ -28,7 +28,7 @@ SUBJECTS: list[Callable[[Target], Iterable[Part]]] = [
 
 def report(target: Target, unserved: list[MappedUrl]) -> str:
     """Return a page that needs no other file. What a person must act on comes first."""
-    addresses = [each for each in target.addresses if each.source_url]
+    addresses = [each for each in target.addresses if each.source_url and each.reason_code != Reason.PROBE]
     failed = [each for each in addresses if each.status == Status.FAILED]
     stale = [each for each in addresses if each.is_written and each.reason_code == Reason.EARLIER_COPY]
     tables = [
@@ -74,7 +74,7 @@ def report(target: Target, unserved: list[MappedUrl]) -> str:
         ),
     ]  # fmt: skip
     parts = [*(part for subject in SUBJECTS for part in subject(target)), *tables]
-    counts = Counter(str(each.status) for each in addresses if each.reason_code != Reason.PROBE)
+    counts = Counter(str(each.status) for each in addresses)
     values = {
         "migration": target.migration,
         "label": target.label,

@@ -95,7 +95,7 @@ def page_at(url: str, metadata: Mapping[str, Any], origin: Mapping[str, Any]) ->
     entry = Entry.from_metadata({"type": clues.get("guess"), **metadata})
     words, embeds = survey.get("words", 0), survey.get("embeds", 0)
     measures = {name: metadata[name] for name in _MEASURES if metadata.get(name)}
-    measures |= {name: origin[name] for name in ("drawn", "script_note") if name in origin}
+    measures |= {name: origin[name] for name in ("drawn", "menus_copied", "script_note") if name in origin}
     measures |= {"summary": survey["summary"]} if survey.get("summary") else {}
     address = bulk.instance(
         MappedUrl,

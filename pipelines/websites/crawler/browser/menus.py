@@ -101,7 +101,10 @@ class Menus:
 
 
 def _key(page: Item) -> str:
-    return f"menus {digest(scripts_of(page))}"
+    """Return the name of the page's samples. Two manuals on one site have scripts of the same names, but not URLs."""
+    base = page.html.base_url(page.uri)
+    files = (resolve(base, (each.attr("src") or "").partition("?")[0]) for each in page.html.select("script[src]"))
+    return f"menus {digest([*scripts_of(page), *filter(None, files)])}"
 
 
 def _names(texts: Iterable[str]) -> set[str]:

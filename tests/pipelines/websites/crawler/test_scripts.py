@@ -278,3 +278,17 @@ def test_a_worker_killed_in_the_middle_of_a_page_loses_nothing_and_leaves_nothin
     assert "Second." in stored[f"{site.url}b"].text
     assert "cpf-chromium-" in profile.name
     eventually(lambda: not profile.exists() and not set(browser).intersection(living()))
+
+
+@in_a_browser
+def test_two_manuals_whose_scripts_have_one_name_each_get_their_own_menu(serve, draw):
+    routes, body = {}, '<div id="menu"></div><script src="menu.js"></script>'
+    for manual in ("oars", "sails"):
+        routes |= {f"/{manual}{path}": page(f"About {manual}, at {path}", "/", body=body) for path in NUMBERED}
+        script = f"""menu.innerHTML = '<a href="/{manual}/0">All about {manual}</a>'"""
+        routes[f"/{manual}/menu.js"] = Reply(script, "text/javascript")
+    links = [path for path in routes if not path.endswith(".js")]
+    got = draw(serve(routes | {"/": page("Home", *links)}), concurrency=1, detect_soft_404=False)
+    for manual in ("oars", "sails"):
+        last = got.documents[f"/{manual}/9"]
+        assert "menus_copied" in last.origin and last.html.select_one("#menu").text == f"All about {manual}"

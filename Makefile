@@ -28,7 +28,7 @@ lint: .venv/.installed-lint
 benchmark: .venv/.installed-test .venv/.installed-benchmark
 	$(BIN)/python -m benchmarks
 
-# Pins the newest versions that pyproject.toml allows. Use the oldest supported Python.
+# Pins the newest versions that pyproject.toml allows. Use the oldest supported Python, which is Debian 12's 3.11.2.
 constraints:
 	$(PYTHON) -m venv --clear .venv/newest
 	.venv/newest/bin/python -m pip install --quiet --editable '.[test,lint,benchmark]'

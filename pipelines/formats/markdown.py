@@ -12,6 +12,7 @@ from itertools import groupby
 import turbohtml
 from turbohtml import Element, Markdown, Node, Text
 
+from pipelines.html.links import as_browsers_read
 from pipelines.html.page import ANY_HEADING, HEADINGS, anchor_names, element_before
 
 _BLOCKS = (
@@ -59,6 +60,7 @@ def to_markdown(html: str, *, extended: bool = False) -> str:
         element.tag = _SYNONYMS[element.tag]
     for block in body.select(f":is(p, ul, ol, blockquote, {ANY_HEADING})[dir]:not([dir=auto])"):
         block.wrap(Element("div", {"dir": block.attr("dir")}))
+    _trim_addresses(body)
     _gather_items(body)
     _keep_blocks(body, extended)
     for element in body.select(_EMBEDS):
@@ -80,6 +82,14 @@ def to_markdown(html: str, *, extended: bool = False) -> str:
         _extend(body, heading_ids)
     markdown = body.to_markdown(_OPTIONS).replace(_END_MARK, "")
     return markdown + "\n" if markdown else ""
+
+
+def _trim_addresses(body: Element) -> None:
+    """Take out the white space that browsers ignore in an address, since Markdown would make it part of the path."""
+    for tag, name in (("a", "href"), ("img", "src")):
+        for element in body.select(f"{tag}[{name}]"):
+            if (address := as_browsers_read(written := element.attr(name) or "")) != written:
+                element.attrs[name] = address
 
 
 def _literal(text: str) -> Element:

@@ -15,7 +15,7 @@ _NO_LINKS = frozenset({"action", "formaction", "ping", "archive", "content", Non
 _MEDIA_PARAMETERS = frozenset({"movie", "src", "filename", "url"})
 _IMAGE_SET = re.compile(r"-(?<=image-)set\(((?:[^()]|\([^()]*\))*)\)", re.IGNORECASE)
 _IMAGE_SET_OPTION = re.compile(r"""(?:^|,)\s*(?:"([^"]*)"|'([^']*)')""")
-_IGNORED = str.maketrans("", "", "\t\n\r")  # By browsers, anywhere in an address.
+_IGNORED = str.maketrans("", "", "\t\n\r")
 _CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|([^,]*))")  # Its URL ends at white space, and may hold commas.
 
 Change = Callable[[str], str | None]
@@ -35,6 +35,11 @@ def parse_css(css: str) -> list[str]:
 def is_address(value: str) -> bool:
     """Return whether the value is an address, where it might also be a flag, a name or a template."""
     return ("/" in value or "." in value) and "{" not in value
+
+
+def as_browsers_read(address: str) -> str:
+    """Return the address without the spaces at its ends, and without tabs and line breaks anywhere."""
+    return (address if address.isprintable() else address.translate(_IGNORED)).strip()
 
 
 def walk(root: Node) -> Iterator[tuple[Element, Any, str]]:
@@ -70,7 +75,7 @@ def rewrite(root: Element, change: Change) -> None:
         if name in _LISTS:
             changed = (_rewrite_style if name == "style" else _rewrite_set)(written, change)
         else:
-            changed = change((written if written.isprintable() else written.translate(_IGNORED)).strip())
+            changed = change(as_browsers_read(written))
         if changed is None:
             del element.attrs[name]
         elif changed != written:

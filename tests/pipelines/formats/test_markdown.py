@@ -101,3 +101,8 @@ def test_any_content_keeps_its_text_and_its_anchors(html):
     before, after = turbohtml.parse(html), read_back(html)
     assert "".join(after.text.split()) == "".join(before.text.split())
     assert {each.attr("id") for each in after.select("[id]")} == {each.attr("id") for each in before.select("[id]")}
+
+
+def test_white_space_that_browsers_ignore_is_no_part_of_an_address():
+    html = '<p><a href=" https://example.org/a\n/b ">Tides</a> <img src="\tpier.png " alt="Pier"></p>'
+    assert to_markdown(html) == "[Tides](https://example.org/a/b) ![Pier](pier.png)\n"

@@ -56,7 +56,7 @@ def head_title(page: Document) -> str:
 
 
 def children_of(element: Element) -> list[Element]:
-    return element.find_all(axis=Axis.CHILDREN)
+    return [child for child in element.children if isinstance(child, Element)]  # `find_all` takes more memory.
 
 
 def element_before(element: Element) -> Element | None:

@@ -80,7 +80,8 @@ else:
     database["OPTIONS"] = {
         "connect_timeout": 10,
         # A paused or cut-off process must not keep a project's row locked.
-        "options": "-c idle_in_transaction_session_timeout=25s",
+        # Compiling a query takes longer than any of ours saves by it.
+        "options": "-c idle_in_transaction_session_timeout=25s -c jit=off",
         **database.get("OPTIONS", {}),
     }
 DATABASES = {"default": database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
